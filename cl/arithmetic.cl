@@ -1,0 +1,125 @@
+/* Templates for the primitives that need more than one expression; vast/kernel/template-private.h
+ * explains the letters. One text serves signed and unsigned integers, so "is -1" also asks "is
+ * negative". Results are NumPy's. */
+
+/* Moves a running sum to the next level after 64 terms, which bounds its rounding error. */
+static inline T
+carry_T (T sum, T *blocks, uint terms)
+{
+  if (terms % 64 != 0)
+    return sum;
+  blocks[0] += sum;
+  if (terms % (64 * 64) == 0)
+    {
+      blocks[1] += blocks[0];
+      blocks[0] = (T) 0;
+    }
+  return (T) 0;
+}
+
+static inline M
+is_minus_one_T (T a)
+{
+  return (a < (T) 0) & (a == (T) ((S) -1));
+}
+
+/* Division by 0, and of the lowest integer by -1, can end the process. */
+static inline T
+safe_divisor_T (T b)
+{
+  return (b == (T) 0) | is_minus_one_T (b) ? (T) 1 : b;
+}
+
+/* Whether a truncated division, which left this remainder, differs from a floored one. */
+static inline M
+needs_flooring_T (T rest, T divisor)
+{
+  return (rest != (T) 0) & ((rest < (T) 0) != (divisor < (T) 0));
+}
+
+static inline T
+integer_quotient_T (T a, T b)
+{
+  const T divisor = safe_divisor_T (b);
+  const T truncated = a / divisor;
+  const T floored = needs_flooring_T (a - truncated * divisor, divisor) ? truncated - (T) 1 : truncated;
+  return b == (T) 0 ? (T) 0 : is_minus_one_T (b) ? -a : floored;
+}
+
+static inline T
+integer_remainder_T (T a, T b)
+{
+  const T divisor = safe_divisor_T (b);
+  const T rest = a % divisor;
+  return needs_flooring_T (rest, divisor) ? rest + divisor : rest;
+}
+
+static inline T
+integer_reciprocal_T (T a)
+{
+  return (a == (T) 1) | is_minus_one_T (a) ? a : (T) 0;
+}
+
+/* A negative exponent gives the exact result rounded towards zero. */
+static inline T
+integer_power_T (T a, T b)
+{
+  T base = b < (T) 0 ? integer_reciprocal_T (a) : a;
+  T result = (T) 1;
+  for (U bits = as_U (b); any (bits != (U) 0); bits >>= (U) 1)
+    {
+      result = (bits & (U) 1) != (U) 0 ? result * base : result;
+      base *= base;
+    }
+  return result;
+}
+
+static inline T
+float_remainder_T (T a, T b)
+{
+  const T rest = fmod (a, b);
+  return rest == (T) 0 ? copysign ((T) 0, b) : needs_flooring_T (rest, b) ? rest + b : rest;
+}
+
+/* Agrees with the remainder, which floor (a / b) does not where the quotient rounds up. */
+static inline T
+float_quotient_T (T a, T b)
+{
+  const T rest = fmod (a, b);
+  const T near = (a - rest) / b - (needs_flooring_T (rest, b) & (rest == rest) ? (T) 1 : (T) 0);
+  const T whole = near - floor (near) > (T) 0.5f ? floor (near) + (T) 1 : floor (near);
+  return b == (T) 0 ? a / b : near == (T) 0 ? copysign ((T) 0, a / b) : whole;
+}
+
+/* OpenCL takes a count modulo the width, whereas NumPy shifts every bit out. */
+static inline M
+is_within_width_T (T count)
+{
+  return as_U (count) < as_U ((T) ((S) (8 * sizeof (S))));
+}
+
+static inline T
+shift_left_T (T a, T b)
+{
+  return is_within_width_T (b) ? a << b : (T) 0;
+}
+
+static inline T
+shift_right_T (T a, T b)
+{
+  return is_within_width_T (b) ? a >> b : a < (T) 0 ? (T) ((S) -1) : (T) 0;
+}
+
+static inline T
+sign_T (T a)
+{
+  return a > (T) 0 ? (T) 1 : a < (T) 0 ? (T) ((S) -1) : a == (T) 0 ? (T) 0 : a;
+}
+
+static inline T
+log_add_exp_T (T a, T b)
+{
+  /* Equal infinities have no difference. */
+  const T distance = a == b ? (T) 0 : fabs (a - b);
+  return (a > b ? a : b) + log1p (exp (-distance));
+}

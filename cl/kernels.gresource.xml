@@ -1,0 +1,8 @@
+<?xml version="1.0" encoding="UTF-8"?>
+<gresources>
+  <gresource prefix="/org/vast/cl">
+    <file>prelude.cl</file>
+    <file>access.cl</file>
+    <file>arithmetic.cl</file>
+  </gresource>
+</gresources>

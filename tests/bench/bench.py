@@ -1,0 +1,88 @@
+"""Times the workloads through `vast.fuse` beside NumPy, and checks that their results agree."""
+
+import argparse
+import functools
+import statistics
+import sys
+import time
+
+import numpy as np
+from workloads import WORKLOADS
+
+import vast
+
+# The least speed, as a multiple of NumPy's: of each workload, and of their geometric mean.
+EACH_TARGET = 1
+MEAN_TARGET = 4
+# Of the largest exact value. A float32 sum of millions of terms comes no closer in NumPy.
+TOLERANCE = 1e-4
+
+
+def time_in_turns(contestants, rounds):
+    """Gives each one's median time. Taking turns spreads a busy machine's noise over all."""
+    times = [[] for _ in contestants]
+    for _ in range(rounds):
+        for run, own_times in zip(contestants, times, strict=True):
+            start = time.perf_counter()
+            run()
+            own_times.append(time.perf_counter() - start)
+    return [statistics.median(own_times) for own_times in times]
+
+
+def measure_error(function, inputs, result):
+    """Against NumPy in float64, relative to the largest value."""
+    exact = function(np, *[x.astype(np.float64) for x in inputs])
+    return np.abs(np.asarray(result) - exact).max() / np.abs(exact).max()
+
+
+def measure(name, rounds):
+    function, make_inputs = WORKLOADS[name]
+    inputs = make_inputs(np.random.default_rng(0))
+    resident = [vast.asarray(x) for x in inputs]
+    device = resident[0].device
+    fused = vast.fuse(functools.partial(function, vast))
+
+    def run_vast():
+        fused(*resident)
+        device.synchronize()
+
+    error = measure_error(function, inputs, fused(*resident))
+    run_vast()
+    before = device.get_stats()
+    numpy_time, vast_time = time_in_turns([lambda: function(np, *inputs), run_vast], rounds)
+    after = device.get_stats()
+
+    counters = ("driver_allocations", "kernels_compiled", "bytes_uploaded", "bytes_downloaded")
+    problems = [f"{name}: {key} grew" for key in counters if getattr(after, key) != getattr(before, key)]
+    if not error <= TOLERANCE:
+        problems.append(f"{name}: the result is wrong")
+    if numpy_time < EACH_TARGET * vast_time:
+        problems.append(f"{name}: slower than NumPy")
+
+    launches = (after.launches - before.launches) // rounds
+    print(f"{name:20} {numpy_time * 1e3:8.1f} {vast_time * 1e3:8.1f} {numpy_time / vast_time:6.1f} {launches:8} {error:8.0e}", flush=True)
+    return numpy_time / vast_time, problems
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("names", nargs="*", help=f"some of: {', '.join(WORKLOADS)}")
+    parser.add_argument("--rounds", type=int, default=11)
+    options = parser.parse_args()
+    if unknown := set(options.names) - set(WORKLOADS):
+        parser.error(f"there is no workload {', '.join(unknown)}")
+
+    print(f"{vast.Device.get_default()!r}, NumPy {np.__version__}, median of {options.rounds}\n")
+    print(f"{'workload':20} NumPy ms  Vast ms  ratio launches    error")
+    results = [measure(name, options.rounds) for name in options.names or WORKLOADS]
+    mean = statistics.geometric_mean(ratio for ratio, _ in results)
+    print(f"{'geometric mean':38} {mean:6.1f}")
+
+    problems = [problem for _, own in results for problem in own]
+    if not options.names and mean < MEAN_TARGET:
+        problems.append(f"the geometric mean is below {MEAN_TARGET}")
+    sys.exit("\n".join(problems) or None)
+
+
+if __name__ == "__main__":
+    main()

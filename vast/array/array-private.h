@@ -1,0 +1,59 @@
+#pragma once
+
+#include "vast/array/array.h"
+#include "vast/core/layout-private.h"
+#include "vast/core/scalar-private.h"
+#include "vast/memory/mem-ref-private.h"
+
+typedef enum
+{
+  VAST_ARRAY_UNSET, /* default-constructed */
+  VAST_ARRAY_CONCRETE,
+  VAST_ARRAY_WEAK,
+  VAST_ARRAY_SYMBOLIC,
+} VastArrayKind;
+
+/* No field changes after construction. */
+struct _VastArray
+{
+  GObject parent_instance;
+
+  VastArrayKind kind;
+  VastDType dtype;
+  gboolean read_only;
+  VastMemRef *mem_ref; /* of a concrete array; it starts at a multiple of the item size */
+  VastScalar scalar;   /* of a weak one */
+  VastGraph *graph;    /* of a symbolic one */
+  guint node;
+  VastLayout layout;
+};
+
+/* The layout must lie within @mem_ref. */
+VastArray *vast_array_new_view (VastMemRef *mem_ref, VastDType dtype, const VastLayout *layout,
+                                gboolean read_only);
+VastArray *vast_array_new_weak (VastScalar scalar);
+
+/* Refuses NULL and a default-constructed array. */
+gboolean vast_array_check (VastArray *self, GError **error);
+
+/* Also refuses an array that has no memory. */
+gboolean vast_array_check_concrete (VastArray *self, GError **error);
+
+/* The elements of an array, where the host can read them until the view is cleared. */
+typedef struct
+{
+  GBytes *bytes;
+  VastRegion region;
+} VastHostView;
+
+gboolean vast_host_view_init (VastHostView *self, VastArray *array, VastMapFlags flags,
+                              GError **error);
+void vast_host_view_clear (VastHostView *self);
+
+static inline gpointer
+vast_host_view_get_address (const VastHostView *self, gint64 offset)
+{
+  return (gpointer) (guintptr) (self->region.origin + offset * self->region.item_size);
+}
+
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (VastHostView, vast_host_view_clear)

@@ -1,0 +1,314 @@
+/* The class, its weak scalars and what it tells of itself. */
+
+#include "vast/array/array-private.h"
+#include "vast/core/error-private.h"
+
+/**
+ * VastArray:
+ *
+ * An n-dimensional array: a dtype and a shape, laid over memory with strides.
+ *
+ * Two kinds of array have no memory. A weak scalar stands for a plain number, and takes its dtype
+ * from the arrays that it meets. A symbolic array stands for a value in a [class@Vast.Graph].
+ *
+ * Only the elements of an array ever change, and any thread may use it.
+ */
+G_DEFINE_FINAL_TYPE (VastArray, vast_array, G_TYPE_OBJECT)
+
+static void
+vast_array_finalize (GObject *object)
+{
+  VastArray *self = VAST_ARRAY (object);
+
+  g_clear_object (&self->mem_ref);
+  g_clear_object (&self->graph);
+  G_OBJECT_CLASS (vast_array_parent_class)->finalize (object);
+}
+
+static void
+vast_array_class_init (VastArrayClass *klass)
+{
+  G_OBJECT_CLASS (klass)->finalize = vast_array_finalize;
+}
+
+static void
+vast_array_init (VastArray *self)
+{
+}
+
+VastArray *
+vast_array_new_view (VastMemRef *mem_ref, VastDType dtype, const VastLayout *layout,
+                     gboolean read_only)
+{
+  VastArray *self = g_object_new (VAST_TYPE_ARRAY, NULL);
+
+  self->kind = VAST_ARRAY_CONCRETE;
+  self->dtype = dtype;
+  self->layout = *layout;
+  self->mem_ref = g_object_ref (mem_ref);
+  self->read_only = read_only || mem_ref->read_only;
+  return self;
+}
+
+VastArray *
+vast_array_new_weak (VastScalar scalar)
+{
+  VastArray *self = g_object_new (VAST_TYPE_ARRAY, NULL);
+
+  self->kind = VAST_ARRAY_WEAK;
+  self->dtype = scalar.dtype;
+  self->scalar = scalar;
+  self->read_only = TRUE;
+  return self;
+}
+
+/**
+ * vast_array_new_boolean:
+ * @value: the value
+ *
+ * Creates a weak scalar, which promotes like a Python `bool`.
+ *
+ * Returns: (transfer full): the scalar
+ */
+VastArray *
+vast_array_new_boolean (gboolean value)
+{
+  return vast_array_new_weak (VAST_BOOLEAN (value));
+}
+
+/**
+ * vast_array_new_int:
+ * @value: the value
+ *
+ * Creates a weak scalar, which promotes like a Python `int`.
+ *
+ * Returns: (transfer full): the scalar
+ */
+VastArray *
+vast_array_new_int (gint64 value)
+{
+  return vast_array_new_weak (VAST_INTEGER (value));
+}
+
+/**
+ * vast_array_new_uint:
+ * @value: the value
+ *
+ * Like [ctor@Vast.Array.new_int], for values up to 2⁶⁴ − 1.
+ *
+ * Returns: (transfer full): the scalar
+ */
+VastArray *
+vast_array_new_uint (guint64 value)
+{
+  return vast_array_new_weak (value > G_MAXINT64 ? VAST_NATURAL (value)
+                                                 : VAST_INTEGER ((gint64) value));
+}
+
+/**
+ * vast_array_new_double:
+ * @value: the value
+ *
+ * Creates a weak scalar, which promotes like a Python `float`.
+ *
+ * Returns: (transfer full): the scalar
+ */
+VastArray *
+vast_array_new_double (gdouble value)
+{
+  return vast_array_new_weak (VAST_REAL (value));
+}
+
+gboolean
+vast_array_check (VastArray *self, GError **error)
+{
+  if (!VAST_IS_ARRAY (self))
+    return vast_fail (error, VAST_ERROR_TYPE, "an argument is not an array");
+  if (self->kind == VAST_ARRAY_UNSET)
+    return vast_fail (error, VAST_ERROR_STATE, "the array was not made by one of its constructors");
+  return TRUE;
+}
+
+gboolean
+vast_array_check_concrete (VastArray *self, GError **error)
+{
+  if (!vast_array_check (self, error))
+    return FALSE;
+  if (self->kind == VAST_ARRAY_SYMBOLIC)
+    return vast_fail (
+        error, VAST_ERROR_TYPE,
+        "a symbolic array has no values: it only stands for one while its graph is being recorded");
+  if (self->kind == VAST_ARRAY_WEAK)
+    return vast_fail (error, VAST_ERROR_TYPE, "a weak scalar has no memory; asarray gives it some");
+  return vast_mem_ref_check (self->mem_ref, error);
+}
+
+/**
+ * vast_array_get_dtype:
+ * @self: an array
+ *
+ * Gets the type of the elements.
+ *
+ * Returns: the dtype
+ */
+VastDType
+vast_array_get_dtype (VastArray *self)
+{
+  g_return_val_if_fail (VAST_IS_ARRAY (self), VAST_DTYPE_INVALID);
+
+  return self->dtype;
+}
+
+/**
+ * vast_array_get_rank:
+ * @self: an array
+ *
+ * Gets the number of axes.
+ *
+ * Returns: the rank
+ */
+gint
+vast_array_get_rank (VastArray *self)
+{
+  g_return_val_if_fail (VAST_IS_ARRAY (self), 0);
+
+  return self->layout.rank;
+}
+
+/**
+ * vast_array_get_shape:
+ * @self: an array
+ * @rank: (out) (optional): the number of axes
+ *
+ * Gets the extent of each axis. In a symbolic array, one that depends on the inputs is -1.
+ *
+ * Returns: (array length=rank) (transfer none): the shape
+ */
+const gint64 *
+vast_array_get_shape (VastArray *self, gsize *rank)
+{
+  g_return_val_if_fail (VAST_IS_ARRAY (self), NULL);
+
+  if (rank != NULL)
+    *rank = self->layout.rank;
+  return self->layout.shape;
+}
+
+/**
+ * vast_array_get_size:
+ * @self: an array
+ *
+ * Gets the number of elements.
+ *
+ * Returns: the size, or -1 if it depends on a graph's inputs
+ */
+gint64
+vast_array_get_size (VastArray *self)
+{
+  g_return_val_if_fail (VAST_IS_ARRAY (self), 0);
+
+  return vast_layout_get_size (&self->layout);
+}
+
+/**
+ * vast_array_get_strides:
+ * @self: an array that has memory
+ * @rank: (out) (optional): the number of axes
+ *
+ * Gets the distance from one element to the next along each axis.
+ *
+ * Returns: (array length=rank) (transfer full): the strides in bytes, which may be negative or 0
+ */
+gint64 *
+vast_array_get_strides (VastArray *self, gsize *rank)
+{
+  g_return_val_if_fail (VAST_IS_ARRAY (self), NULL);
+
+  gint64 *strides = g_new (gint64, self->layout.rank);
+
+  for (gint axis = 0; axis < self->layout.rank; axis++)
+    strides[axis] = self->layout.strides[axis] * (gint64) vast_dtype_get_size (self->dtype);
+  if (rank != NULL)
+    *rank = self->layout.rank;
+  return strides;
+}
+
+/**
+ * vast_array_get_offset:
+ * @self: an array that has memory
+ *
+ * Gets where the element whose indices are all 0 lies in the array's MemRef.
+ *
+ * Returns: the offset in bytes
+ */
+gint64
+vast_array_get_offset (VastArray *self)
+{
+  g_return_val_if_fail (VAST_IS_ARRAY (self), 0);
+
+  return self->layout.offset * (gint64) vast_dtype_get_size (self->dtype);
+}
+
+/**
+ * vast_array_get_mem_ref:
+ * @self: an array
+ *
+ * Gets the memory that the array lies in, which its views share.
+ *
+ * Returns: (transfer none) (nullable): the memory, or %NULL for a weak or symbolic array
+ */
+VastMemRef *
+vast_array_get_mem_ref (VastArray *self)
+{
+  g_return_val_if_fail (VAST_IS_ARRAY (self), NULL);
+
+  return self->mem_ref;
+}
+
+/**
+ * vast_array_get_device:
+ * @self: an array
+ *
+ * Gets the device that holds the array.
+ *
+ * Returns: (transfer none) (nullable): the device, or %NULL for a weak or symbolic array
+ */
+VastDevice *
+vast_array_get_device (VastArray *self)
+{
+  g_return_val_if_fail (VAST_IS_ARRAY (self), NULL);
+
+  return self->mem_ref != NULL ? self->mem_ref->block->device : NULL;
+}
+
+/**
+ * vast_array_is_read_only:
+ * @self: an array
+ *
+ * Checks whether writes are refused, as they are for a broadcast and for read-only memory.
+ *
+ * Returns: whether they are
+ */
+gboolean
+vast_array_is_read_only (VastArray *self)
+{
+  g_return_val_if_fail (VAST_IS_ARRAY (self), TRUE);
+
+  return self->read_only;
+}
+
+/**
+ * vast_array_is_symbolic:
+ * @self: an array
+ *
+ * Checks whether the array stands for a value in a graph.
+ *
+ * Returns: whether it does
+ */
+gboolean
+vast_array_is_symbolic (VastArray *self)
+{
+  g_return_val_if_fail (VAST_IS_ARRAY (self), FALSE);
+
+  return self->kind == VAST_ARRAY_SYMBOLIC;
+}

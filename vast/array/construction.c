@@ -1,0 +1,227 @@
+/* Arrays on new and on existing memory. None of these is recorded in a graph. */
+
+#include "vast/array/array-private.h"
+#include "vast/core/error-private.h"
+
+/* Makes the dense layout of a shape, and gives its size in bytes. */
+static gboolean
+lay_out (VastLayout *layout, VastDType dtype, const gint64 *shape, gsize rank, gsize *size,
+         GError **error)
+{
+  if (vast_error_is_set (error) || !vast_dtype_check (dtype, error)
+      || !vast_shape_check (shape, rank, FALSE, error))
+    return FALSE;
+  vast_layout_init (layout, shape, rank);
+  *size = vast_layout_get_size (layout) * vast_dtype_get_size (dtype);
+  return TRUE;
+}
+
+static gpointer
+refuse_size (VastDType dtype, const VastLayout *layout, gsize needed, gsize given, GError **error)
+{
+  return vast_fail_null (error, VAST_ERROR_VALUE,
+                         "a %s array of shape %s takes %zu bytes, but there are %zu",
+                         vast_dtype_get_name (dtype), VAST_SHAPE_TEXT (layout), needed, given);
+}
+
+/**
+ * vast_array_new:
+ * @device: (nullable): the device, or %NULL for the default
+ * @dtype: the type of the elements
+ * @shape: (array length=rank) (nullable): the extent of each axis
+ * @rank: the number of axes
+ * @error: return location for an error
+ *
+ * Allocates a row-major array, whose elements are unspecified.
+ *
+ * Returns: (transfer full): the array
+ */
+VastArray *
+vast_array_new (VastDevice *device, VastDType dtype, const gint64 *shape, gsize rank,
+                GError **error)
+{
+  VastLayout layout;
+  gsize size;
+
+  if (!lay_out (&layout, dtype, shape, rank, &size, error))
+    return NULL;
+
+  g_autoptr (VastMemRef) mem_ref = vast_mem_ref_new (device, size, error);
+
+  return mem_ref != NULL ? vast_array_new_view (mem_ref, dtype, &layout, FALSE) : NULL;
+}
+
+/**
+ * vast_array_new_from_data:
+ * @device: (nullable): the device, or %NULL for the default
+ * @dtype: the type of the elements
+ * @shape: (array length=rank) (nullable): the extent of each axis
+ * @rank: the number of axes
+ * @data: (array length=size) (element-type guint8) (nullable): the elements in row-major order
+ * @size: the size of @data in bytes
+ * @error: return location for an error
+ *
+ * Creates an array that holds a copy of @data.
+ *
+ * Returns: (transfer full): the array
+ */
+VastArray *
+vast_array_new_from_data (VastDevice *device, VastDType dtype, const gint64 *shape, gsize rank,
+                          gconstpointer data, gsize size, GError **error)
+{
+  g_return_val_if_fail (data != NULL || size == 0, NULL);
+
+  g_autoptr (VastArray) self = vast_array_new (device, dtype, shape, rank, error);
+
+  if (self == NULL)
+    return NULL;
+  if (size != self->mem_ref->size)
+    return refuse_size (dtype, &self->layout, self->mem_ref->size, size, error);
+  return vast_mem_ref_upload (self->mem_ref, 0, data, size, error) ? g_steal_pointer (&self) : NULL;
+}
+
+static gboolean
+is_aligned (VastMemRef *mem_ref, VastDType dtype)
+{
+  gsize size = vast_dtype_get_size (dtype);
+
+  return mem_ref->offset % size == 0 && (guintptr) mem_ref->block->buffer.host % size == 0;
+}
+
+/**
+ * vast_array_new_for_mem_ref:
+ * @mem_ref: memory that is large enough
+ * @dtype: the type of the elements
+ * @shape: (array length=rank) (nullable): the extent of each axis
+ * @rank: the number of axes
+ * @error: return location for an error
+ *
+ * Lays a row-major array over the start of @mem_ref, without copying.
+ *
+ * Returns: (transfer full): the array
+ */
+VastArray *
+vast_array_new_for_mem_ref (VastMemRef *mem_ref, VastDType dtype, const gint64 *shape, gsize rank,
+                            GError **error)
+{
+  VastLayout layout;
+  gsize size;
+
+  if (!lay_out (&layout, dtype, shape, rank, &size, error) || !vast_mem_ref_check (mem_ref, error))
+    return NULL;
+  if (size > mem_ref->size)
+    return refuse_size (dtype, &layout, size, mem_ref->size, error);
+  if (!is_aligned (mem_ref, dtype))
+    return vast_fail_null (error, VAST_ERROR_VALUE, "the memory is not aligned for %s",
+                           vast_dtype_get_name (dtype));
+  return vast_array_new_view (mem_ref, dtype, &layout, FALSE);
+}
+
+/**
+ * vast_array_new_for_bytes:
+ * @bytes: the elements in row-major order
+ * @dtype: the type of the elements
+ * @shape: (array length=rank) (nullable): the extent of each axis
+ * @rank: the number of axes
+ * @error: return location for an error
+ *
+ * Lays an array over @bytes.
+ *
+ * On the bytes of a mapping, the array is backed by the MemRef that was mapped, and does not keep the
+ * mapping alive. On other bytes it is a read-only array of the `cpu` device.
+ *
+ * Returns: (transfer full): the array
+ */
+VastArray *
+vast_array_new_for_bytes (GBytes *bytes, VastDType dtype, const gint64 *shape, gsize rank,
+                          GError **error)
+{
+  g_return_val_if_fail (bytes != NULL, NULL);
+
+  if (vast_error_is_set (error) || !vast_dtype_check (dtype, error))
+    return NULL;
+
+  VastMemRef *mapped = vast_mapping_find_mem_ref (bytes);
+
+  if (mapped != NULL)
+    return vast_array_new_for_mem_ref (mapped, dtype, shape, rank, error);
+
+  gsize size;
+  gconstpointer data = g_bytes_get_data (bytes, &size);
+  /* Nobody can tell a copy of constant bytes from the original. */
+  GBytes *aligned = (guintptr) data % vast_dtype_get_size (dtype) == 0 ? g_bytes_ref (bytes)
+                                                                       : g_bytes_new (data, size);
+  g_autoptr (VastMemRef) mem_ref = vast_mem_ref_new_foreign (
+      vast_device_get_host (), (gpointer) g_bytes_get_data (aligned, NULL), size, TRUE, aligned,
+      (GDestroyNotify) g_bytes_unref, error);
+
+  return mem_ref != NULL ? vast_array_new_for_mem_ref (mem_ref, dtype, shape, rank, error) : NULL;
+}
+
+/* Takes strides in bytes. An axis that repeats its elements makes the array read-only. */
+static gboolean
+set_strides (VastLayout *layout, const gint64 *strides, gint64 item_size, gboolean *read_only,
+             GError **error)
+{
+  for (gint axis = 0; axis < layout->rank; axis++)
+    {
+      if (layout->shape[axis] <= 1)
+        continue;
+      if (strides[axis] % item_size != 0)
+        return vast_fail (error, VAST_ERROR_VALUE,
+                          "the stride of axis %d is not a multiple of the item size", axis);
+      layout->strides[axis] = strides[axis] / item_size;
+      *read_only |= strides[axis] == 0;
+    }
+  return TRUE;
+}
+
+/**
+ * vast_array_new_for_address:
+ * @address: where the element whose indices are all 0 lies
+ * @dtype: the type of the elements
+ * @shape: (array length=rank) (nullable): the extent of each axis
+ * @rank: the number of axes
+ * @strides: (array length=n_strides) (nullable): the strides in bytes, or none for row-major order
+ * @n_strides: @rank, or 0
+ * @read_only: whether to refuse writes
+ * @owner: keeps the memory alive; Vast holds a reference, which any thread may drop
+ * @error: return location for an error
+ *
+ * Lays an array of the `cpu` device over another library's memory, without copying. Vast cannot
+ * check that the memory is there.
+ *
+ * Returns: (transfer full): the array
+ */
+VastArray *
+vast_array_new_for_address (guint64 address, VastDType dtype, const gint64 *shape, gsize rank,
+                            const gint64 *strides, gsize n_strides, gboolean read_only,
+                            GObject *owner, GError **error)
+{
+  g_return_val_if_fail (G_IS_OBJECT (owner), NULL);
+
+  gint64 item_size = (gint64) vast_dtype_get_size (dtype);
+  gint64 lowest = 0, highest = -1;
+  VastLayout layout;
+  gsize size;
+
+  if (!lay_out (&layout, dtype, shape, rank, &size, error))
+    return NULL;
+  if (n_strides != 0 && n_strides != rank)
+    return vast_fail_null (error, VAST_ERROR_VALUE, "%zu strides are given for %zu axes", n_strides,
+                           rank);
+  if (size > 0 && (address == 0 || address % item_size != 0))
+    return vast_fail_null (error, VAST_ERROR_VALUE, "the address is 0, or not aligned for %s",
+                           vast_dtype_get_name (dtype));
+  if (size > 0 && n_strides > 0 && !set_strides (&layout, strides, item_size, &read_only, error))
+    return NULL;
+  if (size > 0)
+    vast_layout_get_bounds (&layout, &lowest, &highest);
+  layout.offset = -lowest;
+
+  g_autoptr (VastMemRef) mem_ref = vast_mem_ref_new_foreign (
+      vast_device_get_host (), (gpointer) (guintptr) (address + lowest * item_size),
+      (highest + 1 - lowest) * item_size, read_only, g_object_ref (owner), g_object_unref, error);
+
+  return mem_ref != NULL ? vast_array_new_view (mem_ref, dtype, &layout, read_only) : NULL;
+}

@@ -1,0 +1,160 @@
+/* The host's access to the elements of an array. Each call waits for the work on them. */
+
+#include "vast/array/array-private.h"
+#include "vast/core/error-private.h"
+
+/**
+ * vast_array_map:
+ * @self: an array
+ * @flags: what the host will do
+ * @error: return location for an error
+ *
+ * Maps the array's MemRef, as [method@Vast.MemRef.map] does. [method@Vast.Array.get_offset] and
+ * [method@Vast.Array.get_strides] say where the elements lie in it.
+ *
+ * Returns: (transfer full): the view
+ */
+GBytes *
+vast_array_map (VastArray *self, VastMapFlags flags, GError **error)
+{
+  if (vast_error_is_set (error) || !vast_array_check_concrete (self, error))
+    return NULL;
+  if ((flags & VAST_MAP_WRITE) && self->read_only)
+    return vast_fail_null (error, VAST_ERROR_VALUE,
+                           "a read-only array cannot be mapped for writing");
+  return vast_mem_ref_map (self->mem_ref, flags, error);
+}
+
+gboolean
+vast_host_view_init (VastHostView *self, VastArray *array, VastMapFlags flags, GError **error)
+{
+  if (vast_error_is_set (error) || !vast_array_check (array, error))
+    return FALSE;
+
+  gsize item_size = vast_dtype_get_size (array->dtype);
+
+  if (array->kind == VAST_ARRAY_WEAK && flags == VAST_MAP_READ)
+    {
+      gpointer element = g_malloc (item_size);
+
+      vast_scalar_write (array->scalar, element);
+      self->bytes = g_bytes_new_take (element, item_size);
+    }
+  else
+    self->bytes = vast_array_map (array, flags, error);
+
+  if (self->bytes != NULL)
+    self->region = (VastRegion){ &array->layout, (gint64) vast_mapping_get_address (self->bytes),
+                                 (gint64) item_size };
+  return self->bytes != NULL;
+}
+
+void
+vast_host_view_clear (VastHostView *self)
+{
+  g_clear_pointer (&self->bytes, g_bytes_unref);
+}
+
+/* A dense array is downloaded, which spares a device with its own memory the rest of the block. */
+static gboolean
+read_elements (VastArray *self, gpointer data, gsize size, GError **error)
+{
+  g_auto (VastHostView) view = { NULL };
+
+  if (self->kind == VAST_ARRAY_CONCRETE && vast_layout_is_contiguous (&self->layout))
+    return vast_mem_ref_download (self->mem_ref, vast_array_get_offset (self), data, size, error);
+  if (!vast_host_view_init (&view, self, VAST_MAP_READ, error))
+    return FALSE;
+  vast_region_pack (view.region, data);
+  return TRUE;
+}
+
+static gboolean
+check_readable (VastArray *self, GError **error)
+{
+  if (vast_error_is_set (error) || !vast_array_check (self, error))
+    return FALSE;
+  return self->kind == VAST_ARRAY_WEAK || vast_array_check_concrete (self, error);
+}
+
+/**
+ * vast_array_to_bytes:
+ * @self: an array
+ * @error: return location for an error
+ *
+ * Copies the elements to the host.
+ *
+ * Returns: (transfer full): the elements in row-major order
+ */
+GBytes *
+vast_array_to_bytes (VastArray *self, GError **error)
+{
+  if (!check_readable (self, error))
+    return NULL;
+
+  gsize size = vast_array_get_size (self) * vast_dtype_get_size (self->dtype);
+  g_autofree gpointer data = g_try_malloc (MAX (size, 1));
+
+  if (data == NULL)
+    return vast_fail_null (error, VAST_ERROR_NO_MEMORY, "the host cannot allocate %zu bytes", size);
+  return read_elements (self, data, size, error) ? g_bytes_new_take (g_steal_pointer (&data), size)
+                                                 : NULL;
+}
+
+static gboolean
+read_item (VastArray *self, VastScalar *item, GError **error)
+{
+  guint64 element = 0;
+
+  if (!check_readable (self, error))
+    return FALSE;
+  if (vast_array_get_size (self) != 1)
+    return vast_fail (error, VAST_ERROR_VALUE, "an array of shape %s is not one number",
+                      VAST_SHAPE_TEXT (&self->layout));
+  if (!read_elements (self, &element, vast_dtype_get_size (self->dtype), error))
+    return FALSE;
+  *item = vast_scalar_read (self->dtype, &element);
+  return TRUE;
+}
+
+/**
+ * vast_array_to_double:
+ * @self: an array of one element
+ * @value: (out): the element
+ * @error: return location for an error
+ *
+ * Reads the only element of an array.
+ *
+ * Returns: whether it succeeded
+ */
+gboolean
+vast_array_to_double (VastArray *self, gdouble *value, GError **error)
+{
+  VastScalar item;
+
+  if (!read_item (self, &item, error))
+    return FALSE;
+  *value = vast_scalar_to_double (item);
+  return TRUE;
+}
+
+/**
+ * vast_array_to_int:
+ * @self: an array of one element
+ * @value: (out): the element, rounded towards zero
+ * @error: return location for an error
+ *
+ * Reads the only element of an array. One that does not fit is an error.
+ *
+ * Returns: whether it succeeded
+ */
+gboolean
+vast_array_to_int (VastArray *self, gint64 *value, GError **error)
+{
+  VastScalar item;
+
+  if (!read_item (self, &item, error) || !vast_scalar_check_fits (item, VAST_DTYPE_INT64, error))
+    return FALSE;
+  *value = vast_scalar_cast (item, VAST_DTYPE_INT64).integer;
+  return TRUE;
+}

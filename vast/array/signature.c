@@ -1,0 +1,82 @@
+#include "vast/array/signature-private.h"
+
+typedef struct
+{
+  guintptr space; /* 0 for the host's memory, where two blocks can overlap; else the block */
+  gint64 start;
+  gint64 end;
+  gint64 first_element;
+  gint input;
+} Range;
+
+VastSignature
+vast_signature_of (VastArray *array, gint number)
+{
+  return (VastSignature){
+    .dtype = array->dtype, .layout = &array->layout, .read_only = array->read_only, .group = number
+  };
+}
+
+static Range
+measure (VastArray *array, gint input)
+{
+  VastBlock *block = array->mem_ref->block;
+  gint64 base = (gint64) ((guintptr) block->buffer.host + array->mem_ref->offset);
+  gint64 item_size = (gint64) vast_dtype_get_size (array->dtype);
+  gint64 lowest, highest;
+
+  vast_layout_get_bounds (&array->layout, &lowest, &highest);
+  return (Range){
+    .space = block->buffer.host != NULL ? 0 : (guintptr) block,
+    .start = base + lowest * item_size,
+    .end = base + (highest + 1) * item_size,
+    .first_element = base + array->layout.offset * item_size,
+    .input = input,
+  };
+}
+
+static gint
+compare_ranges (gconstpointer a, gconstpointer b)
+{
+  const Range *first = a;
+  const Range *second = b;
+
+  if (first->space != second->space)
+    return first->space < second->space ? -1 : 1;
+  return (first->start > second->start) - (first->start < second->start);
+}
+
+void
+vast_signatures_find_aliases (VastSignature *signatures, VastArray *const *arrays, guint n_arrays)
+{
+  g_autoptr (GArray) ranges = g_array_new (FALSE, FALSE, sizeof (Range));
+  Range group = { .end = G_MININT64 };
+
+  for (guint i = 0; i < n_arrays; i++)
+    if (vast_array_get_size (arrays[i]) > 0)
+      g_array_append_vals (ranges, (Range[]){ measure (arrays[i], (gint) i) }, 1);
+  g_array_sort (ranges, compare_ranges);
+
+  for (guint i = 0; i < ranges->len; i++)
+    {
+      const Range *range = &g_array_index (ranges, Range, i);
+
+      if (range->space != group.space || range->start >= group.end)
+        group = *range;
+      group.end = MAX (group.end, range->end);
+      signatures[range->input].group = group.input;
+      signatures[range->input].origin = range->first_element - group.start;
+    }
+}
+
+VastSignature *
+vast_signatures_new (const GPtrArray *arrays, gboolean find_aliases)
+{
+  VastSignature *signatures = g_new (VastSignature, arrays->len);
+
+  for (guint i = 0; i < arrays->len; i++)
+    signatures[i] = vast_signature_of (arrays->pdata[i], (gint) i);
+  if (find_aliases)
+    vast_signatures_find_aliases (signatures, (VastArray *const *) arrays->pdata, arrays->len);
+  return signatures;
+}

@@ -1,0 +1,38 @@
+#pragma once
+
+#define CL_TARGET_OPENCL_VERSION 120
+
+#include "vast/backends/backends-private.h"
+#include "vast/core/error-private.h"
+
+#include <CL/cl.h>
+#include <signal.h>
+
+typedef struct
+{
+  cl_device_id id;
+  VastDeviceInfo info;
+  const gchar *build_options;
+  GMutex context_lock;
+  cl_context context;
+} VastClDevice;
+
+gboolean vast_cl_discover (VastFoundDeviceFunc found, gpointer data, GError **error);
+
+/* Made on first use, so that listing devices starts none. */
+cl_context vast_cl_get_context (VastClDevice *device, GError **error);
+
+gpointer vast_cl_build (gpointer device, const gchar *source, GBytes **binary, GError **error);
+gpointer vast_cl_load (gpointer device, GBytes *binary);
+
+/* Turns a status other than success into an error that says what failed. */
+gboolean vast_cl_check (cl_int status, const gchar *action, GError **error);
+
+/* Drivers built on LLVM replace the application's signal handlers when they start and compile. */
+typedef struct
+{
+  struct sigaction actions[32];
+} VastSignalHandlers;
+
+void vast_signal_handlers_save (VastSignalHandlers *self);
+void vast_signal_handlers_restore (const VastSignalHandlers *self);

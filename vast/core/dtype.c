@@ -1,0 +1,162 @@
+#include "vast/core/dtype-private.h"
+#include "vast/core/error-private.h"
+
+G_DEFINE_ENUM_TYPE (VastDType, vast_dtype, G_DEFINE_ENUM_VALUE (VAST_DTYPE_INVALID, "invalid"),
+                    G_DEFINE_ENUM_VALUE (VAST_DTYPE_BOOL, "bool"),
+                    G_DEFINE_ENUM_VALUE (VAST_DTYPE_INT8, "int8"),
+                    G_DEFINE_ENUM_VALUE (VAST_DTYPE_INT16, "int16"),
+                    G_DEFINE_ENUM_VALUE (VAST_DTYPE_INT32, "int32"),
+                    G_DEFINE_ENUM_VALUE (VAST_DTYPE_INT64, "int64"),
+                    G_DEFINE_ENUM_VALUE (VAST_DTYPE_UINT8, "uint8"),
+                    G_DEFINE_ENUM_VALUE (VAST_DTYPE_UINT16, "uint16"),
+                    G_DEFINE_ENUM_VALUE (VAST_DTYPE_UINT32, "uint32"),
+                    G_DEFINE_ENUM_VALUE (VAST_DTYPE_UINT64, "uint64"),
+                    G_DEFINE_ENUM_VALUE (VAST_DTYPE_FLOAT32, "float32"),
+                    G_DEFINE_ENUM_VALUE (VAST_DTYPE_FLOAT64, "float64"),
+                    G_DEFINE_ENUM_VALUE (VAST_DTYPE_COMPLEX64, "complex64"),
+                    G_DEFINE_ENUM_VALUE (VAST_DTYPE_COMPLEX128, "complex128"))
+
+typedef struct
+{
+  const gchar *name;
+  VastKind kind;
+  gsize size;
+} Description;
+
+static const Description descriptions[] = {
+  [VAST_DTYPE_INVALID] = { "invalid", VAST_KIND_NONE, 0 },
+  [VAST_DTYPE_BOOL] = { "bool", VAST_KIND_BOOL, 1 },
+  [VAST_DTYPE_INT8] = { "int8", VAST_KIND_SIGNED, 1 },
+  [VAST_DTYPE_INT16] = { "int16", VAST_KIND_SIGNED, 2 },
+  [VAST_DTYPE_INT32] = { "int32", VAST_KIND_SIGNED, 4 },
+  [VAST_DTYPE_INT64] = { "int64", VAST_KIND_SIGNED, 8 },
+  [VAST_DTYPE_UINT8] = { "uint8", VAST_KIND_UNSIGNED, 1 },
+  [VAST_DTYPE_UINT16] = { "uint16", VAST_KIND_UNSIGNED, 2 },
+  [VAST_DTYPE_UINT32] = { "uint32", VAST_KIND_UNSIGNED, 4 },
+  [VAST_DTYPE_UINT64] = { "uint64", VAST_KIND_UNSIGNED, 8 },
+  [VAST_DTYPE_FLOAT32] = { "float32", VAST_KIND_FLOAT, 4 },
+  [VAST_DTYPE_FLOAT64] = { "float64", VAST_KIND_FLOAT, 8 },
+  [VAST_DTYPE_COMPLEX64] = { "complex64", VAST_KIND_COMPLEX, 8 },
+  [VAST_DTYPE_COMPLEX128] = { "complex128", VAST_KIND_COMPLEX, 16 },
+};
+
+static const Description *
+describe (VastDType dtype)
+{
+  return &descriptions[(guint) dtype < G_N_ELEMENTS (descriptions) ? dtype : VAST_DTYPE_INVALID];
+}
+
+/**
+ * vast_dtype_get_name:
+ * @dtype: a dtype
+ *
+ * Gets NumPy's name for a dtype, such as `float32`.
+ *
+ * Returns: the name
+ */
+const gchar *
+vast_dtype_get_name (VastDType dtype)
+{
+  return describe (dtype)->name;
+}
+
+/**
+ * vast_dtype_get_size:
+ * @dtype: a dtype
+ *
+ * Gets the size of one element.
+ *
+ * Returns: the size in bytes
+ */
+gsize
+vast_dtype_get_size (VastDType dtype)
+{
+  return describe (dtype)->size;
+}
+
+VastKind
+vast_dtype_get_kind (VastDType dtype)
+{
+  return describe (dtype)->kind;
+}
+
+gboolean
+vast_dtype_is_integer (VastDType dtype)
+{
+  VastKind kind = vast_dtype_get_kind (dtype);
+
+  return kind == VAST_KIND_SIGNED || kind == VAST_KIND_UNSIGNED;
+}
+
+gboolean
+vast_dtype_is_float (VastDType dtype)
+{
+  return vast_dtype_get_kind (dtype) == VAST_KIND_FLOAT;
+}
+
+VastDType
+vast_dtype_find (VastKind kind, gsize size)
+{
+  for (guint dtype = 0; dtype < G_N_ELEMENTS (descriptions); dtype++)
+    if (descriptions[dtype].kind == kind && descriptions[dtype].size == size)
+      return dtype;
+  return VAST_DTYPE_INVALID;
+}
+
+VastDType
+vast_dtype_from_name (const gchar *name)
+{
+  for (guint dtype = 0; dtype < G_N_ELEMENTS (descriptions); dtype++)
+    if (g_str_equal (descriptions[dtype].name, name))
+      return dtype;
+  return VAST_DTYPE_INVALID;
+}
+
+/**
+ * vast_dtype_promote:
+ * @dtype: a dtype
+ * @other: another dtype
+ *
+ * Gets the dtype of a result between arrays of two dtypes, by NumPy's rules.
+ *
+ * Returns: the dtype, or %VAST_DTYPE_INVALID if no array can have one of the two
+ */
+VastDType
+vast_dtype_promote (VastDType dtype, VastDType other)
+{
+  if (!vast_dtype_check (dtype, NULL) || !vast_dtype_check (other, NULL))
+    return VAST_DTYPE_INVALID;
+
+  gboolean in_order = describe (dtype)->kind <= describe (other)->kind;
+  const Description *low = describe (in_order ? dtype : other);
+  const Description *high = describe (in_order ? other : dtype);
+
+  /* An integer keeps its values in a later kind only at twice its size. */
+  gboolean doubles = low->kind != high->kind && low->kind != VAST_KIND_BOOL;
+  gsize size = MAX (high->size, doubles ? 2 * low->size : low->size);
+
+  return size > 8 ? VAST_DTYPE_FLOAT64 : vast_dtype_find (high->kind, size);
+}
+
+VastDType
+vast_dtype_promote_weak (VastDType dtype, VastDType weak)
+{
+  if (vast_dtype_is_float (weak))
+    return vast_dtype_is_float (dtype) ? dtype : VAST_DTYPE_FLOAT64;
+  if (vast_dtype_is_integer (weak) && dtype == VAST_DTYPE_BOOL)
+    return VAST_DTYPE_INT64;
+  return dtype;
+}
+
+gboolean
+vast_dtype_check (VastDType dtype, GError **error)
+{
+  VastKind kind = vast_dtype_get_kind (dtype);
+
+  if (kind == VAST_KIND_NONE)
+    return vast_fail (error, VAST_ERROR_TYPE, "a dtype is needed, and %d is not one", dtype);
+  if (kind == VAST_KIND_COMPLEX)
+    return vast_fail (error, VAST_ERROR_TYPE, "%s arrays are not supported",
+                      vast_dtype_get_name (dtype));
+  return TRUE;
+}

@@ -1,0 +1,72 @@
+#include "vast/core/primitive-private.h"
+
+#include <math.h>
+
+static const VastPrimitiveInfo primitives[] = {
+#define PRIMITIVE(id, name, arity, rule, ...) { #name, arity, VAST_RULE_##rule, __VA_ARGS__ },
+#include "vast/core/primitives.def"
+#undef PRIMITIVE
+  [VAST_PRIMITIVE_CAST] = { .name = "astype", .arity = 1, .cost = 1 },
+};
+
+const VastPrimitiveInfo *
+vast_primitive_get_info (VastPrimitive primitive)
+{
+  return &primitives[primitive];
+}
+
+VastDType
+vast_primitive_get_operand_dtype (VastPrimitive primitive, VastDType promoted)
+{
+  switch (primitives[primitive].rule)
+    {
+    case VAST_RULE_NUMBER:
+      return promoted == VAST_DTYPE_BOOL ? VAST_DTYPE_INT8 : promoted;
+    case VAST_RULE_FLOAT:
+      return vast_dtype_promote (promoted, VAST_DTYPE_FLOAT32);
+    case VAST_RULE_QUOTIENT:
+      return vast_dtype_is_float (promoted) ? promoted : VAST_DTYPE_FLOAT64;
+    case VAST_RULE_LOGICAL:
+      return VAST_DTYPE_BOOL;
+    default:
+      return promoted;
+    }
+}
+
+gboolean
+vast_primitive_is_predicate (VastPrimitive primitive)
+{
+  VastTypeRule rule = primitives[primitive].rule;
+
+  return rule == VAST_RULE_TEST || rule == VAST_RULE_COMPARE;
+}
+
+const gchar *
+vast_primitive_get_expression (VastPrimitive primitive, VastDType dtype)
+{
+  const VastPrimitiveInfo *info = &primitives[primitive];
+
+  if (dtype == VAST_DTYPE_BOOL)
+    return info->on_bools;
+  return vast_dtype_is_float (dtype) ? info->on_floats : info->on_integers;
+}
+
+static VastScalar
+get_extreme (VastDType dtype, gboolean highest)
+{
+  guint64 sign_bit = G_GUINT64_CONSTANT (1) << (8 * vast_dtype_get_size (dtype) - 1) % 64;
+
+  if (vast_dtype_is_float (dtype))
+    return VAST_REAL (highest ? INFINITY : -INFINITY);
+  if (vast_dtype_get_kind (dtype) == VAST_KIND_SIGNED)
+    return VAST_NATURAL (highest ? sign_bit - 1 : sign_bit);
+  return VAST_NATURAL (highest ? G_MAXUINT64 : 0);
+}
+
+VastScalar
+vast_primitive_get_identity (VastPrimitive primitive, VastDType dtype)
+{
+  if (primitive == VAST_PRIMITIVE_ADD || primitive == VAST_PRIMITIVE_MULTIPLY)
+    return vast_scalar_cast (VAST_INTEGER (primitive == VAST_PRIMITIVE_MULTIPLY), dtype);
+  return vast_scalar_cast (get_extreme (dtype, primitive == VAST_PRIMITIVE_MINIMUM), dtype);
+}

@@ -1,0 +1,41 @@
+/* One number of any dtype, on the host. */
+
+#pragma once
+
+#include "vast/core/dtype-private.h"
+
+typedef struct
+{
+  VastDType dtype;
+  union
+  {
+    gint64 integer;  /* signed dtypes */
+    guint64 natural; /* unsigned dtypes and bool */
+    gdouble real;    /* floats; a float32 is already rounded */
+  };
+} VastScalar;
+
+#define VAST_INTEGER(value) ((VastScalar){ .dtype = VAST_DTYPE_INT64, .integer = (value) })
+#define VAST_NATURAL(value) ((VastScalar){ .dtype = VAST_DTYPE_UINT64, .natural = (value) })
+#define VAST_REAL(value) ((VastScalar){ .dtype = VAST_DTYPE_FLOAT64, .real = (value) })
+#define VAST_BOOLEAN(value) ((VastScalar){ .dtype = VAST_DTYPE_BOOL, .natural = (value) != 0 })
+
+/* The address need not be aligned. */
+VastScalar vast_scalar_read (VastDType dtype, gconstpointer address);
+void vast_scalar_write (VastScalar scalar, gpointer address);
+
+/* Converts as C does: integers wrap, and floats are truncated. */
+VastScalar vast_scalar_cast (VastScalar scalar, VastDType dtype);
+gdouble vast_scalar_to_double (VastScalar scalar);
+
+/* Refuses a number outside the range of an integer dtype. */
+gboolean vast_scalar_check_fits (VastScalar scalar, VastDType dtype, GError **error);
+
+/* The shortest text that reads back as the same number, as Python prints it, in any locale. */
+gchar *vast_scalar_to_string (VastScalar scalar);
+
+/* The fewest significant digits that identify a finite float. */
+gint vast_scalar_count_digits (VastScalar scalar);
+
+/* printf's "%.*f" or "%.*e" in any locale. */
+gchar *vast_format_double (gdouble value, gint precision, gchar conversion);

@@ -1,0 +1,96 @@
+/* What a back end implements. Queues, events, buffers and programs are its own opaque handles. */
+
+#pragma once
+
+#include "vast/kernel/schedule-private.h"
+
+typedef struct
+{
+  gchar *name;
+  gchar *driver; /* changes whenever compiled kernels may differ */
+  gboolean is_gpu;
+  gboolean shares_host_memory;
+  guint64 memory_size;
+  guint64 max_allocation;
+  VastTarget target;
+} VastDeviceInfo;
+
+typedef struct
+{
+  gpointer handle;
+  guint8 *host; /* its address in this process, where the device shares host memory */
+  gsize size;
+} VastBuffer;
+
+typedef enum
+{
+  VAST_COMMAND_LAUNCH,
+  VAST_COMMAND_COPY,
+  VAST_COMMAND_UPLOAD,
+  VAST_COMMAND_DOWNLOAD,
+  VAST_COMMAND_MAP, /* makes the host address of a shared buffer valid */
+  VAST_COMMAND_UNMAP,
+  VAST_COMMAND_MARK, /* does nothing, after all that came before */
+} VastCommandKind;
+
+typedef struct
+{
+  VastCommandKind kind;
+
+  /* Transfers and mappings. */
+  const VastBuffer *buffer;
+  gsize offset;
+  gsize size;
+  gpointer host;
+  const VastBuffer *source; /* of a copy */
+  gsize source_offset;
+  gboolean writable;
+
+  /* Launches. */
+  gpointer program;
+  const VastBuffer *const *buffers;
+  guint n_buffers;
+  gconstpointer parameters;
+  gsize parameters_size;
+  gsize n_items;
+} VastCommand;
+
+typedef void (*VastFoundDeviceFunc) (gpointer native, const VastDeviceInfo *info, gpointer data);
+
+typedef struct
+{
+  const gchar *name;
+
+  /* Reports each usable device, or says why there is none. Devices are never freed. */
+  gboolean (*discover) (VastFoundDeviceFunc found, gpointer data, GError **error);
+
+  /* Fills in a buffer of the size given in it. If it has a host address, it wraps that memory. */
+  gboolean (*allocate) (gpointer device, VastBuffer *buffer, GError **error);
+  /* Does not wait: the memory goes once enqueued work is done with it. */
+  void (*release) (VastBuffer *buffer);
+
+  /* NULL on a back end that only holds memory. A program is built from its source, or from a binary
+   * that an earlier build gave. */
+  gpointer (*build) (gpointer device, const gchar *source, GBytes **binary, GError **error);
+  gpointer (*load) (gpointer device, GBytes *binary);
+
+  /* Queues run their commands in order. A back end without these runs each at once. */
+  gpointer (*queue_new) (gpointer device, GError **error);
+  void (*queue_flush) (gpointer queue);
+  void (*queue_free) (gpointer queue);
+
+  /* Does not wait. Gives an event if one is asked for, unless the command is already done. Calls
+   * are serialised for each device. */
+  gboolean (*enqueue) (gpointer device, gpointer queue, const VastCommand *command,
+                       const gpointer *after, guint n_after, gpointer *event, GError **error);
+
+  gboolean (*event_wait) (gpointer event, GError **error);
+  gboolean (*event_is_complete) (gpointer event);
+  void (*event_free) (gpointer event);
+} VastBackend;
+
+/* In order of preference, ending in NULL; vast/init.c defines it. */
+extern const VastBackend *const vast_backends[];
+
+/* Host memory for a buffer, aligned for any vector. Free it with free (). */
+gpointer vast_host_allocate (gsize size, GError **error);

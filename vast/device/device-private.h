@@ -1,0 +1,62 @@
+#pragma once
+
+#include "vast/device/backend-private.h"
+#include "vast/device/device.h"
+
+struct _VastDevice
+{
+  GObject parent_instance;
+
+  const VastBackend *backend; /* NULL in a default-constructed object */
+  gpointer native;
+  VastDeviceInfo info;
+  gchar *spec;
+  VastQueue *queue;
+  VastQueue *transfer_queue; /* for the host's reads and writes, which other work must not delay */
+
+  /* Held while enqueueing, and guards the state of every block. Never held while waiting. */
+  GMutex lock;
+  GPtrArray *busy; /* the last event of each queue that may have work */
+
+  /* Guards the rest, and is taken last. */
+  GMutex stats_lock;
+  VastStats stats;
+  guint64 memory_limit;
+  VastAllocator *allocator;
+  VastCachingAllocator *own_allocator;
+};
+
+#define VAST_COUNT(device, counter, amount) \
+  G_STMT_START                              \
+  {                                         \
+    g_mutex_lock (&(device)->stats_lock);   \
+    (device)->stats.counter += (amount);    \
+    g_mutex_unlock (&(device)->stats_lock); \
+  }                                         \
+  G_STMT_END
+
+VastDevice *vast_device_new (const VastBackend *backend, gpointer native,
+                             const VastDeviceInfo *info, guint index);
+
+/* The device that holds plain host memory. */
+VastDevice *vast_device_get_host (void);
+
+/* Refuses a device that was not opened, and one that a fork made unusable. */
+gboolean vast_device_check (VastDevice *self, GError **error);
+
+/* A checked device; NULL stands for that of the thread-default queue, else the default. */
+VastDevice *vast_device_resolve (VastDevice *self, GError **error);
+
+/* Refuses a device that only holds memory, and says why there is no other. */
+gboolean vast_device_check_computes (VastDevice *self, GError **error);
+
+/* Whether the driver's threads are gone, so that no call may reach it. */
+gboolean vast_device_is_forked (VastDevice *self);
+
+/* Watches for a fork, and finishes the work of @self when the process exits. Handlers run last to
+ * first, so this is called again once a compiler has registered its own. */
+void vast_lifetime_watch (VastDevice *self);
+
+/* Counts work on other threads that the end of the process must wait for. */
+void vast_lifetime_hold (void);
+void vast_lifetime_release (void);

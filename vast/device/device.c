@@ -1,0 +1,171 @@
+#include "vast/core/error-private.h"
+#include "vast/device/queue-private.h"
+
+/**
+ * VastDevice:
+ *
+ * Something that holds arrays and computes on them.
+ *
+ * Get one from [func@Vast.Device.open]. It lasts as long as the process, and any thread may use it.
+ */
+G_DEFINE_FINAL_TYPE (VastDevice, vast_device, G_TYPE_OBJECT)
+
+static void
+vast_device_class_init (VastDeviceClass *klass)
+{
+}
+
+static void
+vast_device_init (VastDevice *self)
+{
+}
+
+VastDevice *
+vast_device_new (const VastBackend *backend, gpointer native, const VastDeviceInfo *info,
+                 guint index)
+{
+  VastDevice *self = g_object_new (VAST_TYPE_DEVICE, NULL);
+
+  self->backend = backend;
+  self->native = native;
+  self->info = *info;
+  self->spec = backend->queue_new != NULL ? g_strdup_printf ("%s:%u", backend->name, index)
+                                          : g_strdup (backend->name);
+  self->busy = g_ptr_array_new_with_free_func (g_object_unref);
+  self->queue = vast_queue_new (self);
+  self->transfer_queue = vast_queue_new (self);
+  return self;
+}
+
+gboolean
+vast_device_check (VastDevice *self, GError **error)
+{
+  if (self == NULL || self->backend == NULL)
+    return vast_fail (error, VAST_ERROR_STATE, "the device was not opened with Device.open");
+  if (vast_device_is_forked (self))
+    return vast_fail (error, VAST_ERROR_STATE,
+                      "%s cannot be used after a fork, because its driver started in the parent; "
+                      "start child processes by spawning them",
+                      self->spec);
+  return TRUE;
+}
+
+/**
+ * vast_device_get_name:
+ * @self: a device
+ *
+ * Gets the name that the driver gives the device.
+ *
+ * Returns: the name
+ */
+const gchar *
+vast_device_get_name (VastDevice *self)
+{
+  g_return_val_if_fail (VAST_IS_DEVICE (self), "");
+
+  return self->backend != NULL ? self->info.name : "";
+}
+
+/**
+ * vast_device_get_spec:
+ * @self: a device
+ *
+ * Gets the text that opens this device, such as `opencl:0`.
+ *
+ * Returns: the spec
+ */
+const gchar *
+vast_device_get_spec (VastDevice *self)
+{
+  g_return_val_if_fail (VAST_IS_DEVICE (self), "");
+
+  return self->backend != NULL ? self->spec : "";
+}
+
+/**
+ * vast_device_get_memory_size:
+ * @self: a device
+ *
+ * Gets how much memory the device has.
+ *
+ * Returns: the size in bytes
+ */
+guint64
+vast_device_get_memory_size (VastDevice *self)
+{
+  g_return_val_if_fail (VAST_IS_DEVICE (self), 0);
+
+  return self->info.memory_size;
+}
+
+/**
+ * vast_device_has_float64:
+ * @self: a device
+ *
+ * Checks whether the device has double precision.
+ *
+ * Returns: whether it has
+ */
+gboolean
+vast_device_has_float64 (VastDevice *self)
+{
+  g_return_val_if_fail (VAST_IS_DEVICE (self), FALSE);
+
+  return self->info.target.has_float64;
+}
+
+/**
+ * vast_device_get_queue:
+ * @self: a device
+ *
+ * Gets the queue that takes the device's work unless another is the thread default.
+ *
+ * Returns: (transfer none): the queue
+ */
+VastQueue *
+vast_device_get_queue (VastDevice *self)
+{
+  g_return_val_if_fail (VAST_IS_DEVICE (self), NULL);
+
+  return self->queue;
+}
+
+/**
+ * vast_device_get_stats:
+ * @self: a device
+ *
+ * Takes a snapshot of the device's counters.
+ *
+ * Returns: (transfer full): the snapshot
+ */
+VastStats *
+vast_device_get_stats (VastDevice *self)
+{
+  g_return_val_if_fail (VAST_IS_DEVICE (self), NULL);
+
+  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->stats_lock);
+
+  return vast_stats_copy (&self->stats);
+}
+
+/**
+ * vast_device_synchronize:
+ * @self: a device
+ * @error: return location for an error
+ *
+ * Waits for the work that has been enqueued on all of the device's queues.
+ *
+ * Returns: whether that work succeeded
+ */
+gboolean
+vast_device_synchronize (VastDevice *self, GError **error)
+{
+  if (!vast_device_check (self, error))
+    return FALSE;
+
+  g_mutex_lock (&self->lock);
+  g_autoptr (GPtrArray) events = g_ptr_array_copy (self->busy, (GCopyFunc) g_object_ref, NULL);
+  g_mutex_unlock (&self->lock);
+
+  return vast_events_wait (events, error);
+}

@@ -1,0 +1,210 @@
+/* Finds devices. A back end starts only when one of its devices is asked for. */
+
+#include "vast/core/error-private.h"
+#include "vast/device/queue-private.h"
+
+#define MAX_BACKENDS 4
+
+typedef struct
+{
+  const VastBackend *backend;
+  GPtrArray *devices;
+  GError *problem; /* why there are none */
+} Discovery;
+
+static void
+add_device (gpointer native, const VastDeviceInfo *info, gpointer data)
+{
+  Discovery *discovery = data;
+  VastDevice *device = vast_device_new (discovery->backend, native, info, discovery->devices->len);
+
+  g_ptr_array_add (discovery->devices, device);
+  if (discovery->backend->queue_new != NULL)
+    vast_lifetime_watch (device);
+}
+
+static const Discovery *
+discover (guint backend)
+{
+  static Discovery *discoveries[MAX_BACKENDS];
+
+  g_assert (backend < MAX_BACKENDS);
+  if (g_once_init_enter (&discoveries[backend]))
+    {
+      Discovery *discovery = g_new0 (Discovery, 1);
+
+      discovery->backend = vast_backends[backend];
+      discovery->devices = g_ptr_array_new ();
+      discovery->backend->discover (add_device, discovery, &discovery->problem);
+      g_once_init_leave (&discoveries[backend], discovery);
+    }
+  return discoveries[backend];
+}
+
+/**
+ * vast_device_list:
+ *
+ * Lists the devices of every back end.
+ *
+ * Returns: (transfer container) (element-type VastDevice): the devices
+ */
+GPtrArray *
+vast_device_list (void)
+{
+  GPtrArray *devices = g_ptr_array_new ();
+
+  for (guint backend = 0; vast_backends[backend] != NULL; backend++)
+    g_ptr_array_extend (devices, discover (backend)->devices, NULL, NULL);
+  return devices;
+}
+
+/**
+ * vast_device_list_problems:
+ *
+ * Says, for each back end that has no device, why that is.
+ *
+ * Returns: (transfer full): lines that each start with the name of a back end
+ */
+gchar **
+vast_device_list_problems (void)
+{
+  GPtrArray *lines = g_ptr_array_new ();
+
+  for (guint backend = 0; vast_backends[backend] != NULL; backend++)
+    if (discover (backend)->problem != NULL)
+      g_ptr_array_add (lines, g_strdup_printf ("%s: %s", vast_backends[backend]->name,
+                                               discover (backend)->problem->message));
+  g_ptr_array_add (lines, NULL);
+  return (gchar **) g_ptr_array_free (lines, FALSE);
+}
+
+static VastDevice *
+pick (const Discovery *discovery, const gchar *spec, const gchar *number, GError **error)
+{
+  guint64 index = 0;
+
+  if (discovery->problem != NULL)
+    return vast_fail_null (error, VAST_ERROR_NO_DEVICE, "there is no device '%s': %s", spec,
+                           discovery->problem->message);
+  if (number != NULL
+      && !g_ascii_string_to_unsigned (number, 10, 0, discovery->devices->len - 1, &index, NULL))
+    return vast_fail_null (error, VAST_ERROR_NO_DEVICE,
+                           "there is no device '%s': the %s devices are numbered from 0 to %u",
+                           spec, discovery->backend->name, discovery->devices->len - 1);
+  return discovery->devices->pdata[index];
+}
+
+/**
+ * vast_device_open:
+ * @spec: a back end and an optional number: `cpu`, `opencl`, `opencl:1`
+ * @error: return location for an error
+ *
+ * Gets a device, which is the same object each time.
+ *
+ * Returns: (transfer none): the device
+ */
+VastDevice *
+vast_device_open (const gchar *spec, GError **error)
+{
+  g_return_val_if_fail (spec != NULL, NULL);
+
+  g_auto (GStrv) parts = g_strsplit (spec, ":", 2);
+  g_autoptr (GString) names = g_string_new (NULL);
+
+  for (guint backend = 0; vast_backends[backend] != NULL; backend++)
+    {
+      if (g_strcmp0 (parts[0], vast_backends[backend]->name) == 0)
+        return pick (discover (backend), spec, parts[1], error);
+      g_string_append_printf (names, "%s%s", backend > 0 ? ", " : "", vast_backends[backend]->name);
+    }
+  return vast_fail_null (error, VAST_ERROR_NO_DEVICE,
+                         "there is no device '%s': the back ends are %s", spec, names->str);
+}
+
+/**
+ * vast_device_get_default:
+ * @error: return location for an error
+ *
+ * Gets the device that `VAST_DEVICE` names, else a GPU, else another OpenCL device, else `cpu`.
+ *
+ * Returns: (transfer none): the device
+ */
+VastDevice *
+vast_device_get_default (GError **error)
+{
+  static VastDevice *chosen;
+  VastDevice *device = g_atomic_pointer_get (&chosen);
+
+  if (device != NULL)
+    return device;
+
+  const gchar *spec = g_getenv ("VAST_DEVICE");
+
+  if (spec != NULL && *spec != '\0')
+    {
+      device = vast_device_open (spec, error);
+      g_prefix_error (error, "VAST_DEVICE: ");
+    }
+  else
+    {
+      g_autoptr (GPtrArray) devices = vast_device_list ();
+
+      device = devices->pdata[0];
+      for (guint i = devices->len; i-- > 0;)
+        if (VAST_DEVICE (devices->pdata[i])->info.is_gpu)
+          device = devices->pdata[i];
+    }
+  g_atomic_pointer_set (&chosen, device);
+  return device;
+}
+
+VastDevice *
+vast_device_get_host (void)
+{
+  static VastDevice *host;
+
+  if (g_once_init_enter (&host))
+    g_once_init_leave (&host, vast_device_open ("cpu", NULL));
+  return host;
+}
+
+/**
+ * vast_device_get_current:
+ * @error: return location for an error
+ *
+ * Gets the device that a %NULL device stands for: that of this thread's default queue, else the default.
+ *
+ * Returns: (transfer none): the device
+ */
+VastDevice *
+vast_device_get_current (GError **error)
+{
+  VastQueue *queue = vast_queue_get_thread_default ();
+
+  return queue != NULL ? queue->device : vast_device_get_default (error);
+}
+
+VastDevice *
+vast_device_resolve (VastDevice *self, GError **error)
+{
+  if (self == NULL)
+    self = vast_device_get_current (error);
+  return self != NULL && vast_device_check (self, error) ? self : NULL;
+}
+
+gboolean
+vast_device_check_computes (VastDevice *self, GError **error)
+{
+  if (self->backend->build != NULL)
+    return TRUE;
+
+  g_auto (GStrv) problems = vast_device_list_problems ();
+  g_autofree gchar *reasons = g_strjoinv ("; ", problems);
+
+  if (problems[0] != NULL)
+    return vast_fail (error, VAST_ERROR_NO_DEVICE,
+                      "the device '%s' only holds memory, and there is none that computes (%s)",
+                      self->spec, reasons);
+  return vast_fail (error, VAST_ERROR_NOT_SUPPORTED,
+                    "the device '%s' only holds memory; compute on 'opencl' instead", self->spec);
+}

@@ -1,0 +1,23 @@
+#pragma once
+
+#include "vast/device/device-private.h"
+#include "vast/device/event.h"
+
+struct _VastEvent
+{
+  GObject parent_instance;
+
+  VastDevice *device;
+  guint64 queue_id;
+  gpointer native;    /* NULL if it was complete from the start */
+  gint has_succeeded; /* atomic; spares further questions to the driver */
+};
+
+/* Takes over @native. */
+VastEvent *vast_event_new (VastDevice *device, guint64 queue_id, gpointer native);
+
+/* Waits for all of them, and reports the first failure. */
+gboolean vast_events_wait (GPtrArray *events, GError **error);
+
+/* Adds @event to a list that holds the latest event of each queue, and drops complete ones. */
+void vast_events_update (GPtrArray *events, VastEvent *event);

@@ -1,0 +1,111 @@
+#include "vast/device/event-private.h"
+
+/**
+ * VastEvent:
+ *
+ * A point in a queue, which is complete once the work before it is done.
+ *
+ * Any thread may use it.
+ */
+G_DEFINE_FINAL_TYPE (VastEvent, vast_event, G_TYPE_OBJECT)
+
+static void
+vast_event_finalize (GObject *object)
+{
+  VastEvent *self = VAST_EVENT (object);
+
+  if (self->native != NULL && !vast_device_is_forked (self->device))
+    self->device->backend->event_free (self->native);
+  G_OBJECT_CLASS (vast_event_parent_class)->finalize (object);
+}
+
+static void
+vast_event_class_init (VastEventClass *klass)
+{
+  G_OBJECT_CLASS (klass)->finalize = vast_event_finalize;
+}
+
+static void
+vast_event_init (VastEvent *self)
+{
+}
+
+VastEvent *
+vast_event_new (VastDevice *device, guint64 queue_id, gpointer native)
+{
+  VastEvent *self = g_object_new (VAST_TYPE_EVENT, NULL);
+
+  self->device = device;
+  self->queue_id = queue_id;
+  self->native = native;
+  return self;
+}
+
+/**
+ * vast_event_is_complete:
+ * @self: an event
+ *
+ * Checks, without waiting, whether the work before the event has succeeded. A failure shows in
+ * [method@Vast.Event.wait].
+ *
+ * Returns: whether it has
+ */
+gboolean
+vast_event_is_complete (VastEvent *self)
+{
+  g_return_val_if_fail (VAST_IS_EVENT (self), FALSE);
+
+  if (self->native == NULL || g_atomic_int_get (&self->has_succeeded))
+    return TRUE;
+  if (vast_device_is_forked (self->device)
+      || !self->device->backend->event_is_complete (self->native))
+    return FALSE;
+  g_atomic_int_set (&self->has_succeeded, TRUE);
+  return TRUE;
+}
+
+/**
+ * vast_event_wait:
+ * @self: an event
+ * @error: return location for an error
+ *
+ * Waits for the work before the event.
+ *
+ * Returns: whether that work succeeded
+ */
+gboolean
+vast_event_wait (VastEvent *self, GError **error)
+{
+  g_return_val_if_fail (VAST_IS_EVENT (self), FALSE);
+
+  if (self->native == NULL || g_atomic_int_get (&self->has_succeeded))
+    return TRUE;
+  if (!vast_device_check (self->device, error)
+      || !self->device->backend->event_wait (self->native, error))
+    return FALSE;
+  g_atomic_int_set (&self->has_succeeded, TRUE);
+  return TRUE;
+}
+
+gboolean
+vast_events_wait (GPtrArray *events, GError **error)
+{
+  gboolean succeeded = TRUE;
+
+  for (guint i = 0; i < events->len; i++)
+    succeeded &= vast_event_wait (events->pdata[i], succeeded ? error : NULL);
+  return succeeded;
+}
+
+void
+vast_events_update (GPtrArray *events, VastEvent *event)
+{
+  for (guint i = events->len; i-- > 0;)
+    {
+      VastEvent *earlier = events->pdata[i];
+
+      if (earlier->queue_id == event->queue_id || vast_event_is_complete (earlier))
+        g_ptr_array_remove_index_fast (events, i);
+    }
+  g_ptr_array_add (events, g_object_ref (event));
+}

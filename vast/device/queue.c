@@ -1,0 +1,218 @@
+#include "vast/device/queue-private.h"
+
+/**
+ * VastQueue:
+ *
+ * A stream of work that a device runs in order.
+ *
+ * Work on different queues may overlap. Vast orders it wherever it touches the same memory, so no
+ * waiting by hand is needed. Any thread may use a queue.
+ */
+G_DEFINE_FINAL_TYPE (VastQueue, vast_queue, G_TYPE_OBJECT)
+
+static void
+free_stack (gpointer stack)
+{
+  g_slist_free_full (stack, g_object_unref);
+}
+
+static GPrivate thread_defaults = G_PRIVATE_INIT (free_stack);
+
+static void
+vast_queue_finalize (GObject *object)
+{
+  VastQueue *self = VAST_QUEUE (object);
+
+  if (self->native != NULL && !vast_device_is_forked (self->device))
+    self->device->backend->queue_free (self->native);
+  G_OBJECT_CLASS (vast_queue_parent_class)->finalize (object);
+}
+
+static void
+vast_queue_class_init (VastQueueClass *klass)
+{
+  G_OBJECT_CLASS (klass)->finalize = vast_queue_finalize;
+}
+
+static void
+vast_queue_init (VastQueue *self)
+{
+  static guint64 last_id;
+
+  self->id = __atomic_add_fetch (&last_id, 1, __ATOMIC_RELAXED);
+}
+
+/**
+ * vast_queue_new:
+ * @device: a device
+ *
+ * Creates a queue on a device.
+ *
+ * Returns: (transfer full): the queue
+ */
+VastQueue *
+vast_queue_new (VastDevice *device)
+{
+  g_return_val_if_fail (VAST_IS_DEVICE (device), NULL);
+
+  VastQueue *self = g_object_new (VAST_TYPE_QUEUE, NULL);
+
+  self->device = device->backend != NULL ? device : NULL;
+  return self;
+}
+
+/**
+ * vast_queue_get_device:
+ * @self: a queue
+ *
+ * Gets the device of a queue.
+ *
+ * Returns: (transfer none): the device
+ */
+VastDevice *
+vast_queue_get_device (VastQueue *self)
+{
+  g_return_val_if_fail (VAST_IS_QUEUE (self), NULL);
+
+  return self->device;
+}
+
+/**
+ * vast_queue_push_thread_default:
+ * @self: a queue
+ *
+ * Sends this thread's work on the queue's device to the queue, and makes that device the one that
+ * a %NULL device stands for, until [method@Vast.Queue.pop_thread_default].
+ */
+void
+vast_queue_push_thread_default (VastQueue *self)
+{
+  g_return_if_fail (VAST_IS_QUEUE (self) && self->device != NULL);
+
+  g_private_set (&thread_defaults,
+                 g_slist_prepend (g_private_get (&thread_defaults), g_object_ref (self)));
+}
+
+/**
+ * vast_queue_pop_thread_default:
+ * @self: the queue that this thread pushed last
+ *
+ * Undoes [method@Vast.Queue.push_thread_default].
+ */
+void
+vast_queue_pop_thread_default (VastQueue *self)
+{
+  GSList *stack = g_private_get (&thread_defaults);
+
+  g_return_if_fail (stack != NULL && stack->data == self);
+
+  g_private_set (&thread_defaults, g_slist_delete_link (stack, stack));
+  g_object_unref (self);
+}
+
+VastQueue *
+vast_queue_get_thread_default (void)
+{
+  GSList *stack = g_private_get (&thread_defaults);
+
+  return stack != NULL ? stack->data : NULL;
+}
+
+VastQueue *
+vast_queue_get_current (VastDevice *device)
+{
+  for (GSList *link = g_private_get (&thread_defaults); link != NULL; link = link->next)
+    if (VAST_QUEUE (link->data)->device == device)
+      return link->data;
+  return device->queue;
+}
+
+static void
+count_command (VastDevice *device, const VastCommand *command)
+{
+  if (command->kind == VAST_COMMAND_LAUNCH)
+    VAST_COUNT (device, launches, 1);
+  else if (command->kind == VAST_COMMAND_UPLOAD)
+    VAST_COUNT (device, bytes_uploaded, command->size);
+  else if (command->kind == VAST_COMMAND_DOWNLOAD)
+    VAST_COUNT (device, bytes_downloaded, command->size);
+}
+
+gboolean
+vast_queue_enqueue (VastQueue *self, const VastCommand *command, GPtrArray *after,
+                    VastEvent **event, GError **error)
+{
+  VastDevice *device = self->device;
+  const VastBackend *backend = device->backend;
+  g_autofree gpointer *waits = after != NULL ? g_new (gpointer, after->len) : NULL;
+  guint n_waits = 0;
+  gpointer native = NULL;
+
+  if (self->native == NULL && backend->queue_new != NULL)
+    {
+      self->native = backend->queue_new (device->native, error);
+      if (self->native == NULL)
+        return FALSE;
+    }
+  for (guint i = 0; after != NULL && i < after->len; i++)
+    {
+      VastEvent *earlier = after->pdata[i];
+
+      if (earlier->queue_id != self->id && !vast_event_is_complete (earlier))
+        waits[n_waits++] = earlier->native;
+    }
+  if (!backend->enqueue (device->native, self->native, command, waits, n_waits,
+                         event != NULL ? &native : NULL, error))
+    return FALSE;
+
+  count_command (device, command);
+  if (event == NULL)
+    return TRUE;
+  if (self->native != NULL)
+    backend->queue_flush (self->native);
+  *event = vast_event_new (device, self->id, native);
+  vast_events_update (device->busy, *event);
+  return TRUE;
+}
+
+/**
+ * vast_queue_record_event:
+ * @self: a queue
+ * @error: return location for an error
+ *
+ * Marks the end of the work that is in the queue now.
+ *
+ * Returns: (transfer full): an event that completes with that work
+ */
+VastEvent *
+vast_queue_record_event (VastQueue *self, GError **error)
+{
+  g_return_val_if_fail (VAST_IS_QUEUE (self), NULL);
+
+  VastEvent *event = NULL;
+
+  if (!vast_device_check (self->device, error))
+    return NULL;
+
+  g_mutex_lock (&self->device->lock);
+  vast_queue_enqueue (self, &(VastCommand){ .kind = VAST_COMMAND_MARK }, NULL, &event, error);
+  g_mutex_unlock (&self->device->lock);
+  return event;
+}
+
+/**
+ * vast_queue_finish:
+ * @self: a queue
+ * @error: return location for an error
+ *
+ * Waits for the work that is in the queue now.
+ *
+ * Returns: whether that work succeeded
+ */
+gboolean
+vast_queue_finish (VastQueue *self, GError **error)
+{
+  g_autoptr (VastEvent) event = vast_queue_record_event (self, error);
+
+  return event != NULL && vast_event_wait (event, error);
+}

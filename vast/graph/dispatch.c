@@ -1,0 +1,161 @@
+/* An eager call is a trace of one routine, which is planned and launched like any graph. */
+
+#include "vast/array/graph-private.h"
+#include "vast/graph/dispatch-private.h"
+#include "vast/graph/plan-cache-private.h"
+
+#define CACHED_PLANS 1024
+
+typedef struct
+{
+  const VastCall *call;
+  VastDevice *device;
+  VastArray *const *arrays;
+  VastArray *inputs[VAST_MAX_ARRAYS]; /* the concrete ones among them */
+  VastSignature signatures[VAST_MAX_ARRAYS];
+  guint n_inputs;
+} Eager;
+
+gboolean
+vast_unify_device (VastDevice **device, VastArray *array, GError **error)
+{
+  VastDevice *own = vast_array_get_device (array);
+
+  if (*device != NULL && own != *device)
+    return vast_fail (error, VAST_ERROR_VALUE,
+                      "the arrays are on different devices, %s and %s; move one with asarray",
+                      (*device)->spec, own->spec);
+  *device = own;
+  return TRUE;
+}
+
+static gboolean
+find_inputs (Eager *eager, GError **error)
+{
+  const VastRoutine *routine = eager->call->routine;
+  VastDevice *device = NULL;
+
+  for (guint i = 0; i < routine->n_arrays; i++)
+    {
+      VastArray *array = eager->arrays[i];
+
+      if (array == NULL || array->kind == VAST_ARRAY_WEAK)
+        continue;
+      if (array->kind == VAST_ARRAY_SYMBOLIC)
+        return vast_fail (error, VAST_ERROR_STATE,
+                          "a symbolic array is used while its graph is not being recorded");
+      if (!vast_unify_device (&device, array, error))
+        return FALSE;
+      eager->signatures[eager->n_inputs] = vast_signature_of (array, (gint) eager->n_inputs);
+      eager->inputs[eager->n_inputs++] = array;
+    }
+  if (routine->effect == VAST_EFFECT_WRITE)
+    vast_signatures_find_aliases (eager->signatures, eager->inputs, eager->n_inputs);
+  eager->device = vast_device_resolve (device != NULL ? device : eager->device, error);
+  return eager->device != NULL;
+}
+
+static VastPlan *
+make_plan (const Eager *eager, GError **error)
+{
+  g_autoptr (VastTrace) trace = vast_trace_new ();
+
+  trace->has_float64 = eager->device->info.target.has_float64;
+
+  const VastValue *result = vast_call_trace (eager->call, trace, eager->arrays, eager->signatures);
+
+  if (trace->error == NULL && eager->call->routine->effect != VAST_EFFECT_WRITE)
+    vast_trace_add_output (trace, result);
+  return vast_plan_new (trace, eager->device, error);
+}
+
+static GString *
+make_key (const Eager *eager)
+{
+  const VastCall *call = eager->call;
+  GString *key = g_string_sized_new (500);
+
+  vast_key_append (key, (gintptr) call->routine);
+  vast_key_append (key, (gintptr) eager->device);
+  for (guint i = 0; i < VAST_MAX_OPTIONS && call->routine->options[i].name != NULL; i++)
+    {
+      gsize size;
+      gconstpointer data = vast_call_get_option_data (call, i, &size);
+
+      vast_key_append (key, call->options[i].is_given ? (gint64) size : -1);
+      if (size > 0)
+        g_string_append_len (key, data, (gssize) size);
+    }
+  for (guint i = 0; i < call->routine->n_arrays; i++)
+    {
+      const VastArray *array = eager->arrays[i];
+
+      g_string_append_c (key, (gchar) (array != NULL ? array->kind : VAST_ARRAY_UNSET));
+      if (array != NULL && array->kind == VAST_ARRAY_WEAK)
+        {
+          g_string_append_c (key, (gchar) array->dtype);
+          vast_key_append (key, array->scalar.integer);
+        }
+    }
+  for (guint i = 0; i < eager->n_inputs; i++)
+    vast_key_append_signature (key, &eager->signatures[i]);
+  return key;
+}
+
+static VastPlan *
+find_plan (const Eager *eager, GError **error)
+{
+  static VastPlanCache *cache;
+
+  /* A view costs less to plan than to look up, and a loop over indices would fill the cache. */
+  if (eager->call->routine->effect == VAST_EFFECT_VIEW)
+    return make_plan (eager, error);
+  if (g_once_init_enter (&cache))
+    g_once_init_leave (&cache, vast_plan_cache_new (CACHED_PLANS));
+
+  g_autoptr (GString) key = make_key (eager);
+  VastPlan *plan = vast_plan_cache_lookup (cache, key);
+
+  if (plan == NULL && (plan = make_plan (eager, error)) != NULL)
+    vast_plan_cache_insert (cache, key, plan);
+  return plan;
+}
+
+static VastArray *
+run_eagerly (const VastCall *call, VastDevice *device, VastArray *const *arrays, GError **error)
+{
+  Eager eager = { .call = call, .device = device, .arrays = arrays };
+
+  if (!find_inputs (&eager, error))
+    return NULL;
+
+  g_autoptr (VastPlan) plan = find_plan (&eager, error);
+  VastArray *result = NULL;
+  VastLaunch launch = {
+    .queue = vast_queue_get_current (eager.device),
+    .inputs = eager.inputs,
+    .originals = eager.inputs,
+    .outputs = &result,
+  };
+
+  if (plan == NULL || !vast_plan_launch (plan, &launch, error))
+    return NULL;
+  g_clear_object (&launch.event);
+  return result != NULL ? result : g_object_ref (arrays[0]);
+}
+
+VastArray *
+vast_dispatch (const VastCall *call, VastDevice *device, VastArray *const *arrays, GError **error)
+{
+  VastGraph *graph = vast_graph_get_recording ();
+  VastArray *result = NULL;
+
+  if (vast_error_is_set (error))
+    return NULL;
+  if (vast_call_check (call, arrays, error))
+    result = graph != NULL ? vast_graph_record (graph, call, arrays, error)
+                           : run_eagerly (call, device, arrays, error);
+  if (result == NULL)
+    g_prefix_error (error, "%s: ", call->routine->name);
+  return result;
+}

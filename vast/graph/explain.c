@@ -1,0 +1,336 @@
+/* A plan as text for people. The wording is no interface. */
+
+#include "vast/graph/executor-private.h"
+
+/* What an unknown extent of an unbound input is taken to be. */
+#define ASSUMED_EXTENT 1024
+#define ASSUMED_EXTENT_AT_HIGH_RANK 4
+
+typedef struct
+{
+  VastGraphExecutor *executor;
+  VastPlan *plan;
+  GString *text;
+  GPtrArray *names; /* of the buffers that are in memory */
+} Report;
+
+static void
+report_clear (Report *report)
+{
+  g_clear_pointer (&report->plan, vast_plan_unref);
+  g_clear_pointer (&report->names, g_ptr_array_unref);
+  g_string_free (report->text, TRUE);
+}
+
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (Report, report_clear)
+
+static void
+assume_layout (VastLayout *layout, const VastLayout *declared)
+{
+  *layout = *declared;
+  for (gint axis = 0; axis < layout->rank; axis++)
+    if (layout->shape[axis] == VAST_UNKNOWN)
+      layout->shape[axis] = layout->rank <= 2 ? ASSUMED_EXTENT : ASSUMED_EXTENT_AT_HIGH_RANK;
+  if (!vast_shape_check (layout->shape, layout->rank, FALSE, NULL))
+    for (gint axis = 0; axis < layout->rank; axis++)
+      layout->shape[axis] = ABS (declared->shape[axis]);
+  vast_layout_init (layout, layout->shape, layout->rank);
+}
+
+/* Plans for the bound inputs, and for dense arrays in place of the others. Lists them in @inputs. */
+static VastPlan *
+plan_for_inputs (VastGraphExecutor *self, GString *inputs, GError **error)
+{
+  g_autoptr (GPtrArray) bound = g_ptr_array_new_with_free_func (g_object_unref);
+  gboolean all_bound = vast_graph_executor_collect (self, bound, NULL);
+  g_autofree VastSignature *signatures = all_bound ? vast_signatures_new (bound, self->writes)
+                                                   : g_new (VastSignature, self->sources->len);
+  g_autofree VastLayout *layouts = g_new (VastLayout, self->sources->len);
+
+  g_mutex_lock (&self->lock);
+  for (guint i = 0; i < self->sources->len; i++)
+    {
+      const VastNode *node = self->sources->pdata[i];
+
+      if (self->arrays[i] != NULL)
+        layouts[i] = self->arrays[i]->layout;
+      else
+        assume_layout (&layouts[i], node->layout);
+      if (!all_bound)
+        signatures[i] =
+            (VastSignature){ .dtype = node->dtype, .layout = &layouts[i], .group = (gint) i };
+      if (node->kind == VAST_NODE_INPUT)
+        g_string_append_printf (inputs, "input %s: %s %s%s\n", node->name,
+                                vast_dtype_get_name (node->dtype), VAST_SHAPE_TEXT (&layouts[i]),
+                                self->arrays[i] == NULL
+                                        && vast_layout_get_size (node->layout) == VAST_UNKNOWN
+                                    ? ", assumed"
+                                    : "");
+    }
+  g_mutex_unlock (&self->lock);
+  return vast_graph_executor_plan (self, signatures, error);
+}
+
+static void
+name_buffers (Report *report)
+{
+  VastGraphExecutor *self = report->executor;
+  const VastPlan *plan = report->plan;
+  GPtrArray *names = report->names = g_ptr_array_new_with_free_func (g_free);
+  guint n_temporaries = 0;
+
+  g_ptr_array_set_size (names, (gint) plan->buffers->len);
+  for (guint i = 0; i < plan->n_inputs; i++)
+    {
+      const gchar *name = ((const VastNode *) self->sources->pdata[i])->name;
+
+      names->pdata[i] = name != NULL
+                            ? g_strdup (name)
+                            : g_strdup_printf ("captured%u", i + 1 - self->inputs.names->len);
+    }
+  for (guint i = 0; i < plan->outputs->len; i++)
+    {
+      gint buffer = g_array_index (plan->outputs, VastPlanOutput, i).buffer;
+
+      if (names->pdata[buffer] == NULL)
+        names->pdata[buffer] = g_strdup (self->outputs.names->pdata[i]);
+    }
+  for (guint i = 0; i < names->len; i++)
+    if (names->pdata[i] == NULL && vast_plan_get_buffer (plan, (gint) i)->slot != VAST_NO_SLOT)
+      names->pdata[i] = g_strdup_printf ("temporary%u", ++n_temporaries);
+}
+
+static gboolean
+start_report (Report *report, GString *inputs, GError **error)
+{
+  if (!vast_graph_executor_check (report->executor, error))
+    return FALSE;
+  report->plan = plan_for_inputs (report->executor, inputs, error);
+  if (report->plan != NULL)
+    name_buffers (report);
+  return report->plan != NULL;
+}
+
+static gboolean
+touches (const VastStep *step, gint buffer, gboolean writes)
+{
+  guint n_stores = step->kernel->stores->len;
+
+  for (guint i = writes ? 0 : n_stores; i < (writes ? n_stores : step->accesses->len); i++)
+    if (((const VastAccess *) step->accesses->pdata[i])->buffer == buffer)
+      return TRUE;
+  return FALSE;
+}
+
+/* Whether one of two kernels writes a buffer that the other uses. */
+static gboolean
+must_follow (const VastStep *step, const VastStep *earlier)
+{
+  for (guint i = 0; i < step->arguments->len; i++)
+    {
+      gint buffer = g_array_index (step->arguments, gint, i);
+
+      if (touches (earlier, buffer, TRUE)
+          || (touches (step, buffer, TRUE) && touches (earlier, buffer, FALSE)))
+        return TRUE;
+    }
+  return FALSE;
+}
+
+static void
+append_loops (GString *text, const VastKernel *kernel)
+{
+  g_string_append (text, kernel->n_root_axes == 0 ? "1" : "");
+  for (gint axis = 0; axis < kernel->n_axes; axis++)
+    {
+      const gchar *joint = axis == kernel->n_root_axes             ? ", reducing "
+                           : kernel->axes[axis].parent == axis - 1 ? " × "
+                                                                   : " and ";
+
+      g_string_append_printf (text, "%s%" G_GINT64_FORMAT,
+                              axis > 0 || kernel->n_root_axes == 0 ? joint : "",
+                              kernel->axes[axis].extent);
+    }
+}
+
+static void
+append_work (GString *text, const VastKernel *kernel)
+{
+  guint counts[2][VAST_PRIMITIVE_CAST + 1] = { { 0 } };
+  gsize start = text->len;
+
+  for (guint i = 0; i < kernel->instructions->len; i++)
+    {
+      const VastInstruction *instruction = vast_kernel_get_instruction (kernel, i);
+
+      counts[instruction->kind == VAST_INSTRUCTION_REDUCE][instruction->primitive] +=
+          instruction->n_operands > 0;
+    }
+  for (guint reduces = 0; reduces < 2; reduces++)
+    for (guint primitive = 0; primitive <= VAST_PRIMITIVE_CAST; primitive++)
+      if (counts[reduces][primitive] > 0)
+        g_string_append_printf (
+            text, "%s%u %s%s", text->len > start ? ", " : "", counts[reduces][primitive],
+            vast_primitive_get_info (primitive)->name, reduces ? "-reduction" : "");
+  g_string_append (text, text->len > start ? "" : "a copy");
+}
+
+static void
+append_buffers (Report *report, const VastStep *step, gboolean writes)
+{
+  const gchar *joint = writes ? "\n  writes    " : "\n  reads     ";
+
+  for (guint i = 0; i < step->arguments->len; i++)
+    if (touches (step, g_array_index (step->arguments, gint, i), writes))
+      {
+        gint buffer = g_array_index (step->arguments, gint, i);
+        g_autofree gchar *size = g_format_size_full (
+            vast_plan_get_buffer (report->plan, buffer)->size, G_FORMAT_SIZE_IEC_UNITS);
+
+        g_string_append_printf (report->text, writes ? "%s%s (%s)" : "%s%s", joint,
+                                (const gchar *) report->names->pdata[buffer], size);
+        joint = ", ";
+      }
+}
+
+static void
+append_step (Report *report, guint index)
+{
+  const VastStep *step = vast_plan_get_step (report->plan, index);
+  const gchar *joint = "\n  follows   ";
+
+  g_string_append_printf (report->text, "\nkernel %u\n  loops     ", index + 1);
+  append_loops (report->text, step->kernel);
+  g_string_append (report->text, "\n  computes  ");
+  append_work (report->text, step->kernel);
+  append_buffers (report, step, FALSE);
+  append_buffers (report, step, TRUE);
+  for (guint earlier = 0; earlier < index; earlier++)
+    if (must_follow (step, vast_plan_get_step (report->plan, earlier)))
+      {
+        g_string_append_printf (report->text, "%skernel %u", joint, earlier + 1);
+        joint = ", ";
+      }
+  g_string_append_c (report->text, '\n');
+}
+
+static void
+append_totals (Report *report)
+{
+  const VastPlan *plan = report->plan;
+  guint64 total = 0, kept = 0;
+
+  for (guint i = plan->n_inputs; i < plan->slots->len; i++)
+    total += vast_plan_get_slot (plan, (gint) i)->size;
+  for (guint i = plan->n_inputs; i < plan->buffers->len; i++)
+    kept += vast_plan_get_buffer (plan, (gint) i)->is_output
+                ? vast_plan_get_buffer (plan, (gint) i)->size
+                : 0;
+
+  g_autofree gchar *outputs = g_format_size_full (kept, G_FORMAT_SIZE_IEC_UNITS);
+  g_autofree gchar *temporaries = g_format_size_full (total - kept, G_FORMAT_SIZE_IEC_UNITS);
+
+  g_string_append_printf (report->text,
+                          "\nkernels: %u\nmemory: %s for outputs, %s more for temporaries\n",
+                          plan->steps->len, outputs, temporaries);
+}
+
+/**
+ * vast_graph_executor_explain:
+ * @self: an executor
+ * @error: return location for an error
+ *
+ * Describes the kernels that a run would launch, what each must follow, and the memory they take. For
+ * an input that is not bound, it assumes a size. It compiles nothing.
+ *
+ * Returns: (transfer full): text for people, whose wording may change
+ */
+gchar *
+vast_graph_executor_explain (VastGraphExecutor *self, GError **error)
+{
+  g_autoptr (GString) inputs = g_string_new (NULL);
+  g_auto (Report) report = { .executor = self, .text = g_string_new (NULL) };
+
+  if (!start_report (&report, inputs, error))
+    return NULL;
+  g_string_printf (report.text, "device: %s (%s)\n%s", self->device->spec, self->device->info.name,
+                   inputs->str);
+  for (guint i = 0; i < report.plan->steps->len; i++)
+    append_step (&report, i);
+  append_totals (&report);
+  return g_strdup (report.text->str);
+}
+
+static void
+append_dot_step (Report *report, guint index)
+{
+  const VastStep *step = vast_plan_get_step (report->plan, index);
+
+  g_string_append_printf (report->text, "  kernel%u [shape=box, label=\"kernel %u\\n", index + 1,
+                          index + 1);
+  append_loops (report->text, step->kernel);
+  g_string_append (report->text, "\"];\n");
+  for (guint i = 0; i < step->arguments->len; i++)
+    {
+      gint buffer = g_array_index (step->arguments, gint, i);
+
+      if (touches (step, buffer, FALSE))
+        g_string_append_printf (report->text, "  buffer%d -> kernel%u;\n", buffer, index + 1);
+      if (touches (step, buffer, TRUE))
+        g_string_append_printf (report->text, "  kernel%u -> buffer%d;\n", index + 1, buffer);
+    }
+}
+
+/**
+ * vast_graph_executor_explain_dot:
+ * @self: an executor
+ * @error: return location for an error
+ *
+ * Draws the kernels of [method@Vast.GraphExecutor.explain], and the buffers between them.
+ *
+ * Returns: (transfer full): a graph in the language of Graphviz
+ */
+gchar *
+vast_graph_executor_explain_dot (VastGraphExecutor *self, GError **error)
+{
+  g_autoptr (GString) inputs = g_string_new (NULL);
+  g_auto (Report) report = { .executor = self, .text = g_string_new ("digraph plan {\n") };
+
+  if (!start_report (&report, inputs, error))
+    return NULL;
+  for (guint i = 0; i < report.names->len; i++)
+    if (report.names->pdata[i] != NULL)
+      {
+        g_autoptr (GString) label = g_string_new (report.names->pdata[i]);
+
+        g_string_replace (label, "\\", "\\\\", 0);
+        g_string_replace (label, "\"", "\\\"", 0);
+        g_string_append_printf (report.text, "  buffer%u [label=\"%s\"];\n", i, label->str);
+      }
+  for (guint i = 0; i < report.plan->steps->len; i++)
+    append_dot_step (&report, i);
+  return g_strconcat (report.text->str, "}\n", NULL);
+}
+
+/**
+ * vast_graph_executor_explain_source:
+ * @self: an executor
+ * @error: return location for an error
+ *
+ * Gives the source of the kernels of [method@Vast.GraphExecutor.explain].
+ *
+ * Returns: (transfer full): the sources, one after another
+ */
+gchar *
+vast_graph_executor_explain_source (VastGraphExecutor *self, GError **error)
+{
+  g_autoptr (GString) inputs = g_string_new (NULL);
+  g_auto (Report) report = { .executor = self, .text = g_string_new (NULL) };
+
+  if (!start_report (&report, inputs, error))
+    return NULL;
+  for (guint i = 0; i < report.plan->steps->len; i++)
+    g_string_append_printf (report.text, "%s/* kernel %u */\n\n%s", i > 0 ? "\n" : "", i + 1,
+                            vast_program_get_source (vast_plan_get_step (report.plan, i)->program));
+  return g_strdup (report.text->str);
+}

@@ -1,0 +1,71 @@
+/* Traces a graph for the inputs of a run, which gives every node its true shape and strides. */
+
+#include "vast/graph/executor-private.h"
+
+static const VastValue *
+replay_call (VastTrace *trace, const VastNode *node, const VastValue *const *values)
+{
+  const VastRoutine *routine = node->call.routine;
+  const VastValue *arrays[VAST_MAX_ARRAYS] = { NULL };
+
+  for (guint i = 0; i < routine->n_arrays; i++)
+    if (node->arguments[i] != VAST_NO_NODE)
+      arrays[i] = values[node->arguments[i]];
+
+  const VastValue *result = routine->lower (trace, &node->call, arrays);
+
+  if (node->name != NULL)
+    g_prefix_error (&trace->error, "node '%s': %s: ", node->name, routine->name);
+  else
+    g_prefix_error (&trace->error, "%s: ", routine->name);
+  return result;
+}
+
+static void
+replay (VastGraphExecutor *self, VastTrace *trace, const VastSignature *signatures)
+{
+  g_autofree const VastValue **values = g_new0 (const VastValue *, self->nodes->len);
+
+  for (guint i = 0; i < self->sources->len; i++)
+    {
+      VastSignature signature = signatures[i];
+
+      signature.read_only |= i >= self->inputs.names->len;
+      values[((const VastNode *) self->sources->pdata[i])->number] =
+          vast_trace_add_input (trace, &signature);
+    }
+  for (guint i = 0; trace->error == NULL && i < self->nodes->len; i++)
+    {
+      const VastNode *node = self->nodes->pdata[i];
+
+      if (node->kind == VAST_NODE_SCALAR)
+        values[i] = vast_trace_scalar (trace, node->scalar);
+      else if (node->kind == VAST_NODE_CALL)
+        values[i] = replay_call (trace, node, values);
+    }
+  for (guint i = 0; trace->error == NULL && i < self->outputs.names->len; i++)
+    vast_trace_add_output (trace, values[vast_ports_get (&self->outputs, i)->number]);
+}
+
+VastPlan *
+vast_graph_executor_plan (VastGraphExecutor *self, const VastSignature *signatures, GError **error)
+{
+  g_autoptr (GString) key = g_string_new (NULL);
+
+  for (guint i = 0; i < self->sources->len; i++)
+    vast_key_append_signature (key, &signatures[i]);
+
+  VastPlan *plan = vast_plan_cache_lookup (self->plans, key);
+
+  if (plan != NULL)
+    return plan;
+
+  g_autoptr (VastTrace) trace = vast_trace_new ();
+
+  trace->has_float64 = self->device->info.target.has_float64;
+  replay (self, trace, signatures);
+  plan = vast_plan_new (trace, self->device, error);
+  if (plan != NULL)
+    vast_plan_cache_insert (self->plans, key, plan);
+  return plan;
+}

@@ -1,0 +1,25 @@
+/* NumPy's .npy format, wherever its bytes lie. */
+
+#pragma once
+
+#include "vast/array/array-private.h"
+
+typedef struct
+{
+  VastDType dtype;
+  gboolean is_swapped;
+  VastLayout layout; /* row-major or column-major */
+} VastNpyHeader;
+
+/* Reads the Python dictionary that describes the data. */
+gboolean vast_npy_header_parse (VastNpyHeader *self, const gchar *text, GError **error);
+
+/* All that comes before the elements of @array, in row-major order. */
+GBytes *vast_npy_header_print (VastArray *array);
+
+/* Fills all of @buffer, or as much as there is. Gives the count, or -1. */
+typedef gssize (*VastReadFunc) (gpointer source, gpointer buffer, gsize size, GError **error);
+
+/* @size is what the source holds, or -1. A header that claims more is refused before it takes memory. */
+VastArray *vast_npy_read (VastReadFunc read, gpointer source, gint64 size, VastDevice *device,
+                          GError **error);

@@ -1,0 +1,23 @@
+/* Zip files on GIO streams, through libarchive. Names are UTF-8 in any locale. */
+
+#pragma once
+
+#include <gio/gio.h>
+
+typedef struct _VastZip VastZip;
+
+VastZip *vast_zip_open (GFile *file, GError **error);
+VastZip *vast_zip_create (GOutputStream *stream, gboolean compress, GError **error);
+void vast_zip_free (VastZip *self);
+
+/* Moves to the next member. After the last, it succeeds and sets @name to NULL. */
+gboolean vast_zip_next (VastZip *self, const gchar **name, gint64 *size, GError **error);
+
+/* A VastReadFunc for the current member. Its checksum is tested when a read reaches its end. */
+gssize vast_zip_read (gpointer self, gpointer buffer, gsize size, GError **error);
+
+gboolean vast_zip_add (VastZip *self, const gchar *name, gint64 size, GError **error);
+gboolean vast_zip_write (VastZip *self, gconstpointer data, gsize size, GError **error);
+gboolean vast_zip_finish (VastZip *self, GError **error);
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (VastZip, vast_zip_free)

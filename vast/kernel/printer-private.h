@@ -1,0 +1,27 @@
+/* Prints a scheduled kernel as OpenCL C. */
+
+#pragma once
+
+#include "vast/kernel/schedule-private.h"
+
+#define VAST_KERNEL_NAME "fused"
+
+/* Two kernels with the same structure have the same text, and differ only in their parameters. */
+typedef struct
+{
+  gchar *text;
+
+  /* The kernel takes these buffers (gint), then the parameters. */
+  GArray *buffers;
+
+  /* They begin with one gint64 offset for each entry of vast_kernel_list_accesses (). */
+  GBytes *parameters;
+} VastSource;
+
+void vast_source_init (VastSource *self, const VastKernel *kernel, const VastSchedule *schedule,
+                       const VastTarget *target);
+void vast_source_clear (VastSource *self);
+
+/* An upper bound on the bytes of arguments that an axis and an access add to a kernel. */
+#define VAST_AXIS_PARAMETER_BYTES 16
+#define VAST_ACCESS_PARAMETER_BYTES(n_axes) (16 + 8 * (n_axes))

@@ -1,0 +1,189 @@
+#include "vast/kernel/template-private.h"
+
+#include <gio/gio.h>
+
+#define RESOURCE_FOLDER "/org/vast/cl/"
+
+struct _VastTemplates
+{
+  gint width;
+  GString *definitions;
+  GHashTable *defined;
+  GStringChunk *strings;
+};
+
+typedef struct
+{
+  gchar *prelude;
+  GHashTable *functions; /* from a name, such as load_T, to its text */
+} Library;
+
+static gchar *
+read_resource (const gchar *path)
+{
+  g_autoptr (GBytes) bytes = g_resources_lookup_data (path, G_RESOURCE_LOOKUP_FLAGS_NONE, NULL);
+
+  return g_strndup (g_bytes_get_data (bytes, NULL), g_bytes_get_size (bytes));
+}
+
+/* A function starts with "static" or with its comment, has its name at the start of a line, and
+ * ends with a brace at the start of a line. */
+static void
+read_functions (GHashTable *functions, const gchar *path)
+{
+  g_autofree gchar *text = read_resource (path);
+  g_autoptr (GRegex) pattern =
+      g_regex_new ("^(?:/\\*(?:[^*]|\\*(?!/))*\\*/\\n)?static [^\\n]*\\n(\\w+) .*?^}\\n",
+                   G_REGEX_MULTILINE | G_REGEX_DOTALL, 0, NULL);
+  g_autoptr (GMatchInfo) match = NULL;
+
+  for (g_regex_match (pattern, text, 0, &match); g_match_info_matches (match);
+       g_match_info_next (match, NULL))
+    g_hash_table_insert (functions, g_match_info_fetch (match, 1), g_match_info_fetch (match, 0));
+}
+
+static const Library *
+get_library (void)
+{
+  static Library library;
+
+  if (g_once_init_enter (&library.functions))
+    {
+      GHashTable *functions = g_hash_table_new (g_str_hash, g_str_equal);
+
+      read_functions (functions, RESOURCE_FOLDER "access.cl");
+      read_functions (functions, RESOURCE_FOLDER "arithmetic.cl");
+      library.prelude = read_resource (RESOURCE_FOLDER "prelude.cl");
+      g_once_init_leave (&library.functions, functions);
+    }
+  return &library;
+}
+
+VastTemplates *
+vast_templates_new (gint width)
+{
+  VastTemplates *self = g_new (VastTemplates, 1);
+
+  self->width = width;
+  self->definitions = g_string_new (get_library ()->prelude);
+  self->defined = g_hash_table_new (g_str_hash, g_str_equal);
+  self->strings = g_string_chunk_new (4096);
+  return self;
+}
+
+void
+vast_templates_free (VastTemplates *self)
+{
+  g_string_free (self->definitions, TRUE);
+  g_hash_table_unref (self->defined);
+  g_string_chunk_free (self->strings);
+  g_free (self);
+}
+
+const gchar *
+vast_templates_get_definitions (VastTemplates *self)
+{
+  return self->definitions->str;
+}
+
+const gchar *
+vast_templates_format (VastTemplates *self, const gchar *format, ...)
+{
+  va_list arguments;
+
+  va_start (arguments, format);
+  g_autofree gchar *text = g_strdup_vprintf (format, arguments);
+  va_end (arguments);
+  return g_string_chunk_insert (self->strings, text);
+}
+
+const gchar *
+vast_dtype_get_source_name (VastDType dtype)
+{
+  static const gchar *const names[] = {
+    [VAST_DTYPE_BOOL] = "uchar",    [VAST_DTYPE_INT8] = "char",      [VAST_DTYPE_INT16] = "short",
+    [VAST_DTYPE_INT32] = "int",     [VAST_DTYPE_INT64] = "long",     [VAST_DTYPE_UINT8] = "uchar",
+    [VAST_DTYPE_UINT16] = "ushort", [VAST_DTYPE_UINT32] = "uint",    [VAST_DTYPE_UINT64] = "ulong",
+    [VAST_DTYPE_FLOAT32] = "float", [VAST_DTYPE_FLOAT64] = "double",
+  };
+
+  return names[dtype];
+}
+
+/* Appends what one of the template letters stands for; FALSE if @letter is none of them. */
+static gboolean
+append_letter (VastTemplates *self, GString *out, gchar letter, VastDType dtype)
+{
+  if (strchr ("STUMW", letter) == NULL)
+    return FALSE;
+  if (letter == 'U' || letter == 'M')
+    dtype = vast_dtype_find (letter == 'U' ? VAST_KIND_UNSIGNED : VAST_KIND_SIGNED,
+                             vast_dtype_get_size (dtype));
+  if (letter != 'W')
+    g_string_append (out, vast_dtype_get_source_name (dtype));
+  if (letter != 'S' && self->width >= 10)
+    g_string_append_c (out, '1');
+  if (letter != 'S')
+    g_string_append_c (out, (gchar) ('0' + self->width % 10));
+  return TRUE;
+}
+
+static void
+instantiate (VastTemplates *self, const gchar *template_name, const gchar *name, VastDType dtype)
+{
+  const gchar *text = g_hash_table_lookup (get_library ()->functions, template_name);
+
+  if (text == NULL || g_hash_table_contains (self->defined, name))
+    return;
+  g_hash_table_add (self->defined, g_string_chunk_insert (self->strings, name));
+
+  /* Expanding first defines the functions that this one calls. */
+  text = vast_templates_expand (self, text, dtype, NULL);
+  g_string_append_c (self->definitions, '\n');
+  g_string_append (self->definitions, text);
+}
+
+static void
+append_word (VastTemplates *self, GString *out, const gchar *word, VastDType dtype,
+             const gchar *const *operands)
+{
+  gsize last = strlen (word) - 1;
+  gsize start = out->len;
+
+  if (operands != NULL && last == 0 && word[0] >= 'a' && word[0] < 'a' + VAST_MAX_ARITY)
+    g_string_append (out, operands[word[0] - 'a']);
+  else if (g_str_equal (word, "LANES"))
+    for (gint lane = 0; lane < self->width; lane++)
+      g_string_append_printf (out, lane > 0 ? ", %d" : "%d", lane);
+  else
+    {
+      g_string_append_len (out, word, (gssize) last);
+      if ((last == 0 || !g_ascii_isupper (word[last - 1]))
+          && append_letter (self, out, word[last], dtype))
+        instantiate (self, word, out->str + start, dtype);
+      else
+        g_string_append_c (out, word[last]);
+    }
+}
+
+const gchar *
+vast_templates_expand (VastTemplates *self, const gchar *text, VastDType dtype,
+                       const gchar *const *operands)
+{
+  g_autoptr (GString) out = g_string_new (NULL);
+
+  while (*text != '\0')
+    {
+      gchar word[64];
+      gsize length = 0;
+
+      while ((g_ascii_isalnum (*text) || *text == '_') && length < sizeof word - 1)
+        word[length++] = *text++;
+      word[length] = '\0';
+      if (length > 0)
+        append_word (self, out, word, dtype, operands);
+      else
+        g_string_append_c (out, *text++);
+    }
+  return g_string_chunk_insert (self->strings, out->str);
+}

@@ -1,0 +1,212 @@
+/* The vector schedule: no barriers, and no division per element. */
+
+#include "vast/kernel/schedule-private.h"
+
+/* Enough work-items to even out workers that run at different speeds. */
+#define ITEMS_PER_WORKER 8
+/* The longest inner axis whose extent is compiled in. */
+#define MAX_FIXED_EXTENT 16
+#define CACHE_LINE 64
+/* A reduction down columns takes rows in bands that span about this many bytes, so that the next
+ * columns find them in the cache; but never fewer rows than the prefetcher can follow. */
+#define BAND_BYTES 65536
+#define MIN_BAND_ROWS 16
+/* The side of the tiles in which a transposed operand is read. */
+#define TRANSPOSE_TILE 64
+
+static gint
+choose_width (const VastKernel *kernel, const VastTarget *target)
+{
+  gsize widest = sizeof (gfloat);
+
+  for (guint i = 0; i < kernel->instructions->len; i++)
+    widest = MAX (widest, vast_dtype_get_size (vast_kernel_get_instruction (kernel, i)->dtype));
+  /* Two registers a value hide the latency of an accumulator. */
+  return CLAMP (2 * target->vector_bytes / (gint) widest, 4, 16);
+}
+
+static VastAxisSet
+choose_fixed_axes (const VastKernel *kernel)
+{
+  VastAxisSet axes = 0;
+
+  if (vast_kernel_count_iterations (kernel) < VAST_SMALL_WORK)
+    return 0;
+  for (gint axis = 0; axis < kernel->n_axes; axis++)
+    if (kernel->axes[axis].parent != VAST_NO_AXIS && kernel->axes[axis].extent <= MAX_FIXED_EXTENT)
+      axes |= VAST_AXIS (axis);
+  for (gint axis = 0; axis < kernel->n_axes; axis++)
+    if (kernel->axes[axis].parent != VAST_NO_AXIS)
+      axes &= ~VAST_AXIS (kernel->axes[axis].parent);
+  return axes;
+}
+
+static gint64
+get_byte_stride (const VastAccess *access, gint axis)
+{
+  if (access->buffer == VAST_NO_BUFFER)
+    return 0;
+  return ABS (access->strides[axis]) * (gint64) vast_dtype_get_size (access->dtype);
+}
+
+gboolean
+vast_schedule_keeps_reduction_whole (const VastTarget *target, gint64 n_iterations, gint64 n_rows,
+                                     gint64 column_length)
+{
+  return n_iterations < VAST_SMALL_WORK
+         || (n_rows >= target->n_workers && column_length <= (gint64) 2 * MIN_BAND_ROWS);
+}
+
+/* The axis of the stored reductions to cut into parts: the outermost, unless it is too short. */
+static gint
+choose_split_axis (const VastKernel *kernel, gint64 n_parts)
+{
+  gint value = vast_kernel_get_store (kernel, 0)->value;
+  gint longest = VAST_NO_AXIS;
+
+  VAST_FOR_EACH_AXIS (axis, vast_kernel_get_instruction (kernel, value)->over)
+    {
+      if (kernel->axes[axis].extent >= n_parts)
+        return axis;
+      if (longest == VAST_NO_AXIS || kernel->axes[axis].extent > kernel->axes[longest].extent)
+        longest = axis;
+    }
+  return longest;
+}
+
+/* How many steps of @axis fit in a band, if the results along the last root axis share cache lines. */
+static gint64
+measure_band (const VastKernel *kernel, const GPtrArray *accesses, gint axis)
+{
+  gint64 rows = G_MAXINT64;
+
+  for (guint i = 0; kernel->n_root_axes > 0 && i < accesses->len; i++)
+    {
+      gint64 across = get_byte_stride (accesses->pdata[i], kernel->n_root_axes - 1);
+      gint64 down = get_byte_stride (accesses->pdata[i], axis);
+
+      if (across > 0 && across < CACHE_LINE && down > across)
+        rows = MIN (rows, MAX (BAND_BYTES / down, MIN_BAND_ROWS));
+    }
+  return rows;
+}
+
+static void
+set_tile (VastSchedule *self, const VastKernel *kernel, gint axis, gint64 tile)
+{
+  if (self->vector_axes & VAST_AXIS (axis))
+    tile = vast_divide_up (tile, self->width) * self->width;
+  self->tiles[axis] = MIN (tile, kernel->axes[axis].extent);
+}
+
+static void
+choose_split (VastSchedule *self, const VastKernel *kernel, const GPtrArray *accesses,
+              gint64 n_wanted)
+{
+  VastAxisSet root_axes = vast_kernel_get_root_axes (kernel);
+  gint64 n_rows = vast_divide_up (vast_kernel_count (kernel, root_axes),
+                                  self->vector_axes & root_axes ? self->width : 1);
+  gint64 n_parts = vast_divide_up (n_wanted, n_rows);
+  gint axis = choose_split_axis (kernel, n_parts);
+  gint64 extent = kernel->axes[axis].extent;
+  gint64 band = measure_band (kernel, accesses, axis);
+  gint64 tile = MAX (vast_divide_up (extent, n_parts), MIN_BAND_ROWS);
+
+  set_tile (self, kernel, axis, extent / 2 > band ? MIN (band, tile) : tile);
+  if (self->tiles[axis] == extent)
+    return;
+
+  self->split_axis = axis;
+  self->n_parts = vast_divide_up (extent, self->tiles[axis]);
+  self->tiled_axes |= VAST_AXIS (axis);
+}
+
+/* An outer axis along which some operand is dense, although it is scattered along @inner. */
+static gint
+find_transposed_axis (const VastSchedule *self, const GPtrArray *accesses, gint inner)
+{
+  for (guint i = 0; i < accesses->len; i++)
+    VAST_FOR_EACH_AXIS (axis, self->tiled_axes & (VAST_AXIS (inner) - 1))
+      {
+        gint64 stride = get_byte_stride (accesses->pdata[i], axis);
+
+        if (stride > 0 && stride < CACHE_LINE
+            && get_byte_stride (accesses->pdata[i], inner) >= CACHE_LINE)
+          return axis;
+      }
+  return VAST_NO_AXIS;
+}
+
+/* Gives each work-item a run of adjacent results, or a square if an operand is transposed. */
+static void
+choose_tiles (VastSchedule *self, const VastKernel *kernel, const GPtrArray *accesses,
+              gint64 n_wanted)
+{
+  VastAxisSet axes = self->tiled_axes & vast_kernel_get_root_axes (kernel);
+  gint inner = vast_axis_set_last (axes);
+  gint64 run = vast_divide_up (vast_kernel_count (kernel, axes), n_wanted);
+  gboolean may_transpose = n_wanted > 1 && inner > 0 && kernel->n_axes == kernel->n_root_axes;
+  gint transposed = may_transpose ? find_transposed_axis (self, accesses, inner) : VAST_NO_AXIS;
+
+  for (gint axis = inner; axis >= 0; axis--)
+    {
+      if (!(axes & VAST_AXIS (axis)))
+        continue;
+      if (transposed != VAST_NO_AXIS && axis >= transposed)
+        set_tile (self, kernel, axis, axis == inner || axis == transposed ? TRANSPOSE_TILE : 1);
+      else
+        set_tile (self, kernel, axis, run);
+      run = vast_divide_up (run, self->tiles[axis]);
+      if (self->tiles[axis] < kernel->axes[axis].extent)
+        run = 1;
+    }
+}
+
+static gboolean
+needs_long_indices (const VastSchedule *self, const VastKernel *kernel, const GPtrArray *accesses)
+{
+  /* Leaves room for a counter to pass its bound by a tile. */
+  const gdouble limit = G_MAXINT32 / 2.0;
+  gboolean needed = (gdouble) self->n_items > limit
+                    || (gdouble) vast_kernel_count (kernel, vast_kernel_get_root_axes (kernel))
+                               * (gdouble) self->n_parts
+                           > limit;
+
+  for (gint axis = 0; axis < kernel->n_axes; axis++)
+    needed |= (gdouble) kernel->axes[axis].extent > limit;
+  for (guint i = 0; i < accesses->len; i++)
+    {
+      const VastAccess *access = accesses->pdata[i];
+      gdouble span = 0;
+
+      for (gint axis = 0; axis < kernel->n_axes; axis++)
+        span += (gdouble) ABS (access->strides[axis]) * (gdouble) kernel->axes[axis].extent;
+      needed |= span > limit;
+    }
+  return needed;
+}
+
+void
+vast_schedule_init (VastSchedule *self, const VastKernel *kernel, const VastTarget *target)
+{
+  g_autoptr (GPtrArray) accesses = vast_kernel_list_accesses (kernel);
+  gint64 n_iterations = vast_kernel_count_iterations (kernel);
+  gint64 n_wanted = 1;
+
+  if (n_iterations >= VAST_SMALL_WORK)
+    n_wanted = MIN ((gint64) target->n_workers * ITEMS_PER_WORKER,
+                    n_iterations / (VAST_SMALL_WORK / 2) * target->group_size);
+
+  *self = (VastSchedule){ .split_axis = VAST_NO_AXIS, .n_parts = 1, .n_items = 1 };
+  self->width = choose_width (kernel, target);
+  self->vector_axes = vast_choose_vector_axes (kernel, self->width);
+  self->fixed_axes = choose_fixed_axes (kernel);
+  self->tiled_axes = vast_kernel_get_parallel_axes (kernel) & ~self->fixed_axes;
+  if (n_wanted > 1 && vast_kernel_can_split (kernel))
+    choose_split (self, kernel, accesses, n_wanted);
+  choose_tiles (self, kernel, accesses, vast_divide_up (n_wanted, self->n_parts));
+
+  VAST_FOR_EACH_AXIS (axis, self->tiled_axes)
+    self->n_items *= vast_divide_up (kernel->axes[axis].extent, self->tiles[axis]);
+  self->long_indices = needs_long_indices (self, kernel, accesses);
+}

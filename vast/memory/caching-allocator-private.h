@@ -1,0 +1,5 @@
+#pragma once
+
+#include "vast/memory/allocator.h"
+
+VastCachingAllocator *vast_caching_allocator_new (VastDevice *device);

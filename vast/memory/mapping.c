@@ -1,0 +1,128 @@
+/* The host's views of a MemRef, as GBytes. */
+
+#include "vast/core/error-private.h"
+#include "vast/memory/mem-ref-private.h"
+#include "vast/memory/submission-private.h"
+
+G_DEFINE_FLAGS_TYPE (VastMapFlags, vast_map_flags, G_DEFINE_ENUM_VALUE (VAST_MAP_READ, "read"),
+                     G_DEFINE_ENUM_VALUE (VAST_MAP_WRITE, "write"))
+
+typedef struct
+{
+  VastMemRef *mem_ref;
+  gboolean writable;
+  GBytes *bytes; /* which owns this */
+} View;
+
+static GMutex views_lock;
+static GHashTable *views; /* by their GBytes */
+
+static void
+drop_view (gpointer data)
+{
+  g_autofree View *view = data;
+  g_autoptr (VastMemRef) mem_ref = view->mem_ref;
+  VastBlock *block = mem_ref->block;
+
+  if (vast_device_is_forked (block->device))
+    return;
+
+  g_mutex_lock (&views_lock);
+  g_hash_table_remove (views, view->bytes);
+  g_mutex_unlock (&views_lock);
+
+  g_mutex_lock (&block->device->lock);
+  block->n_views--;
+  block->n_writable_views -= view->writable;
+  g_mutex_unlock (&block->device->lock);
+}
+
+/* Takes over a view that the block already counts. */
+static GBytes *
+wrap_view (VastMemRef *mem_ref, gboolean writable)
+{
+  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&views_lock);
+  View *view = g_new (View, 1);
+
+  view->mem_ref = g_object_ref (mem_ref);
+  view->writable = writable;
+  view->bytes =
+      g_bytes_new_with_free_func (vast_block_get_host_address (mem_ref->block) + mem_ref->offset,
+                                  mem_ref->size, drop_view, view);
+  if (views == NULL)
+    views = g_hash_table_new (NULL, NULL);
+  g_hash_table_insert (views, view->bytes, view);
+  return view->bytes;
+}
+
+/**
+ * vast_mem_ref_map:
+ * @self: a MemRef
+ * @flags: what the host will do
+ * @error: return location for an error
+ *
+ * Waits for the work on the memory, and gives the host a view of it.
+ *
+ * The view keeps its address and shows the current contents for as long as the bytes are referenced.
+ * Until then, work that conflicts with it is synchronous: any work if the view is writable, else work
+ * that writes. Drop it to let such work run in the background again.
+ *
+ * Returns: (transfer full): the view, whose data may be written if @flags allow it
+ */
+GBytes *
+vast_mem_ref_map (VastMemRef *self, VastMapFlags flags, GError **error)
+{
+  gboolean writable = (flags & VAST_MAP_WRITE) != 0;
+
+  if (!vast_mem_ref_check (self, error))
+    return NULL;
+  if ((flags & (VAST_MAP_READ | VAST_MAP_WRITE)) == 0)
+    return vast_fail_null (error, VAST_ERROR_VALUE, "a mapping needs the flag READ or WRITE");
+  if (writable && self->read_only)
+    return vast_fail_null (error, VAST_ERROR_VALUE,
+                           "read-only memory cannot be mapped for writing");
+
+  VastBlock *block = self->block;
+  VastDevice *device = block->device;
+
+  if (!vast_lock_when_idle ((VastUse){ block, writable }, error))
+    return NULL;
+  if (!vast_block_hand_to_host (block, device->transfer_queue, writable, error))
+    {
+      g_mutex_unlock (&device->lock);
+      return NULL;
+    }
+  block->n_views++;
+  block->n_writable_views += writable;
+  g_autoptr (VastEvent) handed = block->write != NULL ? g_object_ref (block->write) : NULL;
+  g_mutex_unlock (&device->lock);
+
+  g_autoptr (GBytes) bytes = wrap_view (self, writable);
+
+  return handed == NULL || vast_event_wait (handed, error) ? g_steal_pointer (&bytes) : NULL;
+}
+
+VastMemRef *
+vast_mapping_find_mem_ref (GBytes *bytes)
+{
+  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&views_lock);
+  View *view = views != NULL ? g_hash_table_lookup (views, bytes) : NULL;
+
+  return view != NULL ? view->mem_ref : NULL;
+}
+
+/**
+ * vast_mapping_get_address:
+ * @mapping: what [method@Vast.MemRef.map] returned
+ *
+ * Gets the address of a mapping, for languages in which the data of a `GBytes` is a copy.
+ *
+ * Returns: the address of its first byte
+ */
+guint64
+vast_mapping_get_address (GBytes *mapping)
+{
+  g_return_val_if_fail (mapping != NULL, 0);
+
+  return (guintptr) g_bytes_get_data (mapping, NULL);
+}

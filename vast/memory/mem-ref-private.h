@@ -1,0 +1,40 @@
+#pragma once
+
+#include "vast/memory/block-private.h"
+#include "vast/memory/mem-ref.h"
+
+typedef void (*VastReleaseFunc) (VastBlock *block, gpointer data);
+
+struct _VastMemRef
+{
+  GObject parent_instance;
+
+  VastBlock *block; /* NULL in a default-constructed object */
+  gsize offset;
+  gsize size;
+  gboolean read_only;
+
+  /* A slice keeps its parent alive; any other gives the block back itself. */
+  VastMemRef *parent;
+  VastReleaseFunc release;
+  gpointer release_data;
+};
+
+VastMemRef *vast_mem_ref_new_for_block (VastBlock *block, gsize size, VastReleaseFunc release,
+                                        gpointer data);
+
+/* Wraps host memory for a device that shares it. Calls @destroy on @owner when done, also on failure. */
+VastMemRef *vast_mem_ref_new_foreign (VastDevice *device, gpointer address, gsize size,
+                                      gboolean read_only, gpointer owner, GDestroyNotify destroy,
+                                      GError **error);
+
+gboolean vast_mem_ref_check (VastMemRef *self, GError **error);
+
+/* The MemRef that @bytes maps, or NULL if it is not a mapping. */
+VastMemRef *vast_mapping_find_mem_ref (GBytes *bytes);
+
+/* Copy a range from and to the host, and wait for that. */
+gboolean vast_mem_ref_upload (VastMemRef *self, gsize offset, gconstpointer data, gsize size,
+                              GError **error);
+gboolean vast_mem_ref_download (VastMemRef *self, gsize offset, gpointer data, gsize size,
+                                GError **error);

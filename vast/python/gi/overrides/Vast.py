@@ -1,0 +1,441 @@
+"""Python's idioms for the classes of Vast. All behaviour lives in C; this only translates."""
+
+from __future__ import annotations
+
+import contextlib
+import functools
+import operator
+import struct
+import sys
+from collections.abc import Callable, Iterator
+from types import ModuleType
+from typing import TYPE_CHECKING, Any, NoReturn, SupportsIndex, TypeAlias
+
+from gi.module import get_introspection_module
+from gi.overrides import override
+from gi.repository import Gio, GLib, GObject
+
+if TYPE_CHECKING:
+    from numpy.typing import NDArray
+
+Vast = get_introspection_module("Vast")
+
+__all__ = ["Array", "Device", "Graph", "Queue"]
+
+Operand: TypeAlias = "Array | bool | int | float"
+
+# Errors
+
+_VAST_ERRORS: dict[int, tuple[type[Exception], ...]] = {
+    Vast.Error.VALUE: (ValueError,),
+    Vast.Error.TYPE: (TypeError,),
+    Vast.Error.INDEX: (IndexError,),
+    Vast.Error.AXIS: (ValueError, IndexError),
+    Vast.Error.OVERFLOW: (OverflowError,),
+    Vast.Error.NO_MEMORY: (MemoryError,),
+    Vast.Error.FORMAT: (ValueError,),
+}
+_FILE_ERRORS: dict[int, tuple[type[Exception], ...]] = {
+    Gio.IOErrorEnum.NOT_FOUND: (FileNotFoundError,),
+    Gio.IOErrorEnum.PERMISSION_DENIED: (PermissionError,),
+    Gio.IOErrorEnum.IS_DIRECTORY: (IsADirectoryError,),
+    Gio.IOErrorEnum.CANCELLED: (),
+}
+
+
+def _make_error(message: str, domain: str, code: int) -> Exception:
+    """Makes a GLib.Error that is also the exception which NumPy would raise."""
+    if domain == "vast-error-quark":
+        bases = _VAST_ERRORS.get(code, ())
+    else:
+        bases = _FILE_ERRORS.get(code, (OSError,)) if domain == "g-io-error-quark" else ()
+    error = _define_error(bases)(message)
+    error.__dict__.update(message=message, domain=domain, code=code)
+    return error
+
+
+@functools.cache
+def _define_error(bases: tuple[type[Exception], ...]) -> type[Exception]:
+    members = {
+        "__init__": Exception.__init__,
+        "__str__": lambda self: self.message,
+        "__reduce__": lambda self: (_make_error, (self.message, self.domain, self.code)),
+        "__module__": "vast",
+    }
+    return type((*bases, RuntimeError)[0].__name__, (*bases, GLib.Error), members)
+
+
+def _translate_errors(info: Any, function: Callable[..., Any]) -> Callable[..., Any]:
+    def call(*arguments: Any, **keywords: Any) -> Any:
+        try:
+            return function(*arguments, **keywords)
+        except GLib.Error as error:
+            raise _make_error(error.message, error.domain, error.code) from None
+
+    call.__name__ = call.__qualname__ = info.get_name()
+    call.__doc__ = f"Calls {info.get_symbol()}."
+    return call
+
+
+def _translate_all_errors() -> None:
+    """Replaces each function and method that can fail."""
+    for name in dir(Vast):
+        member = getattr(Vast, name)
+        if hasattr(member, "can_throw_gerror") and member.can_throw_gerror():
+            setattr(Vast, name, _translate_errors(member, member))
+        for info in getattr(getattr(member, "__info__", None), "get_methods", tuple)():
+            if info.can_throw_gerror():
+                call = _translate_errors(info, getattr(member, info.get_name()))
+                setattr(member, info.get_name(), call if info.is_method() else staticmethod(call))
+
+
+_translate_all_errors()
+
+# Dtypes
+
+_STRUCT_CODES = {
+    "bool": "?",
+    **{"int8": "b", "int16": "h", "int32": "i", "int64": "q"},
+    **{"uint8": "B", "uint16": "H", "uint32": "I", "uint64": "Q"},
+    **{"float32": "f", "float64": "d"},
+}
+_DTYPES = {name: getattr(Vast.DType, name.upper()) for name in _STRUCT_CODES}
+
+
+def _numpy() -> ModuleType:
+    """NumPy is needed only by programs that exchange data with it."""
+    import numpy  # noqa: PLC0415
+
+    return numpy
+
+
+def to_dtype(dtype: object) -> Any:
+    """Takes Vast's dtypes and whatever NumPy takes. None asks for the dtype to be inferred."""
+    if dtype is None or isinstance(dtype, Vast.DType):
+        return dtype or Vast.DType.INVALID
+    name = _numpy().dtype(dtype).name
+    if name not in _DTYPES:
+        raise TypeError(f"{name} arrays are not supported")
+    return _DTYPES[name]
+
+
+Vast.DType.__str__ = lambda self: Vast.DType.get_name(self)  # noqa: PLW0108
+Vast.DType.__repr__ = lambda self: f"vast.{self!s}"
+# NumPy takes any object with this attribute as a dtype.
+Vast.DType.dtype = property(lambda self: _numpy().dtype(str(self)))
+
+# Conversions
+
+
+def to_device(device: object) -> Device | None:
+    if device is None or isinstance(device, Device):
+        return device
+    if not isinstance(device, str):
+        raise TypeError(f"a device is a Device or a spec such as 'opencl', not {device!r}")
+    return Vast.Device.open(device)
+
+
+def to_copy_mode(copy: bool | None) -> Any:
+    if copy is None:
+        return Vast.CopyMode.IF_NEEDED
+    return Vast.CopyMode.ALWAYS if copy else Vast.CopyMode.NEVER
+
+
+def _integer_to_operand(value: int, partners: tuple[object, ...]) -> Any:
+    if -(2**63) <= value < 2**64:
+        return Vast.Array.new_int(value) if value < 0 else Vast.Array.new_uint(value)
+    if any(isinstance(x, Array) and str(x.dtype).startswith("float") for x in partners):
+        return Vast.Array.new_double(float(value))
+    raise OverflowError(f"{value} is out of range for any integer dtype")
+
+
+def to_operand(value: Any, *partners: object) -> Any:
+    """Gives an array for an array or a number, to be used with `partners`, and else None."""
+    if isinstance(value, Array):
+        return value
+    # NumPy's scalars have dtypes of their own, although its float64 is a float.
+    if "numpy" in sys.modules and isinstance(value, _numpy().generic):
+        device = next((x.device for x in partners if isinstance(x, Array)), None)
+        dtype = to_dtype(value.dtype)
+        return Vast.asarray(to_operand(value.item()), device, dtype, Vast.CopyMode.IF_NEEDED)
+    if isinstance(value, float):
+        return Vast.Array.new_double(value)
+    if isinstance(value, bool):
+        return Vast.Array.new_boolean(value)
+    return _integer_to_operand(value, partners) if isinstance(value, int) else None
+
+
+def require_operand(value: object, *partners: object) -> Any:
+    operand = to_operand(value, *partners)
+    if operand is None:
+        raise TypeError(f"a Vast array or a real number is needed, not {type(value).__name__}; vast.asarray converts other data")
+    return operand
+
+
+def from_host(data: object, dtype: object, device: Device | None, copy: bool | None) -> Array:
+    """Makes an array of anything that NumPy can, sharing its memory on the way."""
+    numpy = _numpy()
+    wanted = None if dtype is None else to_dtype(dtype).dtype
+    host = numpy.asarray(data, dtype=wanted, copy=False if copy is False else None)
+    own_dtype = to_dtype(host.dtype)
+    if not (host.dtype.isnative and host.flags.aligned):
+        host = numpy.array(host, dtype=own_dtype.dtype, copy=copy is not False)
+
+    owner = GObject.Object()
+    owner.host = host
+    address, read_only = host.__array_interface__["data"]
+    shared = Vast.Array.new_for_address(address, own_dtype, host.shape, host.strides, read_only, owner)
+    return Vast.asarray(shared, device or Vast.Device.get_current(), own_dtype, to_copy_mode(copy))
+
+
+class _HostView:
+    """Lends a mapping to NumPy, whose arrays keep this object, and so the mapping, alive."""
+
+    def __init__(self, array: Array, *, writable: bool) -> None:
+        self.mapping = array.map(Vast.MapFlags.READ | (Vast.MapFlags.WRITE if writable else 0))
+        self.__array_interface__ = {
+            "version": 3,
+            "data": (Vast.mapping_get_address(self.mapping) + array.get_offset(), not writable),
+            "shape": array.shape,
+            "strides": tuple(array.get_strides()),
+            "typestr": array.dtype.dtype.str,
+        }
+
+
+def _format_bound(bound: SupportsIndex | None) -> str:
+    return "" if bound is None else str(operator.index(bound))
+
+
+def _format_index_item(item: Any) -> str:
+    if isinstance(item, slice):
+        bounds = f"{_format_bound(item.start)}:{_format_bound(item.stop)}"
+        return bounds if item.step is None else f"{bounds}:{_format_bound(item.step)}"
+    if item is None or item is Ellipsis:
+        return "None" if item is None else "..."
+    if not isinstance(item, bool):
+        with contextlib.suppress(TypeError):
+            return str(operator.index(item))
+    raise IndexError(f"an index is an integer, a slice, None or ..., not {type(item).__name__}")
+
+
+def _restore(data: bytes, dtype: str, shape: tuple[int, ...], spec: str | None) -> Any:
+    host = Vast.Array.new_for_bytes(GLib.Bytes.new(data), _DTYPES[dtype], shape)
+    return Vast.asarray(host, to_device(spec) or Vast.Device.get_current(), Vast.DType.INVALID, Vast.CopyMode.ALWAYS)
+
+
+# Operators
+
+
+def _unary(name: str) -> Callable[[Array], Array]:
+    function = getattr(Vast, name)
+    return lambda self: function(self)  # noqa: PLW0108
+
+
+def _binary(function: Callable[[Array, Array], Array]) -> Callable[[Array, object], Array]:
+    def apply(self: Array, other: object) -> Any:
+        # Left to answer for itself, an ndarray or a list would compare by identity.
+        convert = require_operand if _is_host_data(other) else to_operand
+        operand = convert(other, self)
+        return NotImplemented if operand is None else function(self, operand)
+
+    return apply
+
+
+def _is_host_data(value: object) -> bool:
+    return isinstance(value, list | tuple) or hasattr(value, "__array_interface__")
+
+
+def _arithmetic(name: str) -> tuple[Callable[[Array, Operand], Array], ...]:
+    """Gives an operator, its reflection and its in-place form."""
+    function = getattr(Vast, name)
+
+    def update(self: Array, other: Array) -> Array:
+        self.update(name, other)
+        return self
+
+    return _binary(function), _binary(lambda self, other: function(other, self)), _binary(update)
+
+
+@override
+class Array(Vast.Array):
+    """An n-dimensional array on a device, with NumPy's operators and basic indexing."""
+
+    __neg__ = _unary("negative")
+    __pos__ = _unary("positive")
+    __abs__ = _unary("abs")
+    __invert__ = _unary("bitwise_invert")
+
+    __add__, __radd__, __iadd__ = _arithmetic("add")
+    __sub__, __rsub__, __isub__ = _arithmetic("subtract")
+    __mul__, __rmul__, __imul__ = _arithmetic("multiply")
+    __truediv__, __rtruediv__, __itruediv__ = _arithmetic("divide")
+    __floordiv__, __rfloordiv__, __ifloordiv__ = _arithmetic("floor_divide")
+    __mod__, __rmod__, __imod__ = _arithmetic("remainder")
+    __pow__, __rpow__, __ipow__ = _arithmetic("pow")
+    __and__, __rand__, __iand__ = _arithmetic("bitwise_and")
+    __or__, __ror__, __ior__ = _arithmetic("bitwise_or")
+    __xor__, __rxor__, __ixor__ = _arithmetic("bitwise_xor")
+    __lshift__, __rlshift__, __ilshift__ = _arithmetic("bitwise_left_shift")
+    __rshift__, __rrshift__, __irshift__ = _arithmetic("bitwise_right_shift")
+
+    __eq__ = _binary(Vast.equal)  # type: ignore[assignment]
+    __ne__ = _binary(Vast.not_equal)  # type: ignore[assignment]
+    __lt__ = _binary(Vast.less)
+    __le__ = _binary(Vast.less_equal)
+    __gt__ = _binary(Vast.greater)
+    __ge__ = _binary(Vast.greater_equal)
+    __hash__ = object.__hash__
+
+    # Without these two, NumPy would fetch the elements and compute on the host.
+    __array_ufunc__ = None
+
+    def __array_function__(self, function: Callable[..., Any], *_rest: object) -> NoReturn:
+        raise TypeError(f"numpy.{function.__name__} does not take Vast arrays; use the vast namespace, or numpy.asarray to read one on the host")
+
+    @property
+    def shape(self) -> tuple[int | None, ...]:
+        return tuple([None if extent < 0 else extent for extent in self.get_shape()])
+
+    @property
+    def size(self) -> int | None:
+        size: int = self.get_size()
+        return None if size < 0 else size
+
+    ndim = property(Vast.Array.get_rank)
+    dtype = property(Vast.Array.get_dtype)
+    device = property(Vast.Array.get_device)
+    mT = property(Vast.matrix_transpose)  # noqa: N815
+
+    @property
+    def T(self) -> Array:  # noqa: N802
+        return Vast.permute_dims(self, range(self.ndim)[::-1])
+
+    def __getitem__(self, key: object) -> Array:
+        items = key if isinstance(key, tuple) else (key,)
+        return self.index(", ".join(map(_format_index_item, items)))
+
+    def __setitem__(self, key: object, value: object) -> None:
+        view = self[key]
+        if isinstance(value, Array) or not _is_host_data(value):
+            view.assign(require_operand(value, self))
+        else:
+            view.assign(from_host(value, self.dtype, self.device, copy=None))
+
+    def __len__(self) -> int:
+        if self.ndim == 0 or self.shape[0] is None:
+            raise TypeError(f"an array of shape {self.shape} has no length")
+        return self.shape[0]
+
+    def __iter__(self) -> Iterator[Array]:
+        return map(self.__getitem__, range(len(self)))
+
+    def __contains__(self, value: object) -> bool:
+        return bool(Vast.any(self == value))
+
+    def item(self) -> Any:
+        """Waits for the only element, and gives it as a Python number."""
+        if self.size != 1 and not self.is_symbolic():
+            raise ValueError(f"an array of shape {self.shape} is not one number")
+        data = self.to_bytes().get_data()
+        return struct.unpack(_STRUCT_CODES[str(self.dtype)], data)[0]
+
+    def tolist(self) -> Any:
+        """Waits for the elements, and gives them as nested lists."""
+        return self.__array__().tolist()
+
+    def __bool__(self) -> bool:
+        return bool(self.item())
+
+    def __int__(self) -> int:
+        return int(self.item())
+
+    def __float__(self) -> float:
+        return float(self.item())
+
+    def __index__(self) -> int:
+        if self.ndim > 0 or "int" not in str(self.dtype):
+            raise TypeError("only an integer array of rank 0 can be used as an integer")
+        return int(self)
+
+    def __format__(self, spec: str) -> str:
+        return format(self.item(), spec) if spec else str(self)
+
+    def __str__(self) -> str:
+        return str(self.to_string())
+
+    def __repr__(self) -> str:
+        return str(self.describe()) if self.dtype else "Array(unset)"
+
+    def __array__(self, dtype: object = None, copy: bool | None = None) -> NDArray[Any]:
+        """Waits, then gives a read-only view that follows later writes to this array."""
+        view: NDArray[Any] = _numpy().asarray(_HostView(self, writable=False))
+        return _numpy().asarray(view, dtype=dtype, copy=copy)
+
+    @contextlib.contextmanager
+    def mapped(self) -> Iterator[NDArray[Any]]:
+        """Gives a writable NumPy view. Work on this array is synchronous while that exists."""
+        yield _numpy().asarray(_HostView(self, writable=True))
+
+    def to_device(self, device: Device | str, /, *, stream: None = None) -> Array:
+        """Gives this array if it is on `device`, and else a copy that is."""
+        if stream is not None:
+            raise ValueError("Vast orders the copy itself, so it takes no stream")
+        return Vast.asarray(self, to_device(device), self.dtype, Vast.CopyMode.IF_NEEDED)
+
+    def __array_namespace__(self, /, *, api_version: str | None = None) -> ModuleType:
+        import vast  # noqa: PLC0415
+
+        if api_version not in (None, "2021.12", "2022.12", "2023.12", "2024.12"):
+            raise ValueError(f"version {api_version} of the Array API is not supported")
+        return vast
+
+    def __copy__(self) -> Array:
+        return Vast.asarray(self, None, self.dtype, Vast.CopyMode.ALWAYS)
+
+    def __deepcopy__(self, memo: object) -> Array:
+        return self.__copy__()
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        spec = self.device and self.device.get_spec()
+        return _restore, (self.to_bytes().get_data(), str(self.dtype), self.shape, spec)
+
+
+@override
+class Device(Vast.Device):
+    def __str__(self) -> str:
+        return str(self.get_spec())
+
+    def __repr__(self) -> str:
+        return f"<Vast.Device {self}: {self.get_name()}>"
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return to_device, (str(self),)
+
+
+@override
+class Graph(Vast.Graph):
+    """Records the array code in a `with` block."""
+
+    def __enter__(self) -> Graph:
+        self.begin()
+        return self
+
+    def __exit__(self, *_exception: object) -> None:
+        self.end()
+
+    def add_input(self, name: str, dtype: object, shape: tuple[SupportsIndex | None, ...]) -> Array:
+        """Declares an input. An extent of None or -1 accepts any."""
+        extents = [-1 if extent is None else operator.index(extent) for extent in shape]
+        return super().add_input(name, to_dtype(dtype), extents)
+
+
+@override
+class Queue(Vast.Queue):
+    """Is this thread's default queue in a `with` block."""
+
+    def __enter__(self) -> Queue:
+        self.push_thread_default()
+        return self
+
+    def __exit__(self, *_exception: object) -> None:
+        self.pop_thread_default()

@@ -1,0 +1,35 @@
+"""Other arrangements of an array's elements, which share its memory."""
+
+import operator
+
+from vast._bindings import Array, Integers, Vast, require_operand, to_copy_mode, to_integers
+
+
+def reshape(x: Array, /, shape: Integers, *, copy: bool | None = None) -> Array:
+    """Gives the elements another shape, copying them if their strides demand it."""
+    return Vast.reshape(require_operand(x), to_integers(shape), to_copy_mode(copy))
+
+
+def permute_dims(x: Array, /, axes: Integers) -> Array:
+    """Reorders the axes."""
+    return Vast.permute_dims(require_operand(x), to_integers(axes))
+
+
+def matrix_transpose(x: Array, /) -> Array:
+    """Swaps the last two axes."""
+    return Vast.matrix_transpose(require_operand(x))
+
+
+def broadcast_to(x: Array, /, shape: Integers) -> Array:
+    """Repeats an array to fill a shape. The result is read-only."""
+    return Vast.broadcast_to(require_operand(x), to_integers(shape))
+
+
+def expand_dims(x: Array, /, axis: int = 0) -> Array:
+    """Adds an axis of extent 1."""
+    return Vast.expand_dims(require_operand(x), operator.index(axis))
+
+
+def squeeze(x: Array, /, axis: Integers) -> Array:
+    """Removes axes of extent 1."""
+    return Vast.squeeze(require_operand(x), to_integers(axis))

@@ -1,0 +1,106 @@
+/* Writes into arrays and their views. */
+
+#include "vast/routines/assignment.h"
+#include "vast/routines/routines-private.h"
+
+/* NumPy lets a value have more axes than its destination, if they come first and have extent 1. */
+static const VastValue *
+drop_leading_axes (VastTrace *trace, const VastValue *value, gint rank)
+{
+  const VastLayout *layout = value->layout;
+  VastLayout shorter = { .offset = layout->offset };
+
+  for (gint axis = 0; axis < layout->rank; axis++)
+    if (shorter.rank > 0 || layout->rank - axis <= rank || ABS (layout->shape[axis]) != 1)
+      vast_layout_append (&shorter, layout->shape[axis], layout->strides[axis]);
+  return shorter.rank < layout->rank ? vast_trace_view (trace, value, &shorter) : value;
+}
+
+static const VastValue *
+lower_assign (VastTrace *trace, const VastCall *call, const VastValue *const *arrays)
+{
+  vast_trace_write (trace, arrays[0],
+                    drop_leading_axes (trace, arrays[1], arrays[0]->layout->rank));
+  return arrays[0];
+}
+
+static const VastValue *
+lower_update (VastTrace *trace, const VastCall *call, const VastValue *const *arrays)
+{
+  const gchar *name = call->options[0].text;
+  const VastRoutine *operation = vast_primitive_routines;
+  const VastValue *target = arrays[0];
+
+  while (operation->name != NULL && !g_str_equal (operation->name, name))
+    operation++;
+  if (operation->n_arrays != 2)
+    {
+      vast_trace_fail (trace, VAST_ERROR_VALUE, "'%s' is not an elementwise function of two arrays",
+                       name);
+      return target;
+    }
+
+  const VastValue *result = vast_lower_primitive (trace, operation->variant, arrays);
+
+  if (vast_dtype_get_kind (result->dtype) > vast_dtype_get_kind (target->dtype))
+    vast_trace_fail (trace, VAST_ERROR_TYPE,
+                     "its result is %s, which an array of %s cannot take in place",
+                     vast_dtype_get_name (result->dtype), vast_dtype_get_name (target->dtype));
+  vast_trace_write (trace, target, result);
+  g_prefix_error (&trace->error, "%s: ", name);
+  return target;
+}
+
+enum
+{
+  ASSIGN,
+  UPDATE,
+};
+
+const VastRoutine vast_assignment_routines[] = {
+  [ASSIGN] = { "assign", lower_assign, 2, .effect = VAST_EFFECT_WRITE },
+  [UPDATE] = { "update", lower_update, 2, .effect = VAST_EFFECT_WRITE,
+               .options = { { "operation", VAST_OPTION_TEXT, TRUE } } },
+  { NULL },
+};
+
+/**
+ * vast_array_assign:
+ * @self: the destination, which may be a view
+ * @value: an array or a weak scalar that broadcasts to it
+ * @error: return location for an error
+ *
+ * Converts @value and copies it into an array, like `self[...] = value`. If the two overlap, the
+ * result is as if @value were read first.
+ *
+ * Returns: whether it succeeded
+ */
+gboolean
+vast_array_assign (VastArray *self, VastArray *value, GError **error)
+{
+  VastCall call = { .routine = &vast_assignment_routines[ASSIGN] };
+  g_autoptr (VastArray) written = vast_dispatch (&call, NULL, VAST_ARRAYS (self, value), error);
+
+  return written != NULL;
+}
+
+/**
+ * vast_array_update:
+ * @self: the destination, which may be a view
+ * @operation: the name of an elementwise function of two arrays, such as `add`
+ * @value: its second operand
+ * @error: return location for an error
+ *
+ * Applies a function in place, like `self += value`. A result of a wider kind than the array's, such as
+ * a float for integers, is refused.
+ *
+ * Returns: whether it succeeded
+ */
+gboolean
+vast_array_update (VastArray *self, const gchar *operation, VastArray *value, GError **error)
+{
+  VastCall call = { &vast_assignment_routines[UPDATE], { VAST_TEXT_OPTION (operation) } };
+  g_autoptr (VastArray) written = vast_dispatch (&call, NULL, VAST_ARRAYS (self, value), error);
+
+  return written != NULL;
+}

@@ -1,0 +1,111 @@
+/* Changes of dtype and of device. */
+
+#include "vast/routines/conversion.h"
+#include "vast/array/graph-private.h"
+#include "vast/array/transfer-private.h"
+#include "vast/routines/routines-private.h"
+
+G_DEFINE_ENUM_TYPE (VastCopyMode, vast_copy_mode,
+                    G_DEFINE_ENUM_VALUE (VAST_COPY_IF_NEEDED, "if-needed"),
+                    G_DEFINE_ENUM_VALUE (VAST_COPY_ALWAYS, "always"),
+                    G_DEFINE_ENUM_VALUE (VAST_COPY_NEVER, "never"))
+
+static const VastValue *
+lower_astype (VastTrace *trace, const VastCall *call, const VastValue *const *arrays)
+{
+  return vast_trace_copy (trace, arrays[0], (VastDType) call->options[0].integer);
+}
+
+const VastRoutine vast_conversion_routines[] = {
+  { "astype", lower_astype, 1, .options = { { "dtype", VAST_OPTION_DTYPE, TRUE } } },
+  { NULL },
+};
+
+/**
+ * vast_astype:
+ * @x: an array
+ * @dtype: the dtype of the result
+ * @error: return location for an error
+ *
+ * Copies an array, converting each element. Floats are rounded towards zero, and integers wrap. NaN,
+ * and a float beyond the range of int32 or a wider @dtype, give an unspecified integer.
+ *
+ * Returns: (transfer full): a new row-major array
+ */
+VastArray *
+vast_astype (VastArray *x, VastDType dtype, GError **error)
+{
+  VastCall call = { vast_conversion_routines, { VAST_DTYPE_OPTION (dtype) } };
+
+  return vast_dispatch (&call, NULL, VAST_ARRAYS (x), error);
+}
+
+/* In a graph, each run starts from a fresh copy of what was transferred, and so may write to it. */
+static VastArray *
+transfer (VastArray *x, VastDevice *device, VastDType dtype, GError **error)
+{
+  VastGraph *graph = vast_graph_get_recording ();
+  g_autoptr (VastArray) copy =
+      vast_array_transfer (x, graph != NULL ? vast_device_get_host () : device, dtype, error);
+
+  if (copy == NULL || graph == NULL)
+    return g_steal_pointer (&copy);
+  vast_graph_find_node (graph, copy)->kind = VAST_NODE_CONSTANT;
+  return vast_astype (copy, dtype, error);
+}
+
+static VastArray *
+convert (VastArray *x, VastDevice *device, VastDType dtype, VastCopyMode copy, GError **error)
+{
+  gboolean is_weak = x->kind == VAST_ARRAY_WEAK;
+  gboolean moves =
+      x->kind == VAST_ARRAY_CONCRETE && device != NULL && device != vast_array_get_device (x);
+
+  if (!vast_dtype_check (dtype, error) || (moves && !vast_device_check (device, error)))
+    return NULL;
+  if (copy == VAST_COPY_NEVER && (is_weak || dtype != x->dtype))
+    return vast_fail_null (error, VAST_ERROR_VALUE, "making %s from %s needs a copy",
+                           vast_dtype_get_name (dtype),
+                           is_weak ? "a weak scalar" : vast_dtype_get_name (x->dtype));
+  if (moves && copy == VAST_COPY_NEVER)
+    return vast_array_share (x, device, error);
+  if (!moves && !is_weak && dtype == x->dtype && copy != VAST_COPY_ALWAYS)
+    return g_object_ref (x);
+
+  gboolean is_recorded = x->kind == VAST_ARRAY_SYMBOLIC || vast_graph_get_recording () != NULL;
+
+  if (moves
+      || (!is_recorded
+          && (is_weak || !vast_device_check_computes (vast_array_get_device (x), NULL))))
+    return transfer (x, moves || is_weak ? device : vast_array_get_device (x), dtype, error);
+  return vast_astype (x, dtype, error);
+}
+
+/**
+ * vast_asarray:
+ * @x: an array or a weak scalar
+ * @device: (nullable): the device of the result, or %NULL for that of @x
+ * @dtype: the dtype of the result, or %VAST_DTYPE_INVALID for that of @x
+ * @copy: whether to share the memory of @x
+ * @error: return location for an error
+ *
+ * Gives an array on a device and of a dtype, which is @x itself if that will do.
+ *
+ * Memory is shared between two devices only with %VAST_COPY_NEVER, and only if both use the host's.
+ * Work on such an array is synchronous.
+ *
+ * Returns: (transfer full): the array
+ */
+VastArray *
+vast_asarray (VastArray *x, VastDevice *device, VastDType dtype, VastCopyMode copy, GError **error)
+{
+  VastArray *result = NULL;
+
+  if (vast_error_is_set (error))
+    return NULL;
+  if (vast_array_check (x, error))
+    result = convert (x, device, dtype != VAST_DTYPE_INVALID ? dtype : x->dtype, copy, error);
+  if (result == NULL)
+    g_prefix_error (error, "asarray: ");
+  return result;
+}

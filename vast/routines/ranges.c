@@ -1,0 +1,246 @@
+/* Arrays whose elements follow from their positions. They take no memory once they are fused. */
+
+#include "vast/routines/ranges.h"
+#include "vast/routines/routines-private.h"
+
+#include <math.h>
+
+static const VastValue *
+count_to (VastTrace *trace, gint64 length)
+{
+  VastLayout layout = { .rank = 0 };
+
+  if (vast_shape_check (&length, 1, FALSE, vast_trace_get_error (trace)))
+    vast_layout_init (&layout, &length, 1);
+  return vast_trace_counter (trace, &layout);
+}
+
+/* Gives first + position × step. Floats are computed as widely as the device can. */
+static const VastValue *
+progress (VastTrace *trace, const VastValue *positions, VastScalar first, VastScalar step)
+{
+  if (vast_dtype_is_float (first.dtype))
+    positions = vast_trace_cast (trace, positions,
+                                 trace->has_float64 ? VAST_DTYPE_FLOAT64 : VAST_DTYPE_FLOAT32);
+  return VAST_BINARY (trace, ADD,
+                      VAST_BINARY (trace, MULTIPLY, positions, vast_trace_scalar (trace, step)),
+                      vast_trace_scalar (trace, first));
+}
+
+static __int128
+widen (VastScalar scalar)
+{
+  return scalar.dtype == VAST_DTYPE_INT64 ? (__int128) scalar.integer : (__int128) scalar.natural;
+}
+
+/* Exact for integers, and NaN or infinite where the bounds are. */
+static gdouble
+measure_range (const VastScalar *bounds, gboolean has_floats)
+{
+  if (has_floats)
+    return ceil ((vast_scalar_to_double (bounds[1]) - vast_scalar_to_double (bounds[0]))
+                 / vast_scalar_to_double (bounds[2]));
+
+  __int128 distance = widen (bounds[1]) - widen (bounds[0]);
+  __int128 step = widen (bounds[2]);
+  __int128 length = (distance + step + (step > 0 ? -1 : 1)) / step;
+
+  return (gdouble) length;
+}
+
+static gboolean
+read_bounds (VastTrace *trace, const VastValue *const *arrays, VastScalar *bounds,
+             gboolean *has_floats)
+{
+  for (gint i = 0; i < 3; i++)
+    {
+      if (!arrays[i]->is_weak)
+        return vast_fail (vast_trace_get_error (trace), VAST_ERROR_TYPE,
+                          "start, stop and step must be weak scalars");
+      bounds[i] = vast_value_get_scalar (arrays[i]);
+      *has_floats |= vast_dtype_is_float (bounds[i].dtype);
+    }
+  if (vast_scalar_to_double (bounds[2]) == 0)
+    return vast_fail (vast_trace_get_error (trace), VAST_ERROR_VALUE, "the step cannot be 0");
+  return TRUE;
+}
+
+static const VastValue *
+lower_arange (VastTrace *trace, const VastCall *call, const VastValue *const *arrays)
+{
+  gboolean has_floats = FALSE;
+  VastScalar bounds[3];
+
+  if (!read_bounds (trace, arrays, bounds, &has_floats))
+    return NULL;
+
+  VastDType dtype =
+      vast_option_get_dtype (&call->options[0], has_floats ? VAST_DTYPE_FLOAT64 : VAST_DTYPE_INT64);
+  VastDType wide =
+      has_floats && vast_dtype_is_float (dtype) ? VAST_DTYPE_FLOAT64 : VAST_DTYPE_INT64;
+  gdouble length = measure_range (bounds, has_floats);
+  VastScalar first = vast_scalar_cast (bounds[0], wide);
+  VastScalar step = vast_scalar_cast (bounds[2], wide);
+
+  if (!(length < 0x1p53))
+    {
+      vast_trace_fail (trace, VAST_ERROR_VALUE, "the range is too long, or a bound is NaN");
+      return NULL;
+    }
+  if (length > 0)
+    vast_scalar_check_fits (bounds[0], dtype, vast_trace_get_error (trace));
+  /* As in NumPy, the step is the distance between the first two elements after rounding. */
+  if (has_floats && length > 1)
+    {
+      VastScalar second = vast_scalar_cast (
+          VAST_REAL (vast_scalar_to_double (bounds[0]) + vast_scalar_to_double (bounds[2])), wide);
+
+      step = vast_scalar_cast (
+          VAST_REAL (vast_scalar_to_double (second) - vast_scalar_to_double (first)), wide);
+    }
+  else if (has_floats)
+    step = vast_scalar_cast (VAST_INTEGER (0), wide);
+  return vast_trace_cast (
+      trace, progress (trace, count_to (trace, (gint64) MAX (length, 0)), first, step), dtype);
+}
+
+static const VastValue *
+lower_linspace (VastTrace *trace, const VastCall *call, const VastValue *const *arrays)
+{
+  VastDType dtype = vast_option_get_dtype (&call->options[0], VAST_DTYPE_FLOAT64);
+  gint64 length = MAX (call->options[1].integer, -G_MAXINT64);
+  gboolean has_endpoint = call->options[2].integer && length > 1;
+
+  if (!arrays[0]->is_weak || !arrays[1]->is_weak)
+    {
+      vast_trace_fail (trace, VAST_ERROR_TYPE, "start and stop must be weak scalars");
+      return NULL;
+    }
+
+  gdouble start = vast_scalar_to_double (vast_value_get_scalar (arrays[0]));
+  gdouble stop = vast_scalar_to_double (vast_value_get_scalar (arrays[1]));
+  const VastValue *positions = count_to (trace, length);
+  const VastValue *result =
+      progress (trace, positions, VAST_REAL (start),
+                VAST_REAL ((stop - start) / (gdouble) MAX (length - has_endpoint, 1)));
+
+  if (has_endpoint)
+    result = VAST_WHERE (
+        trace,
+        VAST_BINARY (trace, EQUAL, positions, vast_trace_scalar (trace, VAST_INTEGER (length - 1))),
+        arrays[1], result);
+  return vast_trace_cast (
+      trace, vast_dtype_is_integer (dtype) ? VAST_UNARY (trace, FLOOR, result) : result, dtype);
+}
+
+static const VastValue *
+lower_eye (VastTrace *trace, const VastCall *call, const VastValue *const *arrays)
+{
+  VastLayout diagonals = {
+    2, 0, { call->options[1].integer, call->options[2].integer }, { -1, 1 }
+  };
+
+  if (!vast_shape_check (diagonals.shape, 2, FALSE, vast_trace_get_error (trace)))
+    return NULL;
+
+  const VastValue *is_set =
+      VAST_BINARY (trace, EQUAL, vast_trace_counter (trace, &diagonals),
+                   vast_trace_scalar (trace, VAST_INTEGER (call->options[3].integer)));
+
+  return vast_trace_cast (trace, is_set,
+                          vast_option_get_dtype (&call->options[0], VAST_DTYPE_FLOAT64));
+}
+
+enum
+{
+  ARANGE,
+  LINSPACE,
+  EYE,
+};
+
+const VastRoutine vast_range_routines[] = {
+  [ARANGE] = { "arange", lower_arange, 3, .options = { { "dtype", VAST_OPTION_DTYPE } } },
+  [LINSPACE] = { "linspace", lower_linspace, 2,
+                 .options = { { "dtype", VAST_OPTION_DTYPE },
+                              { "num", VAST_OPTION_INTEGER, TRUE },
+                              { "endpoint", VAST_OPTION_BOOLEAN, TRUE } } },
+  [EYE] = { "eye", lower_eye, 0,
+            .options = { { "dtype", VAST_OPTION_DTYPE },
+                         { "n_rows", VAST_OPTION_INTEGER, TRUE },
+                         { "n_cols", VAST_OPTION_INTEGER, TRUE },
+                         { "k", VAST_OPTION_INTEGER } } },
+  { NULL },
+};
+
+/**
+ * vast_arange:
+ * @device: (nullable): the device, or %NULL for the default
+ * @dtype: the dtype, or %VAST_DTYPE_INVALID for int64 from integers and else float64
+ * @start: a weak scalar, the first element
+ * @stop: a weak scalar, which the elements stay short of
+ * @step: a weak scalar, the distance between elements
+ * @error: return location for an error
+ *
+ * Creates numbers that are a step apart.
+ *
+ * Returns: (transfer full): a new array
+ */
+VastArray *
+vast_arange (VastDevice *device, VastDType dtype, VastArray *start, VastArray *stop,
+             VastArray *step, GError **error)
+{
+  VastCall call = { &vast_range_routines[ARANGE], { VAST_DTYPE_OPTION (dtype) } };
+
+  return vast_dispatch (&call, device, VAST_ARRAYS (start, stop, step), error);
+}
+
+/**
+ * vast_linspace:
+ * @device: (nullable): the device, or %NULL for the default
+ * @dtype: the dtype, or %VAST_DTYPE_INVALID for float64
+ * @start: the first element
+ * @stop: the end of the interval
+ * @num: the number of elements
+ * @endpoint: whether @stop is the last element
+ * @error: return location for an error
+ *
+ * Creates numbers that divide an interval evenly.
+ *
+ * Returns: (transfer full): a new array
+ */
+VastArray *
+vast_linspace (VastDevice *device, VastDType dtype, gdouble start, gdouble stop, gint64 num,
+               gboolean endpoint, GError **error)
+{
+  g_autoptr (VastArray) first = vast_array_new_double (start);
+  g_autoptr (VastArray) last = vast_array_new_double (stop);
+  VastCall call = { &vast_range_routines[LINSPACE],
+                    { VAST_DTYPE_OPTION (dtype), VAST_INTEGER_OPTION (num),
+                      VAST_INTEGER_OPTION (endpoint != 0) } };
+
+  return vast_dispatch (&call, device, VAST_ARRAYS (first, last), error);
+}
+
+/**
+ * vast_eye:
+ * @device: (nullable): the device, or %NULL for the default
+ * @dtype: the dtype, or %VAST_DTYPE_INVALID for float64
+ * @n_rows: the number of rows
+ * @n_cols: the number of columns
+ * @k: the diagonal: 0 is the main one, and higher ones lie above it
+ * @error: return location for an error
+ *
+ * Creates a matrix with ones on a diagonal and zeros elsewhere.
+ *
+ * Returns: (transfer full): a new array
+ */
+VastArray *
+vast_eye (VastDevice *device, VastDType dtype, gint64 n_rows, gint64 n_cols, gint64 k,
+          GError **error)
+{
+  VastCall call = { &vast_range_routines[EYE],
+                    { VAST_DTYPE_OPTION (dtype), VAST_INTEGER_OPTION (n_rows),
+                      VAST_INTEGER_OPTION (n_cols), VAST_INTEGER_OPTION (k) } };
+
+  return vast_dispatch (&call, device, VAST_ARRAYS (NULL), error);
+}

@@ -1,0 +1,184 @@
+/* What the reductions compute; their public functions are in statistics.c. */
+
+#include "vast/routines/reductions-private.h"
+#include "vast/routines/routines-private.h"
+
+enum
+{
+  AXES,
+  KEEPDIMS,
+  CORRECTION,
+};
+
+typedef struct
+{
+  VastTrace *trace;
+  guint64 axes;
+  gdouble count; /* of the elements in each result; negative while that is unknown */
+} Reducer;
+
+static const VastValue *
+reduce (const Reducer *self, VastPrimitive primitive, const VastValue *x, VastDType dtype)
+{
+  return vast_trace_reduce (self->trace, primitive, vast_trace_cast (self->trace, x, dtype),
+                            self->axes);
+}
+
+static const VastValue *
+accumulate (const Reducer *self, VastPrimitive primitive, const VastValue *x)
+{
+  VastDType widest =
+      vast_dtype_get_kind (x->dtype) == VAST_KIND_UNSIGNED ? VAST_DTYPE_UINT64 : VAST_DTYPE_INT64;
+
+  return reduce (self, primitive, x, vast_dtype_is_float (x->dtype) ? x->dtype : widest);
+}
+
+static const VastValue *
+find_extreme (const Reducer *self, VastPrimitive primitive, const VastValue *x)
+{
+  if (self->count == 0)
+    vast_trace_fail (self->trace, VAST_ERROR_VALUE,
+                     "an axis of the shape %s that it reduces is empty",
+                     VAST_SHAPE_TEXT (x->layout));
+  return reduce (self, primitive, x, x->dtype);
+}
+
+static const VastValue *
+average (const Reducer *self, const VastValue *x, gdouble divisor)
+{
+  const VastValue *sum = reduce (self, VAST_PRIMITIVE_ADD, x,
+                                 vast_dtype_is_float (x->dtype) ? x->dtype : VAST_DTYPE_FLOAT64);
+
+  return VAST_BINARY (self->trace, DIVIDE, sum,
+                      vast_trace_scalar (self->trace, VAST_REAL (divisor)));
+}
+
+/* In two passes, which loses nothing when the mean is large. */
+static const VastValue *
+variance (const Reducer *self, const VastValue *x, gdouble correction)
+{
+  const VastValue *deviation =
+      VAST_BINARY (self->trace, SUBTRACT, x, average (self, x, self->count));
+
+  return average (self, VAST_UNARY (self->trace, SQUARE, deviation),
+                  MAX (self->count - correction, 0));
+}
+
+/* The lowest position that holds the extreme. If there is a NaN, that is the extreme. */
+static const VastValue *
+locate (const Reducer *self, VastPrimitive primitive, const VastValue *x)
+{
+  VastTrace *trace = self->trace;
+  const VastValue *is_found = VAST_BINARY (trace, EQUAL, x, find_extreme (self, primitive, x));
+  VastLayout positions = *x->layout;
+  gint64 stride = 1;
+
+  if (vast_dtype_is_float (x->dtype))
+    is_found = VAST_BINARY (trace, LOGICAL_OR, is_found, VAST_UNARY (trace, ISNAN, x));
+  positions.offset = 0;
+  for (gint axis = positions.rank - 1; axis >= 0; axis--)
+    {
+      positions.strides[axis] = self->axes >> axis & 1 ? stride : 0;
+      stride *= self->axes >> axis & 1 ? positions.shape[axis] : 1;
+    }
+
+  const VastValue *candidates = VAST_WHERE (trace, is_found, vast_trace_counter (trace, &positions),
+                                            vast_trace_scalar (trace, VAST_INTEGER (G_MAXINT64)));
+
+  return reduce (self, VAST_PRIMITIVE_MINIMUM, candidates, VAST_DTYPE_INT64);
+}
+
+static const VastValue *
+compute (const Reducer *self, VastReduction reduction, const VastValue *x, gdouble correction)
+{
+  switch (reduction)
+    {
+    case VAST_REDUCTION_SUM:
+      return accumulate (self, VAST_PRIMITIVE_ADD, x);
+    case VAST_REDUCTION_PROD:
+      return accumulate (self, VAST_PRIMITIVE_MULTIPLY, x);
+    case VAST_REDUCTION_MIN:
+      return find_extreme (self, VAST_PRIMITIVE_MINIMUM, x);
+    case VAST_REDUCTION_MAX:
+      return find_extreme (self, VAST_PRIMITIVE_MAXIMUM, x);
+    case VAST_REDUCTION_ALL:
+      return reduce (self, VAST_PRIMITIVE_MINIMUM, x, VAST_DTYPE_BOOL);
+    case VAST_REDUCTION_ANY:
+      return reduce (self, VAST_PRIMITIVE_MAXIMUM, x, VAST_DTYPE_BOOL);
+    case VAST_REDUCTION_ARGMIN:
+      return locate (self, VAST_PRIMITIVE_MINIMUM, x);
+    case VAST_REDUCTION_ARGMAX:
+      return locate (self, VAST_PRIMITIVE_MAXIMUM, x);
+    case VAST_REDUCTION_MEAN:
+      return average (self, x, self->count);
+    case VAST_REDUCTION_VAR:
+      return variance (self, x, correction);
+    default:
+      return VAST_UNARY (self->trace, SQRT, variance (self, x, correction));
+    }
+}
+
+static const VastValue *
+lower (VastTrace *trace, const VastCall *call, const VastValue *const *arrays)
+{
+  const VastOption *axes = &call->options[AXES];
+  const VastLayout *layout = arrays[0]->layout;
+  Reducer reducer = { trace, G_MAXUINT64, 1 };
+
+  if (axes->is_given
+      && !vast_axes_resolve (axes->items, axes->n_items, layout->rank, &reducer.axes,
+                             vast_trace_get_error (trace)))
+    return NULL;
+  for (gint axis = 0; axis < layout->rank; axis++)
+    if (reducer.axes >> axis & 1)
+      reducer.count *= (gdouble) layout->shape[axis];
+
+  const VastValue *result =
+      compute (&reducer, call->routine->variant, arrays[0], call->options[CORRECTION].real);
+  VastLayout squeezed;
+
+  if (trace->error != NULL || call->options[KEEPDIMS].integer)
+    return result;
+  vast_layout_drop_axes (result->layout, reducer.axes, &squeezed);
+  return vast_trace_view (trace, result, &squeezed);
+}
+
+#define REDUCTION(id, name, ...)                                              \
+  [VAST_REDUCTION_##id] = { name, lower, 1, .variant = VAST_REDUCTION_##id,   \
+                            .options = { { "axes", VAST_OPTION_INTEGERS },    \
+                                         { "keepdims", VAST_OPTION_BOOLEAN }, \
+                                         __VA_ARGS__ } }
+
+const VastRoutine vast_reduction_routines[] = {
+  REDUCTION (SUM, "sum"),
+  REDUCTION (PROD, "prod"),
+  REDUCTION (MIN, "min"),
+  REDUCTION (MAX, "max"),
+  REDUCTION (ALL, "all"),
+  REDUCTION (ANY, "any"),
+  REDUCTION (ARGMIN, "argmin"),
+  REDUCTION (ARGMAX, "argmax"),
+  REDUCTION (MEAN, "mean"),
+  REDUCTION (VAR, "var", { "correction", VAST_OPTION_REAL }),
+  REDUCTION (STD, "std", { "correction", VAST_OPTION_REAL }),
+  { NULL },
+};
+
+VastArray *
+vast_reduce_all (VastReduction reduction, VastArray *x, GError **error)
+{
+  return vast_dispatch (&(VastCall){ .routine = &vast_reduction_routines[reduction] }, NULL,
+                        VAST_ARRAYS (x), error);
+}
+
+VastArray *
+vast_reduce_over (VastReduction reduction, VastArray *x, const gint64 *axes, gsize n_axes,
+                  gdouble correction, gboolean keepdims, GError **error)
+{
+  VastCall call = { &vast_reduction_routines[reduction],
+                    { VAST_LIST_OPTION (axes, n_axes), VAST_FLAG_OPTION (keepdims) } };
+
+  if (correction != 0)
+    call.options[CORRECTION] = VAST_REAL_OPTION (correction);
+  return vast_dispatch (&call, NULL, VAST_ARRAYS (x), error);
+}

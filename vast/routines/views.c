@@ -1,0 +1,343 @@
+/* Other arrangements of the same elements. */
+
+#include "vast/routines/views.h"
+#include "vast/routines/routines-private.h"
+
+static const VastValue *
+lower_index (VastTrace *trace, const VastCall *call, const VastValue *const *arrays)
+{
+  VastLayout layout;
+
+  if (!vast_layout_index (arrays[0]->layout, call->options[0].text, &layout,
+                          vast_trace_get_error (trace)))
+    return NULL;
+  return vast_trace_view (trace, arrays[0], &layout);
+}
+
+/* Reads a shape in which one extent may be -1, to be whatever gives it the size of @source. */
+static gboolean
+complete_shape (const VastOption *option, const VastLayout *source, VastLayout *result,
+                GError **error)
+{
+  gint64 size = vast_layout_get_size (source);
+  gint64 shape[VAST_MAX_RANK] = { 0 };
+  gint64 known = 1;
+  gint n_open = 0;
+
+  if (!vast_shape_check (option->items, option->n_items, TRUE, error))
+    return FALSE;
+  for (gsize axis = 0; axis < option->n_items; axis++)
+    {
+      n_open += option->items[axis] == VAST_UNKNOWN;
+      known *= ABS (option->items[axis]);
+    }
+  if (n_open > 1)
+    return vast_fail (error, VAST_ERROR_VALUE, "only one extent can be -1");
+  if (n_open == 1 ? known == 0 || (size != VAST_UNKNOWN && size % known != 0)
+                  : size != VAST_UNKNOWN && size != known)
+    return vast_fail (error, VAST_ERROR_VALUE, "an array of shape %s cannot take the shape %s",
+                      VAST_SHAPE_TEXT (source),
+                      vast_shape_text (option->items, option->n_items).text);
+
+  for (gsize axis = 0; axis < option->n_items; axis++)
+    shape[axis] = option->items[axis] == VAST_UNKNOWN && size != VAST_UNKNOWN ? size / known
+                                                                              : option->items[axis];
+  vast_layout_init (result, shape, option->n_items);
+  return TRUE;
+}
+
+static const VastValue *
+lower_reshape (VastTrace *trace, const VastCall *call, const VastValue *const *arrays)
+{
+  const VastOption *copy = &call->options[1];
+  const VastValue *x = arrays[0];
+  VastLayout dense, view;
+
+  if (!complete_shape (&call->options[0], x->layout, &dense, vast_trace_get_error (trace)))
+    return NULL;
+  if (!copy->integer && vast_layout_reshape (x->layout, &dense, &view))
+    return vast_trace_view (trace, x, &view);
+  if (copy->is_given && !copy->integer)
+    vast_trace_fail (trace, VAST_ERROR_VALUE,
+                     "with its strides, an array of shape %s can only take the shape %s as a copy",
+                     VAST_SHAPE_TEXT (x->layout), VAST_SHAPE_TEXT (&dense));
+  return vast_trace_view (trace, vast_trace_copy (trace, x, x->dtype), &dense);
+}
+
+static const VastValue *
+lower_permute_dims (VastTrace *trace, const VastCall *call, const VastValue *const *arrays)
+{
+  const VastOption *axes = &call->options[0];
+  const VastLayout *source = arrays[0]->layout;
+  VastLayout layout = { .offset = source->offset };
+  guint64 seen;
+
+  if (axes->n_items != (gsize) source->rank)
+    vast_trace_fail (trace, VAST_ERROR_VALUE, "%zu axes are given for the shape %s", axes->n_items,
+                     VAST_SHAPE_TEXT (source));
+  if (trace->error != NULL
+      || !vast_axes_resolve (axes->items, axes->n_items, source->rank, &seen, &trace->error))
+    return NULL;
+  for (gsize i = 0; i < axes->n_items; i++)
+    {
+      gint64 axis = (axes->items[i] + source->rank) % source->rank;
+
+      vast_layout_append (&layout, source->shape[axis], source->strides[axis]);
+    }
+  return vast_trace_view (trace, arrays[0], &layout);
+}
+
+static const VastValue *
+lower_matrix_transpose (VastTrace *trace, const VastCall *call, const VastValue *const *arrays)
+{
+  const VastLayout *source = arrays[0]->layout;
+  VastLayout layout = *source;
+
+  if (source->rank < 2)
+    {
+      vast_trace_fail (trace, VAST_ERROR_VALUE, "the shape %s has fewer than two axes",
+                       VAST_SHAPE_TEXT (source));
+      return NULL;
+    }
+  layout.rank -= 2;
+  for (gint axis = source->rank - 1; layout.rank < source->rank; axis--)
+    vast_layout_append (&layout, source->shape[axis], source->strides[axis]);
+  return vast_trace_view (trace, arrays[0], &layout);
+}
+
+static const VastValue *
+lower_broadcast_to (VastTrace *trace, const VastCall *call, const VastValue *const *arrays)
+{
+  VastLayout shape;
+
+  return vast_option_get_shape (&call->options[0], trace, &shape)
+             ? vast_trace_broadcast (trace, arrays[0], &shape)
+             : NULL;
+}
+
+static const VastValue *
+lower_expand_dims (VastTrace *trace, const VastCall *call, const VastValue *const *arrays)
+{
+  const VastLayout *source = arrays[0]->layout;
+  VastLayout layout = { .offset = source->offset };
+  gint added;
+
+  if (source->rank == VAST_MAX_RANK)
+    vast_trace_fail (trace, VAST_ERROR_VALUE, "an array cannot have more than %d axes",
+                     VAST_MAX_RANK);
+  if (trace->error != NULL
+      || !vast_axis_resolve (call->options[0].integer, source->rank + 1, &added, &trace->error))
+    return NULL;
+  for (gint axis = 0; axis <= source->rank; axis++)
+    {
+      if (axis == added)
+        vast_layout_append (&layout, 1, 0);
+      if (axis < source->rank)
+        vast_layout_append (&layout, source->shape[axis], source->strides[axis]);
+    }
+  return vast_trace_view (trace, arrays[0], &layout);
+}
+
+static const VastValue *
+lower_squeeze (VastTrace *trace, const VastCall *call, const VastValue *const *arrays)
+{
+  const VastLayout *source = arrays[0]->layout;
+  VastLayout layout;
+  guint64 axes;
+
+  if (!vast_axes_resolve (call->options[0].items, call->options[0].n_items, source->rank, &axes,
+                          vast_trace_get_error (trace)))
+    return NULL;
+  for (gint axis = 0; axis < source->rank; axis++)
+    if ((axes >> axis & 1) && source->shape[axis] != 1 && source->shape[axis] != VAST_UNKNOWN)
+      vast_trace_fail (trace, VAST_ERROR_VALUE,
+                       "axis %d of the shape %s does not have the extent 1", axis,
+                       VAST_SHAPE_TEXT (source));
+  vast_layout_drop_axes (source, axes, &layout);
+  return vast_trace_view (trace, arrays[0], &layout);
+}
+
+typedef enum
+{
+  INDEX,
+  RESHAPE,
+  PERMUTE_DIMS,
+  MATRIX_TRANSPOSE,
+  BROADCAST_TO,
+  EXPAND_DIMS,
+  SQUEEZE,
+} View;
+
+#define VIEW(name, ...)                                                            \
+  {                                                                                \
+#name, lower_##name, 1, .effect = VAST_EFFECT_VIEW, .options = { __VA_ARGS__ } \
+  }
+
+const VastRoutine vast_view_routines[] = {
+  [INDEX] = VIEW (index, { "index", VAST_OPTION_TEXT, TRUE }),
+  [RESHAPE] =
+      VIEW (reshape, { "shape", VAST_OPTION_INTEGERS, TRUE }, { "copy", VAST_OPTION_BOOLEAN }),
+  [PERMUTE_DIMS] = VIEW (permute_dims, { "axes", VAST_OPTION_INTEGERS, TRUE }),
+  [MATRIX_TRANSPOSE] = VIEW (matrix_transpose, { NULL }),
+  [BROADCAST_TO] = VIEW (broadcast_to, { "shape", VAST_OPTION_INTEGERS, TRUE }),
+  [EXPAND_DIMS] = VIEW (expand_dims, { "axis", VAST_OPTION_INTEGER, TRUE }),
+  [SQUEEZE] = VIEW (squeeze, { "axes", VAST_OPTION_INTEGERS, TRUE }),
+  { NULL },
+};
+
+static VastArray *
+make_view (View view, VastArray *x, VastOption option, GError **error)
+{
+  return vast_dispatch (&(VastCall){ &vast_view_routines[view], { option } }, NULL, VAST_ARRAYS (x),
+                        error);
+}
+
+/**
+ * vast_array_index:
+ * @self: an array
+ * @index: what NumPy has between the brackets: integers, slices, `None` and `...`
+ * @error: return location for an error
+ *
+ * Selects a part of an array, as in `vast_array_index (x, "1:-1, ::2", &error)`.
+ *
+ * Returns: (transfer full): a view
+ */
+VastArray *
+vast_array_index (VastArray *self, const gchar *index, GError **error)
+{
+  return make_view (INDEX, self, VAST_TEXT_OPTION (index), error);
+}
+
+/**
+ * vast_array_slice_axis:
+ * @self: an array
+ * @axis: an axis, which may count from the end
+ * @start: the first position
+ * @stop: the position to stop short of
+ * @step: the distance between positions, which may be negative
+ * @error: return location for an error
+ *
+ * Slices one axis. As in Python, a negative bound counts from the end, and one beyond an end is
+ * moved there: `G_MAXINT64` and `G_MININT64` reach the ends of any axis.
+ *
+ * Returns: (transfer full): a view
+ */
+VastArray *
+vast_array_slice_axis (VastArray *self, gint axis, gint64 start, gint64 stop, gint64 step,
+                       GError **error)
+{
+  g_autoptr (GString) index = g_string_new (NULL);
+
+  if (vast_error_is_set (error) || !vast_array_check (self, error)
+      || !vast_axis_resolve (axis, self->layout.rank, &axis, error))
+    return NULL;
+  while (axis-- > 0)
+    g_string_append (index, ":, ");
+  g_string_append_printf (index, "%" G_GINT64_FORMAT ":%" G_GINT64_FORMAT ":%" G_GINT64_FORMAT,
+                          start, stop, step);
+  return vast_array_index (self, index->str, error);
+}
+
+/**
+ * vast_reshape:
+ * @x: an array
+ * @shape: (array length=rank) (nullable): the new shape, in which one extent may be -1 for the rest
+ * @rank: the number of axes
+ * @copy: whether to share the memory of @x, which some strides do not allow
+ * @error: return location for an error
+ *
+ * Gives the elements another shape, keeping their row-major order.
+ *
+ * Returns: (transfer full): a view or a copy
+ */
+VastArray *
+vast_reshape (VastArray *x, const gint64 *shape, gsize rank, VastCopyMode copy, GError **error)
+{
+  VastCall call = { &vast_view_routines[RESHAPE], { VAST_LIST_OPTION (shape, rank) } };
+
+  if (copy != VAST_COPY_IF_NEEDED)
+    call.options[1] = VAST_INTEGER_OPTION (copy == VAST_COPY_ALWAYS);
+  return vast_dispatch (&call, NULL, VAST_ARRAYS (x), error);
+}
+
+/**
+ * vast_permute_dims:
+ * @x: an array
+ * @axes: (array length=n_axes) (nullable): each axis of @x once, in the new order
+ * @n_axes: the rank of @x
+ * @error: return location for an error
+ *
+ * Reorders the axes.
+ *
+ * Returns: (transfer full): a view
+ */
+VastArray *
+vast_permute_dims (VastArray *x, const gint64 *axes, gsize n_axes, GError **error)
+{
+  return make_view (PERMUTE_DIMS, x, VAST_LIST_OPTION (axes, n_axes), error);
+}
+
+/**
+ * vast_matrix_transpose:
+ * @x: an array of rank 2 or more
+ * @error: return location for an error
+ *
+ * Swaps the last two axes.
+ *
+ * Returns: (transfer full): a view
+ */
+VastArray *
+vast_matrix_transpose (VastArray *x, GError **error)
+{
+  return make_view (MATRIX_TRANSPOSE, x, (VastOption){ FALSE }, error);
+}
+
+/**
+ * vast_broadcast_to:
+ * @x: an array
+ * @shape: (array length=rank) (nullable): a shape that @x broadcasts to
+ * @rank: the number of axes
+ * @error: return location for an error
+ *
+ * Repeats an array along new leading axes and along those of extent 1.
+ *
+ * Returns: (transfer full): a read-only view
+ */
+VastArray *
+vast_broadcast_to (VastArray *x, const gint64 *shape, gsize rank, GError **error)
+{
+  return make_view (BROADCAST_TO, x, VAST_LIST_OPTION (shape, rank), error);
+}
+
+/**
+ * vast_expand_dims:
+ * @x: an array
+ * @axis: the place of the new axis in the result, which may count from the end
+ * @error: return location for an error
+ *
+ * Adds an axis of extent 1.
+ *
+ * Returns: (transfer full): a view
+ */
+VastArray *
+vast_expand_dims (VastArray *x, gint64 axis, GError **error)
+{
+  return make_view (EXPAND_DIMS, x, VAST_INTEGER_OPTION (axis), error);
+}
+
+/**
+ * vast_squeeze:
+ * @x: an array
+ * @axes: (array length=n_axes) (nullable): distinct axes of extent 1
+ * @n_axes: their number
+ * @error: return location for an error
+ *
+ * Removes axes.
+ *
+ * Returns: (transfer full): a view
+ */
+VastArray *
+vast_squeeze (VastArray *x, const gint64 *axes, gsize n_axes, GError **error)
+{
+  return make_view (SQUEEZE, x, VAST_LIST_OPTION (axes, n_axes), error);
+}

@@ -1,0 +1,187 @@
+/* The files that --in and --out name. */
+
+#include "vast/tool/tool.h"
+
+static void
+free_binding (gpointer data)
+{
+  g_autofree ToolBinding *binding = data;
+
+  g_free (binding->name);
+  g_free (binding->path);
+  g_free (binding->member);
+  g_clear_object (&binding->file);
+}
+
+static gboolean
+parse_binding (ToolBinding *self, const gchar *argument, gboolean is_output, GError **error)
+{
+  const gchar *equals = strchr (argument, '=');
+
+  if (equals == NULL || equals == argument || equals[1] == '\0')
+    return tool_fail_usage (error, "'%s' is not of the form NAME=FILE", argument);
+
+  const gchar *path = equals + 1;
+  g_autofree gchar *lower = g_ascii_strdown (path, -1);
+  const gchar *archive = g_strrstr (lower, ".npz:");
+  gsize length = archive != NULL ? archive - lower + strlen (".npz") : strlen (path);
+
+  self->name = g_strndup (argument, equals - argument);
+  self->path = g_strndup (path, length);
+  self->member = archive != NULL && path[length + 1] != '\0' ? g_strdup (path + length + 1) : NULL;
+  self->file = g_file_new_for_path (self->path);
+  lower[length] = '\0';
+
+  if (g_str_has_suffix (lower, ".npz"))
+    self->format = TOOL_FORMAT_NPZ;
+  else if (is_output && g_str_has_suffix (lower, ".png"))
+    self->format = TOOL_FORMAT_PNG;
+  else if (!g_str_has_suffix (lower, ".npy"))
+    return tool_fail_usage (error, "the name '%s' does not end in %s", self->path,
+                            is_output ? ".npy, .npz or .png" : ".npy or .npz");
+  if (is_output && self->format == TOOL_FORMAT_NPZ && self->member == NULL)
+    self->member = g_strdup (self->name);
+  return TRUE;
+}
+
+static gboolean
+clash (const ToolBinding *a, const ToolBinding *b, gboolean are_outputs)
+{
+  return are_outputs ? g_file_equal (a->file, b->file) && g_strcmp0 (a->member, b->member) == 0
+                     : g_str_equal (a->name, b->name);
+}
+
+GPtrArray *
+tool_parse_bindings (gchar **arguments, gboolean are_outputs, GError **error)
+{
+  g_autoptr (GPtrArray) bindings = g_ptr_array_new_with_free_func (free_binding);
+
+  for (guint i = 0; arguments != NULL && arguments[i] != NULL; i++)
+    {
+      g_ptr_array_add (bindings, g_new0 (ToolBinding, 1));
+      if (!parse_binding (bindings->pdata[i], arguments[i], are_outputs, error))
+        return NULL;
+      for (guint earlier = 0; earlier < i; earlier++)
+        if (clash (bindings->pdata[earlier], bindings->pdata[i], are_outputs))
+          {
+            g_set_error (error, G_OPTION_ERROR, G_OPTION_ERROR_BAD_VALUE,
+                         "'%s' and '%s' name the same %s", arguments[earlier], arguments[i],
+                         are_outputs ? "file" : "input");
+            return NULL;
+          }
+    }
+  return g_steal_pointer (&bindings);
+}
+
+/* Without a member, an archive gives its only array, or the one that has the input's name. */
+static VastArray *
+read_array (const ToolBinding *self, VastDevice *device, GError **error)
+{
+  if (self->format == TOOL_FORMAT_NPY)
+    return vast_load_npy (self->file, device, error);
+  if (self->member != NULL)
+    return vast_load_npz (self->file, self->member, device, error);
+
+  g_auto (GStrv) members = vast_list_npz (self->file, error);
+
+  return members != NULL ? vast_load_npz (
+             self->file, g_strv_length (members) == 1 ? members[0] : self->name, device, error)
+                         : NULL;
+}
+
+static gboolean
+is_float (VastDType dtype)
+{
+  return dtype == VAST_DTYPE_FLOAT32 || dtype == VAST_DTYPE_FLOAT64;
+}
+
+static GBytes *
+read_as_doubles (VastArray *array, VastDevice *host, GError **error)
+{
+  g_autoptr (VastArray) doubles =
+      vast_asarray (array, host, VAST_DTYPE_FLOAT64, VAST_COPY_IF_NEEDED, error);
+
+  return vast_array_to_bytes (doubles, error);
+}
+
+/* An integer that wraps moves by far more than float64 rounds it. */
+static gboolean
+check_unchanged (VastArray *original, VastArray *converted, GError **error)
+{
+  g_autoptr (GBytes) before = read_as_doubles (original, vast_array_get_device (original), error);
+  g_autoptr (GBytes) after = read_as_doubles (converted, vast_array_get_device (original), error);
+
+  if (before == NULL || after == NULL)
+    return FALSE;
+  return g_bytes_equal (before, after)
+         || tool_fail (error, VAST_ERROR, VAST_ERROR_OVERFLOW,
+                       "some values are out of range for %s",
+                       vast_dtype_get_name (vast_array_get_dtype (converted)));
+}
+
+VastArray *
+tool_binding_load (const ToolBinding *self, VastDevice *device, VastDType dtype, GError **error)
+{
+  g_autoptr (VastArray) original = read_array (self, vast_device_open ("cpu", NULL), error);
+
+  if (original == NULL)
+    return NULL;
+
+  VastDType found = vast_array_get_dtype (original);
+
+  if (is_float (found) && !is_float (dtype))
+    {
+      g_set_error (error, VAST_ERROR, VAST_ERROR_TYPE,
+                   "%s holds %s, and floats are never converted to %s", self->path,
+                   vast_dtype_get_name (found), vast_dtype_get_name (dtype));
+      return NULL;
+    }
+
+  g_autoptr (VastArray) converted =
+      vast_asarray (original, device, dtype, VAST_COPY_IF_NEEDED, error);
+
+  if (converted != NULL
+      && (found == dtype || is_float (dtype) || check_unchanged (original, converted, error)))
+    return g_steal_pointer (&converted);
+  g_prefix_error (error, "%s: ", self->path);
+  return NULL;
+}
+
+/* Writes all that goes into the archive of binding @first, unless an earlier binding has done that. */
+static gboolean
+save_archive (const GPtrArray *bindings, const GPtrArray *arrays, guint first, GError **error)
+{
+  GFile *file = ((const ToolBinding *) bindings->pdata[first])->file;
+  g_autofree const gchar **members = g_new0 (const gchar *, bindings->len + 1);
+  g_autofree VastArray **chosen = g_new (VastArray *, bindings->len);
+  guint count = 0;
+
+  for (guint i = 0; i < bindings->len; i++)
+    {
+      const ToolBinding *binding = bindings->pdata[i];
+
+      if (!g_file_equal (binding->file, file))
+        continue;
+      if (i < first)
+        return TRUE;
+      members[count] = binding->member;
+      chosen[count++] = arrays->pdata[i];
+    }
+  return vast_save_npz (file, members, chosen, count, VAST_NPZ_UPDATE, error);
+}
+
+gboolean
+tool_save (const GPtrArray *bindings, const GPtrArray *arrays, GError **error)
+{
+  for (guint i = 0; i < bindings->len; i++)
+    {
+      const ToolBinding *binding = bindings->pdata[i];
+
+      if (binding->format == TOOL_FORMAT_NPZ
+              ? !save_archive (bindings, arrays, i, error)
+              : !(binding->format == TOOL_FORMAT_PNG ? vast_save_png : vast_save_npy) (
+                  binding->file, arrays->pdata[i], error))
+        return FALSE;
+    }
+  return TRUE;
+}

@@ -1,0 +1,119 @@
+#include "vast/tool/tool.h"
+
+/* A name that is no output may be an input, which the graph may have changed. */
+static gboolean
+names_input (const ToolJob *job, const gchar *name)
+{
+  g_autoptr (VastArray) output = vast_graph_get_output (job->graph, name, NULL);
+
+  return output == NULL && g_hash_table_contains (job->inputs, name);
+}
+
+/* Refuses before the run what can be foreseen, so that no file is written if another cannot be. */
+static gboolean
+check_output (const ToolJob *job, const ToolBinding *binding, GError **error)
+{
+  g_autoptr (GFile) folder = g_file_get_parent (binding->file);
+  g_autoptr (VastArray) declared =
+      (names_input (job, binding->name) ? vast_graph_get_input
+                                        : vast_graph_get_output) (job->graph, binding->name, error);
+
+  if (declared == NULL)
+    return FALSE;
+
+  gint rank = vast_array_get_rank (declared);
+
+  if (binding->format == TOOL_FORMAT_PNG && rank != 2 && rank != 3)
+    return tool_fail (error, VAST_ERROR, VAST_ERROR_VALUE,
+                      "'%s' has rank %d, and an image needs 2 or 3", binding->name, rank);
+  if (g_file_query_file_type (folder, G_FILE_QUERY_INFO_NONE, NULL) != G_FILE_TYPE_DIRECTORY)
+    return tool_fail (error, G_IO_ERROR, G_IO_ERROR_NOT_FOUND,
+                      "cannot write %s: its folder does not exist", binding->path);
+  return TRUE;
+}
+
+static gboolean
+run_and_report (const ToolJob *job, GError **error)
+{
+  VastDevice *device = vast_graph_executor_get_device (job->executor);
+  g_autoptr (VastStats) before = vast_device_get_stats (device);
+  gint64 start = g_get_monotonic_time ();
+
+  if (!vast_graph_executor_run (job->executor, NULL, error))
+    return FALSE;
+
+  gint64 elapsed = g_get_monotonic_time () - start;
+  g_autoptr (VastStats) after = vast_device_get_stats (device);
+  guint64 n_compiled = after->kernels_compiled - before->kernels_compiled;
+
+  g_print ("device: %s (%s)\n", vast_device_get_spec (device), vast_device_get_name (device));
+  g_print ("kernels: %" G_GUINT64_FORMAT "\n", after->launches - before->launches);
+  g_print ("time: %.1f ms", (gdouble) elapsed / 1000);
+  if (n_compiled > 0)
+    g_print (", with compiling %" G_GUINT64_FORMAT " of the kernels, which are now cached",
+             n_compiled);
+  g_print ("\n");
+  return TRUE;
+}
+
+static gboolean
+save_outputs (const ToolJob *job, const GPtrArray *bindings, GError **error)
+{
+  g_autoptr (GPtrArray) arrays = g_ptr_array_new_with_free_func (g_object_unref);
+
+  for (guint i = 0; i < bindings->len; i++)
+    {
+      const gchar *name = ((const ToolBinding *) bindings->pdata[i])->name;
+
+      g_ptr_array_add (arrays, names_input (job, name)
+                                   ? g_object_ref (g_hash_table_lookup (job->inputs, name))
+                                   : vast_graph_executor_get_output (job->executor, name, NULL));
+    }
+  if (!tool_save (bindings, arrays, error))
+    return FALSE;
+  for (guint i = 0; i < bindings->len; i++)
+    g_print ("wrote: %s\n", ((const ToolBinding *) bindings->pdata[i])->path);
+  return TRUE;
+}
+
+static gboolean
+print_outputs (const ToolJob *job, GError **error)
+{
+  g_auto (GStrv) names = vast_graph_list_outputs (job->graph);
+
+  for (gchar **name = names; *name != NULL; name++)
+    {
+      g_autoptr (VastArray) array = vast_graph_executor_get_output (job->executor, *name, error);
+      g_autofree gchar *text = vast_array_to_string (array, error);
+
+      if (text == NULL)
+        return FALSE;
+      g_print ("%s:\n%s\n", *name, text);
+    }
+  return TRUE;
+}
+
+gboolean
+tool_run (gchar ***arguments, GError **error)
+{
+  g_auto (ToolJob) job = { NULL };
+  g_auto (GStrv) outputs = NULL;
+  const GOptionEntry entries[] = {
+    { "out", 'o', 0, G_OPTION_ARG_FILENAME_ARRAY, &outputs,
+      "Write an output to a.npy, a.npz:member or a.png", "NAME=FILE" },
+    { NULL },
+  };
+
+  if (!tool_job_init (&job, arguments, "Runs a graph. Without --out, it prints the outputs.",
+                      entries, error))
+    return FALSE;
+
+  g_autoptr (GPtrArray) bindings = tool_parse_bindings (outputs, TRUE, error);
+
+  for (guint i = 0; bindings != NULL && i < bindings->len; i++)
+    if (!check_output (&job, bindings->pdata[i], error))
+      return FALSE;
+  if (bindings == NULL || !run_and_report (&job, error))
+    return FALSE;
+  return bindings->len > 0 ? save_outputs (&job, bindings, error) : print_outputs (&job, error);
+}

@@ -1,0 +1,55 @@
+/* The `vast` command, which uses only the public API. */
+
+#pragma once
+
+#include <vast/vast.h>
+
+#define tool_fail(error, domain, code, ...) (g_set_error (error, domain, code, __VA_ARGS__), FALSE)
+#define tool_fail_usage(error, ...) \
+  tool_fail (error, G_OPTION_ERROR, G_OPTION_ERROR_BAD_VALUE, __VA_ARGS__)
+
+typedef enum
+{
+  TOOL_FORMAT_NPY,
+  TOOL_FORMAT_NPZ,
+  TOOL_FORMAT_PNG,
+} ToolFormat;
+
+/* One NAME=FILE argument. */
+typedef struct
+{
+  gchar *name;
+  gchar *path;
+  gchar *member; /* of an .npz file, if one is named */
+  GFile *file;
+  ToolFormat format;
+} ToolBinding;
+
+/* Gives a list of ToolBinding. */
+GPtrArray *tool_parse_bindings (gchar **arguments, gboolean are_outputs, GError **error);
+
+/* Reads an array, and converts it to @dtype if that loses no more than the precision of a float. */
+VastArray *tool_binding_load (const ToolBinding *self, VastDevice *device, VastDType dtype,
+                              GError **error);
+
+/* Writes an array for each binding. */
+gboolean tool_save (const GPtrArray *bindings, const GPtrArray *arrays, GError **error);
+
+/* A graph with its inputs read and bound. */
+typedef struct
+{
+  VastGraph *graph;
+  VastGraphExecutor *executor;
+  GHashTable *inputs; /* from a name to its array */
+} ToolJob;
+
+/* Parses the command line, with @entries beside --in and --device, and loads the graph. */
+gboolean tool_job_init (ToolJob *self, gchar ***arguments, const gchar *summary,
+                        const GOptionEntry *entries, GError **error);
+void tool_job_clear (ToolJob *self);
+
+gboolean tool_devices (gchar ***arguments, GError **error);
+gboolean tool_explain (gchar ***arguments, GError **error);
+gboolean tool_run (gchar ***arguments, GError **error);
+
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (ToolJob, tool_job_clear)

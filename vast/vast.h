@@ -1,0 +1,28 @@
+/* Vast: array computing on OpenCL devices.
+ *
+ * A function that returns an array or takes one does nothing if its error is already set, so a run of
+ * calls can share one GError and check it at the end. */
+
+#pragma once
+
+#include <vast/array/array.h>
+#include <vast/array/graph.h>
+#include <vast/core/dtype.h>
+#include <vast/core/error.h>
+#include <vast/device/device.h>
+#include <vast/device/event.h>
+#include <vast/device/queue.h>
+#include <vast/device/stats.h>
+#include <vast/graph/executor.h>
+#include <vast/io/io.h>
+#include <vast/memory/allocator.h>
+#include <vast/memory/mem-ref.h>
+#include <vast/routines/assignment.h>
+#include <vast/routines/clip.h>
+#include <vast/routines/conversion.h>
+#include <vast/routines/creation.h>
+#include <vast/routines/elementwise.h>
+#include <vast/routines/ranges.h>
+#include <vast/routines/statistics.h>
+#include <vast/routines/views.h>
+#include <vast/types.h>
