@@ -101,16 +101,16 @@ vast_graph_executor_run (VastGraphExecutor *self, GCancellable *cancellable, GEr
  * @self: an executor
  * @inputs: (array length=n_inputs) (nullable): an array on the executor's device for each input, in order
  * @n_inputs: the number of inputs
+ * @n_outputs: (out): the number of outputs
  * @error: return location for an error
  *
  * Enqueues a run and returns, as a routine does. The bound inputs and the kept outputs play no part,
  * so several threads can call one executor with their own arrays.
  *
- * Returns: (transfer full) (element-type VastArray): the outputs, in order
+ * Returns: (array length=n_outputs) (transfer full): the outputs in order, followed by %NULL
  */
-GPtrArray *
-vast_graph_executor_call (VastGraphExecutor *self, VastArray **inputs, gsize n_inputs,
-                          GError **error)
+VastArray **
+vast_graph_executor_call (VastGraphExecutor *self, VastArray **inputs, gsize n_inputs, gsize *n_outputs, GError **error)
 {
   g_autoptr (GPtrArray) arrays = new_array_list ();
 
@@ -132,9 +132,14 @@ vast_graph_executor_call (VastGraphExecutor *self, VastArray **inputs, gsize n_i
       if (!vast_unify_device (&device, admitted, error))
         return NULL;
     }
-  return vast_graph_executor_collect (self, arrays, error)
-             ? enqueue (self, arrays, NULL, NULL, error)
-             : NULL;
+
+  GPtrArray *outputs = vast_graph_executor_collect (self, arrays, error) ? enqueue (self, arrays, NULL, NULL, error) : NULL;
+
+  if (outputs == NULL)
+    return NULL;
+  *n_outputs = outputs->len;
+  g_ptr_array_add (outputs, NULL);
+  return (VastArray **) g_ptr_array_free (outputs, FALSE);
 }
 
 typedef struct

@@ -192,7 +192,7 @@ class _HostView:
     """Lends a mapping to NumPy, whose arrays keep this object, and so the mapping, alive."""
 
     def __init__(self, array: Array, *, writable: bool) -> None:
-        self.mapping = array.map(Vast.MapFlags.READ | (Vast.MapFlags.WRITE if writable else 0))
+        self.mapping = array.map(Vast.MapFlags.WRITE if writable else Vast.MapFlags.READ)
         self.__array_interface__ = {
             "version": 3,
             "data": (Vast.mapping_get_address(self.mapping) + array.get_offset(), not writable),
