@@ -1,0 +1,19 @@
+import os
+
+import pytest
+
+# PoCL then builds each kernel once, not again at its first launch.
+os.environ.setdefault("POCL_WORK_GROUP_SPECIALIZATION", "0")
+# An unguarded integer division then ends the process, as it does on other drivers.
+os.environ.setdefault("POCL_SIGFPE_HANDLER", "0")
+os.environ.setdefault("G_DEBUG", "fatal-criticals")
+
+pytest.register_assert_rewrite("support")
+
+
+@pytest.fixture(params=["eager", "fused"])
+def mode(request):
+    """Runs a function of arrays in one of the two ways."""
+    import vast  # noqa: PLC0415
+
+    return vast.fuse if request.param == "fused" else lambda function: function

@@ -1,0 +1,83 @@
+"""What the tests share."""
+
+import contextlib
+import os
+import re
+import subprocess
+import sys
+import textwrap
+import types
+from pathlib import Path
+
+import numpy as np
+
+import vast
+
+ROOT = Path(__file__).parents[2]
+HILLSHADE = ROOT / "examples/graphs/hillshade.json"
+TERRAIN = Path("/usr/share/matplotlib/mpl-data/sample_data/jacksboro_fault_dem.npz")
+
+INTEGERS = [f"{sign}int{bits}" for sign in ("", "u") for bits in (8, 16, 32, 64)]
+FLOATS = ["float32", "float64"]
+DTYPES = ["bool", *INTEGERS, *FLOATS]
+
+COUNTERS = ["kernels_compiled", "launches", "bytes_uploaded", "bytes_downloaded", "driver_allocations"]
+
+
+def assert_same(actual, expected, note="", **tolerances):
+    """The shape, the dtype and the values must match; exactly, unless a tolerance is given."""
+    actual, expected = np.asarray(actual), np.asarray(expected)
+    if tolerances:
+        np.testing.assert_allclose(actual, expected, err_msg=note, strict=True, **tolerances)
+    else:
+        np.testing.assert_array_equal(actual, expected, err_msg=note, strict=True)
+
+
+def assert_matches_numpy(function, *inputs, mode=vast.fuse, **tolerances):
+    """Runs `function(xp, *inputs)`, which gives a dict, and compares that and the inputs after it."""
+    arrays = [vast.asarray(x) for x in inputs]
+    copies = [np.array(x, order="C") for x in inputs]
+    with np.errstate(all="ignore"):
+        expected = function(np, *copies)
+    actual = mode(lambda *xs: function(vast, *xs))(*arrays)
+    assert actual.keys() == expected.keys()
+    for key in expected:
+        assert_same(actual[key], expected[key], str(key), **tolerances)
+    for array, copy in zip(arrays, copies, strict=True):
+        assert_same(array, copy, "an input")
+
+
+@contextlib.contextmanager
+def counting():
+    """After the block, the result holds how much each of the device's counters grew."""
+    device = vast.Device.get_current()
+    before, growth = device.get_stats(), types.SimpleNamespace()
+    yield growth
+    after = device.get_stats()
+    vars(growth).update({key: getattr(after, key) - getattr(before, key) for key in COUNTERS})
+
+
+def record(function, *shapes, dtype="float32"):
+    """Gives an executor for a function of the inputs x0, x1 and so on, with outputs y0, y1…"""
+    with vast.Graph() as graph:
+        results = function(*[graph.add_input(f"x{i}", dtype, shape) for i, shape in enumerate(shapes)])
+        for i, result in enumerate(results if isinstance(results, tuple) else [results]):
+            graph.add_output(f"y{i}", result)
+    return vast.GraphExecutor.new(graph, None)
+
+
+def count_kernels(executor):
+    return int(re.search(r"^kernels: (\d+)", executor.explain(), re.MULTILINE)[1])
+
+
+def run_command(*command, **environment):
+    return subprocess.run([str(word) for word in command], env=os.environ | {key: str(value) for key, value in environment.items()}, capture_output=True, text=True, timeout=240, check=False)
+
+
+def run_python(source, **environment):
+    """Runs a program in a process of its own, which must succeed. Gives what it printed."""
+    program = "import numpy as np, vast\n" + textwrap.dedent(source)
+    path = f"{Path(__file__).parent}:{os.environ.get('PYTHONPATH', '')}"
+    result = run_command(sys.executable, "-c", program, PYTHONPATH=path, **environment)
+    assert result.returncode == 0, result.stderr
+    return result.stdout.strip()
