@@ -53,14 +53,17 @@ def measure(name, rounds):
     after = device.get_stats()
 
     counters = ("driver_allocations", "kernels_compiled", "bytes_uploaded", "bytes_downloaded")
-    problems = [f"{name}: {key} grew" for key in counters if getattr(after, key) != getattr(before, key)]
+    problems = [
+        f"{name}: {key} grew" for key in counters if getattr(after, key) != getattr(before, key)
+    ]
     if not error <= TOLERANCE:
         problems.append(f"{name}: the result is wrong")
     if numpy_time < EACH_TARGET * vast_time:
         problems.append(f"{name}: slower than NumPy")
 
     launches = (after.launches - before.launches) // rounds
-    print(f"{name:20} {numpy_time * 1e3:8.1f} {vast_time * 1e3:8.1f} {numpy_time / vast_time:6.1f} {launches:8} {error:8.0e}", flush=True)
+    times = f"{numpy_time * 1e3:8.1f} {vast_time * 1e3:8.1f} {numpy_time / vast_time:6.1f}"
+    print(f"{name:20} {times} {launches:8} {error:8.0e}", flush=True)
     return numpy_time / vast_time, problems
 
 

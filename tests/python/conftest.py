@@ -2,6 +2,10 @@ import os
 
 import pytest
 
+import gi
+
+gi.require_version("Vast", "1.0")
+
 # PoCL then builds each kernel once, not again at its first launch.
 os.environ.setdefault("POCL_WORK_GROUP_SPECIALIZATION", "0")
 # An unguarded integer division then ends the process, as it does on other drivers.

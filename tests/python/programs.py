@@ -37,7 +37,9 @@ class Program:
         self.extents = self.random.choices(extents, k=2) + self.random.choices(SMALL_EXTENTS, k=1)
         numbers = np.random.default_rng(seed)
         dtypes = self.random.choices(DTYPES, k=2)
-        self.inputs = [numbers.integers(-3, 4, self._shape()).astype(dtypes[i % 2]) for i in range(3)]
+        self.inputs = [
+            numbers.integers(-3, 4, self._shape()).astype(dtypes[i % 2]) for i in range(3)
+        ]
         self.lines = []
         self.variables = execute([], np, copy.deepcopy(self.inputs))
         while len(self.lines) < length:
@@ -91,7 +93,9 @@ class Program:
         for extent in shape:
             length = self.random.choice([extent, max(extent - 1, 0), (extent + 1) // 2])
             position = str(self.random.randint(-extent, extent))
-            items.append(self.random.choice([":", "None, :", position, *[self._slice(extent, length)] * 3]))
+            items.append(
+                self.random.choice([":", "None, :", position, *[self._slice(extent, length)] * 3])
+            )
         return ", ".join([*items, "..."])
 
     def _view(self):
@@ -114,13 +118,17 @@ class Program:
         if self.random.random() < 0.3:
             name, x = f"{name}.T", x.T
         wanted = ((1,) * x.ndim + shape)[len(shape) :]
-        items = [self._slice(have, want if want <= have else min(have, 1)) for have, want in zip(x.shape, wanted, strict=True)]
+        items = [
+            self._slice(have, want if want <= have else min(have, 1))
+            for have, want in zip(x.shape, wanted, strict=True)
+        ]
         return f"{name}[{', '.join([*items, '...'])}]"
 
     def _computation(self):
         name, x = self._pick()
         other, third = self._operand(x.shape), self._operand(x.shape)
         axes = tuple(axis for axis in range(x.ndim) if self.random.random() < 0.5)
+        reduction = self.random.choice(["sum", "sum", "max", "min", "any"])
         keep = f"keepdims={self.random.random() < 0.6}"
         return self.random.choice([
             f"{name} {self.random.choice('++--*')} {other}",
@@ -129,7 +137,7 @@ class Program:
             f"xp.where({name} > {other}, {name}, {third})",
             f"xp.astype({name}, xp.{self.random.choice(DTYPES)})",
             f"xp.zeros_like({name})",
-            f"xp.{self.random.choice(['sum', 'sum', 'max', 'min', 'any'])}({name}, axis={axes}, {keep})",
+            f"xp.{reduction}({name}, axis={axes}, {keep})",
             f"{name} - xp.{self.random.choice(['sum', 'max'])}({name}, axis={axes}, keepdims=True)",
             f"xp.argmax({name}, axis={self.random.choice([None, *axes])}, {keep})",
         ])  # fmt: skip

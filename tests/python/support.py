@@ -10,6 +10,8 @@ import types
 from pathlib import Path
 
 import numpy as np
+import PIL.Image
+import workloads
 
 import vast
 
@@ -21,7 +23,13 @@ INTEGERS = [f"{sign}int{bits}" for sign in ("", "u") for bits in (8, 16, 32, 64)
 FLOATS = ["float32", "float64"]
 DTYPES = ["bool", *INTEGERS, *FLOATS]
 
-COUNTERS = ["kernels_compiled", "launches", "bytes_uploaded", "bytes_downloaded", "driver_allocations"]
+COUNTERS = [
+    "kernels_compiled",
+    "launches",
+    "bytes_uploaded",
+    "bytes_downloaded",
+    "driver_allocations",
+]
 
 
 def assert_same(actual, expected, note="", **tolerances):
@@ -34,7 +42,7 @@ def assert_same(actual, expected, note="", **tolerances):
 
 
 def assert_matches_numpy(function, *inputs, mode=vast.fuse, **tolerances):
-    """Runs `function(xp, *inputs)`, which gives a dict, and compares that and the inputs after it."""
+    """Compares the dict that `function(xp, *inputs)` gives, and the inputs after it."""
     arrays = [vast.asarray(x) for x in inputs]
     copies = [np.array(x, order="C") for x in inputs]
     with np.errstate(all="ignore"):
@@ -60,7 +68,9 @@ def counting():
 def record(function, *shapes, dtype="float32"):
     """Gives an executor for a function of the inputs x0, x1 and so on, with outputs y0, y1…"""
     with vast.Graph() as graph:
-        results = function(*[graph.add_input(f"x{i}", dtype, shape) for i, shape in enumerate(shapes)])
+        results = function(
+            *[graph.add_input(f"x{i}", dtype, shape) for i, shape in enumerate(shapes)]
+        )
         for i, result in enumerate(results if isinstance(results, tuple) else [results]):
             graph.add_output(f"y{i}", result)
     return vast.GraphExecutor.new(graph, None)
@@ -71,13 +81,31 @@ def count_kernels(executor):
 
 
 def run_command(*command, **environment):
-    return subprocess.run([str(word) for word in command], env=os.environ | {key: str(value) for key, value in environment.items()}, capture_output=True, text=True, timeout=240, check=False)
+    return subprocess.run(
+        [str(word) for word in command],
+        env=os.environ | {key: str(value) for key, value in environment.items()},
+        capture_output=True,
+        text=True,
+        timeout=240,
+        check=False,
+    )
 
 
 def run_python(source, **environment):
     """Runs a program in a process of its own, which must succeed. Gives what it printed."""
     program = "import numpy as np, vast\n" + textwrap.dedent(source)
-    path = f"{Path(__file__).parent}:{os.environ.get('PYTHONPATH', '')}"
+    path = f"{ROOT}/tests/python:{ROOT}/tests/bench:{os.environ.get('PYTHONPATH', '')}"
     result = run_command(sys.executable, "-c", program, PYTHONPATH=path, **environment)
     assert result.returncode == 0, result.stderr
     return result.stdout.strip()
+
+
+def read_png(path):
+    """Gives a row of bytes for each row of pixels."""
+    with PIL.Image.open(path) as image:
+        return np.asarray(image).reshape(image.height, -1)
+
+
+def shade_terrain():
+    with np.load(TERRAIN) as terrain:
+        return workloads.hillshade(np, terrain["elevation"])

@@ -1,4 +1,4 @@
-"""Each dtype gets one graph of all the functions, since a compile costs more than all the checks."""
+"""Each dtype gets one graph of all the functions, since compiling takes most of the time."""
 
 import itertools
 import operator
@@ -10,9 +10,17 @@ from support import DTYPES, FLOATS, INTEGERS, ROOT, assert_matches_numpy, assert
 
 import vast
 
-ROWS = re.findall(r"^PRIMITIVE \(\w+, (\w+), (\d), (\w+)", (ROOT / "vast/core/primitives.def").read_text(), re.MULTILINE)
+ROWS = re.findall(
+    r"^PRIMITIVE \(\w+, (\w+), (\d), (\w+)",
+    (ROOT / "vast/core/primitives.def").read_text(),
+    re.MULTILINE,
+)
 ARITIES = {name: int(arity) for name, arity, _ in ROWS if name != "where"}
-TRANSCENDENTAL = {name for name, _, rule in ROWS if rule == "FLOAT"} - {"copysign", "nextafter", "sqrt"}
+TRANSCENDENTAL = {name for name, _, rule in ROWS if rule == "FLOAT"} - {
+    "copysign",
+    "nextafter",
+    "sqrt",
+}
 
 
 def edge_values(dtype):
@@ -20,10 +28,44 @@ def edge_values(dtype):
         return np.array([False, True])
     if dtype in FLOATS:
         info = np.finfo(dtype)
-        positive = [0, info.smallest_subnormal, info.tiny, 1e-9, 0.1, 0.5, 1, 1.5, 2, 2.5, 3, 7.25, 80, 1e9, info.max, np.inf]
+        positive = [
+            0,
+            info.smallest_subnormal,
+            info.tiny,
+            1e-9,
+            0.1,
+            0.5,
+            1,
+            1.5,
+            2,
+            2.5,
+            3,
+            7.25,
+            80,
+            1e9,
+            info.max,
+            np.inf,
+        ]
         return np.array([*positive, *[-float(x) for x in positive], np.nan], dtype)
     info = np.iinfo(dtype)
-    values = [info.min, info.min + 1, -65, -7, -2, -1, 0, 1, 2, 3, 7, info.bits - 1, info.bits, 100, info.max - 1, info.max]
+    values = [
+        info.min,
+        info.min + 1,
+        -65,
+        -7,
+        -2,
+        -1,
+        0,
+        1,
+        2,
+        3,
+        7,
+        info.bits - 1,
+        info.bits,
+        100,
+        info.max - 1,
+        info.max,
+    ]
     return np.array([value for value in values if value >= info.min], dtype)
 
 
@@ -42,8 +84,12 @@ def numpy_dtype(name, *operands):
 
 
 def apply_all(names, dtype):
-    names = [name for name in sorted(names) if numpy_dtype(name, *[np.ones(1, dtype)] * ARITIES[name])]
-    return lambda xp, *operands: {name: getattr(xp, name)(*operands[: ARITIES[name]]) for name in names}
+    names = [
+        name for name in sorted(names) if numpy_dtype(name, *[np.ones(1, dtype)] * ARITIES[name])
+    ]
+    return lambda xp, *operands: {
+        name: getattr(xp, name)(*operands[: ARITIES[name]]) for name in names
+    }
 
 
 @pytest.mark.parametrize("dtype", ["bool", *INTEGERS])
@@ -55,7 +101,11 @@ def test_integer_functions_are_exact(dtype):
     def compute(xp, a, b):
         if dtype == "bool":
             return functions(xp, a, b)
-        powers = {"pow": xp.pow(a, xp.maximum(b, 0)), "reciprocal": xp.reciprocal(a | 1), "round": xp.round(a)}
+        powers = {
+            "pow": xp.pow(a, xp.maximum(b, 0)),
+            "reciprocal": xp.reciprocal(a | 1),
+            "round": xp.round(a),
+        }
         return functions(xp, a, b) | powers
 
     assert_matches_numpy(compute, *all_pairs(dtype, dtype))
@@ -72,7 +122,11 @@ def test_exact_float_functions_keep_even_the_sign_of_zero(dtype):
         assert_same(actual[name], values, name)
         # Which of two zeros is the maximum is left open.
         if name not in ("maximum", "minimum"):
-            assert_same(np.signbit(np.asarray(actual[name])[values == 0]), np.signbit(values[values == 0]), name)
+            assert_same(
+                np.signbit(np.asarray(actual[name])[values == 0]),
+                np.signbit(values[values == 0]),
+                name,
+            )
 
 
 @pytest.mark.parametrize("dtype", FLOATS)
@@ -91,7 +145,10 @@ def test_transcendental_functions_are_within_a_few_units_in_the_last_place(dtype
 
 def vast_dtype(name, *operands):
     with vast.Graph() as graph:
-        symbols = [graph.add_input(str(i), x.dtype, x.shape) if isinstance(x, np.ndarray) else x for i, x in enumerate(operands)]
+        symbols = [
+            graph.add_input(str(i), x.dtype, x.shape) if isinstance(x, np.ndarray) else x
+            for i, x in enumerate(operands)
+        ]
         try:
             return str(getattr(vast, name)(*symbols).dtype)
         except TypeError:
@@ -145,7 +202,26 @@ def test_common_exponents_agree_with_the_general_power():
 
 
 def test_operators_are_the_functions():
-    names = "add sub mul truediv floordiv mod pow and or xor lshift rshift lt le gt ge eq ne".split()
+    names = [
+        "add",
+        "sub",
+        "mul",
+        "truediv",
+        "floordiv",
+        "mod",
+        "pow",
+        "and",
+        "or",
+        "xor",
+        "lshift",
+        "rshift",
+        "lt",
+        "le",
+        "gt",
+        "ge",
+        "eq",
+        "ne",
+    ]
 
     def operate(xp, a, b):
         results = {"unary": -a + abs(~b) + (+a)}
@@ -154,7 +230,9 @@ def test_operators_are_the_functions():
             results |= {name: function(a, b), f"r{name}": function(5, b)}
         return results
 
-    assert_matches_numpy(operate, np.arange(-5, 6, dtype=np.int32), np.arange(1, 12, dtype=np.int32))
+    assert_matches_numpy(
+        operate, np.arange(-5, 6, dtype=np.int32), np.arange(1, 12, dtype=np.int32)
+    )
 
 
 def test_where_and_clip_broadcast_and_promote():
@@ -169,7 +247,9 @@ def test_where_and_clip_broadcast_and_promote():
         }
 
     x = np.array([-2, np.nan, 0, 0.7, 3], np.float32)
-    assert_matches_numpy(select, x, np.arange(5, dtype=np.uint8), np.arange(3, dtype=np.int16)[:, None])
+    assert_matches_numpy(
+        select, x, np.arange(5, dtype=np.uint8), np.arange(3, dtype=np.int16)[:, None]
+    )
 
 
 def test_a_numpy_scalar_has_its_own_dtype(mode):
@@ -200,3 +280,17 @@ def test_a_numpy_scalar_has_its_own_dtype(mode):
 def test_bad_operands_are_named(compute, error, message):
     with pytest.raises(error, match=message):
         compute(vast.asarray([1, 2, 3], dtype=vast.uint8))
+
+
+def test_division_by_zero_and_powers_of_negatives(mode):
+    @mode
+    def compute(x, y, z):
+        return x % 0, x // 0, y**2, z**3, z**0.5
+
+    results = compute(
+        vast.asarray([-5, 4]), vast.asarray([-5, 5], dtype=vast.int32), vast.asarray(-2.0)
+    )
+    for actual, expected in zip(
+        results, [[0, 0], [0, 0], np.int32([25, 25]), -8.0, np.nan], strict=True
+    ):
+        assert_same(actual, expected)

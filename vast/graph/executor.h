@@ -19,7 +19,8 @@ VAST_API void vast_graph_executor_run_async (VastGraphExecutor *self, GCancellab
                                              GAsyncReadyCallback callback, gpointer user_data);
 VAST_API gboolean vast_graph_executor_run_finish (VastGraphExecutor *self, GAsyncResult *result,
                                                   GError **error);
-VAST_API VastArray **vast_graph_executor_call (VastGraphExecutor *self, VastArray **inputs, gsize n_inputs, gsize *n_outputs, GError **error);
+VAST_API VastArray **vast_graph_executor_call (VastGraphExecutor *self, VastArray **inputs,
+                                               gsize n_inputs, gsize *n_outputs, GError **error);
 
 VAST_API gchar *vast_graph_executor_explain (VastGraphExecutor *self, GError **error);
 VAST_API gchar *vast_graph_executor_explain_dot (VastGraphExecutor *self, GError **error);

@@ -110,7 +110,8 @@ vast_graph_executor_run (VastGraphExecutor *self, GCancellable *cancellable, GEr
  * Returns: (array length=n_outputs) (transfer full): the outputs in order, followed by %NULL
  */
 VastArray **
-vast_graph_executor_call (VastGraphExecutor *self, VastArray **inputs, gsize n_inputs, gsize *n_outputs, GError **error)
+vast_graph_executor_call (VastGraphExecutor *self, VastArray **inputs, gsize n_inputs,
+                          gsize *n_outputs, GError **error)
 {
   g_autoptr (GPtrArray) arrays = new_array_list ();
 
@@ -133,7 +134,9 @@ vast_graph_executor_call (VastGraphExecutor *self, VastArray **inputs, gsize n_i
         return NULL;
     }
 
-  GPtrArray *outputs = vast_graph_executor_collect (self, arrays, error) ? enqueue (self, arrays, NULL, NULL, error) : NULL;
+  GPtrArray *outputs = vast_graph_executor_collect (self, arrays, error)
+                           ? enqueue (self, arrays, NULL, NULL, error)
+                           : NULL;
 
   if (outputs == NULL)
     return NULL;

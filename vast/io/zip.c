@@ -13,6 +13,7 @@ struct _VastZip
   struct archive *archive;
   gpointer stream;
   GError *stream_error;
+  gboolean is_empty;
   locale_t locale; /* libarchive converts names to and from that of the thread */
   guint8 buffer[1 << 16];
 };
@@ -97,6 +98,13 @@ vast_zip_open (GFile *file, GError **error)
 
   g_autoptr (VastZip) self = zip_new (archive_read_new (), stream);
 
+  /* libarchive does not know an archive that is only the 22 bytes which end one. */
+  self->is_empty = g_input_stream_read (G_INPUT_STREAM (stream), self->buffer, 23, NULL, NULL) == 22 && memcmp (self->buffer, "PK\5\6", 4) == 0;
+  if (self->is_empty)
+    return g_steal_pointer (&self);
+  if (!g_seekable_seek (G_SEEKABLE (stream), 0, G_SEEK_SET, NULL, error))
+    return NULL;
+
   /* Only the directory at the end shows that the file is whole. */
   archive_read_support_format_zip_seekable (self->archive);
   archive_read_set_seek_callback (self->archive, seek_stream);
@@ -109,8 +117,8 @@ gboolean
 vast_zip_next (VastZip *self, const gchar **name, gint64 *size, GError **error)
 {
   locale_t previous = uselocale (self->locale);
-  struct archive_entry *entry;
-  gint status = archive_read_next_header (self->archive, &entry);
+  struct archive_entry *entry = NULL;
+  gint status = self->is_empty ? ARCHIVE_EOF : archive_read_next_header (self->archive, &entry);
 
   *name = status == ARCHIVE_OK ? archive_entry_pathname (entry) : NULL;
   *size =

@@ -76,6 +76,12 @@ vast_parameters_finish (VastParameters *self, GString *source)
         vast_scalar_write (field->value, bytes + size);
         size += width;
       }
+
+  /* Drivers disagree on whether the size of a struct includes the padding at its end. */
+  gsize padding = (WIDEST - size % WIDEST) % WIDEST;
+
+  if (padding > 0)
+    g_string_append_printf (source, "  uchar padding[%zu];\n", padding);
   g_string_append (source, "} Parameters;\n");
-  return g_bytes_new_take (bytes, (size + WIDEST - 1) / WIDEST * WIDEST);
+  return g_bytes_new_take (bytes, size + padding);
 }

@@ -22,7 +22,16 @@ from gi.overrides.Vast import (  # noqa: E402
     to_dtype,
 )
 
-__all__ = ["Array", "Device", "Vast", "from_host", "require_operand", "to_copy_mode", "to_device", "to_dtype"]
+__all__ = [
+    "Array",
+    "Device",
+    "Vast",
+    "from_host",
+    "require_operand",
+    "to_copy_mode",
+    "to_device",
+    "to_dtype",
+]
 
 DType: TypeAlias = Any
 DeviceLike: TypeAlias = Device | str | None

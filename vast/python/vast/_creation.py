@@ -2,14 +2,29 @@
 
 import operator
 
-from vast._bindings import Array, DeviceLike, DType, Integers, Number, Vast, from_host, require_operand, to_copy_mode, to_device, to_dtype, to_integers
+from vast._bindings import (
+    Array,
+    DeviceLike,
+    DType,
+    Integers,
+    Number,
+    Vast,
+    from_host,
+    require_operand,
+    to_copy_mode,
+    to_device,
+    to_dtype,
+    to_integers,
+)
 
 
-def asarray(obj: object, /, *, dtype: DType = None, device: DeviceLike = None, copy: bool | None = None) -> Array:
+def asarray(
+    obj: object, /, *, dtype: DType = None, device: DeviceLike = None, copy: bool | None = None
+) -> Array:
     """Makes an array from a Vast array or from anything that `numpy.asarray` takes.
 
-    The host's memory is shared on the `cpu` device. With `copy=False` it is also shared with a device
-    that can use it, and is an error for any other.
+    The host's memory is shared on the `cpu` device. With `copy=False` it is also shared with
+    a device that can use it, and is an error for any other.
     """
     if isinstance(obj, Array):
         return Vast.asarray(obj, to_device(device), to_dtype(dtype), to_copy_mode(copy))
@@ -17,7 +32,7 @@ def asarray(obj: object, /, *, dtype: DType = None, device: DeviceLike = None, c
 
 
 def astype(x: Array, dtype: DType, /, *, copy: bool = True, device: DeviceLike = None) -> Array:
-    """Converts the elements. With `copy=False`, an array that needs no change is returned itself."""
+    """Converts the elements. With `copy=False`, `x` itself is returned if it will do."""
     return asarray(require_operand(x), dtype=dtype, device=device, copy=copy or None)
 
 
@@ -36,7 +51,9 @@ def ones(shape: Integers, *, dtype: DType = None, device: DeviceLike = None) -> 
     return Vast.ones(to_device(device), to_dtype(dtype), to_integers(shape))
 
 
-def full(shape: Integers, fill_value: Array | Number, *, dtype: DType = None, device: DeviceLike = None) -> Array:
+def full(
+    shape: Integers, fill_value: Array | Number, *, dtype: DType = None, device: DeviceLike = None
+) -> Array:
     """Creates an array that holds one value throughout."""
     if not isinstance(fill_value, Array) and hasattr(fill_value, "dtype"):
         dtype = fill_value.dtype if dtype is None else dtype
@@ -66,7 +83,9 @@ def empty_like(x: Array, /, *, dtype: DType = None, device: DeviceLike = None) -
     return Vast.empty_like(x, to_dtype(dtype))
 
 
-def full_like(x: Array, /, fill_value: Array | Number, *, dtype: DType = None, device: DeviceLike = None) -> Array:
+def full_like(
+    x: Array, /, fill_value: Array | Number, *, dtype: DType = None, device: DeviceLike = None
+) -> Array:
     """Like `full`, with the shape, and by default the dtype and device, of `x`."""
     dtype = to_dtype(dtype) or require_operand(x).dtype
     if _moves(x, device):
@@ -84,18 +103,45 @@ def ones_like(x: Array, /, *, dtype: DType = None, device: DeviceLike = None) ->
     return full_like(x, 1, dtype=dtype, device=device)
 
 
-def arange(start: Number, /, stop: Number | None = None, step: Number = 1, *, dtype: DType = None, device: DeviceLike = None) -> Array:
+def arange(
+    start: Number,
+    /,
+    stop: Number | None = None,
+    step: Number = 1,
+    *,
+    dtype: DType = None,
+    device: DeviceLike = None,
+) -> Array:
     """Creates numbers a step apart, short of `stop`. With one bound, they start at 0."""
     bounds = (0, start, step) if stop is None else (start, stop, step)
     return Vast.arange(to_device(device), to_dtype(dtype), *map(_to_value, bounds))
 
 
-def linspace(start: float, stop: float, /, num: int, *, dtype: DType = None, device: DeviceLike = None, endpoint: bool = True) -> Array:
+def linspace(
+    start: float,
+    stop: float,
+    /,
+    num: int,
+    *,
+    dtype: DType = None,
+    device: DeviceLike = None,
+    endpoint: bool = True,
+) -> Array:
     """Creates `num` numbers that divide an interval evenly."""
-    return Vast.linspace(to_device(device), to_dtype(dtype), start, stop, operator.index(num), endpoint)
+    return Vast.linspace(
+        to_device(device), to_dtype(dtype), start, stop, operator.index(num), endpoint
+    )
 
 
-def eye(n_rows: int, n_cols: int | None = None, /, *, k: int = 0, dtype: DType = None, device: DeviceLike = None) -> Array:
+def eye(
+    n_rows: int,
+    n_cols: int | None = None,
+    /,
+    *,
+    k: int = 0,
+    dtype: DType = None,
+    device: DeviceLike = None,
+) -> Array:
     """Creates a matrix with ones on the diagonal `k` places above the main one."""
     sizes = to_integers((n_rows, n_rows if n_cols is None else n_cols, k))
     return Vast.eye(to_device(device), to_dtype(dtype), *sizes)

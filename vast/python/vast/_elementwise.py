@@ -103,7 +103,9 @@ def where(condition: Array, x1: Array | Number, x2: Array | Number, /) -> Array:
     return Vast.where(*[require_operand(x, *operands) for x in operands])
 
 
-def clip(x: Array, /, min: Array | Number | None = None, max: Array | Number | None = None) -> Array:
+def clip(
+    x: Array, /, min: Array | Number | None = None, max: Array | Number | None = None
+) -> Array:
     """Moves each element that lies beyond a bound to that bound."""
     bounds = [None if bound is None else require_operand(bound, x) for bound in (min, max)]
     return Vast.clip(require_operand(x), *bounds)

@@ -21,7 +21,7 @@ def _to_array(data: object) -> Array:
     return data if isinstance(data, Array) else asarray(data, device="cpu")
 
 
-def load(path: FilePath, *, device: DeviceLike = None) -> Array | dict[str, Array]:
+def load(path: FilePath, *, device: DeviceLike = None) -> Any:
     """Reads the array in an .npy file, or a dict of all those in an .npz file."""
     file = _to_file(path)
     with Path(path).open("rb") as stream:
@@ -36,7 +36,9 @@ def save(path: FilePath, x: Array) -> None:
     Vast.save_npy(_to_file(path, ".npy"), _to_array(x))
 
 
-def _save_archive(path: FilePath, unnamed: tuple[Array, ...], named: dict[str, Array], flags: int) -> None:
+def _save_archive(
+    path: FilePath, unnamed: tuple[Array, ...], named: dict[str, Array], flags: int
+) -> None:
     names = [*(f"arr_{number}" for number in range(len(unnamed))), *named]
     arrays = [_to_array(x) for x in (*unnamed, *named.values())]
     Vast.save_npz(_to_file(path, ".npz"), names, arrays, flags)

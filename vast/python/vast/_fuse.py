@@ -40,7 +40,10 @@ def _describe(value: Any, arrays: dict[Array, int]) -> Hashable:
     if isinstance(value, slice):
         return slice, _describe((value.start, value.stop, value.step), arrays)
     if not isinstance(value, Hashable):
-        raise TypeError(f"a fused function takes Vast arrays and hashable values, not {type(value).__name__}; vast.asarray converts other data")
+        raise TypeError(
+            f"a fused function takes Vast arrays and hashable values, not {type(value).__name__}; "
+"vast.asarray converts other data"
+        )
     # Equality would take 0.0 for -0.0, and never find a NaN.
     return type(value), repr(value) if hasattr(value, "is_integer") else value
 
@@ -57,7 +60,9 @@ class _Recording(NamedTuple):
     result: Any
 
 
-def _record(function: Callable[..., Any], arguments: Any, arrays: dict[Array, int], device: Device) -> _Recording:
+def _record(
+    function: Callable[..., Any], arguments: Any, arrays: dict[Array, int], device: Device
+) -> _Recording:
     graph = Vast.Graph.new()
     symbols = {x: graph.add_input(f"x{number}", x.dtype, x.shape) for x, number in arrays.items()}
     outputs: dict[Array, _Output] = {}
@@ -79,8 +84,9 @@ def _record(function: Callable[..., Any], arguments: Any, arrays: dict[Array, in
 def fuse(function: Callable[_Parameters, _Result]) -> Callable[_Parameters, _Result]:
     """Makes a function run as a few fused kernels, with the results that it gives eagerly.
 
-    The function is recorded once for each signature: the shapes, dtypes and identities of the arrays
-    among its arguments, which may be nested in tuples, lists and dicts, and the values of the rest.
+    It is recorded once for each signature: the shapes and dtypes of its arrays, which of them are
+    the same, and the values of its other arguments. Arrays may be nested in tuples, lists and
+    dicts.
     Its Python side effects happen only then. Writes to its arrays reach the caller's.
     """
     recordings: OrderedDict[Hashable, _Recording] = OrderedDict()
@@ -106,6 +112,8 @@ def fuse(function: Callable[_Parameters, _Result]) -> Callable[_Parameters, _Res
                     recordings.popitem(last=False)
 
         outputs = recording.executor.call(list(arrays))
-        return _map_leaves(lambda x: outputs[x.number] if isinstance(x, _Output) else x, recording.result)
+        return _map_leaves(
+            lambda x: outputs[x.number] if isinstance(x, _Output) else x, recording.result
+        )
 
     return fused

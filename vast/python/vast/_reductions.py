@@ -17,12 +17,16 @@ def _accumulate(name: str, x: Array, axis: Integers | None, dtype: DType, keepdi
     return Vast.asarray(getattr(Vast, name)(Vast.asarray(x, *options), axes, keepdims), *options)
 
 
-def sum(x: Array, /, *, axis: Integers | None = None, dtype: DType = None, keepdims: bool = False) -> Array:
+def sum(
+    x: Array, /, *, axis: Integers | None = None, dtype: DType = None, keepdims: bool = False
+) -> Array:
     """Adds up the elements, in `dtype` if that is given."""
     return _accumulate("sum_over", x, axis, dtype, keepdims)
 
 
-def prod(x: Array, /, *, axis: Integers | None = None, dtype: DType = None, keepdims: bool = False) -> Array:
+def prod(
+    x: Array, /, *, axis: Integers | None = None, dtype: DType = None, keepdims: bool = False
+) -> Array:
     """Multiplies the elements, in `dtype` if that is given."""
     return _accumulate("prod_over", x, axis, dtype, keepdims)
 
@@ -62,11 +66,15 @@ def mean(x: Array, /, *, axis: Integers | None = None, keepdims: bool = False) -
     return Vast.mean_over(*_select(x, axis), keepdims)
 
 
-def var(x: Array, /, *, axis: Integers | None = None, correction: float = 0.0, keepdims: bool = False) -> Array:
+def var(
+    x: Array, /, *, axis: Integers | None = None, correction: float = 0.0, keepdims: bool = False
+) -> Array:
     """Divides the sum of squared deviations by the count minus `correction`."""
     return Vast.var_over(*_select(x, axis), correction, keepdims)
 
 
-def std(x: Array, /, *, axis: Integers | None = None, correction: float = 0.0, keepdims: bool = False) -> Array:
+def std(
+    x: Array, /, *, axis: Integers | None = None, correction: float = 0.0, keepdims: bool = False
+) -> Array:
     """Gives the square root of `var`."""
     return Vast.std_over(*_select(x, axis), correction, keepdims)

@@ -12,8 +12,9 @@ from types import ModuleType
 from typing import TYPE_CHECKING, Any, NoReturn, SupportsIndex, TypeAlias
 
 from gi.module import get_introspection_module
-from gi.overrides import override
 from gi.repository import Gio, GLib, GObject
+
+from gi.overrides import override
 
 if TYPE_CHECKING:
     from numpy.typing import NDArray
@@ -168,7 +169,10 @@ def to_operand(value: Any, *partners: object) -> Any:
 def require_operand(value: object, *partners: object) -> Any:
     operand = to_operand(value, *partners)
     if operand is None:
-        raise TypeError(f"a Vast array or a real number is needed, not {type(value).__name__}; vast.asarray converts other data")
+        raise TypeError(
+            f"a Vast array or a real number is needed, not {type(value).__name__}; "
+"vast.asarray converts other data"
+        )
     return operand
 
 
@@ -184,7 +188,9 @@ def from_host(data: object, dtype: object, device: Device | None, copy: bool | N
     owner = GObject.Object()
     owner.host = host
     address, read_only = host.__array_interface__["data"]
-    shared = Vast.Array.new_for_address(address, own_dtype, host.shape, host.strides, read_only, owner)
+    shared = Vast.Array.new_for_address(
+        address, own_dtype, host.shape, host.strides, read_only, owner
+    )
     return Vast.asarray(shared, device or Vast.Device.get_current(), own_dtype, to_copy_mode(copy))
 
 
@@ -220,7 +226,9 @@ def _format_index_item(item: Any) -> str:
 
 def _restore(data: bytes, dtype: str, shape: tuple[int, ...], spec: str | None) -> Any:
     host = Vast.Array.new_for_bytes(GLib.Bytes.new(data), _DTYPES[dtype], shape)
-    return Vast.asarray(host, to_device(spec) or Vast.Device.get_current(), Vast.DType.INVALID, Vast.CopyMode.ALWAYS)
+    return Vast.asarray(
+        host, to_device(spec) or Vast.Device.get_current(), Vast.DType.INVALID, Vast.CopyMode.ALWAYS
+    )
 
 
 # Operators
@@ -290,7 +298,10 @@ class Array(Vast.Array):
     __array_ufunc__ = None
 
     def __array_function__(self, function: Callable[..., Any], *_rest: object) -> NoReturn:
-        raise TypeError(f"numpy.{function.__name__} does not take Vast arrays; use the vast namespace, or numpy.asarray to read one on the host")
+        raise TypeError(
+            f"numpy.{function.__name__} does not take Vast arrays; "
+"use the vast namespace, or numpy.asarray to read one on the host"
+        )
 
     @property
     def shape(self) -> tuple[int | None, ...]:

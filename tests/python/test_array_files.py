@@ -1,0 +1,142 @@
+import io
+import zipfile
+
+import numpy as np
+import pytest
+from gi.repository import Gio, Vast
+from support import DTYPES, assert_same, read_png
+
+import vast
+
+
+def npy_bytes(array, **options):
+    stream = io.BytesIO()
+    np.lib.format.write_array(stream, np.asanyarray(array), **options)
+    return stream.getvalue()
+
+
+def with_header(text, data=b""):
+    return b"\x93NUMPY\1\0" + len(text).to_bytes(2, "little") + text.encode() + data
+
+
+@pytest.mark.parametrize("dtype", DTYPES)
+def test_npy_files_pass_both_ways(dtype, tmp_path):
+    path, base = tmp_path / "a.npy", np.arange(24).astype(dtype).reshape(2, 3, 4)
+    swapped = base.astype(base.dtype.newbyteorder())
+    for host in (base, np.asfortranarray(base), swapped, base[0, 0, 1], base[:, :0]):
+        for version in (1, 2, 3):
+            path.write_bytes(npy_bytes(host, version=(version, 0)))
+            assert_same(vast.load(path), host.astype(dtype))
+        vast.save(path, vast.load(path).T)
+        assert_same(np.load(path), host.T.astype(dtype))
+
+
+@pytest.mark.parametrize("save", ["savez", "savez_compressed"])
+def test_npz_files_pass_both_ways(save, tmp_path):
+    arrays = {"höhe": np.asfortranarray(np.eye(300, 200)), "a b": np.int8(3), "none": np.zeros(0)}
+    getattr(np, save)(tmp_path / "numpy", np.arange(3), **arrays)
+    loaded = vast.load(tmp_path / "numpy.npz")
+    getattr(vast, save)(tmp_path / "vast", loaded.pop("arr_0"), **loaded)
+    with np.load(tmp_path / "vast.npz") as back:
+        assert set(back) == {"arr_0", *arrays}
+        for name, array in arrays.items():
+            assert_same(back[name], array)
+    assert ((tmp_path / "vast.npz").stat().st_size < 50_000) == (save == "savez_compressed")
+
+
+def test_an_archive_may_be_empty(tmp_path):
+    np.savez(tmp_path / "numpy")
+    vast.savez(tmp_path / "vast")
+    assert vast.load(tmp_path / "numpy.npz") == vast.load(tmp_path / "vast.npz") == {}
+
+
+def test_every_truncation_is_refused(tmp_path):
+    path = tmp_path / "a.npz"
+    np.savez_compressed(path, a=np.arange(9))
+    for whole in (path.read_bytes(), npy_bytes(np.arange(9))):
+        for length in range(len(whole)):
+            path.write_bytes(whole[:length])
+            with pytest.raises(ValueError, match=r"a\.npz: .*truncated"):
+                vast.load(path)
+
+
+def test_a_flipped_bit_in_an_archive_is_found(tmp_path):
+    path = tmp_path / "a.npz"
+    np.savez(path, a=np.full(99, 0x55, np.uint8))
+    path.write_bytes(path.read_bytes().replace(b"UUUU", b"UUUT", 1))
+    with pytest.raises(ValueError, match=r"member 'a'.*CRC"):
+        vast.load(path)
+
+
+@pytest.mark.parametrize(
+    ("contents", "message"),
+    [
+        (b"1,2,3\n4,5,6\n", "not in the .npy format"),
+        (b"\x93NUMPY\x09\0\0\0", "version 9"),
+        (b"\x93NUMPY\2\0\xff\xff\xff\xff", "header claims"),
+        (npy_bytes(np.array([None])), "pickled"),
+        (npy_bytes(np.zeros(1, "i4,f4")), "records"),
+        (npy_bytes(np.array(["a"])), "'<U1'"),
+        (npy_bytes(np.zeros(1, "M8[s]")), r"'<M8\[s\]'"),
+        (with_header("{'descr': '<f4', 'shape': (1,)}"), "fortran_order"),
+        (with_header("{'descr': '<f4', 'fortran_order': False, 'shape': (-1,)}"), "shape"),
+        (
+            with_header(f"{{'descr': '<f4', 'fortran_order': False, 'shape': ({2**50},)}}"),
+            "truncated",
+        ),
+        (
+            with_header(f"{{'descr': '<f4', 'fortran_order': False, 'shape': ({2**70},)}}"),
+            "too large",
+        ),
+        (
+            with_header(f"{{'descr': '<f4', 'fortran_order': False, 'shape': {(1,) * 33}}}"),
+            "33 axes",
+        ),
+    ],
+    ids=lambda value: value if isinstance(value, str) else "",
+)
+def test_a_malformed_file_is_named(contents, message, tmp_path):
+    (tmp_path / "a.npy").write_bytes(contents)
+    with zipfile.ZipFile(tmp_path / "a.npz", "w") as archive:
+        archive.writestr("a.npy", contents)
+    for name in ("a.npy", "a.npz"):
+        with pytest.raises(ValueError, match=f"{name}: .*{message}"):
+            vast.load(tmp_path / name)
+
+
+def test_a_failed_save_leaves_the_folder_as_it_was(tmp_path):
+    symbol = vast.Graph().add_input("x", vast.bool, ())
+    (tmp_path / "old.npz").write_bytes(b"old")
+    for name in ("old.npz", "new.npz"):
+        with pytest.raises(TypeError, match="symbolic"):
+            vast.savez(tmp_path / name, a=vast.empty(9), b=symbol)
+    with pytest.raises(FileNotFoundError, match=r"cannot write .*missing/a\.npy"):
+        vast.save(tmp_path / "missing/a.npy", vast.empty(1))
+    assert {path.name: path.read_bytes() for path in tmp_path.iterdir()} == {"old.npz": b"old"}
+
+
+def test_a_save_keeps_links_and_permissions(tmp_path):
+    target, link = tmp_path / "target.npy", tmp_path / "link.npy"
+    target.touch(mode=0o600)
+    link.symlink_to(target)
+    vast.save(link, vast.asarray([1]))
+    assert (link.is_symlink(), target.stat().st_mode & 0o777, np.load(target).tolist()) == (
+        True,
+        0o600,
+        [1],
+    )
+
+
+@pytest.mark.parametrize(
+    ("pixels", "levels"),
+    [
+        (np.uint8([[0, 1, 200]]), [[0, 1, 200]]),
+        ([[0.2, 0.6], [np.nan, np.inf]], [[51, 153], [0, 255]]),
+        ([[-10, 0, 40]], [[0, 51, 255]]),
+        ([[True], [False]], [[255], [0]]),
+        ([[[1.0, 0, 0.2], [0, 1, 0]]], [[255, 0, 51, 0, 255, 0]]),
+    ],
+)
+def test_an_image_maps_values_to_levels(pixels, levels, tmp_path):
+    Vast.save_png(Gio.File.new_for_path(str(tmp_path / "a.png")), vast.asarray(pixels))
+    assert read_png(tmp_path / "a.png").tolist() == levels

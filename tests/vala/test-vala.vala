@@ -1,0 +1,71 @@
+Vast.Array make_matrix () throws Error {
+    float[] values = { 1, 2, 3, 4, 5, 6 };
+
+    return new Vast.Array.from_data (null, FLOAT32, { 2, 3 }, (uint8[]) values);
+}
+
+void test_shapes_and_reductions () throws Error {
+    var sums = Vast.sum_over (make_matrix (), { 1 }, true);
+    var shape = sums.get_shape ();
+
+    assert (shape.length == 2 && shape[0] == 2 && shape[1] == 1);
+    assert (sums.to_string () == "[[ 6.]\n [15.]]");
+}
+
+void test_mapping () throws Error {
+    var memory = new Vast.MemRef (null, 3);
+    var bytes = memory.map (WRITE);
+    var array = new Vast.Array.for_bytes (bytes, UINT8, { 3 });
+
+    Memory.set (bytes.get_data (), 7, 3);
+    array.index ("1:").update ("add", new Vast.Array.int (1));
+    assert (bytes[0] == 7 && bytes[2] == 8);
+}
+
+void test_errors_are_caught_by_code () throws Error {
+    try {
+        make_matrix ().index ("2");
+        assert_not_reached ();
+    } catch (Vast.Error.INDEX error) {
+        assert ("out of range" in error.message);
+    }
+}
+
+void test_run_async_and_call () throws Error {
+    var graph = new Vast.Graph ();
+    graph.begin ();
+    graph.add_output ("top", Vast.max (graph.add_input ("x", FLOAT32, { -1, 3 })));
+    graph.end ();
+
+    var executor = new Vast.GraphExecutor (graph, null);
+    AsyncResult? result = null;
+    executor.set_input ("x", make_matrix ());
+    executor.run_async.begin (null, (source, finished) => result = finished);
+    while (result == null)
+        MainContext.default ().iteration (true);
+    executor.run_async.end (result);
+
+    assert (executor.get_output ("top").to_string () == "6.0");
+    assert (executor.call ({ make_matrix ().index (":1") })[0].to_string () == "3.0");
+}
+
+delegate void Check () throws Error;
+
+void add (string path, owned Check check) {
+    Test.add_data_func (path, () => {
+        try {
+            check ();
+        } catch (Error error) {
+            Test.fail_printf ("%s", error.message);
+        }
+    });
+}
+
+int main (string[] args) {
+    Test.init (ref args);
+    add ("/vala/shapes-and-reductions", test_shapes_and_reductions);
+    add ("/vala/mapping", test_mapping);
+    add ("/vala/errors-are-caught-by-code", test_errors_are_caught_by_code);
+    add ("/vala/run-async-and-call", test_run_async_and_call);
+    return Test.run ();
+}
