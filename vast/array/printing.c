@@ -90,7 +90,8 @@ print_axis (Page *page, gint axis)
         g_string_append_printf (page->text, "%s ", page->comma);
       /* Each open bracket keeps a column free for its end. */
       if (i > 0
-          && (n_inner > 0 || get_column (page->text) + strlen (word) + axis + 1 > page->width))
+          && (word == NULL || n_inner > 0
+              || get_column (page->text) + strlen (word) + axis + 1 > page->width))
         break_line (page->text, MAX (n_inner, 1), indent);
 
       if (word != NULL)

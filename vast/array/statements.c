@@ -28,6 +28,7 @@ define (VastTrace *self, VastPrimitive primitive, VastDType dtype, const VastLay
                               .primitive = primitive,
                               .n_operands = n_operands };
 
+  g_assert (n_operands <= VAST_MAX_ARITY);
   for (gint i = 0; i < n_operands; i++)
     statement.operands[i] = as_operand (vast_trace_broadcast (self, operands[i], shape));
   add_statement (self, statement, result);

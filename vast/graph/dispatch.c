@@ -35,6 +35,7 @@ find_inputs (Eager *eager, GError **error)
   const VastRoutine *routine = eager->call->routine;
   VastDevice *device = NULL;
 
+  g_assert (routine->n_arrays <= VAST_MAX_ARRAYS);
   for (guint i = 0; i < routine->n_arrays; i++)
     {
       VastArray *array = eager->arrays[i];

@@ -54,7 +54,10 @@ place_slots (Run *run, VastArray *const *inputs, GError **error)
 static const Place *
 get_place (const Run *run, gint buffer)
 {
-  return &run->places[vast_plan_get_buffer (run->plan, buffer)->slot];
+  const Place *place = &run->places[vast_plan_get_buffer (run->plan, buffer)->slot];
+
+  g_assert (place->memory != NULL);
+  return place;
 }
 
 static gboolean

@@ -99,7 +99,8 @@ vast_zip_open (GFile *file, GError **error)
   g_autoptr (VastZip) self = zip_new (archive_read_new (), stream);
 
   /* libarchive does not know an archive that is only the 22 bytes which end one. */
-  self->is_empty = g_input_stream_read (G_INPUT_STREAM (stream), self->buffer, 23, NULL, NULL) == 22 && memcmp (self->buffer, "PK\5\6", 4) == 0;
+  self->is_empty = g_input_stream_read (G_INPUT_STREAM (stream), self->buffer, 23, NULL, NULL) == 22
+                   && memcmp (self->buffer, "PK\5\6", 4) == 0;
   if (self->is_empty)
     return g_steal_pointer (&self);
   if (!g_seekable_seek (G_SEEKABLE (stream), 0, G_SEEK_SET, NULL, error))

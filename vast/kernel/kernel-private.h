@@ -17,9 +17,9 @@ typedef guint64 VastAxisSet;
 #define VAST_AXIS(axis) (G_GUINT64_CONSTANT (1) << (axis))
 
 /* Visits the axes of a set from the outermost to the innermost. */
-#define VAST_FOR_EACH_AXIS(axis, set)                                 \
-  for (gint axis = vast_axis_set_next (set, 0); axis != VAST_NO_AXIS; \
-       axis = vast_axis_set_next (set, axis + 1))
+#define VAST_FOR_EACH_AXIS(axis, set)                                   \
+  for (gint axis = vast_axis_set_next (set, 0); (axis) != VAST_NO_AXIS; \
+       (axis) = vast_axis_set_next (set, (axis) + 1))
 
 static inline gint
 vast_axis_set_next (VastAxisSet set, gint from)

@@ -71,6 +71,7 @@ choose_split_axis (const VastKernel *kernel, gint64 n_parts)
       if (longest == VAST_NO_AXIS || kernel->axes[axis].extent > kernel->axes[longest].extent)
         longest = axis;
     }
+  g_assert (longest != VAST_NO_AXIS);
   return longest;
 }
 

@@ -43,6 +43,9 @@ measure_range (const VastScalar *bounds, gboolean has_floats)
 
   __int128 distance = widen (bounds[1]) - widen (bounds[0]);
   __int128 step = widen (bounds[2]);
+
+  g_assert (step != 0);
+
   __int128 length = (distance + step + (step > 0 ? -1 : 1)) / step;
 
   return (gdouble) length;

@@ -6,7 +6,7 @@ from typing import Any, SupportsIndex, TypeAlias
 
 import gi
 
-gi.require_version("Vast", "1.0")
+gi.require_version("Vast", "1.0")  # type: ignore[attr-defined]
 
 from gi.repository import Vast  # noqa: E402
 

@@ -42,7 +42,7 @@ def _describe(value: Any, arrays: dict[Array, int]) -> Hashable:
     if not isinstance(value, Hashable):
         raise TypeError(
             f"a fused function takes Vast arrays and hashable values, not {type(value).__name__}; "
-"vast.asarray converts other data"
+            "vast.asarray converts other data"
         )
     # Equality would take 0.0 for -0.0, and never find a NaN.
     return type(value), repr(value) if hasattr(value, "is_integer") else value

@@ -14,12 +14,20 @@ from typing import TYPE_CHECKING, Any, NoReturn, SupportsIndex, TypeAlias
 from gi.module import get_introspection_module
 from gi.repository import Gio, GLib, GObject
 
-from gi.overrides import override
+from gi.overrides import override  # type: ignore[attr-defined]
+
+Vast = get_introspection_module("Vast")
 
 if TYPE_CHECKING:
     from numpy.typing import NDArray
 
-Vast = get_introspection_module("Vast")
+    class _IntrospectedArray:
+        """With a base of unknown type, an array would pass for a float or anything else."""
+
+        def __getattr__(self, name: str) -> Any: ...
+
+else:
+    _IntrospectedArray = Vast.Array
 
 __all__ = ["Array", "Device", "Graph", "Queue"]
 
@@ -27,7 +35,7 @@ Operand: TypeAlias = "Array | bool | int | float"
 
 # Errors
 
-_VAST_ERRORS: dict[int, tuple[type[Exception], ...]] = {
+_VAST_ERRORS: dict[int, tuple[type, ...]] = {
     Vast.Error.VALUE: (ValueError,),
     Vast.Error.TYPE: (TypeError,),
     Vast.Error.INDEX: (IndexError,),
@@ -36,7 +44,7 @@ _VAST_ERRORS: dict[int, tuple[type[Exception], ...]] = {
     Vast.Error.NO_MEMORY: (MemoryError,),
     Vast.Error.FORMAT: (ValueError,),
 }
-_FILE_ERRORS: dict[int, tuple[type[Exception], ...]] = {
+_FILE_ERRORS: dict[int, tuple[type, ...]] = {
     Gio.IOErrorEnum.NOT_FOUND: (FileNotFoundError,),
     Gio.IOErrorEnum.PERMISSION_DENIED: (PermissionError,),
     Gio.IOErrorEnum.IS_DIRECTORY: (IsADirectoryError,),
@@ -56,7 +64,7 @@ def _make_error(message: str, domain: str, code: int) -> Exception:
 
 
 @functools.cache
-def _define_error(bases: tuple[type[Exception], ...]) -> type[Exception]:
+def _define_error(bases: tuple[type, ...]) -> type[Exception]:
     members = {
         "__init__": Exception.__init__,
         "__str__": lambda self: self.message,
@@ -120,7 +128,7 @@ def to_dtype(dtype: object) -> Any:
     return _DTYPES[name]
 
 
-Vast.DType.__str__ = lambda self: Vast.DType.get_name(self)  # noqa: PLW0108
+Vast.DType.__str__ = lambda self: Vast.DType.get_name(self)
 Vast.DType.__repr__ = lambda self: f"vast.{self!s}"
 # NumPy takes any object with this attribute as a dtype.
 Vast.DType.dtype = property(lambda self: _numpy().dtype(str(self)))
@@ -171,7 +179,7 @@ def require_operand(value: object, *partners: object) -> Any:
     if operand is None:
         raise TypeError(
             f"a Vast array or a real number is needed, not {type(value).__name__}; "
-"vast.asarray converts other data"
+            "vast.asarray converts other data"
         )
     return operand
 
@@ -236,7 +244,7 @@ def _restore(data: bytes, dtype: str, shape: tuple[int, ...], spec: str | None) 
 
 def _unary(name: str) -> Callable[[Array], Array]:
     function = getattr(Vast, name)
-    return lambda self: function(self)  # noqa: PLW0108
+    return lambda self: function(self)
 
 
 def _binary(function: Callable[[Array, Array], Array]) -> Callable[[Array, object], Array]:
@@ -265,7 +273,7 @@ def _arithmetic(name: str) -> tuple[Callable[[Array, Operand], Array], ...]:
 
 
 @override
-class Array(Vast.Array):
+class Array(_IntrospectedArray):
     """An n-dimensional array on a device, with NumPy's operators and basic indexing."""
 
     __neg__ = _unary("negative")
@@ -300,7 +308,7 @@ class Array(Vast.Array):
     def __array_function__(self, function: Callable[..., Any], *_rest: object) -> NoReturn:
         raise TypeError(
             f"numpy.{function.__name__} does not take Vast arrays; "
-"use the vast namespace, or numpy.asarray to read one on the host"
+            "use the vast namespace, or numpy.asarray to read one on the host"
         )
 
     @property
@@ -412,7 +420,7 @@ class Array(Vast.Array):
 
 
 @override
-class Device(Vast.Device):
+class Device(Vast.Device):  # type: ignore[name-defined]
     def __str__(self) -> str:
         return str(self.get_spec())
 
@@ -424,7 +432,7 @@ class Device(Vast.Device):
 
 
 @override
-class Graph(Vast.Graph):
+class Graph(Vast.Graph):  # type: ignore[name-defined]
     """Records the array code in a `with` block."""
 
     def __enter__(self) -> Graph:
@@ -441,7 +449,7 @@ class Graph(Vast.Graph):
 
 
 @override
-class Queue(Vast.Queue):
+class Queue(Vast.Queue):  # type: ignore[name-defined]
     """Is this thread's default queue in a `with` block."""
 
     def __enter__(self) -> Queue:
