@@ -24,6 +24,18 @@ report_clear (Report *report)
 
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (Report, report_clear)
 
+/* In ASCII and in no locale, unlike g_format_size (). */
+static gchar *
+format_size (guint64 bytes)
+{
+  static const gchar *const units[] = { "bytes", "KiB", "MiB", "GiB", "TiB", "PiB", "EiB" };
+  guint unit = (g_bit_storage (bytes) - 1) / 10;
+  g_autofree gchar *number = vast_format_double (
+      (gdouble) bytes / (gdouble) (G_GUINT64_CONSTANT (1) << 10 * unit), unit > 0, 'f');
+
+  return g_strdup_printf ("%s %s", number, units[unit]);
+}
+
 static void
 assume_layout (VastLayout *layout, const VastLayout *declared)
 {
@@ -144,7 +156,7 @@ append_loops (GString *text, const VastKernel *kernel)
   for (gint axis = 0; axis < kernel->n_axes; axis++)
     {
       const gchar *joint = axis == kernel->n_root_axes             ? ", reducing "
-                           : kernel->axes[axis].parent == axis - 1 ? " × "
+                           : kernel->axes[axis].parent == axis - 1 ? " x "
                                                                    : " and ";
 
       g_string_append_printf (text, "%s%" G_GINT64_FORMAT,
@@ -184,8 +196,7 @@ append_buffers (Report *report, const VastStep *step, gboolean writes)
     if (touches (step, g_array_index (step->arguments, gint, i), writes))
       {
         gint buffer = g_array_index (step->arguments, gint, i);
-        g_autofree gchar *size = g_format_size_full (
-            vast_plan_get_buffer (report->plan, buffer)->size, G_FORMAT_SIZE_IEC_UNITS);
+        g_autofree gchar *size = format_size (vast_plan_get_buffer (report->plan, buffer)->size);
 
         g_string_append_printf (report->text, writes ? "%s%s (%s)" : "%s%s", joint,
                                 (const gchar *) report->names->pdata[buffer], size);
@@ -227,8 +238,8 @@ append_totals (Report *report)
                 ? vast_plan_get_buffer (plan, (gint) i)->size
                 : 0;
 
-  g_autofree gchar *outputs = g_format_size_full (kept, G_FORMAT_SIZE_IEC_UNITS);
-  g_autofree gchar *temporaries = g_format_size_full (total - kept, G_FORMAT_SIZE_IEC_UNITS);
+  g_autofree gchar *outputs = format_size (kept);
+  g_autofree gchar *temporaries = format_size (total - kept);
 
   g_string_append_printf (report->text,
                           "\nkernels: %u\nmemory: %s for outputs, %s more for temporaries\n",

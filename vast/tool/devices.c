@@ -18,11 +18,11 @@ tool_devices (gchar ***arguments, GError **error)
   for (guint i = 0; i < devices->len; i++)
     {
       VastDevice *device = devices->pdata[i];
-      g_autofree gchar *memory =
-          g_format_size_full (vast_device_get_memory_size (device), G_FORMAT_SIZE_IEC_UNITS);
+      gdouble memory = (gdouble) vast_device_get_memory_size (device) / (1 << 30);
 
-      g_print ("%-9s %s, %s%s%s\n", vast_device_get_spec (device), vast_device_get_name (device),
-               memory, vast_device_has_float64 (device) ? "" : ", no float64",
+      g_print ("%-9s %s, %.1f GiB%s%s\n", vast_device_get_spec (device),
+               vast_device_get_name (device), memory,
+               vast_device_has_float64 (device) ? "" : ", no float64",
                device == chosen ? " (default)" : "");
     }
   for (gchar **problem = problems; *problem != NULL; problem++)

@@ -43,8 +43,7 @@ main (int argc, char **argv)
   const gchar *word = argc > 1 ? argv[1] : "";
 
   /* Only the character set follows the user, so that numbers read the same everywhere. */
-  if (setlocale (LC_CTYPE, "") == NULL || !g_get_charset (NULL))
-    g_setenv ("CHARSET", "UTF-8", FALSE);
+  (void) setlocale (LC_CTYPE, "");
 
   for (guint i = 0; i < G_N_ELEMENTS (commands); i++)
     if (g_str_equal (word, commands[i].name))

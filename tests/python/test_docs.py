@@ -1,0 +1,27 @@
+"""The code in the manual runs."""
+
+import re
+
+import pytest
+from support import ROOT, run_command
+
+
+def find_snippets(language):
+    for page in [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]:
+        snippets = re.findall(
+            rf"^```{language}\n(.*?)^```", page.read_text(), re.DOTALL | re.MULTILINE
+        )
+        for number, snippet in enumerate(snippets):
+            yield pytest.param(snippet, id=f"{page.stem}-{number}")
+
+
+@pytest.mark.parametrize("snippet", list(find_snippets("python")))
+def test_a_python_snippet_holds_its_own_assertions(snippet):
+    exec(snippet, {})
+
+
+@pytest.mark.parametrize("snippet", list(find_snippets("json")))
+def test_a_graph_snippet_loads(snippet, tmp_path):
+    (tmp_path / "graph.json").write_text(snippet)
+    result = run_command("vast", "explain", tmp_path / "graph.json")
+    assert result.returncode == 0, result.stderr
