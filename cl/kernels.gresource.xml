@@ -4,5 +4,6 @@
     <file>prelude.cl</file>
     <file>access.cl</file>
     <file>arithmetic.cl</file>
+    <file>vast.h</file>
   </gresource>
 </gresources>

@@ -4,3 +4,6 @@ kernel_resources = gnome.compile_resources(
   c_name: 'vast_kernels',
   extra_args: '--internal',
 )
+
+# The library has it built in; this copy is for editors and other compilers.
+install_headers('vast.h', subdir: 'vast-' + api_version / 'cl')

@@ -6,7 +6,18 @@ from collections.abc import Iterator
 from pathlib import Path
 
 LIBRARY = Path(__file__).parents[1] / "vast"
-ORDER = ["core", "kernel", "device", "backends", "memory", "array", "graph", "routines", "io"]
+ORDER = [
+    "core",
+    "kernel",
+    "device",
+    "backends",
+    "memory",
+    "array",
+    "operations",
+    "graph",
+    "routines",
+    "io",
+]
 PRIVATE_INCLUDE = re.compile(r'^#\s*include\s*["<](.*(?:-private\.h|\.def))[">]', re.MULTILINE)
 
 

@@ -37,6 +37,10 @@ G_DECLARE_FINAL_TYPE (VastCachingAllocator, vast_caching_allocator, VAST, CACHIN
 VAST_API
 G_DECLARE_FINAL_TYPE (VastArray, vast_array, VAST, ARRAY, GObject)
 
+#define VAST_TYPE_OPERATION (vast_operation_get_type ())
+VAST_API
+G_DECLARE_DERIVABLE_TYPE (VastOperation, vast_operation, VAST, OPERATION, GObject)
+
 #define VAST_TYPE_GRAPH (vast_graph_get_type ())
 VAST_API
 G_DECLARE_FINAL_TYPE (VastGraph, vast_graph, VAST, GRAPH, GObject)

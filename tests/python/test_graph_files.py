@@ -148,7 +148,7 @@ def test_every_truncation_is_refused(path):
         (node("plus", "x", 1), "'y' in nodes: there is no op 'plus'"),
         (node("add", "x"), "takes 2 args, not 1"),
         (node("add", "x", "y"), "nothing before it has the id 'y'"),
-        (node("add", "x", 2**64), "beyond 64 bits"),
+        (node("add", "x", 2**64), "beyond int64"),
         (node("add", "x", None), "not an array"),
         (node("sum", "x", axis=0), "key 'axis' is not one of .*axes"),
         (node("sum", "x", axes=[2]), "'y' in nodes: sum: axis 2 is out of range"),

@@ -137,7 +137,8 @@ vast_array_check_concrete (VastArray *self, GError **error)
   if (self->kind == VAST_ARRAY_SYMBOLIC)
     return vast_fail (
         error, VAST_ERROR_TYPE,
-        "a symbolic array has no values: it only stands for one while its graph is being recorded");
+        "a symbolic array has no values; while a graph is being recorded, every routine and index "
+        "gives one, also of a concrete array");
   if (self->kind == VAST_ARRAY_WEAK)
     return vast_fail (error, VAST_ERROR_TYPE, "a weak scalar has no memory; asarray gives it some");
   return vast_mem_ref_check (self->mem_ref, error);

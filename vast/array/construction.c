@@ -158,7 +158,24 @@ vast_array_new_for_bytes (GBytes *bytes, VastDType dtype, const gint64 *shape, g
   return mem_ref != NULL ? vast_array_new_for_mem_ref (mem_ref, dtype, shape, rank, error) : NULL;
 }
 
-/* Takes strides in bytes. An axis that repeats its elements makes the array read-only. */
+/* Unless each axis steps past all that the shorter ones span, two indices may share an element. */
+static gboolean
+may_repeat_elements (const VastLayout *layout)
+{
+  for (gint axis = 0; axis < layout->rank; axis++)
+    {
+      gint64 span = 0;
+
+      for (gint other = 0; other < layout->rank; other++)
+        if (other != axis && ABS (layout->strides[other]) <= ABS (layout->strides[axis]))
+          span += (layout->shape[other] - 1) * ABS (layout->strides[other]);
+      if (layout->shape[axis] > 1 && ABS (layout->strides[axis]) <= span)
+        return TRUE;
+    }
+  return FALSE;
+}
+
+/* Takes strides in bytes. An array that repeats its elements is read-only. */
 static gboolean
 set_strides (VastLayout *layout, const gint64 *strides, gint64 item_size, gboolean *read_only,
              GError **error)
@@ -171,8 +188,8 @@ set_strides (VastLayout *layout, const gint64 *strides, gint64 item_size, gboole
         return vast_fail (error, VAST_ERROR_VALUE,
                           "the stride of axis %d is not a multiple of the item size", axis);
       layout->strides[axis] = strides[axis] / item_size;
-      *read_only |= strides[axis] == 0;
     }
+  *read_only |= may_repeat_elements (layout);
   return TRUE;
 }
 

@@ -12,6 +12,7 @@ typedef enum
   VAST_NODE_CONSTANT, /* an array that only the graph has */
   VAST_NODE_SCALAR,
   VAST_NODE_CALL,
+  VAST_NODE_OPERATION, /* has no value */
 } VastNodeKind;
 
 #define VAST_NO_NODE G_MAXUINT
@@ -32,7 +33,9 @@ typedef struct
   VastArray *array; /* captured or constant */
   VastScalar scalar;
   VastCall call;
-  guint arguments[VAST_MAX_ARRAYS];
+  VastOperation *operation;
+  guint *arguments; /* of either */
+  guint n_arguments;
 } VastNode;
 
 /* Named nodes, in the order in which they were added. */
@@ -68,6 +71,13 @@ gboolean vast_graph_check_owns (VastGraph *self, VastArray *array, GError **erro
 /* Adds a checked call, and gives its symbolic result: for a write, the destination. */
 VastArray *vast_graph_record (VastGraph *self, const VastCall *call, VastArray *const *arrays,
                               GError **error);
+
+/* Adds a node for checked arrays, which end in NULL. */
+VastNode *vast_graph_record_operation (VastGraph *self, VastOperation *operation,
+                                       VastArray *const *arrays, GError **error);
+
+/* Sets what this thread records in, which may be NULL, and gives what that was. */
+VastGraph *vast_graph_swap_recording (VastGraph *graph);
 
 void vast_ports_init (VastPorts *self);
 void vast_ports_clear (VastPorts *self);

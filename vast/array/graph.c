@@ -22,6 +22,8 @@ free_node (gpointer data)
 
   vast_call_free_options (&node->call);
   g_clear_object (&node->array);
+  g_clear_object (&node->operation);
+  g_free (node->arguments);
   g_free (node->name);
   g_free (node);
 }

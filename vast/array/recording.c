@@ -29,6 +29,15 @@ vast_graph_get_recording (void)
   return g_private_get (&recording);
 }
 
+VastGraph *
+vast_graph_swap_recording (VastGraph *graph)
+{
+  VastGraph *previous = vast_graph_get_recording ();
+
+  g_private_set (&recording, graph);
+  return previous;
+}
+
 /**
  * vast_graph_begin:
  * @self: a graph
@@ -100,7 +109,8 @@ add_call (VastGraph *self, const VastCall *call, VastArray *const *arrays, const
 
   node->call = *call;
   vast_call_own_options (&node->call);
-  memcpy (node->arguments, arguments, sizeof arguments);
+  node->n_arguments = call->routine->n_arrays;
+  node->arguments = g_memdup2 (arguments, node->n_arguments * sizeof *arguments);
   if (call->routine->effect != VAST_EFFECT_NONE)
     node->base = vast_graph_get_node (self, arguments[0])->base;
   if (call->routine->effect == VAST_EFFECT_WRITE)
@@ -129,6 +139,9 @@ vast_graph_record (VastGraph *self, const VastCall *call, VastArray *const *arra
 
   /* The call is traced by itself, to learn its result and to refuse it now if it is wrong. */
   g_autoptr (VastTrace) trace = vast_trace_new ();
+
+  trace->guesses_strides = TRUE;
+
   const VastValue *result = vast_call_trace (call, trace, arrays, signatures);
 
   if (trace->error != NULL)
@@ -137,4 +150,34 @@ vast_graph_record (VastGraph *self, const VastCall *call, VastArray *const *arra
       return NULL;
     }
   return vast_graph_new_symbol (self, add_call (self, call, arrays, result));
+}
+
+/* Its access is asked for only when there is a device, so until then it may write all that it can. */
+VastNode *
+vast_graph_record_operation (VastGraph *self, VastOperation *operation, VastArray *const *arrays,
+                             GError **error)
+{
+  guint count = g_strv_length ((gchar **) arrays);
+
+  for (guint i = 0; i < count; i++)
+    if (!vast_graph_check_owns (self, arrays[i], error))
+      return NULL;
+
+  guint *arguments = g_new (guint, count);
+
+  for (guint i = 0; i < count; i++)
+    {
+      const VastNode *argument = vast_graph_find_node (self, arrays[i]);
+
+      vast_graph_get_node (self, argument->base)->is_written |= !argument->read_only;
+      arguments[i] = argument->number;
+    }
+
+  VastNode *node = vast_graph_add_node (self, VAST_NODE_OPERATION, VAST_DTYPE_INVALID,
+                                        &(VastLayout){ .rank = 0 }, TRUE);
+
+  node->operation = g_object_ref (operation);
+  node->arguments = arguments;
+  node->n_arguments = count;
+  return node;
 }

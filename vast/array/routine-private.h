@@ -74,7 +74,8 @@ struct _VastRoutine
   guint n_arrays;
   guint n_optional; /* how many of the last arrays may be absent */
   VastEffect effect;
-  gint variant; /* tells apart the routines that share a function */
+  gint variant;             /* tells apart the routines that share a function */
+  const gchar *array_names; /* with ", " between */
   VastOptionInfo options[VAST_MAX_OPTIONS];
 };
 

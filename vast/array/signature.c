@@ -2,7 +2,7 @@
 
 typedef struct
 {
-  guintptr space; /* 0 for the host's memory, where two blocks can overlap; else the block */
+  guintptr space; /* 0 for the host's memory, where two blocks can overlap; else the buffer */
   gint64 start;
   gint64 end;
   gint64 first_element;
@@ -27,7 +27,7 @@ measure (VastArray *array, gint input)
 
   vast_layout_get_bounds (&array->layout, &lowest, &highest);
   return (Range){
-    .space = block->buffer.host != NULL ? 0 : (guintptr) block,
+    .space = block->buffer.host != NULL ? 0 : (guintptr) block->buffer.handle,
     .start = base + lowest * item_size,
     .end = base + (highest + 1) * item_size,
     .first_element = base + array->layout.offset * item_size,
@@ -53,7 +53,7 @@ vast_signatures_find_aliases (VastSignature *signatures, VastArray *const *array
   Range group = { .end = G_MININT64 };
 
   for (guint i = 0; i < n_arrays; i++)
-    if (vast_array_get_size (arrays[i]) > 0)
+    if (arrays[i]->mem_ref != NULL && vast_array_get_size (arrays[i]) > 0)
       g_array_append_vals (ranges, (Range[]){ measure (arrays[i], (gint) i) }, 1);
   g_array_sort (ranges, compare_ranges);
 
@@ -79,4 +79,18 @@ vast_signatures_new (const GPtrArray *arrays, gboolean find_aliases)
   if (find_aliases)
     vast_signatures_find_aliases (signatures, (VastArray *const *) arrays->pdata, arrays->len);
   return signatures;
+}
+
+gboolean
+vast_arrays_may_overlap (VastArray *first, VastArray *second)
+{
+  VastArray *arrays[] = { first, second };
+  Range ranges[] = { measure (first, 0), measure (second, 1) };
+  VastRegion regions[2];
+
+  for (guint i = 0; i < 2; i++)
+    regions[i] = (VastRegion){ &arrays[i]->layout,
+                               ranges[i].first_element - vast_array_get_offset (arrays[i]),
+                               (gint64) vast_dtype_get_size (arrays[i]->dtype) };
+  return ranges[0].space == ranges[1].space && vast_regions_may_overlap (regions[0], regions[1]);
 }

@@ -136,6 +136,9 @@ vast_trace_reduce (VastTrace *self, VastPrimitive primitive, const VastValue *va
     if (kept.shape[axis] != layout->shape[axis])
       vast_layout_append (&operand, layout->shape[axis], layout->strides[axis]);
 
+  /* A sum starts from 0, which makes -0 positive. */
+  if (operand.rank == result->layout->rank && primitive == VAST_PRIMITIVE_ADD)
+    return VAST_BINARY (self, ADD, value, vast_trace_scalar (self, VAST_INTEGER (0)));
   if (operand.rank == result->layout->rank)
     return vast_trace_copy (self, value, value->dtype);
   if (vast_layout_get_size (layout) == 0)
@@ -194,4 +197,33 @@ vast_trace_write (VastTrace *self, const VastValue *target, const VastValue *val
     *target->variable = *copy->variable;
   else
     add_statement (self, statement, target);
+}
+
+void
+vast_trace_write_result (VastTrace *self, const VastValue *target, const VastValue *value)
+{
+  vast_dtype_check_takes (target->dtype, value->dtype, vast_trace_get_error (self));
+  vast_trace_write (self, target, value);
+}
+
+void
+vast_trace_invoke (VastTrace *self, VastOperation *operation, const VastValue *const *values,
+                   const VastMapFlags *access, guint n_values)
+{
+  VastTraceArgument *arguments = g_new (VastTraceArgument, n_values);
+  VastStatement statement = { .kind = VAST_STATEMENT_INVOKE,
+                              .operation = operation,
+                              .n_arguments = n_values,
+                              .arguments = arguments };
+
+  g_ptr_array_add (self->allocations, arguments);
+  for (guint i = 0; i < n_values; i++)
+    {
+      const VastValue *value =
+          values[i]->is_weak ? values[i] : vast_trace_materialize (self, values[i]);
+
+      arguments[i] = (VastTraceArgument){ as_operand (value), value->is_weak,
+                                          (access[i] & VAST_MAP_WRITE) && !values[i]->read_only };
+    }
+  g_array_append_val (self->statements, statement);
 }

@@ -56,7 +56,15 @@ typedef enum
   VAST_STATEMENT_APPLY,  /* defines a dense temporary from operands of its shape */
   VAST_STATEMENT_REDUCE, /* the same, but its operand has further axes at the end */
   VAST_STATEMENT_WRITE,  /* copies a temporary into a view of an existing storage */
+  VAST_STATEMENT_INVOKE, /* gives arrays to an operation, and has no result or operands */
 } VastStatementKind;
+
+typedef struct
+{
+  VastOperand operand;
+  gboolean is_weak;
+  gboolean writes;
+} VastTraceArgument;
 
 typedef struct
 {
@@ -65,6 +73,10 @@ typedef struct
   VastOperand result;
   gint n_operands;
   VastOperand operands[VAST_MAX_ARITY];
+
+  VastOperation *operation; /* not owned */
+  guint n_arguments;
+  const VastTraceArgument *arguments;
 } VastStatement;
 
 typedef struct
@@ -74,6 +86,7 @@ typedef struct
   GPtrArray *outputs; /* values */
   guint n_inputs;
   gboolean has_float64;
+  gboolean guesses_strides; /* as it does while recording */
   GError *error;
 
   GHashTable *layouts;
@@ -99,6 +112,8 @@ const VastValue *vast_trace_scalar (VastTrace *self, VastScalar scalar);
 const VastValue *vast_trace_counter (VastTrace *self, const VastLayout *layout);
 const VastValue *vast_trace_allocate (VastTrace *self, VastDType dtype, const VastLayout *shape);
 
+/* The same elements in a storage that has memory. */
+const VastValue *vast_trace_materialize (VastTrace *self, const VastValue *value);
 void vast_trace_add_output (VastTrace *self, const VastValue *value);
 
 const VastValue *vast_trace_view (VastTrace *self, const VastValue *value,
@@ -126,6 +141,13 @@ const VastValue *vast_trace_reduce (VastTrace *self, VastPrimitive primitive,
 
 /* Behaves as if all of @value were read first. */
 void vast_trace_write (VastTrace *self, const VastValue *target, const VastValue *value);
+
+/* The same, but it refuses a value of a wider kind, as NumPy does for `out`. */
+void vast_trace_write_result (VastTrace *self, const VastValue *target, const VastValue *value);
+
+/* @access has the flags for each value. One that is read-only is never written. */
+void vast_trace_invoke (VastTrace *self, VastOperation *operation, const VastValue *const *values,
+                        const VastMapFlags *access, guint n_values);
 
 /* @b may be NULL. */
 VastDType vast_value_promote (const VastValue *a, const VastValue *b);

@@ -101,13 +101,20 @@ vast_trace_allocate (VastTrace *self, VastDType dtype, const VastLayout *shape)
   return add_storage (self, VAST_STORAGE_TEMPORARY, dtype, &dense);
 }
 
-void
-vast_trace_add_output (VastTrace *self, const VastValue *value)
+const VastValue *
+vast_trace_materialize (VastTrace *self, const VastValue *value)
 {
   VastStorageKind kind = (*value->variable)->kind;
 
-  if (kind == VAST_STORAGE_SCALAR || kind == VAST_STORAGE_COUNTER)
-    value = vast_trace_copy (self, value, value->dtype);
+  return kind == VAST_STORAGE_SCALAR || kind == VAST_STORAGE_COUNTER
+             ? vast_trace_copy (self, value, value->dtype)
+             : value;
+}
+
+void
+vast_trace_add_output (VastTrace *self, const VastValue *value)
+{
+  value = vast_trace_materialize (self, value);
   (*value->variable)->is_output = TRUE;
   g_ptr_array_add (self->outputs, (gpointer) value);
 }

@@ -26,3 +26,6 @@ VastDType vast_dtype_promote_weak (VastDType dtype, VastDType weak);
 
 /* Refuses a dtype that no array can have. */
 gboolean vast_dtype_check (VastDType dtype, GError **error);
+
+/* Refuses to store a result in an array of a narrower kind. */
+gboolean vast_dtype_check_takes (VastDType dtype, VastDType result, GError **error);

@@ -160,3 +160,13 @@ vast_dtype_check (VastDType dtype, GError **error)
                       vast_dtype_get_name (dtype));
   return TRUE;
 }
+
+gboolean
+vast_dtype_check_takes (VastDType dtype, VastDType result, GError **error)
+{
+  if (vast_dtype_get_kind (result) <= vast_dtype_get_kind (dtype))
+    return TRUE;
+  return vast_fail (error, VAST_ERROR_TYPE,
+                    "its result is %s, which an array of %s cannot take in place",
+                    vast_dtype_get_name (result), vast_dtype_get_name (dtype));
+}

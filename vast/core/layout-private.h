@@ -39,6 +39,8 @@ gboolean vast_layout_is_contiguous (const VastLayout *self);
 /* The lowest and the highest offset of an element. */
 void vast_layout_get_bounds (const VastLayout *self, gint64 *lowest, gint64 *highest);
 
+gboolean vast_layout_equal (gconstpointer self, gconstpointer other);
+
 /* Keeps one copy of each layout, so that long programs stay small and equal layouts are identical. */
 GHashTable *vast_layout_set_new (void);
 const VastLayout *vast_layout_set_intern (GHashTable *set, const VastLayout *layout);

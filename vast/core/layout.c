@@ -117,8 +117,8 @@ hash_layout (gconstpointer self)
   return (guint) (hash ^ hash >> 32);
 }
 
-static gboolean
-layouts_equal (gconstpointer self, gconstpointer other)
+gboolean
+vast_layout_equal (gconstpointer self, gconstpointer other)
 {
   const VastLayout *a = self;
   const VastLayout *b = other;
@@ -134,7 +134,7 @@ layouts_equal (gconstpointer self, gconstpointer other)
 GHashTable *
 vast_layout_set_new (void)
 {
-  return g_hash_table_new_full (hash_layout, layouts_equal, g_free, NULL);
+  return g_hash_table_new_full (hash_layout, vast_layout_equal, g_free, NULL);
 }
 
 const VastLayout *

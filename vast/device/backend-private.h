@@ -12,6 +12,8 @@ typedef struct
   gboolean shares_host_memory;
   guint64 memory_size;
   guint64 max_allocation;
+  guint64 local_memory_size;
+  gsize alignment; /* of the start of a buffer that a kernel is given */
   VastTarget target;
 } VastDeviceInfo;
 
@@ -33,9 +35,37 @@ typedef enum
   VAST_COMMAND_MARK, /* does nothing, after all that came before */
 } VastCommandKind;
 
+/* A part of a buffer, a value, or local memory if it has neither. */
+typedef struct
+{
+  const VastBuffer *buffer;
+  gsize offset; /* a multiple of the device's alignment */
+  gconstpointer value;
+  gsize size;
+} VastArgument;
+
+#define VAST_MAX_DIMENSIONS 3
+
+/* Work-items. A local size of 0 is left to the driver. */
+typedef struct
+{
+  guint n_dimensions;
+  gsize global[VAST_MAX_DIMENSIONS];
+  gsize local[VAST_MAX_DIMENSIONS];
+} VastGrid;
+
+/* A queue has this many lanes, so that independent commands of one submission can overlap. */
+#define VAST_LANES 4
+
 typedef struct
 {
   VastCommandKind kind;
+
+  /* Its place in a submission. For each other lane, it waits for the command that lies so many places
+   * before it, if that is not 0; such a command signals. */
+  guint lane;
+  guint follows[VAST_LANES];
+  gboolean signals;
 
   /* Transfers and mappings. */
   const VastBuffer *buffer;
@@ -48,12 +78,43 @@ typedef struct
 
   /* Launches. */
   gpointer program;
-  const VastBuffer *const *buffers;
-  guint n_buffers;
-  gconstpointer parameters;
-  gsize parameters_size;
-  gsize n_items;
+  const VastArgument *arguments;
+  guint n_arguments;
+  VastGrid grid;
 } VastCommand;
+
+typedef struct
+{
+  const gchar *text;
+  const gchar *options;     /* NULL for a generated kernel, which is never described */
+  const gchar *kernel_name; /* NULL for the only one */
+} VastProgramSource;
+
+typedef enum
+{
+  VAST_SPACE_VALUE,
+  VAST_SPACE_GLOBAL,
+  VAST_SPACE_LOCAL,
+} VastSpace;
+
+typedef struct
+{
+  gchar *name;
+  gchar *type; /* without the star of a pointer */
+  VastSpace space;
+  gboolean is_pointer;
+  gboolean is_const;
+} VastDeclaration;
+
+/* What the compiler tells of a kernel. */
+typedef struct
+{
+  gchar *name;
+  GArray *declarations;
+  gsize max_group_size;
+  gsize required_group[VAST_MAX_DIMENSIONS]; /* zeros if it has no such attribute */
+  guint64 local_memory_size;                 /* that it declares itself */
+} VastKernelInfo;
 
 typedef void (*VastFoundDeviceFunc) (gpointer native, const VastDeviceInfo *info, gpointer data);
 
@@ -71,8 +132,10 @@ typedef struct
 
   /* NULL on a back end that only holds memory. A program is built from its source, or from a binary
    * that an earlier build gave. */
-  gpointer (*build) (gpointer device, const gchar *source, GBytes **binary, GError **error);
-  gpointer (*load) (gpointer device, GBytes *binary);
+  gpointer (*build) (gpointer device, const VastProgramSource *source, GBytes **binary,
+                     GError **error);
+  gpointer (*load) (gpointer device, const VastProgramSource *source, GBytes *binary);
+  const VastKernelInfo *(*describe) (gpointer program);
 
   /* Queues run their commands in order. A back end without these runs each at once. */
   gpointer (*queue_new) (gpointer device, GError **error);
@@ -85,6 +148,7 @@ typedef struct
                        const gpointer *after, guint n_after, gpointer *event, GError **error);
 
   gboolean (*event_wait) (gpointer event, GError **error);
+  gboolean (*event_has_ended) (gpointer event, GTimeSpan patience); /* in success or failure */
   gboolean (*event_is_complete) (gpointer event);
   void (*event_free) (gpointer event);
 } VastBackend;

@@ -50,10 +50,17 @@ VastDevice *vast_device_resolve (VastDevice *self, GError **error);
 /* Refuses a device that only holds memory, and says why there is no other. */
 gboolean vast_device_check_computes (VastDevice *self, GError **error);
 
+/* The last event of each queue that may have work. */
+GPtrArray *vast_device_list_busy (VastDevice *self);
+
+/* Waits for those, and cannot be interrupted. */
+void vast_device_drain (VastDevice *self);
+
 /* Whether the driver's threads are gone, so that no call may reach it. */
 gboolean vast_device_is_forked (VastDevice *self);
+gboolean vast_process_is_forked (void);
 
-/* Watches for a fork, and finishes the work of @self when the process exits. Handlers run last to
+/* Finishes the work of @self when the process exits. Handlers run last to
  * first, so this is called again once a compiler has registered its own. */
 void vast_lifetime_watch (VastDevice *self);
 

@@ -148,24 +148,19 @@ vast_device_get_stats (VastDevice *self)
   return vast_stats_copy (&self->stats);
 }
 
-/**
- * vast_device_synchronize:
- * @self: a device
- * @error: return location for an error
- *
- * Waits for the work that has been enqueued on all of the device's queues.
- *
- * Returns: whether that work succeeded
- */
-gboolean
-vast_device_synchronize (VastDevice *self, GError **error)
+GPtrArray *
+vast_device_list_busy (VastDevice *self)
 {
-  if (!vast_device_check (self, error))
-    return FALSE;
+  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->lock);
 
-  g_mutex_lock (&self->lock);
-  g_autoptr (GPtrArray) events = g_ptr_array_copy (self->busy, (GCopyFunc) g_object_ref, NULL);
-  g_mutex_unlock (&self->lock);
+  return g_ptr_array_copy (self->busy, (GCopyFunc) g_object_ref, NULL);
+}
 
-  return vast_events_wait (events, error);
+void
+vast_device_drain (VastDevice *self)
+{
+  g_autoptr (GPtrArray) events = vast_device_list_busy (self);
+
+  for (guint i = 0; i < events->len; i++)
+    vast_event_wait_fully (events->pdata[i], NULL);
 }

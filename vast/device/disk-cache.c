@@ -6,10 +6,12 @@
 #define CHECKSUM_LENGTH 64
 
 static gchar *
-build_path (VastDevice *device, const gchar *source)
+build_path (VastDevice *device, const VastProgramSource *source)
 {
   const gchar *folder = g_getenv ("VAST_CACHE_DIR");
-  g_autofree gchar *key = g_strjoin ("\n", device->info.name, device->info.driver, source, NULL);
+  g_autofree gchar *key = g_strjoin (
+      "\n", device->info.name, device->info.driver, source->options != NULL ? source->options : "",
+      source->kernel_name != NULL ? source->kernel_name : "", source->text, NULL);
   g_autofree gchar *name = g_compute_checksum_for_string (G_CHECKSUM_SHA256, key, -1);
 
   if (folder != NULL && *folder != '\0')
@@ -18,7 +20,7 @@ build_path (VastDevice *device, const gchar *source)
 }
 
 GBytes *
-vast_disk_cache_read (VastDevice *device, const gchar *source)
+vast_disk_cache_read (VastDevice *device, const VastProgramSource *source)
 {
   g_autofree gchar *path = build_path (device, source);
   g_autofree gchar *contents = NULL;
@@ -34,7 +36,7 @@ vast_disk_cache_read (VastDevice *device, const gchar *source)
 }
 
 void
-vast_disk_cache_write (VastDevice *device, const gchar *source, GBytes *binary)
+vast_disk_cache_write (VastDevice *device, const VastProgramSource *source, GBytes *binary)
 {
   g_autofree gchar *path = build_path (device, source);
   g_autofree gchar *folder = g_path_get_dirname (path);

@@ -16,7 +16,10 @@ struct _VastEvent
 /* Takes over @native. */
 VastEvent *vast_event_new (VastDevice *device, guint64 queue_id, gpointer native);
 
-/* Waits for all of them, and reports the first failure. */
+/* Cannot be interrupted: for a command that uses memory which the caller is about to give up. */
+gboolean vast_event_wait_fully (VastEvent *self, GError **error);
+
+/* Stops at the first failure. */
 gboolean vast_events_wait (GPtrArray *events, GError **error);
 
 /* Adds @event to a list that holds the latest event of each queue, and drops complete ones. */

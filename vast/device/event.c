@@ -1,4 +1,5 @@
 #include "vast/device/event-private.h"
+#include "vast/device/waiting-private.h"
 
 /**
  * VastEvent:
@@ -78,6 +79,17 @@ vast_event_wait (VastEvent *self, GError **error)
 {
   g_return_val_if_fail (VAST_IS_EVENT (self), FALSE);
 
+  if (self->native != NULL && !g_atomic_int_get (&self->has_succeeded)
+      && !vast_device_is_forked (self->device) && vast_wait_is_interruptible ())
+    while (!self->device->backend->event_has_ended (self->native, VAST_WAIT_SLICE))
+      if (!vast_wait_goes_on (error))
+        return FALSE;
+  return vast_event_wait_fully (self, error);
+}
+
+gboolean
+vast_event_wait_fully (VastEvent *self, GError **error)
+{
   if (self->native == NULL || g_atomic_int_get (&self->has_succeeded))
     return TRUE;
   if (!vast_device_check (self->device, error)
@@ -90,11 +102,10 @@ vast_event_wait (VastEvent *self, GError **error)
 gboolean
 vast_events_wait (GPtrArray *events, GError **error)
 {
-  gboolean succeeded = TRUE;
-
   for (guint i = 0; i < events->len; i++)
-    succeeded &= vast_event_wait (events->pdata[i], succeeded ? error : NULL);
-  return succeeded;
+    if (!vast_event_wait (events->pdata[i], error))
+      return FALSE;
+  return TRUE;
 }
 
 void

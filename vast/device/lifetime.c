@@ -2,9 +2,15 @@
  * can crash if the process exits while it runs or compiles a kernel. */
 
 #include "vast/device/device-private.h"
+#include "vast/device/waiting.h"
 
 #include <pthread.h>
 #include <stdlib.h>
+#include <unistd.h>
+
+/* glibc runs these for the thread that calls exit (), before any function of atexit (). */
+extern int __cxa_thread_atexit_impl (void (*func) (void *), void *data, void *library)
+    __attribute__ ((weak));
 
 static GMutex lock;
 static GCond released;
@@ -12,10 +18,29 @@ static GSList *devices;
 static guint n_holds;
 static gboolean forked; /* written only while the child has one thread */
 
+/* A child of a process that has started no driver and no worker is as good as new. */
 static void
 note_fork (void)
 {
-  forked = TRUE;
+  forked = devices != NULL || n_holds > 0;
+}
+
+/**
+ * vast_wait_for_workers:
+ *
+ * Waits until no asynchronous call is left on a worker thread. Vast does this when the process exits.
+ * A language that shuts down before that calls it first, since workers may use its objects.
+ */
+void
+vast_wait_for_workers (void)
+{
+  if (forked)
+    return;
+
+  g_mutex_lock (&lock);
+  while (n_holds > 0)
+    g_cond_wait (&released, &lock);
+  g_mutex_unlock (&lock);
 }
 
 static void
@@ -24,14 +49,34 @@ drain (void)
   if (forked)
     return;
 
+  vast_wait_for_workers ();
   g_mutex_lock (&lock);
-  while (n_holds > 0)
-    g_cond_wait (&released, &lock);
   GSList *watched = devices;
   g_mutex_unlock (&lock);
 
   for (; watched != NULL; watched = watched->next)
-    vast_device_synchronize (watched->data, NULL);
+    vast_device_drain (watched->data);
+}
+
+static void
+drain_first (gpointer unused)
+{
+  drain ();
+}
+
+/* A compiler that is still running has registered destructors after the last atexit (drain), and they
+ * would run before it. So the main thread also drains ahead of them all. */
+static void __attribute__ ((constructor)) watch_process (void)
+{
+  pthread_atfork (NULL, NULL, note_fork);
+  if (__cxa_thread_atexit_impl != NULL && gettid () == getpid ())
+    __cxa_thread_atexit_impl (drain_first, NULL, &lock);
+}
+
+gboolean
+vast_process_is_forked (void)
+{
+  return forked;
 }
 
 void
@@ -39,8 +84,6 @@ vast_lifetime_watch (VastDevice *self)
 {
   g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&lock);
 
-  if (devices == NULL)
-    pthread_atfork (NULL, NULL, note_fork);
   if (g_slist_find (devices, self) == NULL)
     devices = g_slist_prepend (devices, self);
   if (atexit (drain) != 0)

@@ -3,7 +3,7 @@
 struct _VastProgram
 {
   VastDevice *device;
-  gchar *source;
+  VastProgramSource source;
   GMutex building;
   gpointer native; /* atomic */
 };
@@ -11,7 +11,7 @@ struct _VastProgram
 static guint
 hash_program (gconstpointer program)
 {
-  return g_str_hash (((const VastProgram *) program)->source);
+  return g_str_hash (((const VastProgram *) program)->source.text);
 }
 
 static gboolean
@@ -20,11 +20,13 @@ programs_equal (gconstpointer a, gconstpointer b)
   const VastProgram *first = a;
   const VastProgram *second = b;
 
-  return first->device == second->device && g_str_equal (first->source, second->source);
+  return first->device == second->device && g_str_equal (first->source.text, second->source.text)
+         && g_strcmp0 (first->source.options, second->source.options) == 0
+         && g_strcmp0 (first->source.kernel_name, second->source.kernel_name) == 0;
 }
 
 VastProgram *
-vast_program_lookup (VastDevice *device, const gchar *source)
+vast_program_lookup (VastDevice *device, const VastProgramSource *source)
 {
   static GMutex lock;
   static GHashTable *programs;
@@ -33,14 +35,15 @@ vast_program_lookup (VastDevice *device, const gchar *source)
   if (programs == NULL)
     programs = g_hash_table_new (hash_program, programs_equal);
 
-  VastProgram *self = g_hash_table_lookup (
-      programs, &(VastProgram){ .device = device, .source = (gchar *) source });
+  VastProgram *self =
+      g_hash_table_lookup (programs, &(VastProgram){ .device = device, .source = *source });
 
   if (self == NULL)
     {
       self = g_new0 (VastProgram, 1);
       self->device = device;
-      self->source = g_strdup (source);
+      self->source = (VastProgramSource){ g_strdup (source->text), g_strdup (source->options),
+                                          g_strdup (source->kernel_name) };
       g_hash_table_add (programs, self);
     }
   return self;
@@ -49,15 +52,15 @@ vast_program_lookup (VastDevice *device, const gchar *source)
 const gchar *
 vast_program_get_source (const VastProgram *self)
 {
-  return self->source;
+  return self->source.text;
 }
 
 static gpointer
-load_or_compile (VastDevice *device, const gchar *source, GError **error)
+load_or_compile (VastDevice *device, const VastProgramSource *source, GError **error)
 {
   g_autoptr (GBytes) cached = vast_disk_cache_read (device, source);
   g_autoptr (GBytes) binary = NULL;
-  gpointer native = cached != NULL ? device->backend->load (device->native, cached) : NULL;
+  gpointer native = cached != NULL ? device->backend->load (device->native, source, cached) : NULL;
 
   if (native != NULL)
     return native;
@@ -83,7 +86,7 @@ vast_program_build (VastProgram *self, GError **error)
 
   if (self->native == NULL)
     {
-      g_atomic_pointer_set (&self->native, load_or_compile (self->device, self->source, error));
+      g_atomic_pointer_set (&self->native, load_or_compile (self->device, &self->source, error));
       vast_lifetime_watch (self->device);
     }
   return self->native;

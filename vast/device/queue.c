@@ -25,6 +25,8 @@ vast_queue_finalize (GObject *object)
 
   if (self->native != NULL && !vast_device_is_forked (self->device))
     self->device->backend->queue_free (self->native);
+  for (guint lane = 0; lane < VAST_LANES; lane++)
+    g_clear_object (&self->lanes[lane]);
   G_OBJECT_CLASS (vast_queue_parent_class)->finalize (object);
 }
 
@@ -175,44 +177,20 @@ vast_queue_enqueue (VastQueue *self, const VastCommand *command, GPtrArray *afte
   return TRUE;
 }
 
-/**
- * vast_queue_record_event:
- * @self: a queue
- * @error: return location for an error
- *
- * Marks the end of the work that is in the queue now.
- *
- * Returns: (transfer full): an event that completes with that work
- */
 VastEvent *
-vast_queue_record_event (VastQueue *self, GError **error)
+vast_queue_mark (VastQueue *self, GError **error)
 {
-  g_return_val_if_fail (VAST_IS_QUEUE (self), NULL);
-
+  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->device->lock);
   VastEvent *event = NULL;
 
-  if (!vast_device_check (self->device, error))
-    return NULL;
-
-  g_mutex_lock (&self->device->lock);
   vast_queue_enqueue (self, &(VastCommand){ .kind = VAST_COMMAND_MARK }, NULL, &event, error);
-  g_mutex_unlock (&self->device->lock);
   return event;
 }
 
-/**
- * vast_queue_finish:
- * @self: a queue
- * @error: return location for an error
- *
- * Waits for the work that is in the queue now.
- *
- * Returns: whether that work succeeded
- */
-gboolean
-vast_queue_finish (VastQueue *self, GError **error)
+VastQueue *
+vast_queue_get_lane (VastQueue *self, guint lane)
 {
-  g_autoptr (VastEvent) event = vast_queue_record_event (self, error);
-
-  return event != NULL && vast_event_wait (event, error);
+  if (lane > 0 && self->lanes[lane] == NULL)
+    self->lanes[lane] = vast_queue_new (self->device);
+  return lane > 0 ? self->lanes[lane] : self;
 }

@@ -2,6 +2,7 @@
 
 #include "vast/array/graph-private.h"
 #include "vast/graph/dispatch-private.h"
+#include "vast/graph/launch-private.h"
 #include "vast/graph/plan-cache-private.h"
 
 #define CACHED_PLANS 1024
@@ -11,8 +12,9 @@ typedef struct
   const VastCall *call;
   VastDevice *device;
   VastArray *const *arrays;
-  VastArray *inputs[VAST_MAX_ARRAYS]; /* the concrete ones among them */
-  VastSignature signatures[VAST_MAX_ARRAYS];
+  VastArray *destination;                 /* of the result, or NULL for a new array */
+  VastArray *inputs[VAST_MAX_ARRAYS + 1]; /* that, and the concrete ones among the arrays */
+  VastSignature signatures[VAST_MAX_ARRAYS + 1];
   guint n_inputs;
 } Eager;
 
@@ -36,9 +38,9 @@ find_inputs (Eager *eager, GError **error)
   VastDevice *device = NULL;
 
   g_assert (routine->n_arrays <= VAST_MAX_ARRAYS);
-  for (guint i = 0; i < routine->n_arrays; i++)
+  for (guint i = 0; i <= routine->n_arrays; i++)
     {
-      VastArray *array = eager->arrays[i];
+      VastArray *array = i == 0 ? eager->destination : eager->arrays[i - 1];
 
       if (array == NULL || array->kind == VAST_ARRAY_WEAK)
         continue;
@@ -50,7 +52,7 @@ find_inputs (Eager *eager, GError **error)
       eager->signatures[eager->n_inputs] = vast_signature_of (array, (gint) eager->n_inputs);
       eager->inputs[eager->n_inputs++] = array;
     }
-  if (routine->effect == VAST_EFFECT_WRITE)
+  if (routine->effect == VAST_EFFECT_WRITE || eager->destination != NULL)
     vast_signatures_find_aliases (eager->signatures, eager->inputs, eager->n_inputs);
   eager->device = vast_device_resolve (device != NULL ? device : eager->device, error);
   return eager->device != NULL;
@@ -63,9 +65,14 @@ make_plan (const Eager *eager, GError **error)
 
   trace->has_float64 = eager->device->info.target.has_float64;
 
-  const VastValue *result = vast_call_trace (eager->call, trace, eager->arrays, eager->signatures);
+  const VastSignature *signatures = eager->signatures;
+  const VastValue *destination =
+      eager->destination != NULL ? vast_trace_add_input (trace, signatures++) : NULL;
+  const VastValue *result = vast_call_trace (eager->call, trace, eager->arrays, signatures);
 
-  if (trace->error == NULL && eager->call->routine->effect != VAST_EFFECT_WRITE)
+  if (trace->error == NULL && destination != NULL)
+    vast_trace_write_result (trace, destination, result);
+  else if (trace->error == NULL && eager->call->routine->effect != VAST_EFFECT_WRITE)
     vast_trace_add_output (trace, result);
   return vast_plan_new (trace, eager->device, error);
 }
@@ -78,6 +85,7 @@ make_key (const Eager *eager)
 
   vast_key_append (key, (gintptr) call->routine);
   vast_key_append (key, (gintptr) eager->device);
+  g_string_append_c (key, (gchar) (eager->destination != NULL));
   for (guint i = 0; i < VAST_MAX_OPTIONS && call->routine->options[i].name != NULL; i++)
     {
       gsize size;
@@ -109,7 +117,7 @@ find_plan (const Eager *eager, GError **error)
   static VastPlanCache *cache;
 
   /* A view costs less to plan than to look up, and a loop over indices would fill the cache. */
-  if (eager->call->routine->effect == VAST_EFFECT_VIEW)
+  if (eager->call->routine->effect == VAST_EFFECT_VIEW && eager->destination == NULL)
     return make_plan (eager, error);
   if (g_once_init_enter (&cache))
     g_once_init_leave (&cache, vast_plan_cache_new (CACHED_PLANS));
@@ -123,26 +131,23 @@ find_plan (const Eager *eager, GError **error)
 }
 
 static VastArray *
-run_eagerly (const VastCall *call, VastDevice *device, VastArray *const *arrays, GError **error)
+run_eagerly (Eager *eager, GError **error)
 {
-  Eager eager = { .call = call, .device = device, .arrays = arrays };
+  g_autoptr (VastPlan) plan = find_inputs (eager, error) ? find_plan (eager, error) : NULL;
 
-  if (!find_inputs (&eager, error))
+  if (plan == NULL)
     return NULL;
 
-  g_autoptr (VastPlan) plan = find_plan (&eager, error);
-  VastArray *result = NULL;
-  VastLaunch launch = {
-    .queue = vast_queue_get_current (eager.device),
-    .inputs = eager.inputs,
-    .originals = eager.inputs,
-    .outputs = &result,
-  };
+  g_auto (VastLaunch) launch = { .plan = plan,
+                                 .queue = vast_queue_get_current (eager->device),
+                                 .inputs = eager->inputs };
 
-  if (plan == NULL || !vast_plan_launch (plan, &launch, error))
+  if (!vast_launch_start (&launch, error))
     return NULL;
-  g_clear_object (&launch.event);
-  return result != NULL ? result : g_object_ref (arrays[0]);
+  if (plan->outputs->len == 0)
+    return g_object_ref (eager->inputs[0]);
+  return vast_launch_make_view (&launch, &g_array_index (plan->outputs, VastPlanView, 0),
+                                eager->inputs);
 }
 
 VastArray *
@@ -154,8 +159,24 @@ vast_dispatch (const VastCall *call, VastDevice *device, VastArray *const *array
   if (vast_error_is_set (error))
     return NULL;
   if (vast_call_check (call, arrays, error))
-    result = graph != NULL ? vast_graph_record (graph, call, arrays, error)
-                           : run_eagerly (call, device, arrays, error);
+    result =
+        graph != NULL
+            ? vast_graph_record (graph, call, arrays, error)
+            : run_eagerly (&(Eager){ .call = call, .device = device, .arrays = arrays }, error);
+  if (result == NULL)
+    g_prefix_error (error, "%s: ", call->routine->name);
+  return result;
+}
+
+VastArray *
+vast_dispatch_into (const VastCall *call, VastArray *const *arrays, VastArray *destination,
+                    GError **error)
+{
+  VastArray *result = NULL;
+
+  if (vast_array_check_concrete (destination, error) && vast_call_check (call, arrays, error))
+    result =
+        run_eagerly (&(Eager){ .call = call, .arrays = arrays, .destination = destination }, error);
   if (result == NULL)
     g_prefix_error (error, "%s: ", call->routine->name);
   return result;

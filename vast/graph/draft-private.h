@@ -16,7 +16,7 @@ typedef struct
 
 typedef struct
 {
-  VastKernel *kernel;
+  VastKernel *kernel;        /* NULL if the root invokes an operation */
   const VastStatement *root; /* the kernel runs where this statement stands */
   GArray *sources; /* for each instruction, the number of the storage that it stands for */
   VastBulk bulk;

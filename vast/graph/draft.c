@@ -33,8 +33,11 @@ vast_draft_new (const VastStatement *root)
   gint order[VAST_MAX_RANK];
 
   self->root = root;
-  self->kernel = vast_kernel_new ();
   self->sources = g_array_new (FALSE, FALSE, sizeof (gint));
+  if (root->kind == VAST_STATEMENT_INVOKE)
+    return self;
+
+  self->kernel = vast_kernel_new ();
   self->kernel->n_root_axes = order_axes (root->result.layout, order);
   for (gint axis = 0; axis < self->kernel->n_root_axes; axis++)
     vast_kernel_add_axis (self->kernel, root->result.layout->shape[order[axis]], axis - 1);

@@ -33,3 +33,6 @@ gboolean vast_graph_executor_collect (VastGraphExecutor *self, GPtrArray *arrays
 
 VastPlan *vast_graph_executor_plan (VastGraphExecutor *self, const VastSignature *signatures,
                                     GError **error);
+
+gboolean vast_graph_executor_has_listeners (VastGraphExecutor *self);
+void vast_graph_executor_emit_progress (VastGraphExecutor *self, guint n_done, guint n_steps);

@@ -15,6 +15,8 @@
  */
 G_DEFINE_FINAL_TYPE (VastGraphExecutor, vast_graph_executor, G_TYPE_OBJECT)
 
+static guint progress_signal;
+
 static void
 vast_graph_executor_finalize (GObject *object)
 {
@@ -38,6 +40,30 @@ static void
 vast_graph_executor_class_init (VastGraphExecutorClass *klass)
 {
   G_OBJECT_CLASS (klass)->finalize = vast_graph_executor_finalize;
+
+  /**
+   * VastGraphExecutor::progress:
+   * @self: the executor
+   * @n_done: how many steps have ended
+   * @n_steps: the kernels and operations in the run
+   *
+   * Is emitted after each step: on the caller's main context by an asynchronous run, and on the calling
+   * thread by [method@Vast.GraphExecutor.run]. Connect to it before the run starts.
+   */
+  progress_signal = g_signal_new ("progress", G_TYPE_FROM_CLASS (klass), G_SIGNAL_RUN_LAST, 0, NULL,
+                                  NULL, NULL, G_TYPE_NONE, 2, G_TYPE_UINT, G_TYPE_UINT);
+}
+
+gboolean
+vast_graph_executor_has_listeners (VastGraphExecutor *self)
+{
+  return g_signal_has_handler_pending (self, progress_signal, 0, TRUE);
+}
+
+void
+vast_graph_executor_emit_progress (VastGraphExecutor *self, guint n_done, guint n_steps)
+{
+  g_signal_emit (self, progress_signal, 0, n_done, n_steps);
 }
 
 static void

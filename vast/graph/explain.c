@@ -1,6 +1,8 @@
 /* A plan as text for people. The wording is no interface. */
 
 #include "vast/graph/executor-private.h"
+#include "vast/graph/launch-private.h"
+#include "vast/operations/cl-operation-private.h"
 
 /* What an unknown extent of an unbound input is taken to be. */
 #define ASSUMED_EXTENT 1024
@@ -102,7 +104,7 @@ name_buffers (Report *report)
     }
   for (guint i = 0; i < plan->outputs->len; i++)
     {
-      gint buffer = g_array_index (plan->outputs, VastPlanOutput, i).buffer;
+      gint buffer = g_array_index (plan->outputs, VastPlanView, i).buffer;
 
       if (names->pdata[buffer] == NULL)
         names->pdata[buffer] = g_strdup (self->outputs.names->pdata[i]);
@@ -123,30 +125,38 @@ start_report (Report *report, GString *inputs, GError **error)
   return report->plan != NULL;
 }
 
+/* Whether a use is the step's first of that buffer in that way. */
 static gboolean
-touches (const VastStep *step, gint buffer, gboolean writes)
+is_first_of_its_kind (const VastStep *step, const VastBufferUse *use)
 {
-  guint n_stores = step->kernel->stores->len;
-
-  for (guint i = writes ? 0 : n_stores; i < (writes ? n_stores : step->accesses->len); i++)
-    if (((const VastAccess *) step->accesses->pdata[i])->buffer == buffer)
-      return TRUE;
+  VAST_FOR_EACH_USE (other, step)
+    if (other->buffer == use->buffer && other->writes == use->writes)
+      return other == use;
   return FALSE;
 }
 
-/* Whether one of two kernels writes a buffer that the other uses. */
-static gboolean
-must_follow (const VastStep *step, const VastStep *earlier)
+static void
+append_title (GString *text, const VastPlan *plan, guint index)
 {
-  for (guint i = 0; i < step->arguments->len; i++)
-    {
-      gint buffer = g_array_index (step->arguments, gint, i);
+  g_string_append_printf (text, "%s %u",
+                          vast_step_calls_override (vast_plan_get_step (plan, index)) ? "operation"
+                                                                                      : "kernel",
+                          index + 1);
+}
 
-      if (touches (earlier, buffer, TRUE)
-          || (touches (step, buffer, TRUE) && touches (earlier, buffer, FALSE)))
-        return TRUE;
+/* The name of a kernel that has been built is an identifier, and so is that of a type. */
+static void
+append_operation_name (GString *text, VastOperation *operation, VastDevice *device)
+{
+  g_auto (VastKernelSettings) settings = { NULL };
+  const VastKernelInterface *interface = NULL;
+
+  if (vast_operation_is_plain_kernel (operation))
+    {
+      vast_cl_operation_get_settings (VAST_CL_OPERATION (operation), &settings);
+      interface = vast_user_kernel_get_interface (settings.kernel, device, NULL);
     }
-  return FALSE;
+  g_string_append (text, interface != NULL ? interface->name : G_OBJECT_TYPE_NAME (operation));
 }
 
 static void
@@ -192,14 +202,14 @@ append_buffers (Report *report, const VastStep *step, gboolean writes)
 {
   const gchar *joint = writes ? "\n  writes    " : "\n  reads     ";
 
-  for (guint i = 0; i < step->arguments->len; i++)
-    if (touches (step, g_array_index (step->arguments, gint, i), writes))
+  VAST_FOR_EACH_USE (use, step)
+    if (use->writes == writes && is_first_of_its_kind (step, use))
       {
-        gint buffer = g_array_index (step->arguments, gint, i);
-        g_autofree gchar *size = format_size (vast_plan_get_buffer (report->plan, buffer)->size);
+        g_autofree gchar *size =
+            format_size (vast_plan_get_buffer (report->plan, use->buffer)->size);
 
         g_string_append_printf (report->text, writes ? "%s%s (%s)" : "%s%s", joint,
-                                (const gchar *) report->names->pdata[buffer], size);
+                                (const gchar *) report->names->pdata[use->buffer], size);
         joint = ", ";
       }
 }
@@ -208,21 +218,22 @@ static void
 append_step (Report *report, guint index)
 {
   const VastStep *step = vast_plan_get_step (report->plan, index);
-  const gchar *joint = "\n  follows   ";
 
-  g_string_append_printf (report->text, "\nkernel %u\n  loops     ", index + 1);
-  append_loops (report->text, step->kernel);
-  g_string_append (report->text, "\n  computes  ");
-  append_work (report->text, step->kernel);
+  append_title (g_string_append_c (report->text, '\n'), report->plan, index);
+  if (step->kernel != NULL)
+    {
+      append_loops (g_string_append (report->text, "\n  loops     "), step->kernel);
+      append_work (g_string_append (report->text, "\n  computes  "), step->kernel);
+    }
+  else
+    append_operation_name (g_string_append (report->text, "\n  invokes   "), step->operation,
+                           report->plan->device);
   append_buffers (report, step, FALSE);
   append_buffers (report, step, TRUE);
-  for (guint earlier = 0; earlier < index; earlier++)
-    if (must_follow (step, vast_plan_get_step (report->plan, earlier)))
-      {
-        g_string_append_printf (report->text, "%skernel %u", joint, earlier + 1);
-        joint = ", ";
-      }
-  g_string_append_c (report->text, '\n');
+  for (guint i = 0; i < step->follows->len; i++)
+    append_title (g_string_append (report->text, i == 0 ? "\n  follows   " : ", "), report->plan,
+                  g_array_index (step->follows, gint, i));
+  g_string_append_printf (report->text, "\n  lane      %u\n", step->lane + 1);
 }
 
 static void
@@ -230,7 +241,10 @@ append_totals (Report *report)
 {
   const VastPlan *plan = report->plan;
   guint64 total = 0, kept = 0;
+  guint n_kernels = 0;
 
+  for (guint i = 0; i < plan->steps->len; i++)
+    n_kernels += !vast_step_calls_override (vast_plan_get_step (plan, i));
   for (guint i = plan->n_inputs; i < plan->slots->len; i++)
     total += vast_plan_get_slot (plan, (gint) i)->size;
   for (guint i = plan->n_inputs; i < plan->buffers->len; i++)
@@ -243,7 +257,7 @@ append_totals (Report *report)
 
   g_string_append_printf (report->text,
                           "\nkernels: %u\nmemory: %s for outputs, %s more for temporaries\n",
-                          plan->steps->len, outputs, temporaries);
+                          n_kernels, outputs, temporaries);
 }
 
 /**
@@ -252,7 +266,7 @@ append_totals (Report *report)
  * @error: return location for an error
  *
  * Describes the kernels that a run would launch, what each must follow, and the memory they take. For
- * an input that is not bound, it assumes a size. It compiles nothing.
+ * an input that is not bound, it assumes a size. It compiles only users' kernels.
  *
  * Returns: (transfer full): text for people, whose wording may change
  */
@@ -272,24 +286,45 @@ vast_graph_executor_explain (VastGraphExecutor *self, GError **error)
   return g_strdup (report.text->str);
 }
 
+/* An input and an output are drawn as the ends of the plan, and other memory only as edges. */
+static void
+append_dot_end (Report *report, guint index, const VastBufferUse *use)
+{
+  g_autoptr (GString) label = g_string_new (report->names->pdata[use->buffer]);
+  gboolean is_input = use->buffer < (gint) report->plan->n_inputs;
+  const gchar *end = use->writes ? "out" : "in";
+
+  if (!is_input && !(use->writes && vast_plan_get_buffer (report->plan, use->buffer)->is_output))
+    return;
+  g_string_replace (label, "\\", "\\\\", 0);
+  g_string_replace (label, "\"", "\\\"", 0);
+  g_string_append_printf (report->text, "  %s%d [label=\"%s\"];\n", end, use->buffer, label->str);
+  if (use->writes)
+    g_string_append_printf (report->text, "  step%u -> out%d;\n", index + 1, use->buffer);
+  else
+    g_string_append_printf (report->text, "  in%d -> step%u;\n", use->buffer, index + 1);
+}
+
 static void
 append_dot_step (Report *report, guint index)
 {
   const VastStep *step = vast_plan_get_step (report->plan, index);
 
-  g_string_append_printf (report->text, "  kernel%u [shape=box, label=\"kernel %u\\n", index + 1,
-                          index + 1);
-  append_loops (report->text, step->kernel);
+  g_string_append_printf (report->text, "  step%u [shape=box, label=\"", index + 1);
+  append_title (report->text, report->plan, index);
+  g_string_append (report->text, "\\n");
+  if (step->kernel != NULL)
+    append_loops (report->text, step->kernel);
+  else
+    append_operation_name (report->text, step->operation, report->plan->device);
   g_string_append (report->text, "\"];\n");
-  for (guint i = 0; i < step->arguments->len; i++)
-    {
-      gint buffer = g_array_index (step->arguments, gint, i);
 
-      if (touches (step, buffer, FALSE))
-        g_string_append_printf (report->text, "  buffer%d -> kernel%u;\n", buffer, index + 1);
-      if (touches (step, buffer, TRUE))
-        g_string_append_printf (report->text, "  kernel%u -> buffer%d;\n", index + 1, buffer);
-    }
+  for (guint i = 0; i < step->follows->len; i++)
+    g_string_append_printf (report->text, "  step%d -> step%u;\n",
+                            g_array_index (step->follows, gint, i) + 1, index + 1);
+  VAST_FOR_EACH_USE (use, step)
+    if (is_first_of_its_kind (step, use))
+      append_dot_end (report, index, use);
 }
 
 /**
@@ -297,7 +332,7 @@ append_dot_step (Report *report, guint index)
  * @self: an executor
  * @error: return location for an error
  *
- * Draws the kernels of [method@Vast.GraphExecutor.explain], and the buffers between them.
+ * Draws the steps of [method@Vast.GraphExecutor.explain], with an edge to each from those it follows.
  *
  * Returns: (transfer full): a graph in the language of Graphviz
  */
@@ -309,15 +344,6 @@ vast_graph_executor_explain_dot (VastGraphExecutor *self, GError **error)
 
   if (!start_report (&report, inputs, error))
     return NULL;
-  for (guint i = 0; i < report.names->len; i++)
-    if (report.names->pdata[i] != NULL)
-      {
-        g_autoptr (GString) label = g_string_new (report.names->pdata[i]);
-
-        g_string_replace (label, "\\", "\\\\", 0);
-        g_string_replace (label, "\"", "\\\"", 0);
-        g_string_append_printf (report.text, "  buffer%u [label=\"%s\"];\n", i, label->str);
-      }
   for (guint i = 0; i < report.plan->steps->len; i++)
     append_dot_step (&report, i);
   return g_strconcat (report.text->str, "}\n", NULL);
@@ -328,7 +354,7 @@ vast_graph_executor_explain_dot (VastGraphExecutor *self, GError **error)
  * @self: an executor
  * @error: return location for an error
  *
- * Gives the source of the kernels of [method@Vast.GraphExecutor.explain].
+ * Gives the source of the fused kernels of [method@Vast.GraphExecutor.explain].
  *
  * Returns: (transfer full): the sources, one after another
  */
@@ -341,7 +367,9 @@ vast_graph_executor_explain_source (VastGraphExecutor *self, GError **error)
   if (!start_report (&report, inputs, error))
     return NULL;
   for (guint i = 0; i < report.plan->steps->len; i++)
-    g_string_append_printf (report.text, "%s/* kernel %u */\n\n%s", i > 0 ? "\n" : "", i + 1,
-                            vast_program_get_source (vast_plan_get_step (report.plan, i)->program));
+    if (vast_plan_get_step (report.plan, i)->kernel != NULL)
+      g_string_append_printf (
+          report.text, "%s/* kernel %u */\n\n%s", report.text->len > 0 ? "\n" : "", i + 1,
+          vast_program_get_source (vast_plan_get_step (report.plan, i)->program));
   return g_strdup (report.text->str);
 }

@@ -2,12 +2,18 @@
 
 #include "vast/graph/draft-private.h"
 
+typedef struct
+{
+  const VastDraft *draft;
+  const VastOperand *target;
+} VastWriter;
+
 /* What the sweep has learnt of one storage from the statements after the current one. */
 typedef struct
 {
-  GArray *loads; /* of a temporary: its placeholders */
-  GPtrArray
-      *writers; /* of the first storage in a group: the drafts that write to it, latest first */
+  GArray *loads;   /* of a temporary: its placeholders */
+  GArray *writers; /* of the first storage in a group: what writes to it, latest first */
+  const VastStatement *first_invocation; /* that is given it */
 } VastUsage;
 
 typedef struct
@@ -18,15 +24,16 @@ typedef struct
   GPtrArray *drafts; /* latest first */
 } VastFusion;
 
-/* Groups the statements into kernels, in the order in which they run. Their buffers are the numbers
- * of storages. */
+/* Groups the statements into drafts, latest first. Each has a finished kernel, whose buffers are the
+ * numbers of storages, unless it stands for an operation. */
 GPtrArray *vast_fuse (const VastTrace *trace, const VastTarget *target);
 
 /* Whether a temporary must be in memory, wherever else it is computed. */
 static inline gboolean
 vast_fusion_must_store (const VastFusion *self, const VastStorage *storage)
 {
-  return storage->is_output || self->usages[storage->group].writers != NULL;
+  return storage->is_output || self->usages[storage->number].first_invocation != NULL
+         || self->usages[storage->group].writers != NULL;
 }
 
 /* The cost rule: whether to compute a statement at each of its loads rather than store it. */

@@ -143,6 +143,7 @@ try_merge (VastFusion *self, const VastStatement *statement)
 {
   const VastStorage *storage = statement->result.storage;
   const GArray *loads = get_loads (self, storage);
+  const VastStatement *invocation = self->usages[storage->number].first_invocation;
   guint n_loads = 0;
 
   if (vast_debug_is_on (VAST_DEBUG_NO_FUSE | VAST_DEBUG_NO_MERGE)
@@ -156,6 +157,10 @@ try_merge (VastFusion *self, const VastStatement *statement)
       VastDraft *draft = self->drafts->pdata[self->drafts->len - 1 - distance];
       VastAccess access;
 
+      if (draft->root == invocation)
+        break;
+      if (draft->kernel == NULL)
+        continue;
       n_loads = count_loads (loads, draft, NULL);
 
       gboolean possible = vast_draft_find_dense_access (draft, &statement->result, &access)
@@ -194,32 +199,62 @@ start_definition (VastFusion *self, const VastStatement *statement)
 }
 
 static void
+note_write (VastFusion *self, const VastDraft *draft, const VastOperand *target)
+{
+  VastUsage *usage = &self->usages[target->storage->group];
+
+  if (usage->writers == NULL)
+    usage->writers = g_array_new (FALSE, FALSE, sizeof (VastWriter));
+  g_array_append_vals (usage->writers, &(VastWriter){ draft, target }, 1);
+}
+
+/* An operation is never dropped, since it may do more than it declares. */
+static void
+start_invocation (VastFusion *self, const VastStatement *statement)
+{
+  const VastDraft *draft = start_draft (self, statement);
+
+  for (guint i = 0; i < statement->n_arguments; i++)
+    {
+      const VastTraceArgument *argument = &statement->arguments[i];
+
+      self->usages[argument->operand.storage->number].first_invocation = statement;
+      if (argument->writes)
+        note_write (self, draft, &argument->operand);
+    }
+}
+
+static void
 start_write (VastFusion *self, const VastStatement *statement)
 {
   VastDraft *draft = start_draft (self, statement);
   VastAccess from = vast_draft_get_root_access (draft, &statement->operands[0]);
   VastAccess to = vast_draft_get_root_access (draft, &statement->result);
-  VastUsage *usage = &self->usages[statement->result.storage->group];
   gboolean is_new;
   VastLoad load = { draft,
                     vast_draft_load (draft, statement->operands[0].storage, &from, &is_new) };
 
   vast_draft_store (draft, &to, load.instruction);
   note_load (self, load);
-  if (usage->writers == NULL)
-    usage->writers = g_ptr_array_new ();
-  g_ptr_array_add (usage->writers, draft);
+  note_write (self, draft, &statement->result);
+}
+
+static gboolean
+is_unused (const VastFusion *self, const VastStorage *storage)
+{
+  return storage->kind == VAST_STORAGE_TEMPORARY && !storage->is_output
+         && get_loads (self, storage)->len == 0
+         && self->usages[storage->number].first_invocation == NULL;
 }
 
 static void
 place (VastFusion *self, const VastStatement *statement)
 {
-  const VastStorage *storage = statement->result.storage;
-
-  if (storage->kind == VAST_STORAGE_TEMPORARY && !storage->is_output
-      && get_loads (self, storage)->len == 0)
+  if (statement->kind == VAST_STATEMENT_INVOKE)
+    start_invocation (self, statement);
+  else if (is_unused (self, statement->result.storage))
     return;
-  if (statement->kind == VAST_STATEMENT_WRITE)
+  else if (statement->kind == VAST_STATEMENT_WRITE)
     start_write (self, statement);
   else if (!try_inline (self, statement) && !try_merge (self, statement))
     start_definition (self, statement);
@@ -229,24 +264,19 @@ GPtrArray *
 vast_fuse (const VastTrace *trace, const VastTarget *target)
 {
   g_autofree VastUsage *usages = g_new0 (VastUsage, trace->storages->len);
-  g_autoptr (GPtrArray) drafts = g_ptr_array_new_with_free_func ((GDestroyNotify) vast_draft_free);
-  GPtrArray *kernels = g_ptr_array_new_with_free_func ((GDestroyNotify) vast_kernel_free);
+  GPtrArray *drafts = g_ptr_array_new_with_free_func ((GDestroyNotify) vast_draft_free);
   VastFusion fusion = { trace, target, usages, drafts };
 
   for (gint i = (gint) trace->statements->len - 1; i >= 0; i--)
     place (&fusion, vast_trace_get_statement (trace, i));
 
-  for (guint i = drafts->len; i-- > 0;)
-    {
-      VastDraft *draft = drafts->pdata[i];
-
-      vast_kernel_simplify (draft->kernel);
-      g_ptr_array_add (kernels, g_steal_pointer (&draft->kernel));
-    }
+  for (guint i = 0; i < drafts->len; i++)
+    if (((VastDraft *) drafts->pdata[i])->kernel != NULL)
+      vast_kernel_simplify (((VastDraft *) drafts->pdata[i])->kernel);
   for (guint i = 0; i < trace->storages->len; i++)
     {
       g_clear_pointer (&usages[i].loads, g_array_unref);
-      g_clear_pointer (&usages[i].writers, g_ptr_array_unref);
+      g_clear_pointer (&usages[i].writers, g_array_unref);
     }
-  return kernels;
+  return drafts;
 }

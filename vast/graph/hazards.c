@@ -25,11 +25,13 @@ vast_fusion_can_delay (const VastFusion *self, const VastStatement *statement,
   for (gint i = 0; i < statement->n_operands; i++)
     {
       const VastOperand *operand = &statement->operands[i];
-      const GPtrArray *writers = self->usages[operand->storage->group].writers;
+      const GArray *writers = self->usages[operand->storage->group].writers;
 
       for (guint n_passed = 0; writers != NULL && n_passed < writers->len; n_passed++)
         {
-          const VastDraft *writer = writers->pdata[writers->len - 1 - n_passed];
+          const VastWriter *write =
+              &g_array_index (writers, VastWriter, writers->len - 1 - n_passed);
+          const VastDraft *writer = write->draft;
 
           if (writer->root > draft->root)
             break;
@@ -39,7 +41,7 @@ vast_fusion_can_delay (const VastFusion *self, const VastStatement *statement,
               && reads_in_place (writer, operand, &substitution->operands[i]))
             continue;
           if (vast_regions_may_overlap (vast_operand_get_region (operand),
-                                        vast_operand_get_region (&writer->root->result)))
+                                        vast_operand_get_region (write->target)))
             return FALSE;
         }
     }

@@ -1,153 +1,129 @@
-/* One run of a plan. All that can be refused happens before the first kernel is enqueued. */
+/* Submits the steps of a run, in parts that end where the host has something to do. */
 
-#include "vast/graph/plan-private.h"
-#include "vast/memory/submission-private.h"
+#include "vast/graph/launch-private.h"
+#include "vast/operations/operation-private.h"
 
-/* Where the offsets of a slot count from. */
+/* A run that can be cancelled has at most two parts of this many steps enqueued. */
+#define CANCELLABLE_STEPS VAST_LANES
+
+/* Once the event is complete, that many steps are. */
 typedef struct
 {
-  VastMemRef *memory;
-  gint64 start; /* in bytes, from the start of the block */
-} Place;
-
-typedef struct
-{
-  const VastPlan *plan;
-  Place *places;
-  GArray *commands;
-  GPtrArray *allocations; /* what the commands point to */
-} Run;
+  VastEvent *event;
+  guint n_steps;
+} Milestone;
 
 static void
-run_clear (Run *run)
+free_milestone (gpointer data)
 {
-  for (guint i = 0; i < run->plan->slots->len; i++)
-    g_clear_object (&run->places[i].memory);
-  g_free (run->places);
-  g_array_unref (run->commands);
-  g_ptr_array_unref (run->allocations);
+  g_object_unref (((Milestone *) data)->event);
+  g_free (data);
 }
 
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (Run, run_clear)
+static void
+add_milestone (VastLaunch *self, VastEvent *event, guint n_steps)
+{
+  Milestone milestone = { g_object_ref (event), n_steps };
+
+  g_queue_push_tail (&self->pending, g_memdup2 (&milestone, sizeof milestone));
+}
 
 static gboolean
-place_slots (Run *run, VastArray *const *inputs, GError **error)
+wait_for_steps (VastLaunch *self, guint n_steps, GError **error)
 {
-  const VastPlan *plan = run->plan;
+  const Milestone *next;
 
-  for (guint i = 0; i < plan->slots->len; i++)
+  while ((next = g_queue_peek_head (&self->pending)) != NULL && next->n_steps <= n_steps)
     {
-      VastMemRef *memory =
-          i < plan->n_inputs
-              ? g_object_ref (inputs[i]->mem_ref)
-              : vast_mem_ref_new (plan->device, vast_plan_get_slot (plan, (gint) i)->size, error);
-
-      if (memory == NULL)
+      if (!vast_event_wait (next->event, error))
         return FALSE;
-      run->places[i] =
-          (Place){ memory, (gint64) memory->offset
-                               + (i < plan->n_inputs ? vast_array_get_offset (inputs[i]) : 0) };
+      if (self->progress != NULL)
+        self->progress (next->n_steps, self->plan->steps->len, self->progress_data);
+      free_milestone (g_queue_pop_head (&self->pending));
     }
   return TRUE;
 }
 
-static const Place *
-get_place (const Run *run, gint buffer)
-{
-  const Place *place = &run->places[vast_plan_get_buffer (run->plan, buffer)->slot];
-
-  g_assert (place->memory != NULL);
-  return place;
-}
-
+/* With a progress function, the last command of each step signals. */
 static gboolean
-add_command (Run *run, const VastStep *step, GError **error)
+submit_steps (VastLaunch *self, guint first, guint end, GError **error)
 {
-  gsize size = g_bytes_get_size (step->parameters);
-  gint64 *parameters = g_memdup2 (g_bytes_get_data (step->parameters, NULL), size);
-  const VastBuffer **buffers = g_new (const VastBuffer *, step->arguments->len);
-  VastCommand command = {
-    .kind = VAST_COMMAND_LAUNCH,
-    .program = vast_program_build (step->program, error),
-    .buffers = buffers,
-    .n_buffers = step->arguments->len,
-    .parameters = parameters,
-    .parameters_size = size,
-    .n_items = step->n_items,
-  };
+  g_autoptr (GPtrArray) signals =
+      self->progress != NULL ? g_ptr_array_new_with_free_func (g_object_unref) : NULL;
+  g_autoptr (VastEvent) event = NULL;
+  VastWork work = vast_batch_get_work (&self->batch, self->marks[first], self->marks[end]);
 
-  for (guint i = 0; i < step->accesses->len; i++)
-    {
-      const VastAccess *access = step->accesses->pdata[i];
-
-      if (access->buffer != VAST_NO_BUFFER)
-        parameters[i] +=
-            get_place (run, access->buffer)->start / (gint64) vast_dtype_get_size (access->dtype);
-    }
-  for (guint i = 0; i < step->arguments->len; i++)
-    buffers[i] = &get_place (run, g_array_index (step->arguments, gint, i))->memory->block->buffer;
-
-  g_ptr_array_add (run->allocations, parameters);
-  g_ptr_array_add (run->allocations, buffers);
-  g_array_append_val (run->commands, command);
-  return command.program != NULL;
+  work.signals = signals;
+  if (!vast_submit (self->queue, &work, &event, error))
+    return FALSE;
+  for (guint i = 0; signals != NULL && i + 1 < signals->len; i++)
+    add_milestone (self, signals->pdata[i], first + i + 1);
+  add_milestone (self, event, end);
+  return TRUE;
 }
 
+/* What the override enqueues is ordered as any eager work is, and a mark after it stands for it. */
 static gboolean
-submit (const Run *run, VastLaunch *launch, GError **error)
+call_override (VastLaunch *self, guint index, GError **error)
 {
-  g_autofree VastUse *uses = g_new (VastUse, run->plan->slots->len);
-  guint n_uses = 0;
+  const VastStep *step = vast_plan_get_step (self->plan, index);
+  g_autoptr (GPtrArray) arrays = vast_launch_make_arguments (self, step);
 
-  for (guint i = 0; i < run->plan->slots->len; i++)
-    {
-      const VastSlot *slot = vast_plan_get_slot (run->plan, (gint) i);
+  /* Progress is not held back for the time that the override takes. */
+  if ((self->progress != NULL && !wait_for_steps (self, index, error))
+      || !vast_operation_invoke_on (step->operation, self->plan->device,
+                                    (VastArray **) arrays->pdata, error))
+    return FALSE;
 
-      if (slot->is_used)
-        uses[n_uses++] = (VastUse){ run->places[i].memory->block, slot->is_written };
-    }
-  return vast_submit (launch->queue, uses, n_uses, (const VastCommand *) run->commands->data,
-                      run->commands->len, &launch->event, error);
-}
+  g_autoptr (VastEvent) event = vast_queue_mark (self->queue, error);
 
-static VastArray *
-make_output (const Run *run, const VastLaunch *launch, const VastPlanOutput *output)
-{
-  VastLayout layout = output->layout;
-  VastMemRef *memory = get_place (run, output->buffer)->memory;
-
-  if (output->buffer < (gint) run->plan->n_inputs)
-    {
-      memory = launch->originals[output->buffer]->mem_ref;
-      layout.offset += launch->originals[output->buffer]->layout.offset;
-    }
-  /* An empty view may have been moved past the end of empty memory. */
-  if (vast_layout_get_size (&layout) == 0)
-    layout.offset = 0;
-  return vast_array_new_view (memory, output->dtype, &layout, output->read_only);
+  if (event != NULL)
+    add_milestone (self, event, index + 1);
+  return event != NULL;
 }
 
 gboolean
-vast_plan_launch (const VastPlan *self, VastLaunch *launch, GError **error)
+vast_launch_start (VastLaunch *self, GError **error)
 {
-  g_auto (Run) run = {
-    .plan = self,
-    .places = g_new0 (Place, self->slots->len),
-    .commands = g_array_new (FALSE, FALSE, sizeof (VastCommand)),
-    .allocations = g_ptr_array_new_with_free_func (g_free),
-  };
+  GCancellable *cancellable = g_cancellable_get_current ();
+  guint n_steps = self->plan->steps->len;
 
-  if (!place_slots (&run, launch->inputs, error))
-    return FALSE;
-  for (guint i = 0; i < self->steps->len; i++)
-    if (!add_command (&run, vast_plan_get_step (self, i), error)
-        || g_cancellable_set_error_if_cancelled (launch->cancellable, error))
-      return FALSE;
-  if (self->steps->len > 0 && !submit (&run, launch, error))
+  if (!vast_launch_prepare (self, error))
     return FALSE;
 
-  for (guint i = 0; i < self->outputs->len; i++)
-    launch->outputs[i] =
-        make_output (&run, launch, &g_array_index (self->outputs, VastPlanOutput, i));
+  for (guint first = 0, previous = 0; first < n_steps;)
+    {
+      guint end = first;
+
+      while (end < n_steps && !vast_step_calls_override (vast_plan_get_step (self->plan, end))
+             && (cancellable == NULL || end < first + CANCELLABLE_STEPS))
+        end++;
+      if (cancellable != NULL
+          && (!wait_for_steps (self, previous, error)
+              || g_cancellable_set_error_if_cancelled (cancellable, error)))
+        return FALSE;
+      if (end > first ? !submit_steps (self, first, end, error)
+                      : !call_override (self, end++, error))
+        return FALSE;
+      previous = first;
+      first = end;
+    }
   return TRUE;
+}
+
+gboolean
+vast_launch_wait (VastLaunch *self, GError **error)
+{
+  return wait_for_steps (self, G_MAXUINT, error);
+}
+
+void
+vast_launch_clear (VastLaunch *self)
+{
+  for (guint i = 0; self->memories != NULL && i < self->plan->slots->len; i++)
+    g_clear_object (&self->memories[i]);
+  g_clear_pointer (&self->memories, g_free);
+  g_clear_pointer (&self->marks, g_free);
+  vast_batch_clear (&self->batch);
+  g_queue_clear_full (&self->pending, free_milestone);
 }

@@ -1,24 +1,34 @@
-/* The reuse of temporaries. Kernels run in order, so a slot is free after the last that uses it. */
+/* The reuse of temporaries. */
 
 #include "vast/core/debug-private.h"
 #include "vast/graph/plan-private.h"
 
+static gboolean
+is_free_for (const VastSlot *slot, const VastStep *step)
+{
+  for (guint lane = 0; lane < VAST_LANES; lane++)
+    if (slot->last_steps[lane] > step->preceded_by[lane])
+      return FALSE;
+  return TRUE;
+}
+
 /* The smallest free slot that is large enough. An output outlives the run, so it takes no more than
  * it needs. */
 static gint
-take_free_slot (VastPlan *self, GArray *free_slots, const VastPlanBuffer *buffer)
+take_free_slot (VastPlan *self, GArray *free_slots, const VastPlanBuffer *buffer,
+                const VastStep *step)
 {
   gint64 best_size = buffer->is_output ? buffer->size + 1 : G_MAXINT64;
   guint best = free_slots->len;
 
   for (guint i = 0; i < free_slots->len; i++)
     {
-      gint64 size = vast_plan_get_slot (self, g_array_index (free_slots, gint, i))->size;
+      const VastSlot *slot = vast_plan_get_slot (self, g_array_index (free_slots, gint, i));
 
-      if (size >= buffer->size && size < best_size)
+      if (slot->size >= buffer->size && slot->size < best_size && is_free_for (slot, step))
         {
           best = i;
-          best_size = size;
+          best_size = slot->size;
         }
     }
   if (best == free_slots->len)
@@ -31,45 +41,62 @@ take_free_slot (VastPlan *self, GArray *free_slots, const VastPlanBuffer *buffer
 }
 
 static void
-give_slot (VastPlan *self, GArray *free_slots, VastPlanBuffer *buffer)
+give_new_slot (VastPlan *self, VastPlanBuffer *buffer)
 {
-  if (buffer->slot == VAST_NO_SLOT)
-    buffer->slot = take_free_slot (self, free_slots, buffer);
+  VastSlot slot = { .size = buffer->size };
+
   if (buffer->slot != VAST_NO_SLOT)
     return;
+  memset (slot.last_steps, VAST_NO_STEP, sizeof slot.last_steps);
   buffer->slot = (gint) self->slots->len;
-  g_array_append_vals (self->slots, &(VastSlot){ .size = buffer->size }, 1);
+  g_array_append_val (self->slots, slot);
 }
 
-static guint *
-find_last_steps (const VastPlan *self)
+/* The first and the last step that use each buffer. */
+typedef struct
 {
-  guint *last_steps = g_new0 (guint, self->buffers->len);
+  gint first;
+  gint last;
+  gboolean starts_in_parallel; /* a later step that uses it does not follow the first */
+} Life;
 
-  for (guint i = 0; i < self->steps->len; i++)
-    {
-      const GArray *arguments = vast_plan_get_step (self, i)->arguments;
+static Life *
+find_lives (const VastPlan *self)
+{
+  Life *lives = g_new (Life, self->buffers->len);
 
-      for (guint k = 0; k < arguments->len; k++)
-        last_steps[g_array_index (arguments, gint, k)] = i;
-    }
-  return last_steps;
+  for (guint i = 0; i < self->buffers->len; i++)
+    lives[i] = (Life){ VAST_NO_STEP, VAST_NO_STEP, FALSE };
+  for (gint i = 0; i < (gint) self->steps->len; i++)
+    VAST_FOR_EACH_USE (use, vast_plan_get_step (self, i))
+      {
+        Life *life = &lives[use->buffer];
+
+        life->first = life->first == VAST_NO_STEP ? i : life->first;
+        life->last = i;
+        life->starts_in_parallel |=
+            i > life->first
+            && vast_plan_get_step (self, i)
+                       ->preceded_by[vast_plan_get_step (self, life->first)->lane]
+                   < life->first;
+      }
+  return lives;
 }
 
 static void
-mark_uses (VastPlan *self, const VastStep *step)
+occupy_slots (VastPlan *self, gint index, GArray *free_slots, const Life *lives)
 {
-  for (guint i = 0; i < step->accesses->len; i++)
+  const VastStep *step = vast_plan_get_step (self, index);
+
+  VAST_FOR_EACH_USE (use, step)
     {
-      gint buffer = ((const VastAccess *) step->accesses->pdata[i])->buffer;
+      VastPlanBuffer *buffer = vast_plan_get_buffer (self, use->buffer);
 
-      if (buffer == VAST_NO_BUFFER)
-        continue;
-
-      VastSlot *slot = vast_plan_get_slot (self, vast_plan_get_buffer (self, buffer)->slot);
-
-      slot->is_used = TRUE;
-      slot->is_written |= i < step->kernel->stores->len;
+      if (buffer->slot == VAST_NO_SLOT && !lives[use->buffer].starts_in_parallel)
+        buffer->slot = take_free_slot (self, free_slots, buffer, step);
+      give_new_slot (self, buffer);
+      vast_plan_get_slot (self, buffer->slot)->is_written |= use->writes;
+      vast_plan_get_slot (self, buffer->slot)->last_steps[step->lane] = index;
     }
 }
 
@@ -77,29 +104,29 @@ void
 vast_plan_assign_slots (VastPlan *self)
 {
   g_autoptr (GArray) free_slots = g_array_new (FALSE, FALSE, sizeof (gint));
-  g_autofree guint *last_steps = find_last_steps (self);
+  g_autofree Life *lives = find_lives (self);
   gboolean reuses = !vast_debug_is_on (VAST_DEBUG_NO_REUSE);
 
   for (guint i = 0; i < self->n_inputs; i++)
-    give_slot (self, free_slots, vast_plan_get_buffer (self, (gint) i));
+    give_new_slot (self, vast_plan_get_buffer (self, (gint) i));
 
-  for (guint i = 0; i < self->steps->len; i++)
+  for (gint i = 0; i < (gint) self->steps->len; i++)
     {
-      const VastStep *step = vast_plan_get_step (self, i);
-      const gint *buffers = (const gint *) step->arguments->data;
+      occupy_slots (self, i, free_slots, lives);
+      VAST_FOR_EACH_USE (use, vast_plan_get_step (self, i))
+        {
+          const VastPlanBuffer *buffer = vast_plan_get_buffer (self, use->buffer);
 
-      for (guint k = 0; k < step->arguments->len; k++)
-        give_slot (self, free_slots, vast_plan_get_buffer (self, buffers[k]));
-      mark_uses (self, step);
-      for (guint k = 0; reuses && k < step->arguments->len; k++)
-        if (last_steps[buffers[k]] == i && buffers[k] >= (gint) self->n_inputs
-            && !vast_plan_get_buffer (self, buffers[k])->is_output)
-          g_array_append_val (free_slots, vast_plan_get_buffer (self, buffers[k])->slot);
+          if (!reuses || lives[use->buffer].last != i || use->buffer < (gint) self->n_inputs
+              || buffer->is_output)
+            continue;
+          g_array_append_val (free_slots, buffer->slot);
+          lives[use->buffer].last = VAST_NO_STEP;
+        }
     }
 
   /* An output may be empty, or never written. */
   for (guint i = 0; i < self->outputs->len; i++)
-    give_slot (
-        self, free_slots,
-        vast_plan_get_buffer (self, g_array_index (self->outputs, VastPlanOutput, i).buffer));
+    give_new_slot (
+        self, vast_plan_get_buffer (self, g_array_index (self->outputs, VastPlanView, i).buffer));
 }

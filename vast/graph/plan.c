@@ -8,10 +8,13 @@ clear_step (gpointer data)
 {
   VastStep *step = data;
 
-  g_ptr_array_unref (step->accesses);
-  vast_kernel_free (step->kernel);
-  g_array_unref (step->arguments);
-  g_bytes_unref (step->parameters);
+  g_array_unref (step->uses);
+  g_array_unref (step->follows);
+  g_clear_pointer (&step->accesses, g_ptr_array_unref);
+  g_clear_pointer (&step->kernel, vast_kernel_free);
+  g_clear_pointer (&step->arguments, g_array_unref);
+  g_clear_pointer (&step->parameters, g_bytes_unref);
+  g_clear_pointer (&step->views, g_array_unref);
 }
 
 static void
@@ -37,13 +40,76 @@ vast_plan_unref (VastPlan *self)
   g_atomic_rc_box_release_full (self, clear_plan);
 }
 
-static void
-add_buffer (VastPlan *self, gint64 n_elements, VastDType dtype, gboolean is_output)
+static VastPlanBuffer *
+add_buffer (VastPlan *self, gint64 n_elements, VastDType dtype)
 {
-  VastPlanBuffer buffer = { n_elements * (gint64) vast_dtype_get_size (dtype), VAST_NO_SLOT,
-                            is_output };
+  gint64 item_size = (gint64) vast_dtype_get_size (dtype);
+  VastPlanBuffer buffer = { .size = n_elements * item_size,
+                            .item_size = item_size,
+                            .group = (gint) self->buffers->len,
+                            .slot = VAST_NO_SLOT };
 
   g_array_append_val (self->buffers, buffer);
+  return vast_plan_get_buffer (self, buffer.group);
+}
+
+static VastStep *
+add_step (VastPlan *self)
+{
+  VastStep step = { .uses = g_array_new (FALSE, FALSE, sizeof (VastBufferUse)),
+                    .follows = g_array_new (FALSE, FALSE, sizeof (gint)) };
+
+  g_array_append_val (self->steps, step);
+  return vast_plan_get_step (self, self->steps->len - 1);
+}
+
+static void
+add_invocation (VastPlan *self, const VastStatement *statement)
+{
+  VastStep *step = add_step (self);
+
+  step->operation = statement->operation;
+  step->views = g_array_sized_new (FALSE, FALSE, sizeof (VastPlanView), statement->n_arguments);
+  g_array_set_size (step->views, statement->n_arguments);
+  for (guint i = 0; i < statement->n_arguments; i++)
+    {
+      const VastTraceArgument *argument = &statement->arguments[i];
+      const VastStorage *storage = argument->operand.storage;
+      VastPlanView *view = &g_array_index (step->views, VastPlanView, i);
+
+      *view = (VastPlanView){ argument->is_weak ? VAST_NO_BUFFER : storage->number, storage->dtype,
+                              *argument->operand.layout, !argument->writes, storage->scalar };
+      if (!argument->is_weak)
+        g_array_append_vals (
+            step->uses, &(VastBufferUse){ view->buffer, argument->writes, .layout = &view->layout },
+            1);
+    }
+}
+
+static void
+add_kernel (VastPlan *self, VastKernel *kernel, const VastSchedule *schedule)
+{
+  VastStep *step = add_step (self);
+  VastSource source;
+
+  vast_source_init (&source, kernel, schedule, &self->device->info.target);
+  step->kernel = kernel;
+  step->accesses = vast_kernel_list_accesses (kernel);
+  step->arguments = g_steal_pointer (&source.buffers);
+  step->parameters = g_steal_pointer (&source.parameters);
+  step->n_items = schedule->n_items;
+  step->program = vast_program_lookup (self->device,
+                                       &(VastProgramSource){ source.text, NULL, VAST_KERNEL_NAME });
+  vast_source_clear (&source);
+
+  for (guint i = 0; i < step->accesses->len; i++)
+    {
+      const VastAccess *access = step->accesses->pdata[i];
+
+      if (access->buffer != VAST_NO_BUFFER)
+        g_array_append_vals (
+            step->uses, &(VastBufferUse){ access->buffer, i < kernel->stores->len, access }, 1);
+    }
 }
 
 /* Gives the kernel that combines the parts. */
@@ -54,38 +120,24 @@ split (VastPlan *self, VastKernel *kernel, gint64 n_parts)
   VastKernel *combiner = vast_kernel_split (kernel, n_parts, (gint) self->buffers->len);
 
   for (guint i = 0; i < kernel->stores->len; i++)
-    add_buffer (self, n_parts * n_results, vast_kernel_get_store (kernel, i)->access.dtype, FALSE);
+    add_buffer (self, n_parts * n_results, vast_kernel_get_store (kernel, i)->access.dtype)
+        ->holds_parts = TRUE;
   return combiner;
 }
 
 /* Takes over @kernel. */
 static void
-add_steps (VastPlan *self, VastKernel *kernel)
+schedule_kernel (VastPlan *self, VastKernel *kernel)
 {
-  const VastTarget *target = &self->device->info.target;
-
   while (kernel != NULL)
     {
       VastSchedule schedule;
-      VastSource source;
 
-      vast_schedule_init (&schedule, kernel, target);
+      vast_schedule_init (&schedule, kernel, &self->device->info.target);
 
       VastKernel *combiner = schedule.n_parts > 1 ? split (self, kernel, schedule.n_parts) : NULL;
 
-      vast_source_init (&source, kernel, &schedule, target);
-
-      VastStep step = {
-        .kernel = kernel,
-        .accesses = vast_kernel_list_accesses (kernel),
-        .arguments = g_steal_pointer (&source.buffers),
-        .parameters = g_steal_pointer (&source.parameters),
-        .n_items = schedule.n_items,
-        .program = vast_program_lookup (self->device, source.text),
-      };
-
-      g_array_append_val (self->steps, step);
-      vast_source_clear (&source);
+      add_kernel (self, kernel, &schedule);
       kernel = combiner;
     }
 }
@@ -124,18 +176,25 @@ plan_steps (VastPlan *self, const VastTrace *trace, GError **error)
 {
   if (trace->statements->len == 0)
     return TRUE;
-  if (!vast_device_check_computes (self->device, error) || !check_schedule_name (error))
-    return FALSE;
 
-  g_autoptr (GPtrArray) kernels = vast_fuse (trace, &self->device->info.target);
-  gsize n_kernels;
-  g_autofree gpointer *items = g_ptr_array_steal (kernels, &n_kernels);
+  g_autoptr (GPtrArray) drafts = vast_fuse (trace, &self->device->info.target);
 
-  for (gsize i = 0; i < n_kernels; i++)
-    add_steps (self, items[i]);
+  for (guint i = drafts->len; i-- > 0;)
+    {
+      VastDraft *draft = drafts->pdata[i];
+
+      if (draft->kernel == NULL)
+        add_invocation (self, draft->root);
+      else if (vast_device_check_computes (self->device, error) && check_schedule_name (error))
+        schedule_kernel (self, g_steal_pointer (&draft->kernel));
+      else
+        return FALSE;
+    }
   for (guint i = 0; i < self->steps->len; i++)
-    if (!check_step (vast_plan_get_step (self, i), self->device, error))
+    if (vast_plan_get_step (self, i)->kernel != NULL
+        && !check_step (vast_plan_get_step (self, i), self->device, error))
       return FALSE;
+  vast_plan_order_steps (self);
   return TRUE;
 }
 
@@ -156,19 +215,22 @@ vast_plan_new (const VastTrace *trace, VastDevice *device, GError **error)
   g_array_set_clear_func (self->steps, clear_step);
   self->buffers = g_array_new (FALSE, FALSE, sizeof (VastPlanBuffer));
   self->slots = g_array_new (FALSE, TRUE, sizeof (VastSlot));
-  self->outputs = g_array_new (FALSE, FALSE, sizeof (VastPlanOutput));
+  self->outputs = g_array_new (FALSE, FALSE, sizeof (VastPlanView));
 
   for (guint i = 0; i < trace->storages->len; i++)
     {
       const VastStorage *storage = trace->storages->pdata[i];
+      VastPlanBuffer *buffer = add_buffer (self, storage->size, storage->dtype);
 
-      add_buffer (self, storage->size, storage->dtype, storage->is_output);
+      buffer->group = storage->group;
+      buffer->origin = storage->origin;
+      buffer->is_output = storage->is_output;
     }
   for (guint i = 0; i < trace->outputs->len; i++)
     {
       const VastValue *value = trace->outputs->pdata[i];
-      VastPlanOutput output = { (*value->variable)->number, value->dtype, *value->layout,
-                                value->read_only };
+      VastPlanView output = { (*value->variable)->number, value->dtype, *value->layout,
+                              value->read_only };
 
       g_array_append_val (self->outputs, output);
     }

@@ -1,6 +1,7 @@
 /* Traces a graph for the inputs of a run, which gives every node its true shape and strides. */
 
 #include "vast/graph/executor-private.h"
+#include "vast/operations/operation-private.h"
 
 static const VastValue *
 replay_call (VastTrace *trace, const VastNode *node, const VastValue *const *values)
@@ -19,6 +20,24 @@ replay_call (VastTrace *trace, const VastNode *node, const VastValue *const *val
   else
     g_prefix_error (&trace->error, "%s: ", routine->name);
   return result;
+}
+
+static void
+replay_operation (VastTrace *trace, const VastNode *node, const VastValue *const *values,
+                  VastDevice *device)
+{
+  g_autofree const VastValue **arguments = g_new (const VastValue *, node->n_arguments);
+  g_autofree VastMapFlags *access = g_new (VastMapFlags, node->n_arguments);
+
+  /* Else a plan would be kept that only guesses at the kernel's access. */
+  if (!vast_operation_build_on (node->operation, device, &trace->error))
+    return;
+  for (guint i = 0; i < node->n_arguments; i++)
+    {
+      arguments[i] = values[node->arguments[i]];
+      access[i] = vast_operation_get_access_on (node->operation, device, i, node->n_arguments);
+    }
+  vast_trace_invoke (trace, node->operation, arguments, access, node->n_arguments);
 }
 
 static void
@@ -42,6 +61,8 @@ replay (VastGraphExecutor *self, VastTrace *trace, const VastSignature *signatur
         values[i] = vast_trace_scalar (trace, node->scalar);
       else if (node->kind == VAST_NODE_CALL)
         values[i] = replay_call (trace, node, values);
+      else if (node->kind == VAST_NODE_OPERATION)
+        replay_operation (trace, node, values, self->device);
     }
   for (guint i = 0; trace->error == NULL && i < self->outputs.names->len; i++)
     vast_trace_add_output (trace, values[vast_ports_get (&self->outputs, i)->number]);

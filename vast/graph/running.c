@@ -1,59 +1,80 @@
 /* The three ways to run an executor: waiting, on the main loop, and like a routine. */
 
+#include "vast/array/staging-private.h"
 #include "vast/graph/dispatch-private.h"
 #include "vast/graph/executor-private.h"
-#include "vast/graph/staging-private.h"
-#include "vast/memory/claim-private.h"
+#include "vast/graph/launch-private.h"
+#include "vast/memory/task-private.h"
 
-static GPtrArray *
-new_array_list (void)
+typedef struct
 {
-  return g_ptr_array_new_with_free_func (g_object_unref);
+  VastGraphExecutor *executor;
+  GPtrArray *inputs;
+  GPtrArray *staged;
+  VastPlan *plan;
+  VastLaunch launch;
+  GPtrArray *outputs;
+} Run;
+
+static Run *
+run_new (VastGraphExecutor *executor)
+{
+  Run *run = g_new0 (Run, 1);
+
+  run->executor = executor;
+  run->inputs = g_ptr_array_new_with_free_func (g_object_unref);
+  return run;
 }
 
-static gboolean
-copy_back (const VastPlan *plan, const GPtrArray *staged, const GPtrArray *inputs, GError **error)
+static void
+run_free (Run *run)
 {
-  for (guint i = 0; i < inputs->len; i++)
-    if (staged->pdata[i] != inputs->pdata[i] && vast_plan_get_slot (plan, (gint) i)->is_written
-        && !vast_unstage (staged->pdata[i], inputs->pdata[i], error))
+  vast_launch_clear (&run->launch);
+  g_clear_pointer (&run->plan, vast_plan_unref);
+  g_clear_pointer (&run->outputs, g_ptr_array_unref);
+  g_clear_pointer (&run->staged, g_ptr_array_unref);
+  g_ptr_array_unref (run->inputs);
+  g_free (run);
+}
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (Run, run_free)
+
+static gboolean
+copy_back (Run *run, GError **error)
+{
+  for (guint i = 0; i < run->inputs->len; i++)
+    if (run->staged->pdata[i] != run->inputs->pdata[i]
+        && vast_plan_get_slot (run->plan, (gint) i)->is_written
+        && !(vast_launch_wait (&run->launch, error)
+             && vast_unstage (run->staged->pdata[i], run->inputs->pdata[i], error)))
       return FALSE;
   return TRUE;
 }
 
-/* Gives the outputs. @event, if given, receives what to wait for, which may be NULL. */
-static GPtrArray *
-enqueue (VastGraphExecutor *self, const GPtrArray *inputs, GCancellable *cancellable,
-         VastEvent **event, GError **error)
+static gboolean
+enqueue (Run *run, GError **error)
 {
-  if (g_cancellable_set_error_if_cancelled (cancellable, error))
-    return NULL;
+  VastGraphExecutor *self = run->executor;
 
-  g_autoptr (GPtrArray) staged = vast_stage (inputs, self->device, error);
+  run->staged = vast_stage (run->inputs, self->device, error);
+  if (run->staged == NULL)
+    return FALSE;
 
-  if (staged == NULL)
-    return NULL;
+  g_autofree VastSignature *signatures = vast_signatures_new (run->staged, self->writes);
 
-  g_autofree VastSignature *signatures = vast_signatures_new (staged, self->writes);
-  g_autoptr (VastPlan) plan = vast_graph_executor_plan (self, signatures, error);
-  g_autofree VastArray **results = g_new (VastArray *, self->outputs.names->len);
-  g_autoptr (GPtrArray) outputs = new_array_list ();
-  VastLaunch launch = {
-    .queue = vast_queue_get_current (self->device),
-    .inputs = (VastArray *const *) staged->pdata,
-    .originals = (VastArray *const *) inputs->pdata,
-    .cancellable = cancellable,
-    .outputs = results,
-  };
+  run->launch.plan = run->plan = vast_graph_executor_plan (self, signatures, error);
+  run->launch.queue = vast_queue_get_current (self->device);
+  run->launch.inputs = (VastArray *const *) run->staged->pdata;
+  if (run->plan == NULL || !vast_launch_start (&run->launch, error))
+    return FALSE;
 
-  if (plan == NULL || !vast_plan_launch (plan, &launch, error))
-    return NULL;
-  for (guint i = 0; i < self->outputs.names->len; i++)
-    g_ptr_array_add (outputs, results[i]);
-  if (event != NULL)
-    *event = g_steal_pointer (&launch.event);
-  g_clear_object (&launch.event);
-  return copy_back (plan, staged, inputs, error) ? g_steal_pointer (&outputs) : NULL;
+  run->outputs = g_ptr_array_new_with_free_func (g_object_unref);
+  for (guint i = 0; i < run->plan->outputs->len; i++)
+    g_ptr_array_add (run->outputs,
+                     vast_launch_make_view (&run->launch,
+                                            &g_array_index (run->plan->outputs, VastPlanView, i),
+                                            (VastArray *const *) run->inputs->pdata));
+  return copy_back (run, error);
 }
 
 /* Takes over @outputs, which is NULL after a failure. */
@@ -70,10 +91,24 @@ keep_results (VastGraphExecutor *self, GPtrArray *outputs)
   return TRUE;
 }
 
+/* An event for each step has a price, so there are none unless someone listens. */
+static void
+watch_progress (Run *run, VastProgressFunc progress, gpointer data)
+{
+  run->launch.progress = vast_graph_executor_has_listeners (run->executor) ? progress : NULL;
+  run->launch.progress_data = data;
+}
+
+static void
+report_at_once (guint n_done, guint n_steps, gpointer executor)
+{
+  vast_graph_executor_emit_progress (executor, n_done, n_steps);
+}
+
 /**
  * vast_graph_executor_run:
  * @self: an executor whose inputs are bound
- * @cancellable: (nullable): stops the run, if no kernel has been enqueued yet
+ * @cancellable: (nullable): ends the run, which leaves the inputs that it writes unspecified
  * @error: return location for an error
  *
  * Runs the graph on this thread's queue, and waits for it.
@@ -83,17 +118,21 @@ keep_results (VastGraphExecutor *self, GPtrArray *outputs)
 gboolean
 vast_graph_executor_run (VastGraphExecutor *self, GCancellable *cancellable, GError **error)
 {
-  g_autoptr (GPtrArray) inputs = new_array_list ();
-  g_autoptr (VastEvent) event = NULL;
+  g_autoptr (Run) run = run_new (self);
 
   if (!vast_graph_executor_check (self, error)
-      || !vast_graph_executor_collect (self, inputs, error))
+      || !vast_graph_executor_collect (self, run->inputs, error)
+      || g_cancellable_set_error_if_cancelled (cancellable, error))
     return FALSE;
+  watch_progress (run, report_at_once, self);
+  if (cancellable != NULL)
+    g_cancellable_push_current (cancellable);
 
-  g_autoptr (GPtrArray) outputs = enqueue (self, inputs, cancellable, &event, error);
+  gboolean succeeded = enqueue (run, error) && vast_launch_wait (&run->launch, error);
 
-  return (event == NULL || vast_event_wait (event, vast_error_is_set (error) ? NULL : error))
-         && keep_results (self, g_steal_pointer (&outputs));
+  if (cancellable != NULL)
+    g_cancellable_pop_current (cancellable);
+  return succeeded && keep_results (self, g_steal_pointer (&run->outputs));
 }
 
 /**
@@ -105,7 +144,7 @@ vast_graph_executor_run (VastGraphExecutor *self, GCancellable *cancellable, GEr
  * @error: return location for an error
  *
  * Enqueues a run and returns, as a routine does. The bound inputs and the kept outputs play no part,
- * so several threads can call one executor with their own arrays.
+ * so several threads can call one executor with their own arrays. It reports no progress.
  *
  * Returns: (array length=n_outputs) (transfer full): the outputs in order, followed by %NULL
  */
@@ -113,7 +152,7 @@ VastArray **
 vast_graph_executor_call (VastGraphExecutor *self, VastArray **inputs, gsize n_inputs,
                           gsize *n_outputs, GError **error)
 {
-  g_autoptr (GPtrArray) arrays = new_array_list ();
+  g_autoptr (Run) run = run_new (self);
 
   if (!vast_graph_executor_check (self, error))
     return NULL;
@@ -129,77 +168,82 @@ vast_graph_executor_call (VastGraphExecutor *self, VastArray **inputs, gsize n_i
 
       if (admitted == NULL)
         return NULL;
-      g_ptr_array_add (arrays, admitted);
+      g_ptr_array_add (run->inputs, admitted);
       if (!vast_unify_device (&device, admitted, error))
         return NULL;
     }
-
-  GPtrArray *outputs = vast_graph_executor_collect (self, arrays, error)
-                           ? enqueue (self, arrays, NULL, NULL, error)
-                           : NULL;
-
-  if (outputs == NULL)
+  if (!vast_graph_executor_collect (self, run->inputs, error) || !enqueue (run, error))
     return NULL;
-  *n_outputs = outputs->len;
-  g_ptr_array_add (outputs, NULL);
-  return (VastArray **) g_ptr_array_free (outputs, FALSE);
+  *n_outputs = run->outputs->len;
+  g_ptr_array_add (run->outputs, NULL);
+  return (VastArray **) g_ptr_array_free (g_steal_pointer (&run->outputs), FALSE);
 }
 
 typedef struct
 {
-  GPtrArray *inputs;
-  VastQueue *queue;
-  VastClaim *claim;
-} AsyncRun;
+  GTask *task;
+  guint n_done;
+  guint n_steps;
+} Report;
 
-static VastClaim *
-claim_inputs (VastGraphExecutor *self, const GPtrArray *inputs)
+static gboolean
+deliver_report (gpointer data)
 {
-  g_autofree VastUse *uses = g_new (VastUse, inputs->len);
+  const Report *report = data;
 
-  for (guint i = 0; i < inputs->len; i++)
-    uses[i] = (VastUse){ VAST_ARRAY (inputs->pdata[i])->mem_ref->block,
-                         ((const VastNode *) self->sources->pdata[i])->is_written };
-  return vast_claim_new (uses, inputs->len);
+  if (!g_cancellable_is_cancelled (g_task_get_cancellable (report->task)))
+    vast_graph_executor_emit_progress (g_task_get_source_object (report->task), report->n_done,
+                                       report->n_steps);
+  return G_SOURCE_REMOVE;
 }
 
-/* GTask calls this exactly once, also after a cancellation. It frees the run itself, since a finished
- * task lives until its context is iterated. */
 static void
-run_in_thread (GTask *task, gpointer source, gpointer data, GCancellable *cancellable)
+free_report (gpointer data)
 {
-  g_autofree AsyncRun *run = data;
-  g_autoptr (VastEvent) event = NULL;
-  GError *error = NULL;
+  g_object_unref (((Report *) data)->task);
+  g_free (data);
+}
 
-  vast_claim_adopt (run->claim);
-  vast_queue_push_thread_default (run->queue);
+/* Sources of one priority run in order, so each report comes before the callback. */
+static void
+report_on_context (guint n_done, guint n_steps, gpointer task)
+{
+  g_autoptr (GSource) source = g_idle_source_new ();
+  Report report = { g_object_ref (task), n_done, n_steps };
 
-  g_autoptr (GPtrArray) outputs = enqueue (source, run->inputs, cancellable, &event, &error);
+  g_source_set_priority (source, g_task_get_priority (task));
+  g_source_set_callback (source, deliver_report, g_memdup2 (&report, sizeof report), free_report);
+  g_source_attach (source, g_task_get_context (task));
+}
 
-  vast_queue_pop_thread_default (run->queue);
-  vast_claim_release (run->claim);
-  if (event != NULL)
-    vast_event_wait (event, error == NULL ? &error : NULL);
-  g_object_unref (run->queue);
-  /* The owner of an input may belong to a language that has already shut down, and never return. */
-  vast_lifetime_release ();
-  g_ptr_array_unref (run->inputs);
+static gboolean
+enqueue_task (gpointer run, GError **error)
+{
+  return enqueue (run, error);
+}
 
-  if (error != NULL)
-    g_task_return_error (task, error);
-  else
-    g_task_return_pointer (task, g_steal_pointer (&outputs), (GDestroyNotify) g_ptr_array_unref);
+static gboolean
+wait_for_task (gpointer run, GError **error)
+{
+  return vast_launch_wait (&((Run *) run)->launch, error);
+}
+
+static GPtrArray *
+end_task (gpointer data)
+{
+  g_autoptr (Run) run = data;
+
+  return g_steal_pointer (&run->outputs);
 }
 
 /**
  * vast_graph_executor_run_async:
  * @self: an executor whose inputs are bound
- * @cancellable: (nullable): makes @callback come at once
+ * @cancellable: (nullable): makes @callback come at once, and stops the run within a few steps
  * @callback: (scope async) (nullable): called on this thread's main context when the run is over
  * @user_data: (closure): passed to @callback
  *
- * Runs the graph without blocking: a worker thread plans, compiles and waits.
+ * Runs the graph without blocking: a worker thread plans, compiles, calls overrides and waits.
  *
  * The run takes the inputs that are bound now, and its place in the order of work now, so later work
  * on the same arrays follows it. The host must leave its views of them alone until @callback. After a
@@ -209,29 +253,31 @@ void
 vast_graph_executor_run_async (VastGraphExecutor *self, GCancellable *cancellable,
                                GAsyncReadyCallback callback, gpointer user_data)
 {
+  static const VastTaskFuncs funcs = { enqueue_task, wait_for_task, end_task };
+
   g_return_if_fail (VAST_IS_GRAPH_EXECUTOR (self));
 
   g_autoptr (GTask) task = g_task_new (self, cancellable, callback, user_data);
-  g_autoptr (GPtrArray) inputs = new_array_list ();
+  g_autoptr (Run) run = run_new (self);
   GError *error = NULL;
 
   g_task_set_source_tag (task, vast_graph_executor_run_async);
   if (!vast_graph_executor_check (self, &error)
-      || !vast_graph_executor_collect (self, inputs, &error))
+      || !vast_graph_executor_collect (self, run->inputs, &error))
     {
       g_task_return_error (task, error);
       return;
     }
 
-  AsyncRun *run = g_new (AsyncRun, 1);
+  guint n_uses = run->inputs->len;
+  g_autofree VastUse *uses = g_new (VastUse, n_uses);
 
-  run->claim = claim_inputs (self, inputs);
-  run->inputs = g_steal_pointer (&inputs);
-  run->queue = g_object_ref (vast_queue_get_current (self->device));
-  vast_lifetime_hold ();
-  g_task_set_task_data (task, run, NULL);
-  g_task_set_return_on_cancel (task, TRUE);
-  g_task_run_in_thread (task, run_in_thread);
+  for (guint i = 0; i < n_uses; i++)
+    uses[i] = (VastUse){ VAST_ARRAY (run->inputs->pdata[i])->mem_ref->block,
+                         ((const VastNode *) self->sources->pdata[i])->is_written };
+  watch_progress (run, report_on_context, task);
+  vast_task_start (task, vast_queue_get_current (self->device), uses, n_uses, &funcs,
+                   g_steal_pointer (&run));
 }
 
 /**

@@ -3,45 +3,58 @@
 #include "vast/array/graph-private.h"
 #include "vast/io/files-private.h"
 #include "vast/io/io.h"
-#include "vast/io/json-private.h"
-
-#define KEYS(...) ((const gchar *const[]){ __VA_ARGS__, NULL })
+#include "vast/io/kernel-json-private.h"
 
 typedef struct
 {
+  GFile *file;
   VastGraph *graph;
-  GHashTable *nodes; /* by id */
+  GHashTable *nodes;   /* by id */
+  GHashTable *kernels; /* likewise */
 } Reader;
 
-/* Gives the symbolic array of an entry of a section. */
-typedef VastArray *(*ReadEntryFunc) (Reader *reader, JsonNode *entry, const gchar *id,
-                                     GError **error);
+/* @id is NULL only in a node that has none. */
+typedef gboolean (*ReadEntryFunc) (Reader *reader, JsonNode *entry, const gchar *id,
+                                   GError **error);
 
-static JsonNode *
-get_member (JsonNode *object, const gchar *key)
+/* Takes over @symbol, which is NULL after a failure. */
+static gboolean
+name_value (Reader *reader, VastArray *symbol, const gchar *id)
 {
-  return json_object_get_member (json_node_get_object (object), key);
+  g_autoptr (VastArray) own = symbol;
+
+  if (symbol != NULL && id != NULL)
+    {
+      VastNode *node = vast_graph_get_node (reader->graph, symbol->node);
+
+      if (node->name == NULL)
+        node->name = g_strdup (id);
+      g_hash_table_insert (reader->nodes, node->name, node);
+    }
+  return symbol != NULL;
 }
 
 static GArray *
 read_declaration (JsonNode *entry, const gchar *const *keys, VastDType *dtype, GError **error)
 {
   if (vast_json_read_object (entry, "entry", keys, error) == NULL
-      || !vast_json_read_dtype (get_member (entry, "dtype"), "dtype", dtype, error))
+      || !vast_json_read_dtype (vast_json_get_member (entry, "dtype"), "dtype", dtype, error))
     return NULL;
-  return vast_json_read_integers (get_member (entry, "shape"), "shape", error);
+  return vast_json_read_integers (vast_json_get_member (entry, "shape"), "shape", error);
 }
 
-static VastArray *
+static gboolean
 read_input (Reader *reader, JsonNode *entry, const gchar *id, GError **error)
 {
   VastDType dtype;
   g_autoptr (GArray) shape =
-      read_declaration (entry, KEYS ("id", "dtype", "shape", "comment"), &dtype, error);
+      read_declaration (entry, VAST_KEYS ("id", "dtype", "shape", "comment"), &dtype, error);
 
-  return shape != NULL ? vast_graph_add_input (reader->graph, id, dtype,
-                                               (const gint64 *) shape->data, shape->len, error)
-                       : NULL;
+  return shape != NULL
+         && name_value (reader,
+                        vast_graph_add_input (reader->graph, id, dtype,
+                                              (const gint64 *) shape->data, shape->len, error),
+                        id);
 }
 
 static GBytes *
@@ -81,36 +94,46 @@ read_values (JsonNode *node, VastDType dtype, GError **error)
   return values != NULL ? g_byte_array_free_to_bytes (g_steal_pointer (&elements)) : NULL;
 }
 
-static VastArray *
+static gboolean
 read_constant (Reader *reader, JsonNode *entry, const gchar *id, GError **error)
 {
   VastDType dtype;
-  JsonNode *base64 = get_member (entry, "base64");
+  JsonNode *base64 = vast_json_get_member (entry, "base64");
   g_autoptr (GArray) shape = read_declaration (
-      entry, KEYS ("id", "dtype", "shape", base64 != NULL ? "base64" : "values", "comment"), &dtype,
-      error);
+      entry, VAST_KEYS ("id", "dtype", "shape", base64 != NULL ? "base64" : "values", "comment"),
+      &dtype, error);
 
   if (shape == NULL || !vast_dtype_check (dtype, error))
-    return NULL;
+    return FALSE;
 
-  g_autoptr (GBytes) elements = base64 != NULL
-                                    ? read_base64 (base64, error)
-                                    : read_values (get_member (entry, "values"), dtype, error);
+  g_autoptr (GBytes) elements =
+      base64 != NULL ? read_base64 (base64, error)
+                     : read_values (vast_json_get_member (entry, "values"), dtype, error);
   g_autoptr (VastArray) array =
       elements != NULL ? vast_array_new_for_bytes (elements, dtype, (const gint64 *) shape->data,
                                                    shape->len, error)
                        : NULL;
 
   if (array == NULL)
-    return NULL;
+    return FALSE;
   if (vast_array_get_size (array) * vast_dtype_get_size (dtype) != g_bytes_get_size (elements))
-    return vast_fail_null (error, VAST_ERROR_FORMAT, "it has more values than the shape %s holds",
+    return vast_json_fail (error, "it has more values than the shape %s holds",
                            VAST_SHAPE_TEXT (&array->layout));
 
   VastNode *node = vast_graph_find_node (reader->graph, array);
 
   node->kind = VAST_NODE_CONSTANT;
-  return vast_graph_new_symbol (reader->graph, node);
+  return name_value (reader, vast_graph_new_symbol (reader->graph, node), id);
+}
+
+static gboolean
+read_kernel (Reader *reader, JsonNode *entry, const gchar *id, GError **error)
+{
+  VastClOperation *kernel = vast_json_read_kernel (entry, reader->file, error);
+
+  if (kernel != NULL)
+    g_hash_table_insert (reader->kernels, (gpointer) id, kernel);
+  return kernel != NULL;
 }
 
 /* An argument is the id of an earlier entry, or a number. */
@@ -181,7 +204,7 @@ read_options (JsonNode *entry, VastCall *call, GPtrArray *lists, GError **error)
 
   for (guint i = 0; i < VAST_MAX_OPTIONS && infos[i].name != NULL; i++)
     {
-      JsonNode *value = get_member (entry, keys[4 + i] = infos[i].name);
+      JsonNode *value = vast_json_get_member (entry, keys[4 + i] = infos[i].name);
 
       if (value != NULL && !JSON_NODE_HOLDS_NULL (value)
           && !read_option (value, &infos[i], &call->options[i], lists, error))
@@ -209,7 +232,38 @@ read_arguments (Reader *reader, JsonNode *node, const VastRoutine *routine, Vast
   return TRUE;
 }
 
-static VastArray *
+static gboolean
+read_kernel_call (Reader *reader, JsonNode *entry, GError **error)
+{
+  g_autoptr (GPtrArray) arrays = g_ptr_array_new_null_terminated (1, g_object_unref, TRUE);
+  const gchar *id = NULL;
+
+  if (!vast_json_read_text (vast_json_get_member (entry, "kernel"), "kernel", &id, error))
+    return FALSE;
+  if (!g_hash_table_contains (reader->kernels, id))
+    return vast_json_fail (error, "no kernel has the id '%s'", id);
+
+  g_autoptr (VastClOperation) operation =
+      vast_json_read_kernel_call (entry, g_hash_table_lookup (reader->kernels, id), error);
+  JsonArray *list = operation != NULL
+                        ? vast_json_read_list (vast_json_get_member (entry, "args"), "args", error)
+                        : NULL;
+
+  for (guint i = 0; list != NULL && i < json_array_get_length (list); i++)
+    {
+      VastArray *array = read_reference (reader, json_array_get_element (list, i), "args", error);
+
+      if (array == NULL)
+        return FALSE;
+      g_ptr_array_add (arrays, array);
+    }
+  return list != NULL
+         && vast_graph_record_operation (reader->graph, VAST_OPERATION (operation),
+                                         (VastArray *const *) arrays->pdata, error)
+                != NULL;
+}
+
+static gboolean
 read_call (Reader *reader, JsonNode *entry, const gchar *id, GError **error)
 {
   g_autoptr (GPtrArray) lists = g_ptr_array_new_with_free_func ((GDestroyNotify) g_array_unref);
@@ -217,21 +271,23 @@ read_call (Reader *reader, JsonNode *entry, const gchar *id, GError **error)
   VastArray *result = NULL;
   const gchar *name = NULL;
 
-  if (!vast_json_read_text (get_member (entry, "op"), "op", &name, error))
-    return NULL;
+  if (!vast_json_read_text (vast_json_get_member (entry, "op"), "op", &name, error))
+    return FALSE;
+  if (g_str_equal (name, VAST_KERNEL_OP))
+    return read_kernel_call (reader, entry, error);
 
   VastCall call = { .routine = vast_routine_lookup (name) };
 
   if (call.routine == NULL)
-    return vast_fail_null (error, VAST_ERROR_FORMAT, "there is no op '%s'", name);
+    return vast_json_fail (error, "there is no op '%s'", name);
   if (read_options (entry, &call, lists, error)
-      && read_arguments (reader, get_member (entry, "args"), call.routine, arrays, error)
+      && read_arguments (reader, vast_json_get_member (entry, "args"), call.routine, arrays, error)
       && vast_call_check (&call, arrays, error))
     result = vast_graph_record (reader->graph, &call, arrays, error);
   g_prefix_error (error, "%s: ", name);
   for (guint i = 0; i < VAST_MAX_ARRAYS; i++)
     g_clear_object (&arrays[i]);
-  return result;
+  return name_value (reader, result, id);
 }
 
 static gboolean
@@ -240,32 +296,22 @@ read_entry (Reader *reader, JsonNode *entry, ReadEntryFunc read, const gchar **i
   if (vast_json_read_object (entry, "entry", NULL, error) == NULL)
     return FALSE;
   /* A call that only writes needs no id. */
-  if ((read != read_call || get_member (entry, "id") != NULL)
-      && !vast_json_read_text (get_member (entry, "id"), "id", id, error))
+  if ((read != read_call || vast_json_get_member (entry, "id") != NULL)
+      && !vast_json_read_text (vast_json_get_member (entry, "id"), "id", id, error))
     return FALSE;
-  if (*id != NULL && g_hash_table_contains (reader->nodes, *id))
+  if (*id != NULL
+      && g_hash_table_contains (read == read_kernel ? reader->kernels : reader->nodes, *id))
     return vast_json_fail (error, "an earlier entry has the same id");
-
-  g_autoptr (VastArray) symbol = read (reader, entry, *id, error);
-
-  if (symbol != NULL && *id != NULL)
-    {
-      VastNode *node = vast_graph_get_node (reader->graph, symbol->node);
-
-      if (node->name == NULL)
-        node->name = g_strdup (*id);
-      g_hash_table_insert (reader->nodes, node->name, node);
-    }
-  return symbol != NULL;
+  return read (reader, entry, *id, error);
 }
 
 static gboolean
 read_section (Reader *reader, JsonNode *root, const gchar *key, ReadEntryFunc read, GError **error)
 {
-  if (get_member (root, key) == NULL)
+  if (vast_json_get_member (root, key) == NULL)
     return TRUE;
 
-  JsonArray *entries = vast_json_read_list (get_member (root, key), key, error);
+  JsonArray *entries = vast_json_read_list (vast_json_get_member (root, key), key, error);
 
   for (guint i = 0; entries != NULL && i < json_array_get_length (entries); i++)
     {
@@ -286,7 +332,7 @@ static gboolean
 read_outputs (Reader *reader, JsonNode *root, GError **error)
 {
   JsonObject *outputs =
-      vast_json_read_object (get_member (root, "outputs"), "outputs", NULL, error);
+      vast_json_read_object (vast_json_get_member (root, "outputs"), "outputs", NULL, error);
   g_autoptr (GList) names = outputs != NULL ? json_object_get_members (outputs) : NULL;
 
   for (GList *name = names; name != NULL; name = name->next)
@@ -311,21 +357,21 @@ check_format (JsonNode *root, GError **error)
   gint64 version = 0;
 
   if (!JSON_NODE_HOLDS_OBJECT (root)
-      || !vast_json_read_text (get_member (root, "format"), "format", &format, NULL)
+      || !vast_json_read_text (vast_json_get_member (root, "format"), "format", &format, NULL)
       || !g_str_equal (format, VAST_GRAPH_FORMAT))
     return vast_json_fail (error, "it is not a graph, which is an object with \"format\": \"%s\"",
                            VAST_GRAPH_FORMAT);
-  if (!vast_json_read_integer (get_member (root, "version"), "version", &version, error))
+  if (!vast_json_read_integer (vast_json_get_member (root, "version"), "version", &version, error))
     return FALSE;
   if (version != VAST_GRAPH_VERSION)
     return vast_json_fail (error,
                            "it has version %" G_GINT64_FORMAT
                            " of the graph format, and this Vast reads version %d",
                            version, VAST_GRAPH_VERSION);
-  return vast_json_read_object (
-             root, "graph",
-             KEYS ("format", "version", "comment", "inputs", "constants", "nodes", "outputs"),
-             error)
+  return vast_json_read_object (root, "graph",
+                                VAST_KEYS ("format", "version", "comment", "inputs", "constants",
+                                           "kernels", "nodes", "outputs"),
+                                error)
          != NULL;
 }
 
@@ -335,6 +381,8 @@ check_format (JsonNode *root, GError **error)
  * @error: return location for an error
  *
  * Reads what [method@Vast.Graph.save] or a person wrote. It opens no device.
+ *
+ * A graph may hold kernels, which can do all that the process can. Run one only if you trust it.
  *
  * Returns: (transfer full): the graph
  */
@@ -354,11 +402,14 @@ vast_graph_load (GFile *file, GError **error)
                                   : NULL;
   g_autoptr (VastGraph) graph = vast_graph_new ();
   g_autoptr (GHashTable) nodes = g_hash_table_new (g_str_hash, g_str_equal);
-  Reader reader = { graph, nodes };
+  g_autoptr (GHashTable) kernels =
+      g_hash_table_new_full (g_str_hash, g_str_equal, NULL, g_object_unref);
+  Reader reader = { file, graph, nodes, kernels };
 
   if (root != NULL && check_format (root, error)
       && read_section (&reader, root, "inputs", read_input, error)
       && read_section (&reader, root, "constants", read_constant, error)
+      && read_section (&reader, root, "kernels", read_kernel, error)
       && read_section (&reader, root, "nodes", read_call, error)
       && read_outputs (&reader, root, error))
     return g_steal_pointer (&graph);

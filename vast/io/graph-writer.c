@@ -3,7 +3,7 @@
 #include "vast/array/graph-private.h"
 #include "vast/io/files-private.h"
 #include "vast/io/io.h"
-#include "vast/io/json-private.h"
+#include "vast/io/kernel-json-private.h"
 
 /* A larger constant is written in base64. */
 #define MAX_LISTED_VALUES 1024
@@ -13,6 +13,7 @@ typedef struct
   VastGraph *graph;
   GString *json;
   GPtrArray *ids;
+  GHashTable *kernels; /* to their numbers, from 1 */
 } Writer;
 
 /* An input keeps its name as its id, and so does any other node whose name is free. */
@@ -35,7 +36,8 @@ choose_ids (VastGraph *graph)
         g_hash_table_add (taken, node->name);
     }
   for (guint i = 0; i < graph->nodes->len; i++)
-    while (vast_graph_get_node (graph, i)->kind != VAST_NODE_SCALAR && ids->pdata[i] == NULL)
+    while (vast_graph_get_node (graph, i)->kind != VAST_NODE_SCALAR
+           && vast_graph_get_node (graph, i)->kind != VAST_NODE_OPERATION && ids->pdata[i] == NULL)
       {
         g_autofree gchar *id = g_strdup_printf ("v%u", ++n_made);
 
@@ -73,17 +75,74 @@ append_option (GString *json, VastOptionType type, const VastOption *option)
 }
 
 static void
+append_arguments (Writer *writer, const VastNode *node)
+{
+  g_string_append (writer->json, ", \"args\": [");
+  for (guint i = 0; i < node->n_arguments; i++)
+    {
+      g_string_append (writer->json, i > 0 ? ", " : "");
+      append_reference (writer, node->arguments[i]);
+    }
+  g_string_append_c (writer->json, ']');
+}
+
+static void
+append_kernel_call (Writer *writer, const VastNode *node)
+{
+  g_auto (VastKernelSettings) settings = { NULL };
+
+  vast_cl_operation_get_settings (VAST_CL_OPERATION (node->operation), &settings);
+  g_string_append_printf (
+      writer->json, "\n    {\"op\": \"" VAST_KERNEL_OP "\", \"kernel\": \"k%u\"",
+      GPOINTER_TO_UINT (g_hash_table_lookup (writer->kernels, settings.kernel)));
+  append_arguments (writer, node);
+  vast_json_append_kernel_sizes (writer->json, &settings);
+  g_string_append_c (writer->json, '}');
+}
+
+/* Lists each kernel once, and numbers it. */
+static gboolean
+append_kernels (Writer *writer, GError **error)
+{
+  for (guint i = 0; i < writer->graph->nodes->len; i++)
+    {
+      VastOperation *operation = vast_graph_get_node (writer->graph, i)->operation;
+      g_auto (VastKernelSettings) settings = { NULL };
+      guint number = g_hash_table_size (writer->kernels) + 1;
+
+      if (operation == NULL)
+        continue;
+      if (!vast_operation_is_plain_kernel (operation))
+        return vast_fail (error, VAST_ERROR_NOT_SUPPORTED,
+                          "the graph holds an operation of the subclass %s, whose code a file "
+                          "cannot hold; only a plain ClOperation can be saved",
+                          G_OBJECT_TYPE_NAME (operation));
+      vast_cl_operation_get_settings (VAST_CL_OPERATION (operation), &settings);
+      if (g_hash_table_contains (writer->kernels, settings.kernel))
+        continue;
+
+      g_hash_table_insert (writer->kernels, settings.kernel, GUINT_TO_POINTER (number));
+      g_string_append_printf (writer->json, "%s\n    {\"id\": \"k%u\"",
+                              number == 1 ? "  \"kernels\": [" : ",", number);
+      if (!vast_json_append_kernel (writer->json, settings.kernel, error))
+        {
+          vast_kernel_settings_prefix_error (&settings, error);
+          return FALSE;
+        }
+      g_string_append_c (writer->json, '}');
+    }
+  g_string_append (writer->json, g_hash_table_size (writer->kernels) > 0 ? "\n  ],\n" : "");
+  return TRUE;
+}
+
+static void
 append_call (Writer *writer, const VastNode *node)
 {
   const VastRoutine *routine = node->call.routine;
 
   g_string_append_printf (writer->json, ", \"op\": \"%s\"", routine->name);
-  for (guint i = 0; i < routine->n_arrays; i++)
-    {
-      g_string_append (writer->json, i == 0 ? ", \"args\": [" : ", ");
-      append_reference (writer, node->arguments[i]);
-    }
-  g_string_append (writer->json, routine->n_arrays > 0 ? "]" : "");
+  if (node->n_arguments > 0)
+    append_arguments (writer, node);
   for (guint i = 0; i < VAST_MAX_OPTIONS; i++)
     if (node->call.options[i].is_given)
       {
@@ -150,13 +209,18 @@ append_section (Writer *writer, const gchar *key, VastNodeKind kind, GError **er
     {
       const VastNode *node = vast_graph_get_node (writer->graph, i);
 
-      if ((node->kind == VAST_NODE_CAPTURE ? VAST_NODE_CONSTANT : node->kind) != kind)
+      if ((node->array != NULL       ? VAST_NODE_CONSTANT
+           : node->operation != NULL ? VAST_NODE_CALL
+                                     : node->kind)
+          != kind)
         continue;
       if (count++ == 0)
         g_string_append_printf (writer->json, "  \"%s\": [", key);
       else
         g_string_append_c (writer->json, ',');
-      if (!append_node (writer, node, error))
+      if (node->operation != NULL)
+        append_kernel_call (writer, node);
+      else if (!append_node (writer, node, error))
         return FALSE;
     }
   g_string_append (writer->json, count > 0 ? "\n  ],\n" : "");
@@ -169,12 +233,14 @@ write_graph (GOutputStream *stream, gpointer data, GError **error)
   VastGraph *graph = data;
   g_autoptr (GString) json = g_string_new (NULL);
   g_autoptr (GPtrArray) ids = choose_ids (graph);
-  Writer writer = { graph, json, ids };
+  g_autoptr (GHashTable) kernels = g_hash_table_new (NULL, NULL);
+  Writer writer = { graph, json, ids, kernels };
 
   g_string_printf (json, "{\n  \"format\": \"%s\",\n  \"version\": %d,\n", VAST_GRAPH_FORMAT,
                    VAST_GRAPH_VERSION);
   if (!append_section (&writer, "inputs", VAST_NODE_INPUT, error)
       || !append_section (&writer, "constants", VAST_NODE_CONSTANT, error)
+      || !append_kernels (&writer, error)
       || !append_section (&writer, "nodes", VAST_NODE_CALL, error))
     return FALSE;
 
@@ -196,7 +262,8 @@ write_graph (GOutputStream *stream, gpointer data, GError **error)
  * @file: the file to write
  * @error: return location for an error
  *
- * Writes the graph as JSON. A concrete array that it uses is stored with the elements that it has now.
+ * Writes the graph as JSON. A concrete array that it uses is stored with the elements that it has now,
+ * and a kernel with the text of its includes. An operation of a subclass cannot be saved.
  * A failure leaves an existing file as it was.
  *
  * Returns: whether it succeeded

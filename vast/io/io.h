@@ -29,6 +29,8 @@ VAST_API gboolean vast_save_npy (GFile *file, VastArray *array, GError **error);
 VAST_API gchar **vast_list_npz (GFile *file, GError **error);
 VAST_API VastArray *vast_load_npz (GFile *file, const gchar *member, VastDevice *device,
                                    GError **error);
+VAST_API VastArray **vast_load_npz_all (GFile *file, VastDevice *device, gchar ***members,
+                                        gsize *n_arrays, GError **error);
 VAST_API gboolean vast_save_npz (GFile *file, const gchar *const *members, VastArray **arrays,
                                  gsize n_arrays, VastNpzFlags flags, GError **error);
 

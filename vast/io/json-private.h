@@ -12,6 +12,14 @@
 
 #define vast_json_fail(error, ...) vast_fail (error, VAST_ERROR_FORMAT, __VA_ARGS__)
 
+#define VAST_KEYS(...) ((const gchar *const[]){ __VA_ARGS__, NULL })
+
+static inline JsonNode *
+vast_json_get_member (JsonNode *object, const gchar *key)
+{
+  return json_object_get_member (json_node_get_object (object), key);
+}
+
 /* Refuses what json-glib would let pass, wrap round or overflow its stack on. */
 JsonNode *vast_json_parse (const gchar *text, gsize length, GError **error);
 

@@ -28,7 +28,9 @@ skip_token (const gchar *text, const gchar **problem)
       const gchar *digits = text + (*text == '-');
       gboolean has_leading_zero = digits[0] == '0' && g_ascii_isdigit (digits[1]);
 
-      *problem = "a number is malformed, or is an integer beyond 64 bits";
+      *problem =
+          "a number is malformed, or is an integer beyond int64, which is written {\"" NUMBER_KEY
+          "\": \"digits\"}";
       if (has_leading_zero
           || (strpbrk (number, ".eE") == NULL
               && !g_ascii_string_to_signed (number, 10, G_MININT64, G_MAXINT64, NULL, NULL)))
@@ -64,23 +66,62 @@ check_tokens (const gchar *text, GError **error)
                             line);
 }
 
+typedef struct
+{
+  GHashTable *counts; /* of the members that each open object has been given */
+  gchar *repeated;
+} Keys;
+
+/* json-glib would keep the last of two members with one key. */
+static void
+count_member (JsonParser *parser, JsonObject *object, const gchar *key, Keys *keys)
+{
+  guint count = GPOINTER_TO_UINT (g_hash_table_lookup (keys->counts, object)) + 1;
+
+  g_hash_table_insert (keys->counts, json_object_ref (object), GUINT_TO_POINTER (count));
+  if (keys->repeated == NULL && json_object_get_size (object) < count)
+    keys->repeated = g_strdup (key);
+}
+
+static void
+forget_object (JsonParser *parser, JsonObject *object, Keys *keys)
+{
+  g_hash_table_remove (keys->counts, object);
+}
+
+static gboolean
+load (JsonParser *parser, const gchar *text, GError **error)
+{
+  g_autoptr (GHashTable) counts =
+      g_hash_table_new_full (NULL, NULL, (GDestroyNotify) json_object_unref, NULL);
+  g_autoptr (GError) failure = NULL;
+  Keys keys = { counts, NULL };
+
+  g_signal_connect (parser, "object-member", G_CALLBACK (count_member), &keys);
+  g_signal_connect (parser, "object-end", G_CALLBACK (forget_object), &keys);
+  json_parser_load_from_data (parser, text, -1, &failure);
+
+  g_autofree gchar *repeated = keys.repeated;
+
+  if (failure != NULL)
+    return vast_json_fail (
+        error, "it is not JSON: line %s",
+        failure->message
+            + (g_str_has_prefix (failure->message, "<data>:") ? strlen ("<data>:") : 0));
+  return repeated == NULL || vast_json_fail (error, "an object has the key '%s' twice", repeated);
+}
+
 JsonNode *
 vast_json_parse (const gchar *text, gsize length, GError **error)
 {
   g_autoptr (JsonParser) parser = json_parser_new_immutable ();
-  g_autoptr (GError) failure = NULL;
 
   if (!g_utf8_validate_len (text, length, NULL))
     return vast_fail_null (error, VAST_ERROR_FORMAT, "it is not text in UTF-8");
   if (g_str_has_prefix (text, BYTE_ORDER_MARK))
     text += strlen (BYTE_ORDER_MARK);
-  if (!check_tokens (text, error))
+  if (!check_tokens (text, error) || !load (parser, text, error))
     return NULL;
-  if (!json_parser_load_from_data (parser, text, -1, &failure))
-    return vast_fail_null (
-        error, VAST_ERROR_FORMAT, "it is not JSON: line %s",
-        failure->message
-            + (g_str_has_prefix (failure->message, "<data>:") ? strlen ("<data>:") : 0));
   if (json_parser_get_root (parser) == NULL)
     return vast_fail_null (error, VAST_ERROR_FORMAT, "it is empty");
   return json_node_ref (json_parser_get_root (parser));

@@ -64,12 +64,24 @@ vast_list_npz (GFile *file, GError **error)
   return NULL;
 }
 
+/* Reads on to the end of the member, where its checksum is tested. */
+static VastArray *
+read_current (VastZip *zip, const gchar *member, gint64 size, VastDevice *device, GError **error)
+{
+  g_autoptr (VastArray) array = vast_npy_read (vast_zip_read, zip, size, device, error);
+  guint8 rest[4096];
+  gssize count = sizeof rest;
+
+  while (array != NULL && count == sizeof rest)
+    count = vast_zip_read (zip, rest, sizeof rest, error);
+  g_prefix_error (error, "member '%s': ", member);
+  return count >= 0 ? g_steal_pointer (&array) : NULL;
+}
+
 static VastArray *
 read_member (VastZip *zip, const gchar *member, VastDevice *device, GError **error)
 {
   g_autoptr (GPtrArray) names = g_ptr_array_new_null_terminated (1, g_free, TRUE);
-  guint8 rest[4096];
-  gssize count = sizeof rest;
   gint64 size;
 
   if (!scan (zip, member, names, &size, error))
@@ -82,12 +94,7 @@ read_member (VastZip *zip, const gchar *member, VastDevice *device, GError **err
                              names->len > 0 ? found : "none");
     }
 
-  g_autoptr (VastArray) array = vast_npy_read (vast_zip_read, zip, size, device, error);
-
-  while (array != NULL && count == sizeof rest)
-    count = vast_zip_read (zip, rest, sizeof rest, error);
-  g_prefix_error (error, "member '%s': ", member);
-  return count >= 0 ? g_steal_pointer (&array) : NULL;
+  return read_current (zip, member, size, device, error);
 }
 
 /**
@@ -114,6 +121,53 @@ vast_load_npz (GFile *file, const gchar *member, VastDevice *device, GError **er
 
   vast_prefix_error_with_file (error, file);
   return array;
+}
+
+/**
+ * vast_load_npz_all:
+ * @file: a file that `numpy.savez` or `numpy.savez_compressed` could have written
+ * @device: (nullable): the device, or %NULL for the default
+ * @members: (out) (array zero-terminated=1) (transfer full): the name of each array
+ * @n_arrays: (out): their number
+ * @error: return location for an error
+ *
+ * Reads every array in an .npz file, in one pass.
+ *
+ * Returns: (array length=n_arrays) (transfer full): the arrays, followed by %NULL
+ */
+VastArray **
+vast_load_npz_all (GFile *file, VastDevice *device, gchar ***members, gsize *n_arrays,
+                   GError **error)
+{
+  g_return_val_if_fail (G_IS_FILE (file), NULL);
+
+  g_autoptr (GPtrArray) names = g_ptr_array_new_null_terminated (1, g_free, TRUE);
+  g_autoptr (GPtrArray) arrays = g_ptr_array_new_null_terminated (1, g_object_unref, TRUE);
+  g_autoptr (VastZip) zip = !vast_error_is_set (error) ? vast_zip_open (file, error) : NULL;
+  const gchar *path;
+  gint64 size;
+
+  while (zip != NULL && vast_zip_next (zip, &path, &size, error))
+    {
+      if (path == NULL)
+        {
+          *n_arrays = arrays->len;
+          *members = (gchar **) g_ptr_array_free (g_steal_pointer (&names), FALSE);
+          return (VastArray **) g_ptr_array_free (g_steal_pointer (&arrays), FALSE);
+        }
+
+      g_autofree gchar *name = name_array (path);
+      VastArray *array = name != NULL ? read_current (zip, name, size, device, error) : NULL;
+
+      if (name == NULL)
+        continue;
+      if (array == NULL)
+        break;
+      g_ptr_array_add (names, g_steal_pointer (&name));
+      g_ptr_array_add (arrays, array);
+    }
+  vast_prefix_error_with_file (error, file);
+  return NULL;
 }
 
 typedef struct

@@ -92,6 +92,21 @@ measure_band (const VastKernel *kernel, const GPtrArray *accesses, gint axis)
   return rows;
 }
 
+/* Bands make many parts, whose results must stay small beside the largest operand. */
+static gint64
+count_affordable_parts (const VastKernel *kernel, const GPtrArray *accesses)
+{
+  gint64 largest = 1;
+
+  for (guint i = kernel->stores->len; i < accesses->len; i++)
+    if (((const VastAccess *) accesses->pdata[i])->buffer != VAST_NO_BUFFER)
+      largest = MAX (largest,
+                     vast_kernel_count (kernel, vast_access_get_axes (accesses->pdata[i], kernel)));
+  return MAX (largest / vast_kernel_count (kernel, vast_kernel_get_root_axes (kernel))
+                  / (MIN_BAND_ROWS / 2),
+              1);
+}
+
 static void
 set_tile (VastSchedule *self, const VastKernel *kernel, gint axis, gint64 tile)
 {
@@ -113,6 +128,7 @@ choose_split (VastSchedule *self, const VastKernel *kernel, const GPtrArray *acc
   gint64 band = measure_band (kernel, accesses, axis);
   gint64 tile = MAX (vast_divide_up (extent, n_parts), MIN_BAND_ROWS);
 
+  band = MAX (band, vast_divide_up (extent, count_affordable_parts (kernel, accesses)));
   set_tile (self, kernel, axis, extent / 2 > band ? MIN (band, tile) : tile);
   if (self->tiles[axis] == extent)
     return;

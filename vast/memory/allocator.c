@@ -66,6 +66,14 @@ vast_device_get_allocator (VastDevice *self)
                                                : VAST_ALLOCATOR (self->own_allocator));
 }
 
+VastMemRef *
+vast_device_allocate_block (VastDevice *device, gsize size, GError **error)
+{
+  /* This makes sure that the device has its own. */
+  g_object_unref (vast_device_get_allocator (device));
+  return vast_allocator_allocate (VAST_ALLOCATOR (device->own_allocator), size, error);
+}
+
 /**
  * vast_device_set_allocator:
  * @self: a device

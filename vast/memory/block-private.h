@@ -24,6 +24,7 @@ typedef struct
   VastHostState host_state;
   guint n_views;
   guint n_writable_views;
+  VastQueue *outside_queue; /* on which the application uses the buffer by itself */
 } VastBlock;
 
 typedef struct
@@ -34,12 +35,20 @@ typedef struct
 
 /* Wraps @foreign unless that is NULL. */
 VastBlock *vast_block_new (VastDevice *device, gsize size, gpointer foreign, GError **error);
+/* Takes over a buffer that exists. */
+VastBlock *vast_block_new_for_buffer (VastDevice *device, VastBuffer buffer);
 void vast_block_free (VastBlock *self);
+
+/* Follows the application's work on the buffer for the last time. */
+void vast_block_end_sharing (VastBlock *self);
 
 /* Whether work on @queue could use the block without waiting for another queue. */
 gboolean vast_block_is_ready_for (VastBlock *self, VastQueue *queue);
 
 /* The remaining calls need the device's lock. */
+
+/* Counts all that is on the outside queue as a write, if there is such a queue. */
+gboolean vast_block_follow_outside_work (VastBlock *self, GError **error);
 
 /* Adds the events that a use must follow. */
 void vast_block_collect_events (VastBlock *self, gboolean writes, GPtrArray *events);

@@ -7,6 +7,17 @@
 #include <stdlib.h>
 
 VastBlock *
+vast_block_new_for_buffer (VastDevice *device, VastBuffer buffer)
+{
+  VastBlock *self = g_new0 (VastBlock, 1);
+
+  self->device = device;
+  self->buffer = buffer;
+  self->reads = g_ptr_array_new_with_free_func (g_object_unref);
+  return self;
+}
+
+VastBlock *
 vast_block_new (VastDevice *device, gsize size, gpointer foreign, GError **error)
 {
   VastBuffer buffer = { .host = foreign, .size = size };
@@ -14,12 +25,9 @@ vast_block_new (VastDevice *device, gsize size, gpointer foreign, GError **error
   if (!device->backend->allocate (device->native, &buffer, error))
     return NULL;
 
-  VastBlock *self = g_new0 (VastBlock, 1);
+  VastBlock *self = vast_block_new_for_buffer (device, buffer);
 
-  self->device = device;
-  self->buffer = buffer;
   self->is_foreign = foreign != NULL;
-  self->reads = g_ptr_array_new_with_free_func (g_object_unref);
   VAST_COUNT (device, driver_allocations, 1);
   return self;
 }
@@ -37,7 +45,7 @@ release_buffer (VastBlock *self)
     }
   /* The driver may still be reading memory that it does not own. */
   if (self->write != NULL && (self->is_foreign || self->shadow != NULL))
-    vast_event_wait (self->write, NULL);
+    vast_event_wait_fully (self->write, NULL);
   device->backend->release (&self->buffer);
 }
 
@@ -47,6 +55,7 @@ vast_block_free (VastBlock *self)
   if (!vast_device_is_forked (self->device))
     release_buffer (self);
   g_clear_object (&self->write);
+  g_clear_object (&self->outside_queue);
   g_ptr_array_unref (self->reads);
   free (self->shadow);
   g_free (self);
@@ -128,6 +137,25 @@ change_hands (VastBlock *self, VastQueue *queue, VastCommandKind kind, gboolean 
     return FALSE;
   g_set_object (&self->write, event);
   return TRUE;
+}
+
+gboolean
+vast_block_follow_outside_work (VastBlock *self, GError **error)
+{
+  return self->outside_queue == NULL
+         || change_hands (self, self->outside_queue, VAST_COMMAND_MARK, TRUE, error);
+}
+
+void
+vast_block_end_sharing (VastBlock *self)
+{
+  if (self->outside_queue == NULL)
+    return;
+
+  g_mutex_lock (&self->device->lock);
+  vast_block_follow_outside_work (self, NULL);
+  g_mutex_unlock (&self->device->lock);
+  g_clear_object (&self->outside_queue);
 }
 
 gboolean

@@ -134,6 +134,8 @@ release_block (VastBlock *block, gpointer data)
 
   Entry *entry = g_new0 (Entry, 1);
 
+  vast_block_end_sharing (block);
+
   /* Nobody wants what the host wrote any more, so it need not be uploaded. */
   if (block->buffer.host == NULL)
     block->host_state = VAST_HOST_NONE;
@@ -192,7 +194,7 @@ take_fresh (VastCachingAllocator *self, gsize size, GError **error)
     {
       g_clear_error (&failure);
       shrink (self, 0);
-      vast_device_synchronize (device, NULL);
+      vast_device_drain (device);
       block = vast_block_new (device, size, NULL, &failure);
     }
 

@@ -34,6 +34,9 @@ drop_view (gpointer data)
   g_mutex_lock (&block->device->lock);
   block->n_views--;
   block->n_writable_views -= view->writable;
+  /* The application may use the buffer at any time from now on. */
+  if (block->outside_queue != NULL && block->n_views == 0)
+    vast_block_hand_to_device (block, block->outside_queue, TRUE, NULL);
   g_mutex_unlock (&block->device->lock);
 }
 

@@ -30,6 +30,12 @@ VastMemRef *vast_mem_ref_new_foreign (VastDevice *device, gpointer address, gsiz
 
 gboolean vast_mem_ref_check (VastMemRef *self, GError **error);
 
+/* Memory from the device's own allocator, which always starts a block. */
+VastMemRef *vast_device_allocate_block (VastDevice *device, gsize size, GError **error);
+
+/* Waits for the work that has been enqueued on it. */
+gboolean vast_mem_ref_wait (VastMemRef *self, GError **error);
+
 /* The MemRef that @bytes maps, or NULL if it is not a mapping. */
 VastMemRef *vast_mapping_find_mem_ref (GBytes *bytes);
 

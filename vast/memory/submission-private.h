@@ -4,12 +4,53 @@
 
 #include "vast/memory/block-private.h"
 
-/* Enqueues commands that make these uses. If the host has views that conflict, it also waits for
- * them and hands the memory back. @event, if given, receives the event of the last command. */
-gboolean vast_submit (VastQueue *queue, const VastUse *uses, guint n_uses,
-                      const VastCommand *commands, guint n_commands, VastEvent **event,
-                      GError **error);
+/* Commands, with the uses that they make of memory. */
+typedef struct
+{
+  const VastUse *uses;
+  guint n_uses;
+  const VastCommand *commands;
+  guint n_commands;
+  GPtrArray *signals; /* if given, it receives the event of each command that signals */
+} VastWork;
+
+/* If the host has views that conflict, this also waits for the work and hands the memory back. @event,
+ * if given, receives one that follows all of the commands. */
+gboolean vast_submit (VastQueue *queue, const VastWork *work, VastEvent **event, GError **error);
 
 /* Waits until the device has finished all that conflicts with a use by the host, and returns holding
  * the device's lock, unless it fails. */
 gboolean vast_lock_when_idle (VastUse use, GError **error);
+
+/* Work that is being put together, with all that its commands point to. */
+typedef struct
+{
+  GArray *uses;
+  GArray *commands;
+  GPtrArray *allocations;
+  GPtrArray *objects;
+} VastBatch;
+
+void vast_batch_init (VastBatch *self);
+void vast_batch_clear (VastBatch *self);
+void vast_batch_use (VastBatch *self, VastBlock *block, gboolean writes);
+
+/* Zeroed memory that lasts as long as the batch. */
+gpointer vast_batch_allocate (VastBatch *self, gsize size);
+
+/* A place in a batch. */
+typedef struct
+{
+  guint use;
+  guint command;
+} VastBatchMark;
+
+static inline VastBatchMark
+vast_batch_get_end (const VastBatch *self)
+{
+  return (VastBatchMark){ self->uses->len, self->commands->len };
+}
+
+VastWork vast_batch_get_work (const VastBatch *self, VastBatchMark start, VastBatchMark end);
+
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (VastBatch, vast_batch_clear)

@@ -12,26 +12,79 @@ hand_to_device (VastQueue *queue, const VastUse *uses, guint n_uses, GPtrArray *
                 GError **error)
 {
   for (guint i = 0; i < n_uses; i++)
-    if (!vast_block_hand_to_device (uses[i].block, queue, uses[i].writes, error))
+    if (!vast_block_follow_outside_work (uses[i].block, error)
+        || !vast_block_hand_to_device (uses[i].block, queue, uses[i].writes, error))
       return FALSE;
   for (guint i = 0; i < n_uses; i++)
     vast_block_collect_events (uses[i].block, uses[i].writes, after);
   return TRUE;
 }
 
-/* Gives the event of the last command. After a failure it marks those that did go in. */
-static gboolean
-enqueue_all (VastQueue *queue, const VastCommand *commands, guint n_commands, GPtrArray *after,
-             VastEvent **event, GError **error)
+/* The events of a submission while it is enqueued. */
+typedef struct
 {
-  for (guint i = 0; i < n_commands; i++)
-    if (!vast_queue_enqueue (queue, &commands[i], i == 0 ? after : NULL,
-                             i + 1 == n_commands ? event : NULL, error))
+  VastQueue *queue;
+  const VastWork *work;
+  GPtrArray *before;           /* what each lane waits for first */
+  VastEvent **events;          /* of each command that has one */
+  VastEvent *ends[VAST_LANES]; /* of the last command on each lane but the first */
+  gboolean has_begun[VAST_LANES];
+} Lanes;
+
+static gboolean
+enqueue_on_lane (Lanes *lanes, guint index, gboolean is_last, GError **error)
+{
+  const VastCommand *command = &lanes->work->commands[index];
+  g_autoptr (GPtrArray) after = NULL;
+
+  for (guint lane = 0; lane < VAST_LANES; lane++)
+    if (command->follows[lane] > 0 && command->follows[lane] <= index)
       {
-        vast_queue_enqueue (queue, &(VastCommand){ .kind = VAST_COMMAND_MARK }, after, event, NULL);
-        return FALSE;
+        after = after != NULL ? after : g_ptr_array_new ();
+        g_ptr_array_add (after, lanes->events[index - command->follows[lane]]);
       }
+  if (after != NULL && !lanes->has_begun[command->lane])
+    g_ptr_array_extend (after, lanes->before, NULL, NULL);
+
+  if (!vast_queue_enqueue (
+          vast_queue_get_lane (lanes->queue, command->lane), command,
+          after != NULL || lanes->has_begun[command->lane] ? after : lanes->before,
+          is_last || command->signals || command->lane > 0 ? &lanes->events[index] : NULL, error))
+    return FALSE;
+  lanes->has_begun[command->lane] = TRUE;
+  if (command->lane > 0)
+    lanes->ends[command->lane] = lanes->events[index];
+  if (command->signals && lanes->work->signals != NULL)
+    g_ptr_array_add (lanes->work->signals, g_object_ref (lanes->events[index]));
   return TRUE;
+}
+
+/* Gives an event on @queue that follows every lane: after a failure, the commands that did go in. */
+static gboolean
+enqueue_all (VastQueue *queue, const VastWork *work, GPtrArray *before, VastEvent **event,
+             GError **error)
+{
+  g_autofree VastEvent **events = g_new0 (VastEvent *, work->n_commands + 1);
+  Lanes lanes = { .queue = queue, .work = work, .before = before, .events = events };
+  gboolean succeeded = TRUE, needs_join = work->n_commands == 0;
+
+  for (guint i = 0; succeeded && i < work->n_commands; i++)
+    succeeded = enqueue_on_lane (&lanes, i, i + 1 == work->n_commands, error);
+  for (guint lane = 1; lane < VAST_LANES; lane++)
+    if (lanes.ends[lane] != NULL)
+      {
+        g_ptr_array_add (before, g_object_ref (lanes.ends[lane]));
+        needs_join = TRUE;
+      }
+
+  if (succeeded && !needs_join)
+    *event = g_steal_pointer (&events[work->n_commands - 1]);
+  else
+    succeeded &= vast_queue_enqueue (queue, &(VastCommand){ .kind = VAST_COMMAND_MARK }, before,
+                                     event, succeeded ? error : NULL);
+  for (guint i = 0; i < work->n_commands; i++)
+    g_clear_object (&events[i]);
+  return succeeded;
 }
 
 /* Adds to @pending what the host must wait for before it uses its views again. */
@@ -54,20 +107,20 @@ hand_back (VastQueue *queue, const VastUse *uses, guint n_uses, GPtrArray *pendi
 }
 
 gboolean
-vast_submit (VastQueue *queue, const VastUse *uses, guint n_uses, const VastCommand *commands,
-             guint n_commands, VastEvent **event, GError **error)
+vast_submit (VastQueue *queue, const VastWork *work, VastEvent **event, GError **error)
 {
+  const VastUse *uses = work->uses;
+  guint n_uses = work->n_uses;
   VastDevice *device = queue->device;
   g_autoptr (GPtrArray) events = new_event_list ();
   g_autoptr (VastEvent) last = NULL;
 
-  if (!vast_device_check (device, error))
+  if (!vast_device_check (device, error) || !vast_claims_wait (uses, n_uses, error))
     return FALSE;
-  vast_claims_wait (uses, n_uses);
 
   g_mutex_lock (&device->lock);
   gboolean succeeded = hand_to_device (queue, uses, n_uses, events, error)
-                       && enqueue_all (queue, commands, n_commands, events, &last, error);
+                       && enqueue_all (queue, work, events, &last, error);
 
   for (guint i = 0; last != NULL && i < n_uses; i++)
     vast_block_record (uses[i].block, uses[i].writes, last);
@@ -75,7 +128,7 @@ vast_submit (VastQueue *queue, const VastUse *uses, guint n_uses, const VastComm
   succeeded &= hand_back (queue, uses, n_uses, events, succeeded ? error : NULL);
   g_mutex_unlock (&device->lock);
 
-  succeeded &= vast_events_wait (events, succeeded ? error : NULL);
+  succeeded = succeeded && vast_events_wait (events, error);
   if (succeeded && event != NULL)
     *event = g_steal_pointer (&last);
   return succeeded;
@@ -86,9 +139,14 @@ vast_lock_when_idle (VastUse use, GError **error)
 {
   VastDevice *device = use.block->device;
 
-  if (!vast_device_check (device, error))
+  if (!vast_device_check (device, error) || !vast_claims_wait (&use, 1, error))
     return FALSE;
-  vast_claims_wait (&use, 1);
+
+  g_mutex_lock (&device->lock);
+  gboolean follows = vast_block_follow_outside_work (use.block, error);
+  g_mutex_unlock (&device->lock);
+  if (!follows)
+    return FALSE;
 
   for (;;)
     {

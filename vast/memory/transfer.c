@@ -4,13 +4,26 @@
 #include "vast/memory/mem-ref-private.h"
 #include "vast/memory/submission-private.h"
 
+/* The command uses the caller's memory, so this never returns before it has ended. */
+static gboolean
+submit_transfer (VastQueue *queue, const VastWork *work, GError **error)
+{
+  g_autoptr (VastEvent) event = NULL;
+
+  if (vast_submit (queue, work, &event, error))
+    return vast_event_wait_fully (event, error);
+  event = vast_queue_mark (queue, NULL);
+  if (event != NULL)
+    vast_event_wait_fully (event, NULL);
+  return FALSE;
+}
+
 static gboolean
 transfer (VastMemRef *self, VastCommandKind kind, gsize offset, gpointer host, gsize size,
           GError **error)
 {
   VastDevice *device = self->block->device;
   VastUse use = { self->block, kind == VAST_COMMAND_UPLOAD };
-  g_autoptr (VastEvent) event = NULL;
   VastCommand command = {
     .kind = kind,
     .buffer = &self->block->buffer,
@@ -26,8 +39,7 @@ transfer (VastMemRef *self, VastCommandKind kind, gsize offset, gpointer host, g
     return FALSE;
   g_mutex_unlock (&device->lock);
 
-  return vast_submit (device->transfer_queue, &use, 1, &command, 1, &event, error)
-         && vast_event_wait (event, error);
+  return submit_transfer (device->transfer_queue, &(VastWork){ &use, 1, &command, 1 }, error);
 }
 
 gboolean
@@ -55,8 +67,8 @@ copy_on_device (VastMemRef *from, VastMemRef *to, GError **error)
     .source_offset = from->offset,
   };
 
-  return vast_submit (vast_queue_get_current (to->block->device), uses, G_N_ELEMENTS (uses),
-                      &command, 1, NULL, error);
+  return vast_submit (vast_queue_get_current (to->block->device),
+                      &(VastWork){ uses, G_N_ELEMENTS (uses), &command, 1 }, NULL, error);
 }
 
 static gboolean

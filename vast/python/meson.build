@@ -1,6 +1,7 @@
-install_subdir(
-  'vast',
-  install_dir: python.get_install_dir(),
-  exclude_directories: '__pycache__',
-)
-python.install_sources('gi/overrides/Vast.py', subdir: 'gi/overrides')
+foreach folder : ['gi', 'vast']
+  install_subdir(
+    folder,
+    install_dir: python.get_install_dir(),
+    exclude_directories: ['__pycache__', 'overrides/Vast/__pycache__'],
+  )
+endforeach

@@ -42,11 +42,7 @@ lower_update (VastTrace *trace, const VastCall *call, const VastValue *const *ar
 
   const VastValue *result = vast_lower_primitive (trace, operation->variant, arrays);
 
-  if (vast_dtype_get_kind (result->dtype) > vast_dtype_get_kind (target->dtype))
-    vast_trace_fail (trace, VAST_ERROR_TYPE,
-                     "its result is %s, which an array of %s cannot take in place",
-                     vast_dtype_get_name (result->dtype), vast_dtype_get_name (target->dtype));
-  vast_trace_write (trace, target, result);
+  vast_trace_write_result (trace, target, result);
   g_prefix_error (&trace->error, "%s: ", name);
   return target;
 }
@@ -58,8 +54,10 @@ enum
 };
 
 const VastRoutine vast_assignment_routines[] = {
-  [ASSIGN] = { "assign", lower_assign, 2, .effect = VAST_EFFECT_WRITE },
+  [ASSIGN] = { "assign", lower_assign, 2, .effect = VAST_EFFECT_WRITE,
+               .array_names = "destination, value" },
   [UPDATE] = { "update", lower_update, 2, .effect = VAST_EFFECT_WRITE,
+               .array_names = "destination, value",
                .options = { { "operation", VAST_OPTION_TEXT, TRUE } } },
   { NULL },
 };

@@ -15,7 +15,7 @@ lower_clip (VastTrace *trace, const VastCall *call, const VastValue *const *arra
 }
 
 const VastRoutine vast_clip_routines[] = {
-  { "clip", lower_clip, 3, .n_optional = 2 },
+  { "clip", lower_clip, 3, .n_optional = 2, .array_names = "x, min, max" },
   { NULL },
 };
 

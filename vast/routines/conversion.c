@@ -17,7 +17,8 @@ lower_astype (VastTrace *trace, const VastCall *call, const VastValue *const *ar
 }
 
 const VastRoutine vast_conversion_routines[] = {
-  { "astype", lower_astype, 1, .options = { { "dtype", VAST_OPTION_DTYPE, TRUE } } },
+  { "astype", lower_astype, 1, .array_names = "x",
+    .options = { { "dtype", VAST_OPTION_DTYPE, TRUE } } },
   { NULL },
 };
 
@@ -40,11 +41,16 @@ vast_astype (VastArray *x, VastDType dtype, GError **error)
   return vast_dispatch (&call, NULL, VAST_ARRAYS (x), error);
 }
 
-/* In a graph, each run starts from a fresh copy of what was transferred, and so may write to it. */
+/* A graph reads an array anew at each run, unless its memory is read-only. Each run starts from a
+ * fresh copy, and so may write to it. */
 static VastArray *
 transfer (VastArray *x, VastDevice *device, VastDType dtype, GError **error)
 {
   VastGraph *graph = vast_graph_get_recording ();
+
+  if (graph != NULL && !x->mem_ref->read_only)
+    return vast_astype (x, dtype, error);
+
   g_autoptr (VastArray) copy =
       vast_array_transfer (x, graph != NULL ? vast_device_get_host () : device, dtype, error);
 

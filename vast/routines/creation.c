@@ -58,12 +58,20 @@ lower_like (VastTrace *trace, const VastCall *call, const VastValue *const *arra
   return fill (trace, call, arrays[1], arrays[0]->dtype, arrays[0]->layout);
 }
 
-#define SHAPED(name, filling)                                                \
-  [filling] = { name, lower_shaped, (filling) == FULL, .variant = (filling), \
-                .options = { { "dtype", VAST_OPTION_DTYPE },                 \
+#define SHAPED(name, filling)                                \
+  [filling] = { name,                                        \
+                lower_shaped,                                \
+                (filling) == FULL,                           \
+                .variant = (filling),                        \
+                .array_names = "fill_value",                 \
+                .options = { { "dtype", VAST_OPTION_DTYPE }, \
                              { "shape", VAST_OPTION_INTEGERS, TRUE } } }
-#define LIKE(name, filling)                                                                     \
-  [N_FILLINGS + (filling)] = { name, lower_like, 1 + ((filling) == FULL), .variant = (filling), \
+#define LIKE(name, filling)                                    \
+  [N_FILLINGS + (filling)] = { name,                           \
+                               lower_like,                     \
+                               1 + ((filling) == FULL),        \
+                               .variant = (filling),           \
+                               .array_names = "x, fill_value", \
                                .options = { { "dtype", VAST_OPTION_DTYPE } } }
 
 const VastRoutine vast_creation_routines[] = {

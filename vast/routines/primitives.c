@@ -100,7 +100,11 @@ lower (VastTrace *trace, const VastCall *call, const VastValue *const *arrays)
 }
 
 const VastRoutine vast_primitive_routines[] = {
-#define PRIMITIVE(id, name, arity, ...) { #name, lower, arity, .variant = VAST_PRIMITIVE_##id },
+#define PRIMITIVE(id, name, arity, ...)                  \
+  { #name, lower, arity, .variant = VAST_PRIMITIVE_##id, \
+    .array_names = (arity) == 1   ? "x"                  \
+                   : (arity) == 2 ? "x1, x2"             \
+                                  : "condition, x1, x2" },
 #include "vast/core/primitives.def"
 #undef PRIMITIVE
   { NULL },

@@ -51,6 +51,24 @@ measure_range (const VastScalar *bounds, gboolean has_floats)
   return (gdouble) length;
 }
 
+/* Refuses a range that leaves an integer dtype. */
+static void
+check_ends (VastTrace *trace, const VastScalar *bounds, gdouble length, gboolean has_floats,
+            VastDType dtype)
+{
+  VastScalar last = VAST_REAL (vast_scalar_to_double (bounds[0])
+                               + (length - 1) * vast_scalar_to_double (bounds[2]));
+
+  if (!has_floats)
+    {
+      __int128 exact = widen (bounds[0]) + (__int128) (length - 1) * widen (bounds[2]);
+
+      last = exact < 0 ? VAST_INTEGER ((gint64) exact) : VAST_NATURAL ((guint64) exact);
+    }
+  vast_scalar_check_fits (bounds[0], dtype, vast_trace_get_error (trace));
+  vast_scalar_check_fits (last, dtype, vast_trace_get_error (trace));
+}
+
 static gboolean
 read_bounds (VastTrace *trace, const VastValue *const *arrays, VastScalar *bounds,
              gboolean *has_floats)
@@ -59,7 +77,7 @@ read_bounds (VastTrace *trace, const VastValue *const *arrays, VastScalar *bound
     {
       if (!arrays[i]->is_weak)
         return vast_fail (vast_trace_get_error (trace), VAST_ERROR_TYPE,
-                          "start, stop and step must be weak scalars");
+                          "start, stop and step must be plain numbers, not arrays");
       bounds[i] = vast_value_get_scalar (arrays[i]);
       *has_floats |= vast_dtype_is_float (bounds[i].dtype);
     }
@@ -79,8 +97,11 @@ lower_arange (VastTrace *trace, const VastCall *call, const VastValue *const *ar
 
   VastDType dtype =
       vast_option_get_dtype (&call->options[0], has_floats ? VAST_DTYPE_FLOAT64 : VAST_DTYPE_INT64);
-  VastDType wide =
-      has_floats && vast_dtype_is_float (dtype) ? VAST_DTYPE_FLOAT64 : VAST_DTYPE_INT64;
+  VastDType wide = vast_dtype_is_float (dtype)
+                           && (has_floats || bounds[0].dtype == VAST_DTYPE_UINT64
+                               || bounds[1].dtype == VAST_DTYPE_UINT64)
+                       ? VAST_DTYPE_FLOAT64
+                       : VAST_DTYPE_INT64;
   gdouble length = measure_range (bounds, has_floats);
   VastScalar first = vast_scalar_cast (bounds[0], wide);
   VastScalar step = vast_scalar_cast (bounds[2], wide);
@@ -91,7 +112,7 @@ lower_arange (VastTrace *trace, const VastCall *call, const VastValue *const *ar
       return NULL;
     }
   if (length > 0)
-    vast_scalar_check_fits (bounds[0], dtype, vast_trace_get_error (trace));
+    check_ends (trace, bounds, length, has_floats, dtype);
   /* As in NumPy, the step is the distance between the first two elements after rounding. */
   if (has_floats && length > 1)
     {
@@ -116,7 +137,7 @@ lower_linspace (VastTrace *trace, const VastCall *call, const VastValue *const *
 
   if (!arrays[0]->is_weak || !arrays[1]->is_weak)
     {
-      vast_trace_fail (trace, VAST_ERROR_TYPE, "start and stop must be weak scalars");
+      vast_trace_fail (trace, VAST_ERROR_TYPE, "start and stop must be plain numbers, not arrays");
       return NULL;
     }
 
@@ -162,12 +183,13 @@ enum
 };
 
 const VastRoutine vast_range_routines[] = {
-  [ARANGE] = { "arange", lower_arange, 3, .options = { { "dtype", VAST_OPTION_DTYPE } } },
-  [LINSPACE] = { "linspace", lower_linspace, 2,
+  [ARANGE] = { "arange", lower_arange, 3, .array_names = "start, stop, step",
+               .options = { { "dtype", VAST_OPTION_DTYPE } } },
+  [LINSPACE] = { "linspace", lower_linspace, 2, .array_names = "start, stop",
                  .options = { { "dtype", VAST_OPTION_DTYPE },
                               { "num", VAST_OPTION_INTEGER, TRUE },
                               { "endpoint", VAST_OPTION_BOOLEAN, TRUE } } },
-  [EYE] = { "eye", lower_eye, 0,
+  [EYE] = { "eye", lower_eye, 0, .array_names = "",
             .options = { { "dtype", VAST_OPTION_DTYPE },
                          { "n_rows", VAST_OPTION_INTEGER, TRUE },
                          { "n_cols", VAST_OPTION_INTEGER, TRUE },

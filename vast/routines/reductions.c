@@ -144,7 +144,11 @@ lower (VastTrace *trace, const VastCall *call, const VastValue *const *arrays)
 }
 
 #define REDUCTION(id, name, ...)                                              \
-  [VAST_REDUCTION_##id] = { name, lower, 1, .variant = VAST_REDUCTION_##id,   \
+  [VAST_REDUCTION_##id] = { name,                                             \
+                            lower,                                            \
+                            1,                                                \
+                            .variant = VAST_REDUCTION_##id,                   \
+                            .array_names = "x",                               \
                             .options = { { "axes", VAST_OPTION_INTEGERS },    \
                                          { "keepdims", VAST_OPTION_BOOLEAN }, \
                                          __VA_ARGS__ } }

@@ -57,7 +57,7 @@ lower_reshape (VastTrace *trace, const VastCall *call, const VastValue *const *a
     return NULL;
   if (!copy->integer && vast_layout_reshape (x->layout, &dense, &view))
     return vast_trace_view (trace, x, &view);
-  if (copy->is_given && !copy->integer)
+  if (copy->is_given && !copy->integer && !trace->guesses_strides)
     vast_trace_fail (trace, VAST_ERROR_VALUE,
                      "with its strides, an array of shape %s can only take the shape %s as a copy",
                      VAST_SHAPE_TEXT (x->layout), VAST_SHAPE_TEXT (&dense));
@@ -168,9 +168,11 @@ typedef enum
   SQUEEZE,
 } View;
 
-#define VIEW(name, ...)                                                            \
-  {                                                                                \
-#name, lower_##name, 1, .effect = VAST_EFFECT_VIEW, .options = { __VA_ARGS__ } \
+#define VIEW(name, ...)                                                     \
+  {                                                                         \
+#name, lower_##name, 1, .effect = VAST_EFFECT_VIEW, .array_names = "x", \
+                            .options = {                                    \
+                              __VA_ARGS__ }                                 \
   }
 
 const VastRoutine vast_view_routines[] = {

@@ -1,6 +1,7 @@
 #include "vast/tool/tool.h"
 
 #include <locale.h>
+#include <stdio.h>
 
 #define EXIT_USAGE 2
 
@@ -31,7 +32,9 @@ run_command (guint index, gchar **words)
   g_autoptr (GError) error = NULL;
 
   g_set_prgname (name);
-  if (commands[index].run (&arguments, &error))
+  if (commands[index].run (&arguments, &error)
+      && (!ferror (stdout)
+          || tool_fail (&error, G_IO_ERROR, G_IO_ERROR_FAILED, "cannot write to standard output")))
     return EXIT_SUCCESS;
   g_printerr ("%s: %s\n", name, error->message);
   return error->domain == G_OPTION_ERROR ? EXIT_USAGE : EXIT_FAILURE;

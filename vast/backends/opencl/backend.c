@@ -1,4 +1,4 @@
-/* Buffers, queues and events on OpenCL 1.2. */
+/* Buffers, queues and commands on OpenCL 1.2. */
 
 #include "vast/backends/opencl/opencl-private.h"
 
@@ -76,22 +76,44 @@ queue_free (gpointer queue)
   clReleaseCommandQueue (queue);
 }
 
+/* A buffer that starts at an offset needs a sub-buffer, which joins @parts. */
 static cl_int
-launch (VastClDevice *device, cl_command_queue queue, const VastCommand *command, cl_uint n_after,
-        const cl_event *after, cl_event *event)
+set_argument (cl_kernel kernel, guint index, const VastArgument *argument, GSList **parts)
 {
-  /* With a free choice of the group size, PoCL compiles again for each length. */
-  gsize group_size = device->info.target.group_size;
-  gsize n_items = (command->n_items + group_size - 1) / group_size * group_size;
-  cl_int status = clSetKernelArg (command->program, command->n_buffers, command->parameters_size,
-                                  command->parameters);
+  cl_int status = CL_SUCCESS;
 
-  for (guint i = 0; status == CL_SUCCESS && i < command->n_buffers; i++)
-    status = clSetKernelArg (command->program, i, sizeof (cl_mem), &command->buffers[i]->handle);
+  if (argument->buffer == NULL)
+    return clSetKernelArg (kernel, index, argument->size, argument->value);
+
+  cl_mem memory = argument->buffer->handle;
+
+  if (argument->offset > 0)
+    memory = clCreateSubBuffer (memory, 0, CL_BUFFER_CREATE_TYPE_REGION,
+                                &(cl_buffer_region){ argument->offset, argument->size }, &status);
   if (status != CL_SUCCESS)
     return status;
-  return clEnqueueNDRangeKernel (queue, command->program, 1, NULL, &n_items, &group_size, n_after,
-                                 after, event);
+  if (argument->offset > 0)
+    *parts = g_slist_prepend (*parts, memory);
+  return clSetKernelArg (kernel, index, sizeof (cl_mem), &memory);
+}
+
+static cl_int
+launch (cl_command_queue queue, const VastCommand *command, cl_uint n_after, const cl_event *after,
+        cl_event *event)
+{
+  cl_kernel kernel = ((const VastClProgram *) command->program)->kernel;
+  const VastGrid *grid = &command->grid;
+  GSList *parts = NULL;
+  cl_int status = CL_SUCCESS;
+
+  for (guint i = 0; status == CL_SUCCESS && i < command->n_arguments; i++)
+    status = set_argument (kernel, i, &command->arguments[i], &parts);
+  if (status == CL_SUCCESS)
+    status =
+        clEnqueueNDRangeKernel (queue, kernel, grid->n_dimensions, NULL, grid->global,
+                                grid->local[0] > 0 ? grid->local : NULL, n_after, after, event);
+  g_slist_free_full (parts, (GDestroyNotify) clReleaseMemObject);
+  return status;
 }
 
 static gboolean
@@ -112,7 +134,7 @@ enqueue (gpointer device, gpointer queue, const VastCommand *command, const gpoi
   switch (command->kind)
     {
     case VAST_COMMAND_LAUNCH:
-      status = launch (device, queue, command, n_after, after, event);
+      status = launch (queue, command, n_after, after, event);
       break;
     case VAST_COMMAND_COPY:
       status = clEnqueueCopyBuffer (queue, command->source->handle, buffer->handle,
@@ -142,28 +164,6 @@ enqueue (gpointer device, gpointer queue, const VastCommand *command, const gpoi
   return vast_cl_check (status, actions[command->kind], error);
 }
 
-/* Only this call reports every failure, on every driver. */
-static gboolean
-event_wait (gpointer event, GError **error)
-{
-  return vast_cl_check (clWaitForEvents (1, (cl_event *) &event), "run enqueued work", error);
-}
-
-static gboolean
-event_is_complete (gpointer event)
-{
-  cl_int state = CL_QUEUED;
-
-  clGetEventInfo (event, CL_EVENT_COMMAND_EXECUTION_STATUS, sizeof state, &state, NULL);
-  return state == CL_COMPLETE;
-}
-
-static void
-event_free (gpointer event)
-{
-  clReleaseEvent (event);
-}
-
 const VastBackend vast_opencl_backend = {
   .name = "opencl",
   .discover = vast_cl_discover,
@@ -171,11 +171,13 @@ const VastBackend vast_opencl_backend = {
   .release = release,
   .build = vast_cl_build,
   .load = vast_cl_load,
+  .describe = vast_cl_describe,
   .queue_new = queue_new,
   .queue_flush = queue_flush,
   .queue_free = queue_free,
   .enqueue = enqueue,
-  .event_wait = event_wait,
-  .event_is_complete = event_is_complete,
-  .event_free = event_free,
+  .event_wait = vast_cl_event_wait,
+  .event_has_ended = vast_cl_event_has_ended,
+  .event_is_complete = vast_cl_event_is_complete,
+  .event_free = vast_cl_event_free,
 };

@@ -55,8 +55,8 @@ describe_target (cl_device_id id, gboolean is_gpu)
   };
 }
 
-static VastClDevice *
-describe_device (cl_device_id id)
+VastClDevice *
+vast_cl_device_new (cl_device_id id)
 {
   VastClDevice *device = g_new0 (VastClDevice, 1);
   gboolean is_gpu = (query_number (id, CL_DEVICE_TYPE) & CL_DEVICE_TYPE_CPU) == 0;
@@ -76,6 +76,8 @@ describe_device (cl_device_id id)
         query_number (id, CL_DEVICE_HOST_UNIFIED_MEMORY) && !vast_debug_is_on (VAST_DEBUG_DISCRETE),
     .memory_size = query_number (id, CL_DEVICE_GLOBAL_MEM_SIZE),
     .max_allocation = query_number (id, CL_DEVICE_MAX_MEM_ALLOC_SIZE),
+    .local_memory_size = query_number (id, CL_DEVICE_LOCAL_MEM_SIZE),
+    .alignment = MAX (query_number (id, CL_DEVICE_MEM_BASE_ADDR_ALIGN) / 8, 1),
     .target = describe_target (id, is_gpu),
   };
   return device;
@@ -93,7 +95,7 @@ report_devices (cl_platform_id platform, VastFoundDeviceFunc found, gpointer dat
   for (guint i = 0; i < MIN (n_ids, MAX_DEVICES); i++)
     if (is_usable (ids[i]))
       {
-        VastClDevice *device = describe_device (ids[i]);
+        VastClDevice *device = vast_cl_device_new (ids[i]);
 
         found (device, &device->info, data);
         n_found++;

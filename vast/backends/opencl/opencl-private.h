@@ -19,11 +19,27 @@ typedef struct
 
 gboolean vast_cl_discover (VastFoundDeviceFunc found, gpointer data, GError **error);
 
+/* Its context is still to be set or made. */
+VastClDevice *vast_cl_device_new (cl_device_id id);
+
 /* Made on first use, so that listing devices starts none. */
 cl_context vast_cl_get_context (VastClDevice *device, GError **error);
 
-gpointer vast_cl_build (gpointer device, const gchar *source, GBytes **binary, GError **error);
-gpointer vast_cl_load (gpointer device, GBytes *binary);
+typedef struct
+{
+  cl_kernel kernel;
+  VastKernelInfo info;
+} VastClProgram;
+
+gpointer vast_cl_build (gpointer device, const VastProgramSource *source, GBytes **binary,
+                        GError **error);
+gpointer vast_cl_load (gpointer device, const VastProgramSource *source, GBytes *binary);
+const VastKernelInfo *vast_cl_describe (gpointer program);
+
+gboolean vast_cl_event_wait (gpointer event, GError **error);
+gboolean vast_cl_event_has_ended (gpointer event, GTimeSpan patience);
+gboolean vast_cl_event_is_complete (gpointer event);
+void vast_cl_event_free (gpointer event);
 
 /* Turns a status other than success into an error that says what failed. */
 gboolean vast_cl_check (cl_int status, const gchar *action, GError **error);

@@ -1,7 +1,4 @@
-/* A program's handle is its one cl_kernel. */
-
 #include "vast/backends/opencl/opencl-private.h"
-#include "vast/kernel/printer-private.h"
 
 static gchar *
 read_build_log (VastClDevice *device, cl_program program)
@@ -32,38 +29,152 @@ read_binary (cl_program program)
   return g_bytes_new_take (g_steal_pointer (&binary), size);
 }
 
-/* Takes over @program. */
+static gchar *
+query_argument_text (cl_kernel kernel, guint index, cl_kernel_arg_info what, cl_int *status)
+{
+  gchar text[256] = "";
+
+  if (*status == CL_SUCCESS)
+    *status = clGetKernelArgInfo (kernel, index, what, sizeof text - 1, text, NULL);
+  return g_strdup (text);
+}
+
+static cl_int
+describe_parameter (cl_kernel kernel, guint index, VastDeclaration *declaration)
+{
+  cl_kernel_arg_address_qualifier space = 0;
+  cl_kernel_arg_type_qualifier qualifiers = 0;
+  cl_int status = clGetKernelArgInfo (kernel, index, CL_KERNEL_ARG_ADDRESS_QUALIFIER, sizeof space,
+                                      &space, NULL);
+
+  clGetKernelArgInfo (kernel, index, CL_KERNEL_ARG_TYPE_QUALIFIER, sizeof qualifiers, &qualifiers,
+                      NULL);
+  declaration->name = query_argument_text (kernel, index, CL_KERNEL_ARG_NAME, &status);
+  declaration->type = query_argument_text (kernel, index, CL_KERNEL_ARG_TYPE_NAME, &status);
+  declaration->is_pointer = g_str_has_suffix (declaration->type, "*");
+  g_strstrip (g_strdelimit (declaration->type, "*", ' '));
+  declaration->is_const =
+      (qualifiers & CL_KERNEL_ARG_TYPE_CONST) != 0 || space == CL_KERNEL_ARG_ADDRESS_CONSTANT;
+  declaration->space = space == CL_KERNEL_ARG_ADDRESS_PRIVATE ? VAST_SPACE_VALUE
+                       : space == CL_KERNEL_ARG_ADDRESS_LOCAL ? VAST_SPACE_LOCAL
+                                                              : VAST_SPACE_GLOBAL;
+  return status;
+}
+
+static void
+clear_declaration (gpointer declaration)
+{
+  g_free (((VastDeclaration *) declaration)->name);
+  g_free (((VastDeclaration *) declaration)->type);
+}
+
+/* Some drivers keep no parameters in a binary. This fails then, and the source is compiled again. */
+static gboolean
+describe_kernel (VastClDevice *device, cl_kernel kernel, VastKernelInfo *info, GError **error)
+{
+  g_autoptr (GArray) declarations = g_array_new (FALSE, TRUE, sizeof (VastDeclaration));
+  gchar name[256] = "";
+  cl_uint count = 0;
+
+  clGetKernelInfo (kernel, CL_KERNEL_FUNCTION_NAME, sizeof name - 1, name, NULL);
+  clGetKernelInfo (kernel, CL_KERNEL_NUM_ARGS, sizeof count, &count, NULL);
+  clGetKernelWorkGroupInfo (kernel, device->id, CL_KERNEL_WORK_GROUP_SIZE,
+                            sizeof info->max_group_size, &info->max_group_size, NULL);
+  clGetKernelWorkGroupInfo (kernel, device->id, CL_KERNEL_COMPILE_WORK_GROUP_SIZE,
+                            sizeof info->required_group, info->required_group, NULL);
+  clGetKernelWorkGroupInfo (kernel, device->id, CL_KERNEL_LOCAL_MEM_SIZE,
+                            sizeof info->local_memory_size, &info->local_memory_size, NULL);
+
+  g_array_set_clear_func (declarations, clear_declaration);
+  g_array_set_size (declarations, count);
+  for (guint i = 0; i < count; i++)
+    if (!vast_cl_check (
+            describe_parameter (kernel, i, &g_array_index (declarations, VastDeclaration, i)),
+            "describe the parameters of a kernel", error))
+      return FALSE;
+  info->name = g_strdup (name);
+  info->declarations = g_steal_pointer (&declarations);
+  return TRUE;
+}
+
 static cl_kernel
-make_kernel (VastClDevice *device, cl_program program, GBytes **binary, GError **error)
+find_kernel (cl_program program, const gchar *name, GError **error)
+{
+  gsize size = 0;
+  cl_int status;
+
+  clGetProgramInfo (program, CL_PROGRAM_KERNEL_NAMES, 0, NULL, &size);
+
+  g_autofree gchar *list = g_malloc0 (size + 1);
+
+  clGetProgramInfo (program, CL_PROGRAM_KERNEL_NAMES, size, list, NULL);
+
+  g_auto (GStrv) names = g_strsplit (list, ";", -1);
+  g_autofree gchar *found = g_strjoinv (", ", names);
+
+  if (name == NULL && g_strv_length (names) != 1)
+    return vast_fail_null (error, VAST_ERROR_BUILD, "no kernel is named, and the source has %s",
+                           *found != '\0' ? found : "none");
+  if (name != NULL && !g_strv_contains ((const gchar *const *) names, name))
+    return vast_fail_null (error, VAST_ERROR_BUILD, "the source has no kernel '%s'; it has %s",
+                           name, *found != '\0' ? found : "none");
+
+  cl_kernel kernel = clCreateKernel (program, name != NULL ? name : names[0], &status);
+
+  return vast_cl_check (status, "create a kernel", error) ? kernel : NULL;
+}
+
+static gboolean
+compile (VastClDevice *device, cl_program program, const gchar *own_options, GError **error)
+{
+  g_autofree gchar *options =
+      own_options != NULL
+          ? g_strjoin (" ", device->build_options, "-cl-kernel-arg-info", own_options, NULL)
+          : g_strdup (device->build_options);
+  cl_int status = clBuildProgram (program, 1, &device->id, options, NULL, NULL);
+
+  if (status != CL_BUILD_PROGRAM_FAILURE && status != CL_INVALID_BUILD_OPTIONS)
+    return vast_cl_check (status, "build a kernel", error);
+
+  g_autofree gchar *log = read_build_log (device, program);
+  g_autofree gchar *valid = g_utf8_make_valid (g_strchomp (log), -1);
+
+  return vast_fail (error, VAST_ERROR_BUILD, "%s for %s:\n%s",
+                    status == CL_INVALID_BUILD_OPTIONS ? "the options are not valid"
+                                                       : "the source does not compile",
+                    device->info.name, valid);
+}
+
+/* Takes over @program. */
+static VastClProgram *
+make_kernel (VastClDevice *device, cl_program program, const VastProgramSource *source,
+             GBytes **binary, GError **error)
 {
   VastSignalHandlers handlers;
-  cl_kernel kernel = NULL;
+  VastClProgram result = { NULL };
 
   vast_signal_handlers_save (&handlers);
-
-  cl_int status = clBuildProgram (program, 1, &device->id, device->build_options, NULL, NULL);
-
-  if (status == CL_BUILD_PROGRAM_FAILURE)
-    {
-      g_autofree gchar *log = read_build_log (device, program);
-
-      g_set_error (error, VAST_ERROR, VAST_ERROR_BUILD, "a kernel does not compile for %s:\n%s",
-                   device->info.name, log);
-    }
-  else if (vast_cl_check (status, "build a kernel", error))
-    {
-      kernel = clCreateKernel (program, VAST_KERNEL_NAME, &status);
-      if (vast_cl_check (status, "create a kernel", error) && binary != NULL)
-        *binary = read_binary (program);
-    }
-
+  if (compile (device, program, source->options, error))
+    result.kernel = find_kernel (program, source->kernel_name, error);
+  if (result.kernel != NULL && source->options != NULL
+      && !describe_kernel (device, result.kernel, &result.info, error))
+    g_clear_pointer (&result.kernel, clReleaseKernel);
+  if (result.kernel != NULL && binary != NULL)
+    *binary = read_binary (program);
   vast_signal_handlers_restore (&handlers);
+
   clReleaseProgram (program);
-  return kernel;
+  return result.kernel != NULL ? g_memdup2 (&result, sizeof result) : NULL;
+}
+
+const VastKernelInfo *
+vast_cl_describe (gpointer program)
+{
+  return &((const VastClProgram *) program)->info;
 }
 
 gpointer
-vast_cl_build (gpointer device, const gchar *source, GBytes **binary, GError **error)
+vast_cl_build (gpointer device, const VastProgramSource *source, GBytes **binary, GError **error)
 {
   cl_context context = vast_cl_get_context (device, error);
   cl_int status;
@@ -71,15 +182,16 @@ vast_cl_build (gpointer device, const gchar *source, GBytes **binary, GError **e
   if (context == NULL)
     return NULL;
 
-  cl_program program = clCreateProgramWithSource (context, 1, &source, NULL, &status);
+  cl_program program =
+      clCreateProgramWithSource (context, 1, (const gchar *[]){ source->text }, NULL, &status);
 
   if (!vast_cl_check (status, "create a program", error))
     return NULL;
-  return make_kernel (device, program, binary, error);
+  return make_kernel (device, program, source, binary, error);
 }
 
 gpointer
-vast_cl_load (gpointer device, GBytes *binary)
+vast_cl_load (gpointer device, const VastProgramSource *source, GBytes *binary)
 {
   cl_context context = vast_cl_get_context (device, NULL);
   gsize size;
@@ -91,5 +203,5 @@ vast_cl_load (gpointer device, GBytes *binary)
   cl_program program = clCreateProgramWithBinary (context, 1, &((VastClDevice *) device)->id, &size,
                                                   &data, NULL, NULL);
 
-  return program != NULL ? make_kernel (device, program, NULL, NULL) : NULL;
+  return program != NULL ? make_kernel (device, program, source, NULL, NULL) : NULL;
 }

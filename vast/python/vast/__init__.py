@@ -50,6 +50,7 @@ from vast._elementwise import (
     greater,
     greater_equal,
     hypot,
+    imag,
     isfinite,
     isinf,
     isnan,
@@ -93,9 +94,13 @@ from vast._fuse import fuse
 from vast._reductions import all, any, argmax, argmin, max, mean, min, prod, std, sum, var
 from vast._views import broadcast_to, expand_dims, matrix_transpose, permute_dims, reshape, squeeze
 
+ClOperation = _Vast.ClOperation
 DType = _Vast.DType
 Graph = _Vast.Graph
 GraphExecutor = _Vast.GraphExecutor
+MapFlags = _Vast.MapFlags
+MemRef = _Vast.MemRef
+Operation = _Vast.Operation
 Queue = _Vast.Queue
 
 bool = DType.BOOL
@@ -119,7 +124,7 @@ __all__ = [
     "Device",
     "Graph",
     "GraphExecutor",
-    "Queue",
+    "Queue", "ClOperation", "MapFlags", "MemRef", "Operation",
     "abs",
     "acos",
     "acosh",
@@ -168,7 +173,7 @@ __all__ = [
     "fuse",
     "greater",
     "greater_equal",
-    "hypot",
+    "hypot", "imag",
     "inf",
     "int8",
     "int16",

@@ -42,4 +42,11 @@ Number: TypeAlias = bool | int | float
 def to_integers(values: Any) -> list[int]:
     """Takes a shape or some axes. PyGObject by itself would cut 2.7 down to 2."""
     is_several = isinstance(values, Iterable) and getattr(values, "ndim", 1) > 0
-    return [operator.index(value) for value in (values if is_several else [values])]
+    items = list(values) if is_several else [values]
+    if any(item is None for item in items):
+        raise TypeError(
+            "None is not an extent or an axis; in a graph, an "
+            "extent that depends on the inputs cannot be part of a new shape, "
+            "but -1 in reshape and the _like functions can stand for it"
+        )
+    return [operator.index(item) for item in items]

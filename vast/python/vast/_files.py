@@ -28,7 +28,8 @@ def load(path: FilePath, *, device: DeviceLike = None) -> Any:
         is_archive = stream.read(2) == b"PK"
     if not is_archive:
         return Vast.load_npy(file, to_device(device))
-    return {name: Vast.load_npz(file, name, to_device(device)) for name in Vast.list_npz(file)}
+    arrays, names = Vast.load_npz_all(file, to_device(device))
+    return dict(zip(names, arrays, strict=True))
 
 
 def save(path: FilePath, x: Array) -> None:

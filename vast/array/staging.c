@@ -1,5 +1,6 @@
+#include "vast/array/staging-private.h"
+#include "vast/array/transfer-private.h"
 #include "vast/core/error-private.h"
-#include "vast/graph/staging-private.h"
 
 /* A stand-in starts as far past a multiple of this as its original, so every dtype stays aligned. */
 #define ALIGNMENT 16
@@ -10,6 +11,7 @@ typedef struct
   gint64 start;
   gint64 end;
   VastMemRef *memory;
+  gboolean is_on_device; /* the group has an array of the device, which so uses this very memory */
 } Span;
 
 static void
@@ -48,6 +50,8 @@ make_stand_in (VastArray *array, const VastHostView *view, Span *span, VastDevic
   gsize size = span->end - span->start;
   VastLayout layout = array->layout;
 
+  if (span->is_on_device)
+    return vast_array_share (array, device, error);
   if (span->memory == NULL)
     {
       span->memory = vast_mem_ref_new (device, margin + size, error);
@@ -75,7 +79,8 @@ new_zeroed (guint length, guint item_size, GDestroyNotify clear)
 static gboolean
 needs_staging (gconstpointer array, gconstpointer device)
 {
-  return vast_array_get_device ((VastArray *) array) != device;
+  return VAST_ARRAY ((gpointer) array)->mem_ref != NULL
+         && vast_array_get_device ((VastArray *) array) != device;
 }
 
 GPtrArray *
@@ -85,7 +90,8 @@ vast_stage (const GPtrArray *inputs, VastDevice *device, GError **error)
     return g_ptr_array_ref ((GPtrArray *) inputs);
 
   VastArray *const *arrays = (VastArray *const *) inputs->pdata;
-  g_autoptr (GPtrArray) staged = g_ptr_array_new_with_free_func (g_object_unref);
+  g_autoptr (GPtrArray) staged =
+      g_ptr_array_new_null_terminated (inputs->len, g_object_unref, TRUE);
   g_autoptr (GArray) views = new_zeroed (inputs->len, sizeof (VastHostView), clear_view);
   g_autoptr (GArray) spans = new_zeroed (inputs->len, sizeof (Span), clear_span);
   g_autofree VastSignature *signatures = vast_signatures_new (inputs, TRUE);
@@ -99,6 +105,8 @@ vast_stage (const GPtrArray *inputs, VastDevice *device, GError **error)
           return NULL;
         cover (&g_array_index (spans, Span, signatures[i].group), view);
       }
+    else
+      g_array_index (spans, Span, signatures[i].group).is_on_device = TRUE;
   for (guint i = 0; i < inputs->len; i++)
     {
       VastArray *stand_in =

@@ -11,12 +11,13 @@ from collections.abc import Callable, Iterator
 from types import ModuleType
 from typing import TYPE_CHECKING, Any, NoReturn, SupportsIndex, TypeAlias
 
-from gi.module import get_introspection_module
+
 from gi.repository import Gio, GLib, GObject
 
 from gi.overrides import override  # type: ignore[attr-defined]
 
-Vast = get_introspection_module("Vast")
+from . import _operations
+from ._errors import Vast
 
 if TYPE_CHECKING:
     from numpy.typing import NDArray
@@ -32,73 +33,6 @@ else:
 __all__ = ["Array", "Device", "Graph", "Queue"]
 
 Operand: TypeAlias = "Array | bool | int | float"
-
-# Errors
-
-_VAST_ERRORS: dict[int, tuple[type, ...]] = {
-    Vast.Error.VALUE: (ValueError,),
-    Vast.Error.TYPE: (TypeError,),
-    Vast.Error.INDEX: (IndexError,),
-    Vast.Error.AXIS: (ValueError, IndexError),
-    Vast.Error.OVERFLOW: (OverflowError,),
-    Vast.Error.NO_MEMORY: (MemoryError,),
-    Vast.Error.FORMAT: (ValueError,),
-}
-_FILE_ERRORS: dict[int, tuple[type, ...]] = {
-    Gio.IOErrorEnum.NOT_FOUND: (FileNotFoundError,),
-    Gio.IOErrorEnum.PERMISSION_DENIED: (PermissionError,),
-    Gio.IOErrorEnum.IS_DIRECTORY: (IsADirectoryError,),
-    Gio.IOErrorEnum.CANCELLED: (),
-}
-
-
-def _make_error(message: str, domain: str, code: int) -> Exception:
-    """Makes a GLib.Error that is also the exception which NumPy would raise."""
-    if domain == "vast-error-quark":
-        bases = _VAST_ERRORS.get(code, ())
-    else:
-        bases = _FILE_ERRORS.get(code, (OSError,)) if domain == "g-io-error-quark" else ()
-    error = _define_error(bases)(message)
-    error.__dict__.update(message=message, domain=domain, code=code)
-    return error
-
-
-@functools.cache
-def _define_error(bases: tuple[type, ...]) -> type[Exception]:
-    members = {
-        "__init__": Exception.__init__,
-        "__str__": lambda self: self.message,
-        "__reduce__": lambda self: (_make_error, (self.message, self.domain, self.code)),
-        "__module__": "vast",
-    }
-    return type((*bases, RuntimeError)[0].__name__, (*bases, GLib.Error), members)
-
-
-def _translate_errors(info: Any, function: Callable[..., Any]) -> Callable[..., Any]:
-    def call(*arguments: Any, **keywords: Any) -> Any:
-        try:
-            return function(*arguments, **keywords)
-        except GLib.Error as error:
-            raise _make_error(error.message, error.domain, error.code) from None
-
-    call.__name__ = call.__qualname__ = info.get_name()
-    call.__doc__ = f"Calls {info.get_symbol()}."
-    return call
-
-
-def _translate_all_errors() -> None:
-    """Replaces each function and method that can fail."""
-    for name in dir(Vast):
-        member = getattr(Vast, name)
-        if hasattr(member, "can_throw_gerror") and member.can_throw_gerror():
-            setattr(Vast, name, _translate_errors(member, member))
-        for info in getattr(getattr(member, "__info__", None), "get_methods", tuple)():
-            if info.can_throw_gerror():
-                call = _translate_errors(info, getattr(member, info.get_name()))
-                setattr(member, info.get_name(), call if info.is_method() else staticmethod(call))
-
-
-_translate_all_errors()
 
 # Dtypes
 
@@ -128,6 +62,19 @@ def to_dtype(dtype: object) -> Any:
     return _DTYPES[name]
 
 
+def _dtype_equals(self: Any, other: object) -> bool:
+    """NumPy's names and scalar types stand for the same dtypes."""
+    if isinstance(other, int):
+        return int(self) == int(other)
+    try:
+        return other is not None and int(to_dtype(other)) == int(self)
+    except (TypeError, ValueError):
+        return False
+
+
+Vast.DType.__eq__ = _dtype_equals
+Vast.DType.__ne__ = lambda self, other: not _dtype_equals(self, other)
+Vast.DType.__hash__ = int.__hash__
 Vast.DType.__str__ = lambda self: Vast.DType.get_name(self)
 Vast.DType.__repr__ = lambda self: f"vast.{self!s}"
 # NumPy takes any object with this attribute as a dtype.
@@ -196,6 +143,12 @@ def from_host(data: object, dtype: object, device: Device | None, copy: bool | N
     owner = GObject.Object()
     owner.host = host
     address, read_only = host.__array_interface__["data"]
+    # A graph keeps a copy of read-only memory, where it would upload any other at each run.
+    read_only |= (
+        copy is not False
+        and device != Vast.Device.open("cpu")
+        and Vast.Graph.get_recording() is not None
+    )
     shared = Vast.Array.new_for_address(
         address, own_dtype, host.shape, host.strides, read_only, owner
     )
@@ -458,3 +411,6 @@ class Queue(Vast.Queue):  # type: ignore[name-defined]
 
     def __exit__(self, *_exception: object) -> None:
         self.pop_thread_default()
+
+
+_operations.install(require_operand)

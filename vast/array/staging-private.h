@@ -1,4 +1,4 @@
-/* Stand-ins on a device for the `cpu` arrays among the inputs of one run. Arrays that share memory get
+/* Stand-ins on a device for the `cpu` arrays among the inputs of one call. Arrays that share memory get
  * stand-ins that share it in the same way. */
 
 #pragma once
