@@ -172,8 +172,8 @@ VAST_DEFINE_REDUCTIONS (float)
 VAST_DEFINE_REDUCTIONS (double)
 #endif
 
-/* What the bindings for kernels in Vala call. */
-#define VALA_EXTERN __kernel
+/* What the C that valac writes for a kernel needs. */
+#define VALA_EXTERN
 #define VAST_GET(pointer, i) ((pointer)[i])
 #define VAST_SET(pointer, i, value) ((pointer)[i] = (value))
 

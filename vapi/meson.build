@@ -5,3 +5,5 @@ vast_vapi = gnome.generate_vapi(
   metadata_dirs: meson.current_source_dir(),
   install: true,
 )
+
+install_data('vast-kernel-1.0.vapi', install_dir: get_option('datadir') / 'vala/vapi')

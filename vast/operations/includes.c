@@ -138,6 +138,12 @@ expand_include (Expander *self, const gchar *line, const gchar *operand, guint n
   gboolean is_header = g_strcmp0 (name, HEADER) == 0;
   g_autoptr (GFile) included = name != NULL && !is_header ? find_include (self, name, file) : NULL;
 
+  /* valac asks for what OpenCL C has built in. */
+  if (g_strcmp0 (name, "stdbool.h") == 0)
+    {
+      append_line (self, end + 1);
+      return TRUE;
+    }
   self->result->is_partial |= name == NULL;
   self->result->uses_header |= is_header;
   if (is_header)
