@@ -6,14 +6,14 @@ test_environment.prepend('LD_LIBRARY_PATH', meson.project_build_root() / 'vast')
 
 test_programs = {}
 
-foreach name : ['array', 'executor', 'layout', 'mem-ref']
+foreach name : ['array', 'executor', 'layout', 'mem-ref', 'opencl', 'operation']
   test_programs += {
     name: executable(
       'test-' + name,
       'c' / 'test-' + name + '.c',
       # The library hides its layouts, so their test links them itself.
       objects: name == 'layout' ? libvast.extract_objects('core/layout.c', 'core/region.c') : [],
-      dependencies: vast_dep,
+      dependencies: [vast_dep, dependency('OpenCL')],
       build_by_default: false,
     ),
   }

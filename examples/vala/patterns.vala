@@ -57,7 +57,7 @@ Vast.GraphExecutor make_simulation () throws Error {
     var seeds = new float[SIDE * SIDE];
     for (int i = 0; i < food.length; i++) {
         food[i] = 1;
-        seeds[i] = (i / SIDE % 96) / 8 == 5 && (i % SIDE % 96) / 8 == 5 ? (float) Random.next_double () : 0;
+        seeds[i] = (i / SIDE % 96) / 8 == 5 && (i % SIDE % 96) / 8 == 5 ? (float) Random.double_range (0, 0.5) : 0;
     }
 
     var executor = new Vast.GraphExecutor (graph, null);

@@ -1,12 +1,15 @@
-"""Times the workloads through `vast.fuse` beside NumPy, and checks that their results agree."""
+"""Times the workloads through `vast.fuse` beside NumPy, and what users' kernels cost."""
 
 import argparse
 import functools
+import os
 import statistics
 import sys
-import time
+import tempfile
 
 import numpy as np
+from kernel_checks import CHECKS
+from timing import time_in_turns
 from workloads import WORKLOADS
 
 import vast
@@ -16,17 +19,6 @@ EACH_TARGET = 1
 MEAN_TARGET = 4
 # Of the largest exact value. A float32 sum of millions of terms comes no closer in NumPy.
 TOLERANCE = 1e-4
-
-
-def time_in_turns(contestants, rounds):
-    """Gives each one's median time. Taking turns spreads a busy machine's noise over all."""
-    times = [[] for _ in contestants]
-    for _ in range(rounds):
-        for run, own_times in zip(contestants, times, strict=True):
-            start = time.perf_counter()
-            run()
-            own_times.append(time.perf_counter() - start)
-    return [statistics.median(own_times) for own_times in times]
 
 
 def measure_error(function, inputs, result):
@@ -67,25 +59,34 @@ def measure(name, rounds):
     return numpy_time / vast_time, problems
 
 
-def main():
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("names", nargs="*", help=f"some of: {', '.join(WORKLOADS)}")
-    parser.add_argument("--rounds", type=int, default=11)
-    options = parser.parse_args()
-    if unknown := set(options.names) - set(WORKLOADS):
-        parser.error(f"there is no workload {', '.join(unknown)}")
-
-    print(f"{vast.Device.get_default()!r}, NumPy {np.__version__}, median of {options.rounds}\n")
-    print(f"{'workload':20} NumPy ms  Vast ms  ratio launches    error")
-    results = [measure(name, options.rounds) for name in options.names or WORKLOADS]
+def measure_workloads(names, rounds):
+    print(f"\n{'workload':20} NumPy ms  Vast ms  ratio launches    error")
+    results = [measure(name, rounds) for name in names]
     mean = statistics.geometric_mean(ratio for ratio, _ in results)
     print(f"{'geometric mean':38} {mean:6.1f}")
+    yield from (problem for _, own in results for problem in own)
+    if len(names) == len(WORKLOADS) and mean < MEAN_TARGET:
+        yield f"the geometric mean is below {MEAN_TARGET}"
 
-    problems = [problem for _, own in results for problem in own]
-    if not options.names and mean < MEAN_TARGET:
-        problems.append(f"the geometric mean is below {MEAN_TARGET}")
+
+def main():
+    known = [*CHECKS, *WORKLOADS]
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("names", nargs="*", help=f"some of: {', '.join(known)}")
+    parser.add_argument("--rounds", type=int, default=11)
+    options = parser.parse_args()
+    if unknown := set(options.names) - set(known):
+        parser.error(f"there is no benchmark {', '.join(unknown)}")
+    names = [name for name in known if name in (options.names or known)]
+
+    print(f"{vast.Device.get_default()!r}, NumPy {np.__version__}, median of {options.rounds}\n")
+    problems = [problem for name in names if name in CHECKS for problem in CHECKS[name](options.rounds)]
+    if workloads := [name for name in names if name in WORKLOADS]:
+        problems += measure_workloads(workloads, options.rounds)
     sys.exit("\n".join(problems) or None)
 
 
 if __name__ == "__main__":
-    main()
+    with tempfile.TemporaryDirectory() as empty_cache:
+        os.environ.update(VAST_CACHE_DIR=empty_cache, POCL_CACHE_DIR=empty_cache)
+        main()

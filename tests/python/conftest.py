@@ -21,3 +21,17 @@ def mode(request):
     import vast  # noqa: PLC0415
 
     return vast.fuse if request.param == "fused" else lambda function: function
+
+
+@pytest.fixture
+def oclgrind(tmp_path_factory):
+    """The environment for one process on Oclgrind, which must report no overrun and no race."""
+    folder = tmp_path_factory.mktemp("oclgrind")
+    (folder / "oclgrind.icd").write_text("/usr/lib/oclgrind/liboclgrind-rt-icd.so\n")
+    yield {
+        "OCL_ICD_VENDORS": folder,
+        "OCLGRIND_LOG": folder / "log",
+        "OCLGRIND_DATA_RACES": 1,
+        "VAST_DEBUG": "no-cache-alloc",
+    }
+    assert (folder / "log").read_text() == ""

@@ -4,9 +4,11 @@ Every value is a whole number, and floats stay small, so no order of summation r
 """
 
 import copy
+import functools
 import random
 
 import numpy as np
+from kernels import COPY, HostCopy, kernel
 
 import vast
 
@@ -22,17 +24,31 @@ def fresh(x):
     return x if isinstance(x, vast.Array) else np.array(x, order="C")
 
 
+@functools.cache
+def copy_kernel(dtype):
+    return kernel(COPY.replace("float", f"vast_{dtype}"))
+
+
+def assign(target, value, way):
+    """Writes through an operation, which is `way`: a kernel or the host."""
+    if not isinstance(target, vast.Array):
+        target[...] = fresh(np.broadcast_to(value, target.shape))
+        return
+    value = vast.broadcast_to(vast.astype(value, target.dtype, copy=False), target.shape)
+    (HostCopy() if way == "host" else copy_kernel(str(target.dtype)))(value, target)
+
+
 def execute(lines, xp, arrays):
     variables = {f"v{i}": x for i, x in enumerate(arrays)}
-    exec("\n".join(lines), {"xp": xp, "fresh": fresh}, variables)
+    exec("\n".join(lines), {"xp": xp, "fresh": fresh, "assign": assign}, variables)
     return variables
 
 
 class Program:
     """Grows one line at a time, keeping those that NumPy accepts."""
 
-    def __init__(self, seed, length):
-        self.random = random.Random(seed)
+    def __init__(self, seed, length, operations=False):
+        self.random, self.operations = random.Random(seed), operations
         extents = LARGE_EXTENTS if seed % 2 else SMALL_EXTENTS
         self.extents = self.random.choices(extents, k=2) + self.random.choices(SMALL_EXTENTS, k=1)
         numbers = np.random.default_rng(seed)
@@ -152,12 +168,15 @@ class Program:
         value = self._operand(shape)
         if self.random.random() < 0.3:
             value = f"{value} + {self._operand(shape)}"
+        if self.operations and "v" in value and self.random.random() < 0.8:
+            way = self.random.choice(["kernel", "kernel", "host"])
+            return f"assign({name}[{index}], {value}, {way!r})"
         value = value if "v" not in value else f"fresh({value})"
         return f"{name}[{index}] {self.random.choice(['=', '=', '+=', '-='])} {value}"
 
     def _line(self):
         kind = self.random.random()
-        if kind < 0.25:
+        if kind < (0.35 if self.operations else 0.25):
             return self._write()
         value = self._view() if kind < 0.5 else f"fresh({self._computation()})"
         return f"v{len(self.variables)} = {value}"

@@ -2,6 +2,7 @@ import pickle
 import re
 import xml.etree.ElementTree as ET
 
+import numpy as np
 import pytest
 from gi.repository import GLib, Vast
 from support import ROOT
@@ -55,3 +56,10 @@ def test_an_error_is_both_a_gerror_and_numpys_kind():
 def test_a_default_constructed_object_is_refused(use):
     with pytest.raises(RuntimeError, match=r"was not|has no memory"):
         use()
+
+
+def test_a_dtype_equals_numpys():
+    assert vast.int64 == np.int64
+    assert vast.int64 != np.int32
+    assert np.dtype(vast.float32) == np.float32
+    assert vast.int64 not in (None, "nonsense", vast.uint64)

@@ -47,6 +47,7 @@ def test_ranges_take_dtypes():
         return {
             "bytes": xp.arange(9, 0, -2, dtype=xp.uint8),
             "floats": xp.arange(5, dtype=xp.float32),
+            "beyond": xp.arange(0, 15 * 10**18, 4 * 10**18, dtype=xp.float64),
             "closed": xp.linspace(0.1, 0.7, 5),
             "open": xp.linspace(1, -1, 5, endpoint=False, dtype=xp.float32),
             "floored": xp.linspace(-3, 3, 5, dtype=xp.int32),
@@ -75,6 +76,8 @@ def test_like_follows_its_argument_unless_given_a_device():
         (lambda: vast.zeros(3, dtype="float16"), TypeError, "float16"),
         (lambda: vast.zeros(3, device="tpu"), RuntimeError, "no device 'tpu'"),
         (lambda: vast.full(3, 256, dtype=vast.uint8), OverflowError, "256"),
+        (lambda: vast.arange(300, dtype=vast.uint8), OverflowError, "299 is out of range"),
+        (lambda: vast.zeros((None, 2)), TypeError, "depends on the inputs"),
         (lambda: vast.arange(0, 5, 0), ValueError, "step"),
         (lambda: vast.arange(np.inf), ValueError, "too long"),
         (lambda: vast.linspace(0, 1, -1), ValueError, "negative"),

@@ -14,7 +14,7 @@ RANDOM_PROGRAMS = """
     from programs import Program
     from support import assert_matches_numpy
     for seed in {seeds}:
-        program = Program(seed, length=14)
+        program = Program(seed, length=14, operations=seed >= 2)
         assert_matches_numpy(program, *program.inputs)
     """
 
@@ -100,24 +100,24 @@ def test_a_device_with_its_own_memory_gives_the_same_results():
     )
 
 
-def test_generated_kernels_are_clean_under_oclgrind(tmp_path):
-    (tmp_path / "oclgrind.icd").write_text("/usr/lib/oclgrind/liboclgrind-rt-icd.so\n")
-    program = (
-        RANDOM_PROGRAMS.format(seeds=range(0, 8, 2))
-        + """
+def test_generated_kernels_are_clean_under_oclgrind(oclgrind):
+    program = RANDOM_PROGRAMS.format(seeds=range(0, 8, 2)) + """
     x = vast.ones((201, 203), dtype=vast.float32)
     print(x.device.get_name(), vast.sum(vast.sum(x, axis=0)))
     """
-    )
-    log = tmp_path / "log"
-    output = run_python(
-        program,
-        OCL_ICD_VENDORS=tmp_path,
-        OCLGRIND_LOG=log,
-        OCLGRIND_DATA_RACES=1,
-        VAST_DEBUG="no-cache-alloc",
-    )
-    assert (output, log.read_text()) == ("Oclgrind Simulator 40803.0", "")
+    assert run_python(program, **oclgrind) == "Oclgrind Simulator 40803.0"
+
+
+def test_the_header_is_clean_under_oclgrind(oclgrind):
+    program = """
+        import test_cl_operation, test_kernel_header
+        test_kernel_header.test_group_reductions_take_any_group((300,))
+        test_kernel_header.test_access_by_index_and_through_a_function()
+        for start in (1, 32):
+            test_cl_operation.test_a_plain_kernel_keeps_within_a_slice(start, "opencl", vast.fuse)
+        print(vast.Device.get_default().get_name())
+        """
+    assert run_python(program, **oclgrind) == "Oclgrind Simulator"
 
 
 def test_a_device_without_float64_computes_in_float32():

@@ -1,4 +1,4 @@
-"""The examples are built as a user would build them, and agree to the last bit."""
+"""The examples are built as a user would build them."""
 
 import sys
 
@@ -7,27 +7,72 @@ import pytest
 from support import HILLSHADE, ROOT, TERRAIN, assert_same, run_command, shade_terrain
 
 EXAMPLES = ROOT / "examples"
+KERNELS = EXAMPLES / "kernels"
 FLAGS = "$(pkg-config --cflags --libs vast-1.0)"
 BUILDS = {
-    "c": f"cc -Wall -Werror {EXAMPLES}/c/hillshade.c {FLAGS} -o hillshade",
-    "vala": f"valac --fatal-warnings --pkg vast-1.0 -X -w {EXAMPLES}/vala/hillshade.vala",
+    ".c": f"cc -Wall -Werror {{source}} {FLAGS} -o example",
+    ".vala": "valac --fatal-warnings --pkg vast-1.0 -X -w {source} -o example",
 }
+RUN_COLLATZ = """
+import vast
+steps = vast.empty(4, dtype=vast.int32)
+vast.ClOperation.new_from_file(None, "collatz.c", "collatz")(vast.asarray([1, 2, 7, 27]), steps)
+print(steps)
+"""
 
 
-@pytest.mark.parametrize("language", ["c", "vala", "python"])
-def test_an_example_gives_the_numbers_of_the_graph_file(language, tmp_path, monkeypatch):
+@pytest.fixture(autouse=True)
+def _in_a_folder_of_its_own(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    program = (
-        ["./hillshade"]
-        if language in BUILDS
-        else [sys.executable, EXAMPLES / "python/hillshade.py"]
-    )
-    for command in (
-        ["sh", "-c", BUILDS.get(language, "true")],
-        [*program, TERRAIN, "example.npy"],
-        ["vast", "run", HILLSHADE, "--in", f"elevation={TERRAIN}", "--out", "shade=graph.npy"],
-    ):
-        result = run_command(*command)
-        assert result.returncode == 0, result.stdout + result.stderr
+
+
+def succeed(*command, **environment):
+    result = run_command(*command, **environment)
+    assert result.returncode == 0, result.stdout + result.stderr
+    return result.stdout.strip()
+
+
+def build(name):
+    source = EXAMPLES / name
+    if source.suffix == ".py":
+        return [sys.executable, source]
+    succeed("sh", "-c", BUILDS[source.suffix].format(source=source))
+    return ["./example"]
+
+
+def assert_prints_on_each_driver(command, expected, oclgrind):
+    assert succeed(*command) == expected
+    assert succeed(*command, **oclgrind) == expected
+
+
+@pytest.mark.parametrize("name", ["c/hillshade.c", "vala/hillshade.vala", "python/hillshade.py"])
+def test_hillshade_gives_the_numbers_of_the_graph_file(name, oclgrind):
+    program = build(name)
+    succeed(*program, TERRAIN, "example.npy")
+    succeed("vast", "run", HILLSHADE, "--in", f"elevation={TERRAIN}", "--out", "shade=graph.npy")
     assert_same(np.load("example.npy"), np.load("graph.npy"))
     assert_same(np.load("example.npy"), shade_terrain(), atol=1e-6)
+
+    np.savez("small", elevation=np.random.default_rng(0).integers(0, 99, (9, 23), np.int16))
+    succeed(*program, "small.npz", "small.npy", **oclgrind)
+
+
+@pytest.mark.parametrize(
+    ("name", "arguments", "expected"),
+    [
+        ("c/workflow.c", [KERNELS / "scale.cl"], "[12.  9.  6.  3.  0.]"),
+        ("vala/workflow.vala", [KERNELS / "scale.cl"], "[12.  9.  6.  3.  0.]"),
+        ("python/workflow.py", [KERNELS / "scale.cl"], "[12.  9.  6.  3.  0.]"),
+        ("python/velocities.py", [KERNELS / "speed.cl"], "5.0 13.0"),
+        ("graphs/relax.py", [], "25.0 in the middle"),
+        ("graphs/despike.py", [], "1/3 2/3 3/3 [-1. -1. -1. -1.  2.  2.]"),
+    ],
+)
+def test_an_example_prints_the_right_numbers(name, arguments, expected, oclgrind):
+    assert_prints_on_each_driver([*build(name), *arguments], expected, oclgrind)
+
+
+def test_a_kernel_in_vala_runs(oclgrind):
+    options = ["--fatal-warnings", "--nostdpkg", "--profile=posix", "--pkg", "vast-kernel-1.0", "-C"]
+    succeed("valac", *options, "--basedir", KERNELS, "--directory", ".", KERNELS / "collatz.vala")
+    assert_prints_on_each_driver([sys.executable, "-c", RUN_COLLATZ], "[  0   1  16 111]", oclgrind)

@@ -74,6 +74,12 @@ def test_read_only_memory_stays_read_only():
         x += 1
 
 
+def test_strides_that_repeat_an_element_make_an_array_read_only():
+    windows = np.lib.stride_tricks.as_strided(np.zeros(9), (5, 5), (8, 8))
+    assert vast.asarray(windows, copy=False).is_read_only()
+    assert not vast.asarray(np.zeros((4, 6))[::-1, ::2].T, copy=False).is_read_only()
+
+
 def test_numpys_view_is_live_and_read_only():
     x = vast.asarray([1, 2, 3], dtype=vast.int32)
     with counting() as growth:

@@ -1,7 +1,9 @@
 """The Python side of `vast.fuse`."""
 
 import collections
+import dataclasses
 import math
+import types
 
 import numpy as np
 import pytest
@@ -71,3 +73,58 @@ def test_host_arrays_are_refused():
         vast.fuse(abs)(np.ones(3))
     with pytest.raises(ValueError, match="different devices"):
         vast.fuse(vast.add)(vast.ones(3), vast.asarray(np.ones(3), device="cpu"))
+
+
+def test_the_attributes_of_an_object_are_part_of_the_signature():
+    class Model:
+        def __init__(self):
+            self.factor, self.weights = 2, vast.asarray([1.0])
+
+        @vast.fuse
+        def apply(self, x):
+            return x * self.factor * self.weights
+
+    model, x = Model(), vast.asarray([1.0])
+    assert model.apply(x).item() == 2
+    model.factor = 3
+    assert model.apply(x).item() == 3
+    model.weights = vast.asarray([10.0])
+    assert model.apply(x).item() == 30
+
+
+def test_a_dataclass_is_a_container():
+    @dataclasses.dataclass(frozen=True)
+    class State:
+        x: vast.Array
+        factor: float
+
+    step = vast.fuse(lambda state: State(state.x * state.factor, 0))
+    results = [step(State(vast.asarray([3]), factor)).x for factor in (2, 2.0)]
+    assert [(x.item(), x.dtype) for x in results] == [(6, vast.int64), (6, vast.float64)]
+
+
+def test_an_array_cannot_leave_by_a_way_that_a_later_call_would_miss():
+    x = vast.ones(1)
+    with pytest.raises(TypeError, match="cannot rebind"):
+        vast.fuse(lambda state: state.update(x=state["x"] + 1))({"x": x})
+    with pytest.raises(TypeError, match="cannot rebind"):
+        vast.fuse(lambda state: setattr(state, "x", state.x + 1))(types.SimpleNamespace(x=x))
+    with pytest.raises(TypeError, match="returns its arrays in"):
+        vast.fuse(lambda x: types.SimpleNamespace(x=x))(x)
+
+
+def test_a_moved_capture_is_read_at_each_call_and_a_list_is_not():
+    host = vast.asarray(np.zeros(2), device="cpu")
+    moved, listed = vast.fuse(lambda: host.to_device("opencl")), vast.fuse(lambda: vast.asarray([1.0]))
+    moved(), listed()
+    with host.mapped() as elements:
+        elements[:] = 5
+    assert moved().tolist() == [5, 5]
+    with counting() as growth:
+        assert listed().tolist() == [1]
+    assert growth.bytes_uploaded == 0
+
+
+def test_reshape_without_a_copy_goes_by_the_true_strides():
+    flatten = vast.fuse(lambda x: vast.reshape(x.T, -1, copy=False))
+    assert flatten(vast.asarray([[1, 2], [3, 4]]).T).tolist() == [1, 2, 3, 4]

@@ -146,3 +146,8 @@ def test_passes_can_be_turned_off(debug, expected):
         print(count_kernels(record(lambda x: (x * 2 + 1, -x), [9])))
         """
     assert run_python(program, VAST_DEBUG=debug) == expected
+
+
+def test_a_split_reduction_takes_little_memory_beside_its_operands():
+    product = record(lambda a, b: vast.sum(a[:, :, None] * b, axis=1), SQUARE, SQUARE)
+    assert "0 bytes more for temporaries" in product.explain()

@@ -167,3 +167,12 @@ def test_a_run_that_is_refused_writes_nothing():
     with pytest.raises(ValueError, match="broadcast"):
         run(record(lambda a, b: increment(a) + b, [None], [None]), x, floats(1, 2, 3))
     assert x.tolist() == [1, 2]
+
+
+def test_a_host_input_that_shares_a_device_inputs_memory_sees_its_writes():
+    def chase(a, b):
+        a += 1
+        return b + 0
+
+    x = floats(0, 0)
+    assert run(record(chase, [2], [2]), x, vast.asarray(x, device="cpu", copy=False)).tolist() == [1, 1]

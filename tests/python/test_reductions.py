@@ -112,3 +112,7 @@ def test_positions_pass_two_to_the_31(mode):
 def test_a_bad_reduction_is_named(reduce, error, message, mode):
     with pytest.raises(error, match=message):
         mode(reduce)(vast.empty((0, 3)))
+
+
+def test_a_sum_of_negative_zero_is_zero():
+    assert not np.signbit(vast.sum(vast.asarray([-0.0])).item())

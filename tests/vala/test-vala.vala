@@ -49,6 +49,47 @@ void test_run_async_and_call () throws Error {
     assert (executor.call ({ make_matrix ().index (":1") })[0].to_string () == "3.0");
 }
 
+/* Reverses a row of bytes on the host. */
+class Reverse : Vast.Operation {
+    public override bool invokev (Vast.Array[] arrays) throws Error {
+        if (arrays[0].get_dtype () != UINT8)
+            throw new Vast.Error.TYPE ("it takes bytes");
+
+        var before = arrays[0].index ("::-1").to_bytes ();
+        var view = arrays[0].map (WRITE);
+        Memory.copy ((uint8*) view.get_data () + arrays[0].get_offset (), before.get_data (), before.length);
+        return true;
+    }
+}
+
+class AddTen : Vast.ClOperation {
+    public AddTen () {
+        Object (source: "__kernel void add (__global uchar *x, int n) { x[get_global_id (0)] += n; }");
+    }
+
+    public override bool invokev (Vast.Array[] arrays) throws Error {
+        return base.invokev ({ arrays[0], new Vast.Array.int (10) });
+    }
+}
+
+void test_subclasses_are_nodes_of_a_graph () throws Error {
+    var graph = new Vast.Graph ();
+    graph.begin ();
+    var x = Vast.astype (make_matrix ().index ("0"), UINT8);
+    new Reverse ().invokev ({ x });
+    new AddTen ().invokev ({ x });
+    graph.add_output ("y", Vast.add (x, x));
+    graph.end ();
+
+    assert (new Vast.GraphExecutor (graph, null).call ({})[0].to_string () == "[26 24 22]");
+    try {
+        new Reverse ().invokev ({ make_matrix () });
+        assert_not_reached ();
+    } catch (Vast.Error.TYPE error) {
+        assert (error.message == "it takes bytes");
+    }
+}
+
 delegate void Check () throws Error;
 
 void add (string path, owned Check check) {
@@ -67,5 +108,6 @@ int main (string[] args) {
     add ("/vala/mapping", test_mapping);
     add ("/vala/errors-are-caught-by-code", test_errors_are_caught_by_code);
     add ("/vala/run-async-and-call", test_run_async_and_call);
+    add ("/vala/subclasses-are-nodes-of-a-graph", test_subclasses_are_nodes_of_a_graph);
     return Test.run ();
 }
