@@ -12,7 +12,8 @@ static VastArray *
 make_input (GError **error)
 {
   g_autoptr (VastMemRef) memory = vast_mem_ref_new (NULL, LENGTH * sizeof (float), error);
-  g_autoptr (GBytes) mapping = memory != NULL ? vast_mem_ref_map (memory, VAST_MAP_WRITE, error) : NULL;
+  g_autoptr (GBytes) mapping =
+      memory != NULL ? vast_mem_ref_map (memory, VAST_MAP_WRITE, error) : NULL;
 
   if (mapping == NULL)
     return NULL;
@@ -28,7 +29,8 @@ static char *
 compute (const char *path, GError **error)
 {
   g_autoptr (GFile) file = g_file_new_for_commandline_arg (path);
-  g_autoptr (VastOperation) scale = VAST_OPERATION (vast_cl_operation_new_from_file (NULL, file, "scale"));
+  g_autoptr (VastOperation) scale =
+      VAST_OPERATION (vast_cl_operation_new_from_file (NULL, file, "scale"));
   g_autoptr (VastArray) x = make_input (error);
   g_autoptr (VastArray) y = vast_empty_like (x, VAST_DTYPE_INVALID, error);
   g_autoptr (VastArray) z = vast_empty_like (x, VAST_DTYPE_INVALID, error);

@@ -80,7 +80,9 @@ def main():
     names = [name for name in known if name in (options.names or known)]
 
     print(f"{vast.Device.get_default()!r}, NumPy {np.__version__}, median of {options.rounds}\n")
-    problems = [problem for name in names if name in CHECKS for problem in CHECKS[name](options.rounds)]
+    problems = [
+        problem for name in names if name in CHECKS for problem in CHECKS[name](options.rounds)
+    ]
     if workloads := [name for name in names if name in WORKLOADS]:
         problems += measure_workloads(workloads, options.rounds)
     sys.exit("\n".join(problems) or None)

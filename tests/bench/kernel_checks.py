@@ -64,7 +64,9 @@ def check_access(rounds):
                 yield f"{operation.props.kernel_name} is wrong"
             runs.append(then_wait(repeat, repeats, operation, x, y, z, *rest))
         header, pointers = time_in_turns(runs, 5 * rounds)
-        print(f"VAST_AT on 2^{power} elements takes {header / pointers:.2f} times the time of pointers")
+        print(
+            f"VAST_AT on 2^{power} elements takes {header / pointers:.2f} times the time of pointers"
+        )
         if header > MAX_ACCESS_RATIO * pointers:
             yield f"VAST_AT is too slow on 2^{power} elements"
 
@@ -82,7 +84,9 @@ def check_overlap(rounds):
     runs = [then_wait(both, state, second) for second in (1, 0)]
     time_in_turns(runs, 1)
     apart, together = time_in_turns(runs, rounds)
-    print(f"Two kernels on separate rows take {apart / together:.2f} times as long as on the same row")
+    print(
+        f"Two kernels on separate rows take {apart / together:.2f} times as long as on the same row"
+    )
     return ()
 
 
@@ -107,7 +111,9 @@ def check_main_loop(_rounds):
         GLib.source_remove(timeout)
         executor.get_output("x")
         longest = 1e3 * max(after - before for before, after in itertools.pairwise(ticks))
-        print(f"A {TICK_MS} ms timeout waits at most {longest:.0f} ms during a {state} run of {ticks[-1] - ticks[0]:.1f} s")
+        print(
+            f"A {TICK_MS} ms timeout waits at most {longest:.0f} ms during a {state} run of {ticks[-1] - ticks[0]:.1f} s"
+        )
         if longest > MAX_WAIT_MS:
             yield f"the main loop stalled during the {state} run"
 

@@ -22,7 +22,8 @@ invokev (VastOperation *operation, VastArray **arrays, GError **error)
   g_autoptr (VastArray) count = vast_array_new_int (++self->n_calls);
 
   self->thread = g_thread_self ();
-  return VAST_OPERATION_CLASS (test_counter_parent_class)->invokev (operation, (VastArray *[]){ arrays[0], count, NULL }, error);
+  return VAST_OPERATION_CLASS (test_counter_parent_class)
+      ->invokev (operation, (VastArray *[]){ arrays[0], count, NULL }, error);
 }
 
 static void
@@ -58,10 +59,12 @@ test_a_subclass_runs_at_once_and_on_a_worker (void)
   g_autoptr (VastArray) x = vast_zeros (NULL, VAST_DTYPE_INT32, (gint64[]){ 2 }, 1, NULL);
   gboolean is_done = FALSE;
 
-  g_assert_true (vast_operation_invokev (VAST_OPERATION (counter), (VastArray *[]){ x, NULL }, NULL));
+  g_assert_true (
+      vast_operation_invokev (VAST_OPERATION (counter), (VastArray *[]){ x, NULL }, NULL));
   g_assert_true (counter->thread == g_thread_self ());
 
-  vast_operation_invokev_async (VAST_OPERATION (counter), (VastArray *[]){ x, NULL }, NULL, finish, &is_done);
+  vast_operation_invokev_async (VAST_OPERATION (counter), (VastArray *[]){ x, NULL }, NULL, finish,
+                                &is_done);
   while (!is_done)
     g_main_context_iteration (NULL, TRUE);
   g_assert_true (counter->thread != g_thread_self ());
@@ -98,7 +101,11 @@ test_a_graph_calls_an_override_only_when_it_runs (void)
 static void
 test_a_routine_takes_its_options_from_a_variant (void)
 {
-  g_autoptr (VastOperation) eye = vast_operation_lookup_with_options ("eye", g_variant_new_parsed ("{'n_rows': <int64 1>, 'n_cols': <int64 3>, 'k': <int64 1>, 'dtype': <'int8'>}"), NULL);
+  g_autoptr (VastOperation) eye = vast_operation_lookup_with_options (
+      "eye",
+      g_variant_new_parsed (
+          "{'n_rows': <int64 1>, 'n_cols': <int64 3>, 'k': <int64 1>, 'dtype': <'int8'>}"),
+      NULL);
   g_autoptr (VastArray) x = vast_array_new (NULL, VAST_DTYPE_INT32, (gint64[]){ 1, 3 }, 2, NULL);
 
   g_assert_true (vast_operation_invokev (eye, (VastArray *[]){ x, NULL }, NULL));
@@ -109,8 +116,11 @@ int
 main (int argc, char **argv)
 {
   g_test_init (&argc, &argv, NULL);
-  g_test_add_func ("/operation/a-subclass-runs-at-once-and-on-a-worker", test_a_subclass_runs_at_once_and_on_a_worker);
-  g_test_add_func ("/operation/a-graph-calls-an-override-only-when-it-runs", test_a_graph_calls_an_override_only_when_it_runs);
-  g_test_add_func ("/operation/a-routine-takes-its-options-from-a-variant", test_a_routine_takes_its_options_from_a_variant);
+  g_test_add_func ("/operation/a-subclass-runs-at-once-and-on-a-worker",
+                   test_a_subclass_runs_at_once_and_on_a_worker);
+  g_test_add_func ("/operation/a-graph-calls-an-override-only-when-it-runs",
+                   test_a_graph_calls_an_override_only_when_it_runs);
+  g_test_add_func ("/operation/a-routine-takes-its-options-from-a-variant",
+                   test_a_routine_takes_its_options_from_a_variant);
   return g_test_run ();
 }

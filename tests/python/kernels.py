@@ -6,7 +6,9 @@ import vast
 
 HEADER = "#include <cl/vast.h>\n"
 
-COPY = HEADER + """
+COPY = (
+    HEADER
+    + """
 __kernel void copy (VAST_IN (float, src), VAST_OUT (float, dst))
 {
   long i = get_global_id (0);
@@ -14,6 +16,7 @@ __kernel void copy (VAST_IN (float, src), VAST_OUT (float, dst))
     VAST_AT (dst, i) = VAST_AT (src, i);
 }
 """
+)
 
 # It checks no bound, as many existing kernels do not.
 AXPY = """

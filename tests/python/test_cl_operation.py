@@ -100,7 +100,11 @@ def test_typedefs_are_seen_through_and_structs_take_any_array():
         typedef struct { float a, b; } Pair;
         __kernel void swap (__global const Pair *p, __global real *z, real k) { *z = k * p->b; }
         """
-    operation, pair, z = kernel(source, options="-D REAL=double"), vast.asarray(ramp(2)), vast.empty(1)
+    operation, pair, z = (
+        kernel(source, options="-D REAL=double"),
+        vast.asarray(ramp(2)),
+        vast.empty(1),
+    )
     operation(pair, z, np.float32(2.5))
     assert z.item() == 2.5
     with pytest.raises(TypeError, match="argument 'z': it takes float64, not float32"):
@@ -109,8 +113,12 @@ def test_typedefs_are_seen_through_and_structs_take_any_array():
 
 def test_edited_includes_and_defines_reach_the_next_build(tmp_path):
     (tmp_path / "lib").mkdir()
-    (tmp_path / "fill.cl").write_text('\ufeff#include "a.h"\r\n#include "a.h"\n/*\n#include "a.h"\n*/\n' + FILL)
-    (tmp_path / "a.h").write_text('#pragma once\n#if 0\n#include "absent.h"\n#endif\n#include <b.h>\nstruct A { int a; };')
+    (tmp_path / "fill.cl").write_text(
+        '\ufeff#include "a.h"\r\n#include "a.h"\n/*\n#include "a.h"\n*/\n' + FILL
+    )
+    (tmp_path / "a.h").write_text(
+        '#pragma once\n#if 0\n#include "absent.h"\n#endif\n#include <b.h>\nstruct A { int a; };'
+    )
     file = vast.ClOperation.new_from_file(None, tmp_path / "fill.cl", "fill").props.file
     for value, extra in [(1, 0), (2, 0), (2, 5)]:
         (tmp_path / "lib/b.h").write_text(f'#include "../a.h"\n#define VALUE ({value} + EXTRA)\n')
@@ -131,7 +139,10 @@ def test_a_second_process_does_not_compile_a_kernel_again(tmp_path):
         kernel(COPY)(vast.asarray(ramp(2)), z)
         print(z, z.device.get_stats().kernels_compiled)
         """
-    assert [run_python(program, VAST_CACHE_DIR=tmp_path) for _ in range(2)] == ["[0. 1.] 1", "[0. 1.] 0"]
+    assert [run_python(program, VAST_CACHE_DIR=tmp_path) for _ in range(2)] == [
+        "[0. 1.] 1",
+        "[0. 1.] 0",
+    ]
 
 
 def test_a_build_error_has_the_users_file_and_line(tmp_path):

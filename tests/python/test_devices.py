@@ -101,10 +101,13 @@ def test_a_device_with_its_own_memory_gives_the_same_results():
 
 
 def test_generated_kernels_are_clean_under_oclgrind(oclgrind):
-    program = RANDOM_PROGRAMS.format(seeds=range(0, 8, 2)) + """
+    program = (
+        RANDOM_PROGRAMS.format(seeds=range(0, 8, 2))
+        + """
     x = vast.ones((201, 203), dtype=vast.float32)
     print(x.device.get_name(), vast.sum(vast.sum(x, axis=0)))
     """
+    )
     assert run_python(program, **oclgrind) == "Oclgrind Simulator 40803.0"
 
 

@@ -73,6 +73,13 @@ def test_an_example_prints_the_right_numbers(name, arguments, expected, oclgrind
 
 
 def test_a_kernel_in_vala_runs(oclgrind):
-    options = ["--fatal-warnings", "--nostdpkg", "--profile=posix", "--pkg", "vast-kernel-1.0", "-C"]
+    options = [
+        "--fatal-warnings",
+        "--nostdpkg",
+        "--profile=posix",
+        "--pkg",
+        "vast-kernel-1.0",
+        "-C",
+    ]
     succeed("valac", *options, "--basedir", KERNELS, "--directory", ".", KERNELS / "collatz.vala")
     assert_prints_on_each_driver([sys.executable, "-c", RUN_COLLATZ], "[  0   1  16 111]", oclgrind)

@@ -115,7 +115,10 @@ def test_an_array_cannot_leave_by_a_way_that_a_later_call_would_miss():
 
 def test_a_moved_capture_is_read_at_each_call_and_a_list_is_not():
     host = vast.asarray(np.zeros(2), device="cpu")
-    moved, listed = vast.fuse(lambda: host.to_device("opencl")), vast.fuse(lambda: vast.asarray([1.0]))
+    moved, listed = (
+        vast.fuse(lambda: host.to_device("opencl")),
+        vast.fuse(lambda: vast.asarray([1.0])),
+    )
     moved(), listed()
     with host.mapped() as elements:
         elements[:] = 5

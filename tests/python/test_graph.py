@@ -175,4 +175,7 @@ def test_a_host_input_that_shares_a_device_inputs_memory_sees_its_writes():
         return b + 0
 
     x = floats(0, 0)
-    assert run(record(chase, [2], [2]), x, vast.asarray(x, device="cpu", copy=False)).tolist() == [1, 1]
+    assert run(record(chase, [2], [2]), x, vast.asarray(x, device="cpu", copy=False)).tolist() == [
+        1,
+        1,
+    ]

@@ -127,7 +127,10 @@ def test_every_truncation_is_refused(path):
         ("[" * 100_000, "nested"),
         (document().replace("1,", '1, "version": 1,'), "the key 'version' twice"),
         (node("kernel", kernel="k"), "no kernel has the id 'k'"),
-        (document(kernels=[{"id": "k", "source": "text"}]), "'k' in kernels: 'source' must be a list"),
+        (
+            document(kernels=[{"id": "k", "source": "text"}]),
+            "'k' in kernels: 'source' must be a list",
+        ),
         (document() + "{}", "after the end"),
         (document(version=2, novelty=1), "version 2 of the graph format"),
         (document(input=[]), "key 'input' is not one of"),

@@ -88,7 +88,9 @@ def test_the_layout_is_that_of_abi_version_1():
 def test_every_dtype_has_its_type():
     arrays = ", ".join(f"VAST_INOUT (vast_{dtype}, x{i})" for i, dtype in enumerate(DTYPES[:6]))
     pointers = ", ".join(f"__global vast_{dtype} *p{i}" for i, dtype in enumerate(DTYPES[6:]))
-    body = "".join(f"VAST_AT (x{i}, 1) = 1;" for i in range(6)) + "".join(f"p{i}[1] = 1;" for i in range(5))
+    body = "".join(f"VAST_AT (x{i}, 1) = 1;" for i in range(6)) + "".join(
+        f"p{i}[1] = 1;" for i in range(5)
+    )
     sizes = "int check[sizeof (vast_complex64) == 8 && sizeof (vast_complex128) == 16 ? 1 : -1];"
     operation = kernel(f"{HEADER} __kernel void mark ({arrays}, {pointers}) {{ {sizes} {body} }}")
     operation.set_global_size(1)

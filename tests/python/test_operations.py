@@ -15,7 +15,9 @@ import vast
 def test_every_routine_is_found_by_name_and_described():
     names = vast.Operation.list_names()
     assert {"add", "sum", "index", "assign", "eye"} <= set(names)
-    described = {name: [p.name for p in vast.Operation.lookup(name).list_parameters()] for name in names}
+    described = {
+        name: [p.name for p in vast.Operation.lookup(name).list_parameters()] for name in names
+    }
     assert described["add"] == ["x1", "x2", "out"]
     assert described["var"] == ["x", "out", "axes", "keepdims", "correction"]
     assert described["update"] == ["destination", "value", "operation"]
@@ -24,7 +26,10 @@ def test_every_routine_is_found_by_name_and_described():
 
 
 def test_a_routine_writes_into_its_last_argument(mode):
-    add, total = vast.Operation.lookup("add"), vast.Operation.lookup("sum", axes=[0], keepdims=False)
+    add, total = (
+        vast.Operation.lookup("add"),
+        vast.Operation.lookup("sum", axes=[0], keepdims=False),
+    )
 
     @mode
     def compute(x, z):
@@ -45,7 +50,11 @@ def test_a_routine_writes_into_its_last_argument(mode):
         (lambda x: vast.Operation.lookup("sum", axis=0), TypeError, "no option 'axis'"),
         (lambda x: vast.Operation.lookup("sum", axes=0), TypeError, "'axes' must be a list"),
         (lambda x: vast.Operation.lookup("astype")(x, x), TypeError, "'dtype' is missing"),
-        (lambda x: vast.Operation.lookup("add")(x, x), TypeError, "3 arguments with its output, not 2"),
+        (
+            lambda x: vast.Operation.lookup("add")(x, x),
+            TypeError,
+            "3 arguments with its output, not 2",
+        ),
         (lambda x: vast.Operation.lookup("add")(x, 0.5, x), TypeError, "int8 cannot take"),
         (lambda x: vast.Operation.lookup("add")(x, x, x[1:]), ValueError, "does not broadcast"),
     ],
@@ -68,7 +77,9 @@ def test_a_host_operation_runs_between_fused_kernels():
     for n in (3, 4):
         assert_same(*executor.call([vast.asarray(ramp(n))]), 2 * ramp(n)[::-1] + ramp(n))
     assert copy.calls == [[True, False]] * 2
-    assert re.search(r"operation 2\n.*HostCopy.*kernel 3.*follows +operation 2", executor.explain(), re.DOTALL)
+    assert re.search(
+        r"operation 2\n.*HostCopy.*kernel 3.*follows +operation 2", executor.explain(), re.DOTALL
+    )
     assert count_kernels(executor) == 2
 
 
@@ -144,7 +155,9 @@ def test_an_executor_uploads_a_host_input_once_for_all_its_kernels():
 
 
 def list_edges(executor):
-    return {(int(a), int(b)) for a, b in re.findall(r"step(\d+) -> step(\d+)", executor.explain_dot())}
+    return {
+        (int(a), int(b)) for a, b in re.findall(r"step(\d+) -> step(\d+)", executor.explain_dot())
+    }
 
 
 def test_independent_steps_have_no_edge_and_their_own_lanes():
@@ -196,7 +209,10 @@ def test_many_writes_to_one_buffer_keep_their_order():
 def test_a_graph_with_kernels_saves_with_their_includes_and_sizes(tmp_path):
     (tmp_path / "axpy.h").write_text(AXPY)
     (tmp_path / "main.cl").write_text('#include <cl/vast.h>\n#include "axpy.h"\n')
-    axpy, file = vast.ClOperation.new_from_file(None, tmp_path / "main.cl", "axpy"), Gio.File.new_for_path(str(tmp_path / "graph.json"))
+    axpy, file = (
+        vast.ClOperation.new_from_file(None, tmp_path / "main.cl", "axpy"),
+        Gio.File.new_for_path(str(tmp_path / "graph.json")),
+    )
     with vast.Graph() as graph:
         x = graph.add_input("x", vast.float32, [4])
         y = x + 1
@@ -212,18 +228,27 @@ def test_a_graph_with_kernels_saves_with_their_includes_and_sizes(tmp_path):
         (tmp_path / name).unlink()
 
     loaded = vast.Graph.load(file)
-    assert vast.GraphExecutor.new(loaded, None).call([vast.asarray(ramp(4))])[0].tolist() == [1, 12.5, 23, 34]
+    assert vast.GraphExecutor.new(loaded, None).call([vast.asarray(ramp(4))])[0].tolist() == [
+        1,
+        12.5,
+        23,
+        34,
+    ]
     loaded.save(file)
     assert (tmp_path / "graph.json").read_text() == text
     assert len(json.loads(text)["kernels"]) == 1
     assert str(tmp_path) not in text
 
 
-@pytest.mark.parametrize("make", [HostCopy, lambda: type("Mine", (Vast.ClOperation,), {})(source=COPY)])
+@pytest.mark.parametrize(
+    "make", [HostCopy, lambda: type("Mine", (Vast.ClOperation,), {})(source=COPY)]
+)
 def test_a_graph_with_a_subclass_refuses_to_save(make, tmp_path):
     with vast.Graph() as graph:
         make()(graph.add_input("x", vast.float32, [1]), graph.add_input("y", vast.float32, [1]))
-    with pytest.raises(RuntimeError, match=r"subclass \S*(HostCopy|Mine).*only a plain ClOperation"):
+    with pytest.raises(
+        RuntimeError, match=r"subclass \S*(HostCopy|Mine).*only a plain ClOperation"
+    ):
         graph.save(Gio.File.new_for_path(str(tmp_path / "graph.json")))
     assert list(tmp_path.iterdir()) == []
 

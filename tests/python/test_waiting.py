@@ -74,7 +74,9 @@ def test_a_future_raises_what_the_call_does():
 @pytest.mark.parametrize("way", ["run", "loop", "future"])
 def test_progress_counts_every_step_on_the_callers_thread(way):
     executor, reports = chain(11), []
-    executor.connect("progress", lambda _, *counts: reports.append((*counts, threading.get_ident())))
+    executor.connect(
+        "progress", lambda _, *counts: reports.append((*counts, threading.get_ident()))
+    )
 
     async def main():
         await executor.run_future()
@@ -132,7 +134,9 @@ def test_a_run_stops_within_a_few_steps_of_a_cancellation():
     assert growth.launches <= 8
 
 
-@pytest.mark.parametrize("wait", [lambda x: x.device.synchronize(), lambda x: x.device.get_queue().finish()])
+@pytest.mark.parametrize(
+    "wait", [lambda x: x.device.synchronize(), lambda x: x.device.get_queue().finish()]
+)
 def test_waiting_for_a_queue_includes_calls_still_on_a_worker(wait):
     gate, x = Gate(), vast.asarray(ramp(3))
     gate.invokev_async([x], None, None)
