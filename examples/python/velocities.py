@@ -7,7 +7,7 @@ from gi.repository import Gio
 import vast
 
 
-class Speed(vast.ClOperation):  # type: ignore[name-defined]
+class Speed(vast.ClOperation):
     """Takes (u, v, result) or (u, v, w, result)."""
 
     def __init__(self, path: str) -> None:

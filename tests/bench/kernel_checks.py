@@ -65,7 +65,7 @@ def check_access(rounds):
             runs.append(then_wait(repeat, repeats, operation, x, y, z, *rest))
         header, pointers = time_in_turns(runs, 5 * rounds)
         print(
-            f"VAST_AT on 2^{power} elements takes {header / pointers:.2f} times the time of pointers"
+            f"VAST_AT on 2^{power} floats takes {header / pointers:.2f} times as long as pointers"
         )
         if header > MAX_ACCESS_RATIO * pointers:
             yield f"VAST_AT is too slow on 2^{power} elements"
@@ -112,7 +112,8 @@ def check_main_loop(_rounds):
         executor.get_output("x")
         longest = 1e3 * max(after - before for before, after in itertools.pairwise(ticks))
         print(
-            f"A {TICK_MS} ms timeout waits at most {longest:.0f} ms during a {state} run of {ticks[-1] - ticks[0]:.1f} s"
+            f"A {TICK_MS} ms timeout waits at most {longest:.0f} ms "
+            f"during a {state} run of {ticks[-1] - ticks[0]:.1f} s"
         )
         if longest > MAX_WAIT_MS:
             yield f"the main loop stalled during the {state} run"

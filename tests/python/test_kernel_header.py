@@ -107,8 +107,8 @@ def test_group_reductions_take_any_group(group):
         {
           VAST_SCRATCH (float, floats);
           VAST_SCRATCH (int, ints);
-          long i = get_global_id (0)
-                   + get_global_size (0) * (get_global_id (1) + get_global_size (1) * get_global_id (2));
+          long row = get_global_id (1) + get_global_size (1) * get_global_id (2);
+          long i = get_global_id (0) + get_global_size (0) * row;
           VAST_AT2 (z, i, 0) = VAST_GROUP_SUM (float, VAST_AT (x, i), floats);
           VAST_AT2 (z, i, 1) = VAST_GROUP_MAX (float, VAST_AT (x, i), floats);
           VAST_AT2 (z, i, 2) = VAST_GROUP_MIN (int, VAST_AT (x, i), ints);
@@ -126,7 +126,10 @@ def test_group_reductions_take_any_group(group):
 
 
 def test_parameters_are_described():
-    source = "__kernel void k (VAST_IN (int, a), VAST_OUT (float, b), __global long *c, __local int *d, uint e) {}"
+    source = """
+        __kernel void k (VAST_IN (int, a), VAST_OUT (float, b), __global long *c, __local int *d,
+                         uint e) {}
+        """
     read, write, kind = vast.MapFlags.READ, vast.MapFlags.WRITE, Vast.ParameterKind
     operation = kernel(HEADER + source)
     assert [(p.name, p.kind, p.dtype, p.access) for p in operation.list_parameters()] == [

@@ -86,7 +86,7 @@ is_misaligned (const Encoder *self, guint index)
 static gboolean
 is_overwritten (const Encoder *self, guint index)
 {
-  for (guint i = 0; !writes (self, index) && self->arrays[i] != NULL; i++)
+  for (guint i = 0; !writes (self, index) && i < self->interface->n_arguments; i++)
     if (writes (self, i) && vast_arrays_may_overlap (self->arrays[i], self->arrays[index]))
       return TRUE;
   return FALSE;
@@ -238,7 +238,7 @@ choose_program (Encoder *self, GError **error)
 {
   gboolean all_contiguous = TRUE;
 
-  for (guint i = 0; self->arrays[i] != NULL; i++)
+  for (guint i = 0; i < self->interface->n_arguments; i++)
     if (get_parameter (self, i)->kind == VAST_PARAMETER_ARRAY)
       {
         all_contiguous &= vast_layout_is_contiguous (&self->arrays[i]->layout);
@@ -268,7 +268,7 @@ vast_kernel_encode (const VastKernelSettings *settings, const VastKernelInterfac
   if (launch.grid.global[0] * launch.grid.global[1] * launch.grid.global[2] == 0)
     return TRUE;
 
-  for (guint i = 0; arrays[i] != NULL; i++)
+  for (guint i = 0; i < interface->n_arguments; i++)
     if (arrays[i]->kind == VAST_ARRAY_CONCRETE)
       {
         spans[i] = measure_span (arrays[i]);

@@ -55,7 +55,7 @@ check_group (const VastWorkSize *global, const VastWorkSize *local, const VastKe
 
   for (guint i = 0; i < VAST_MAX_DIMENSIONS; i++)
     {
-      gint64 extent = i < local->n_dimensions ? local->sizes[i] : 1;
+      gint64 extent = i < local->n_dimensions ? MAX (local->sizes[i], 1) : 1;
 
       if (info->required_group[i] > 0 && info->required_group[i] != (gsize) extent)
         return vast_fail (error, VAST_ERROR_VALUE,

@@ -74,27 +74,21 @@ def describe(
 
     That is None among the attributes of an object, where a graph can only capture an array.
     """
-    if isinstance(value, Array):
-        if arrays is None:
-            return _Identity(value)
-        return (
-            Array,
-            arrays.setdefault(value, len(arrays)),
-            int(value.get_dtype()),
-            *value.get_shape(),
-        )
+    if isinstance(value, Array) and arrays is not None:
+        number = arrays.setdefault(value, len(arrays))
+        return Array, number, int(value.get_dtype()), *value.get_shape()
     if (branches := _list_branches(value)) is not None:
         return type(value), *[(key, describe(branch, arrays, depth)) for key, branch in branches]
     if isinstance(value, slice):
         return slice, describe((value.start, value.stop, value.step), arrays, depth)
     if depth > 0 and (attributes := _get_attributes(value)):
         return _Identity(value), describe(attributes, None, depth - 1)
-    if isinstance(value, Hashable):
+    if isinstance(value, Hashable) and not isinstance(value, Array):
         # Equality would take 0.0 for -0.0, and never find a NaN.
         return type(value), repr(value) if hasattr(value, "is_integer") else value
-    if arrays is None:
-        return _Identity(value)
-    raise TypeError(
-        f"a fused function takes Vast arrays and hashable values, not {type(value).__name__}; "
-        "vast.asarray converts other data"
-    )
+    if arrays is not None:
+        raise TypeError(
+            f"a fused function takes Vast arrays and hashable values, not {type(value).__name__}; "
+            "vast.asarray converts other data"
+        )
+    return _Identity(value)

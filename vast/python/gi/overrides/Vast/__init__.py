@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import contextlib
-import functools
 import operator
 import struct
 import sys
@@ -11,8 +10,7 @@ from collections.abc import Callable, Iterator
 from types import ModuleType
 from typing import TYPE_CHECKING, Any, NoReturn, SupportsIndex, TypeAlias
 
-
-from gi.repository import Gio, GLib, GObject
+from gi.repository import GLib, GObject
 
 from gi.overrides import override  # type: ignore[attr-defined]
 
@@ -22,7 +20,10 @@ from ._errors import Vast
 if TYPE_CHECKING:
     from numpy.typing import NDArray
 
-    class _IntrospectedArray:
+    class _IntrospectedClass(type):
+        def __getattr__(cls, name: str) -> Any: ...
+
+    class _IntrospectedArray(metaclass=_IntrospectedClass):
         """With a base of unknown type, an array would pass for a float or anything else."""
 
         def __getattr__(self, name: str) -> Any: ...
@@ -373,7 +374,7 @@ class Array(_IntrospectedArray):
 
 
 @override
-class Device(Vast.Device):  # type: ignore[name-defined]
+class Device(Vast.Device):
     def __str__(self) -> str:
         return str(self.get_spec())
 
@@ -385,7 +386,7 @@ class Device(Vast.Device):  # type: ignore[name-defined]
 
 
 @override
-class Graph(Vast.Graph):  # type: ignore[name-defined]
+class Graph(Vast.Graph):
     """Records the array code in a `with` block."""
 
     def __enter__(self) -> Graph:
@@ -402,7 +403,7 @@ class Graph(Vast.Graph):  # type: ignore[name-defined]
 
 
 @override
-class Queue(Vast.Queue):  # type: ignore[name-defined]
+class Queue(Vast.Queue):
     """Is this thread's default queue in a `with` block."""
 
     def __enter__(self) -> Queue:

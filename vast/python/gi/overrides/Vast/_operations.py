@@ -57,7 +57,7 @@ def _run_future(self: Any) -> "asyncio.Future[None]":
     return _start_future(self.run_async, self.run_finish)
 
 
-def _prepare_subclass(cls: Any, **keywords: object) -> None:
+def _prepare_subclass(cls: Any, /, **keywords: object) -> None:
     """An override that returns nothing has succeeded, and one that raises has failed."""
     super(Vast.Operation, cls).__init_subclass__(**keywords)
     if (override := vars(cls).get("do_invokev")) is not None:
