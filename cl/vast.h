@@ -119,10 +119,11 @@ vast_locate_index (const vast_layout *layout, const long *index)
 #define VAST_SCRATCH_SIZE 256
 #define VAST_SCRATCH(type, name) __local type name[VAST_SCRATCH_SIZE]
 
-#define VAST_GROUP_SUM(type, value, scratch) vast_group_sum_##type (value, scratch)
-#define VAST_GROUP_PROD(type, value, scratch) vast_group_prod_##type (value, scratch)
-#define VAST_GROUP_MIN(type, value, scratch) vast_group_min_##type (value, scratch)
-#define VAST_GROUP_MAX(type, value, scratch) vast_group_max_##type (value, scratch)
+#define VAST_JOIN_(prefix, type) prefix##type
+#define VAST_GROUP_SUM(type, value, scratch) VAST_JOIN_ (vast_group_sum_, type) (value, scratch)
+#define VAST_GROUP_PROD(type, value, scratch) VAST_JOIN_ (vast_group_prod_, type) (value, scratch)
+#define VAST_GROUP_MIN(type, value, scratch) VAST_JOIN_ (vast_group_min_, type) (value, scratch)
+#define VAST_GROUP_MAX(type, value, scratch) VAST_JOIN_ (vast_group_max_, type) (value, scratch)
 
 /* A group larger than the scratch memory enters it in rounds. A tree then folds that. */
 #define VAST_DEFINE_REDUCTION(name, type, combination)                                      \

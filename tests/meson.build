@@ -6,14 +6,20 @@ test_environment.prepend('LD_LIBRARY_PATH', meson.project_build_root() / 'vast')
 
 test_programs = {}
 
-foreach name : ['array', 'executor', 'layout', 'mem-ref', 'opencl', 'operation']
+# The sanitizer does not look into GLib or the driver, and c/glib-locks.c tells it of GLib's locks.
+test_environment.set('TSAN_OPTIONS', 'ignore_noninstrumented_modules=1 halt_on_error=1')
+sanitizer_support = get_option('b_sanitize') == 'thread' ? ['c/glib-locks.c'] : []
+
+foreach name : ['array', 'executor', 'layout', 'mem-ref', 'opencl', 'operation', 'pool-model', 'threads']
   test_programs += {
     name: executable(
       'test-' + name,
       'c' / 'test-' + name + '.c',
+      sanitizer_support,
       # The library hides its layouts, so their test links them itself.
       objects: name == 'layout' ? libvast.extract_objects('core/layout.c', 'core/region.c') : [],
       dependencies: [vast_dep, dependency('OpenCL')],
+      export_dynamic: true,
       build_by_default: false,
     ),
   }
@@ -42,4 +48,11 @@ test(
   env: test_environment,
   depends: vast_gir[1],
   timeout: 120,
+)
+
+executable(
+  'bench-allocation',
+  'bench/allocation.c',
+  dependencies: [vast_dep, dependency('OpenCL')],
+  build_by_default: false,
 )

@@ -33,6 +33,10 @@ VAST_API
 G_DECLARE_FINAL_TYPE (VastCachingAllocator, vast_caching_allocator, VAST, CACHING_ALLOCATOR,
                       GObject)
 
+#define VAST_TYPE_MEMORY_POOL (vast_memory_pool_get_type ())
+VAST_API
+G_DECLARE_FINAL_TYPE (VastMemoryPool, vast_memory_pool, VAST, MEMORY_POOL, GObject)
+
 #define VAST_TYPE_ARRAY (vast_array_get_type ())
 VAST_API
 G_DECLARE_FINAL_TYPE (VastArray, vast_array, VAST, ARRAY, GObject)

@@ -19,6 +19,7 @@
 #include <vast/io/opencl.h>
 #include <vast/memory/allocator.h>
 #include <vast/memory/mem-ref.h>
+#include <vast/memory/pool.h>
 #include <vast/operations/cl-operation.h>
 #include <vast/operations/operation.h>
 #include <vast/operations/parameter.h>

@@ -1,4 +1,4 @@
-"""Times the workloads through `vast.fuse` beside NumPy, and what users' kernels cost."""
+"""Times the workloads through `vast.fuse` beside NumPy, and what kernels and memory cost."""
 
 import argparse
 import functools
@@ -7,12 +7,15 @@ import statistics
 import sys
 import tempfile
 
+import kernel_checks
+import memory_checks
 import numpy as np
-from kernel_checks import CHECKS
 from timing import time_in_turns
 from workloads import WORKLOADS
 
 import vast
+
+CHECKS = kernel_checks.CHECKS | memory_checks.CHECKS
 
 # The least speed, as a multiple of NumPy's: of each workload, and of their geometric mean.
 EACH_TARGET = 1

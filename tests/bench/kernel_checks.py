@@ -5,7 +5,7 @@ import time
 
 import numpy as np
 from gi.repository import GLib
-from timing import time_in_turns
+from timing import repeat, time_in_turns
 
 import vast
 
@@ -69,11 +69,6 @@ def check_access(rounds):
         )
         if header > MAX_ACCESS_RATIO * pointers:
             yield f"VAST_AT is too slow on 2^{power} elements"
-
-
-def repeat(count, function, *arguments):
-    for _ in range(count):
-        function(*arguments)
 
 
 def check_overlap(rounds):

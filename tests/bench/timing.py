@@ -11,3 +11,8 @@ def time_in_turns(contestants, rounds):
             run()
             own_times.append(time.perf_counter() - start)
     return [statistics.median(own_times) for own_times in times]
+
+
+def repeat(count, function, *arguments):
+    for _ in range(count):
+        function(*arguments)

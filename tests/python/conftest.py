@@ -1,3 +1,4 @@
+import gc
 import os
 
 import pytest
@@ -21,6 +22,34 @@ def mode(request):
     import vast  # noqa: PLC0415
 
     return vast.fuse if request.param == "fused" else lambda function: function
+
+
+def _lend(device):
+    """The device is the current one, with an empty cache, and gets its settings back."""
+    cache = device.get_allocator()
+    limit = cache.get_limit()
+    gc.collect()
+    cache.trim()
+    device.synchronize()
+    with device.get_queue():
+        yield device
+    device.set_memory_limit(0)
+    device.set_allocator(None)
+    cache.set_limit(limit)
+
+
+@pytest.fixture
+def device():
+    import vast  # noqa: PLC0415
+
+    yield from _lend(vast.Device.get_default())
+
+
+@pytest.fixture
+def opencl():
+    import vast  # noqa: PLC0415
+
+    yield from _lend(vast.Device.open("opencl"))
 
 
 @pytest.fixture

@@ -11,6 +11,7 @@ from pathlib import Path
 
 import numpy as np
 import PIL.Image
+import pytest
 import workloads
 
 import vast
@@ -30,6 +31,10 @@ COUNTERS = [
     "bytes_downloaded",
     "driver_allocations",
 ]
+
+
+CACHES = vast.Device.open("cpu").get_allocator().get_limit() > 0
+needs_cache = pytest.mark.skipif(not CACHES, reason="caching is turned off")
 
 
 def assert_same(actual, expected, note="", **tolerances):

@@ -51,6 +51,8 @@ def test_an_error_is_both_a_gerror_and_numpys_kind():
         lambda: Vast.Queue().finish(),
         lambda: Vast.GraphExecutor().run(None),
         lambda: Vast.CachingAllocator().allocate(1),
+        lambda: Vast.MemoryPool().reserve(1),
+        lambda: Vast.MemoryPool().shrink_to_fit(),
     ],
 )
 def test_a_default_constructed_object_is_refused(use):

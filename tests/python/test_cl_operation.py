@@ -129,7 +129,8 @@ def test_edited_includes_and_defines_reach_the_next_build(tmp_path):
 def test_an_include_that_a_macro_names_is_never_stale(tmp_path):
     for value in (1, 2):
         (tmp_path / "a.h").write_text(f"#define VALUE {value}\n")
-        assert fill(kernel(f'#define NAME "{tmp_path}/a.h"\n#include NAME\n{FILL}')) == value
+        (tmp_path / "a.cl").write_text(f'#define NAME "a.h"\n#include NAME\n{FILL}')
+        assert fill(vast.ClOperation.new_from_file(None, tmp_path / "a.cl")) == value
 
 
 def test_a_second_process_does_not_compile_a_kernel_again(tmp_path):

@@ -1,4 +1,4 @@
-"""Memory, queues, and processes on drivers of different kinds."""
+"""Queues, and processes on drivers of different kinds."""
 
 import shutil
 
@@ -9,7 +9,6 @@ from support import counting, run_command, run_python
 
 import vast
 
-MIB = 2**20
 RANDOM_PROGRAMS = """
     from programs import Program
     from support import assert_matches_numpy
@@ -17,15 +16,6 @@ RANDOM_PROGRAMS = """
         program = Program(seed, length=14, operations=seed >= 2)
         assert_matches_numpy(program, *program.inputs)
     """
-
-
-@pytest.fixture
-def device():
-    device = vast.Device.get_default()
-    yield device
-    device.set_memory_limit(0)
-    device.set_allocator(None)
-    device.get_allocator().trim()
 
 
 def test_a_spec_opens_the_same_object_each_time():
@@ -38,49 +28,6 @@ def test_a_queue_sets_the_device_of_new_arrays():
     with vast.Queue.new(vast.Device.open("cpu")):
         assert str(vast.empty(1).device) == "cpu"
     assert vast.empty(1).device is vast.Device.get_default()
-
-
-def test_freed_memory_is_cached_until_it_is_trimmed(device):
-    Vast.MemRef.new(device, 3 * MIB)
-    with counting() as growth:
-        Vast.MemRef.new(device, 3 * MIB - 5)
-    assert growth.driver_allocations == 0
-    assert device.get_stats().cached_bytes >= 3 * MIB
-    device.get_allocator().trim()
-    assert device.get_stats().cached_bytes == 0
-
-
-def test_cached_memory_makes_way_under_a_limit(device):
-    device.set_memory_limit(1024 * MIB)
-    Vast.MemRef.new(device, 512 * MIB)
-    held = Vast.MemRef.new(device, 768 * MIB)
-    with pytest.raises(MemoryError, match="out of memory"):
-        Vast.MemRef.new(device, 512 * MIB)
-    assert device.get_stats().peak_bytes >= held.get_size()
-
-
-def test_every_allocation_goes_through_the_devices_allocator(device):
-    own, sizes = device.get_allocator(), []
-
-    class Offsetting(GObject.Object, Vast.Allocator):
-        def do_allocate(self, size):
-            sizes.append(size)
-            return own.allocate(size + 16).slice(16, size + 16)
-
-    device.set_allocator(Offsetting())
-    assert (vast.asarray(np.ones(3)) + 1).tolist() == [2, 2, 2]
-    assert sizes == [24, 24]
-
-
-def test_memory_that_another_queue_still_fills_is_not_reused(device):
-    slow_fill = vast.fuse(lambda: vast.linspace(1, 2, 2 * MIB) ** 2.5)
-    for _ in range(3):
-        with vast.Queue.new(device):
-            slow_fill()
-        with vast.Queue.new(device):
-            zeros = vast.zeros(2 * MIB)
-        device.synchronize()
-        assert not np.asarray(zeros).any()
 
 
 def test_a_device_with_its_own_memory_gives_the_same_results():

@@ -103,6 +103,7 @@ def test_every_dtype_has_its_type():
 @pytest.mark.parametrize("group", [(1,), (7,), (256,), (300,), (5, 3, 2)])
 def test_group_reductions_take_any_group(group):
     source = """
+        #define REAL float
         __kernel void reduce (VAST_IN (float, x), VAST_OUT (float, z))
         {
           VAST_SCRATCH (float, floats);
@@ -110,7 +111,7 @@ def test_group_reductions_take_any_group(group):
           long row = get_global_id (1) + get_global_size (1) * get_global_id (2);
           long i = get_global_id (0) + get_global_size (0) * row;
           VAST_AT2 (z, i, 0) = VAST_GROUP_SUM (float, VAST_AT (x, i), floats);
-          VAST_AT2 (z, i, 1) = VAST_GROUP_MAX (float, VAST_AT (x, i), floats);
+          VAST_AT2 (z, i, 1) = VAST_GROUP_MAX (REAL, VAST_AT (x, i), floats);
           VAST_AT2 (z, i, 2) = VAST_GROUP_MIN (int, VAST_AT (x, i), ints);
           VAST_AT2 (z, i, 3) = VAST_GROUP_PROD (int, VAST_AT (x, i) < 0 ? -1 : 1, ints);
         }

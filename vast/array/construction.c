@@ -2,6 +2,7 @@
 
 #include "vast/array/array-private.h"
 #include "vast/core/error-private.h"
+#include "vast/memory/pool.h"
 
 /* Makes the dense layout of a shape, and gives its size in bytes. */
 static gboolean
@@ -52,6 +53,33 @@ vast_array_new (VastDevice *device, VastDType dtype, const gint64 *shape, gsize 
 }
 
 /**
+ * vast_memory_pool_reserve_array:
+ * @self: a pool
+ * @dtype: the type of the elements
+ * @shape: (array length=rank) (nullable): the extent of each axis
+ * @rank: the number of axes
+ * @error: return location for an error
+ *
+ * Reserves a row-major array, whose elements are unspecified.
+ *
+ * Returns: (transfer full): the array
+ */
+VastArray *
+vast_memory_pool_reserve_array (VastMemoryPool *self, VastDType dtype, const gint64 *shape,
+                                gsize rank, GError **error)
+{
+  VastLayout layout;
+  gsize size;
+
+  if (!lay_out (&layout, dtype, shape, rank, &size, error))
+    return NULL;
+
+  g_autoptr (VastMemRef) mem_ref = vast_memory_pool_reserve (self, size, error);
+
+  return mem_ref != NULL ? vast_array_new_view (mem_ref, dtype, &layout, FALSE) : NULL;
+}
+
+/**
  * vast_array_new_from_data:
  * @device: (nullable): the device, or %NULL for the default
  * @dtype: the type of the elements
@@ -85,7 +113,8 @@ is_aligned (VastMemRef *mem_ref, VastDType dtype)
 {
   gsize size = vast_dtype_get_size (dtype);
 
-  return mem_ref->offset % size == 0 && (guintptr) mem_ref->block->buffer.host % size == 0;
+  return mem_ref->offset % size == 0
+         && (!mem_ref->block->is_foreign || (guintptr) mem_ref->block->buffer.host % size == 0);
 }
 
 /**

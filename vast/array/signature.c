@@ -2,7 +2,7 @@
 
 typedef struct
 {
-  guintptr space; /* 0 for the host's memory, where two blocks can overlap; else the buffer */
+  guintptr space;
   gint64 start;
   gint64 end;
   gint64 first_element;
@@ -20,14 +20,14 @@ vast_signature_of (VastArray *array, gint number)
 static Range
 measure (VastArray *array, gint input)
 {
-  VastBlock *block = array->mem_ref->block;
-  gint64 base = (gint64) ((guintptr) block->buffer.host + array->mem_ref->offset);
+  VastPlace place = vast_block_get_place (array->mem_ref->block);
+  gint64 base = place.start + (gint64) array->mem_ref->offset;
   gint64 item_size = (gint64) vast_dtype_get_size (array->dtype);
   gint64 lowest, highest;
 
   vast_layout_get_bounds (&array->layout, &lowest, &highest);
   return (Range){
-    .space = block->buffer.host != NULL ? 0 : (guintptr) block->buffer.handle,
+    .space = place.space,
     .start = base + lowest * item_size,
     .end = base + (highest + 1) * item_size,
     .first_element = base + array->layout.offset * item_size,
@@ -51,10 +51,12 @@ vast_signatures_find_aliases (VastSignature *signatures, VastArray *const *array
 {
   g_autoptr (GArray) ranges = g_array_new (FALSE, FALSE, sizeof (Range));
   Range group = { .end = G_MININT64 };
+  GMutexLocker *locker = vast_places_lock ();
 
   for (guint i = 0; i < n_arrays; i++)
     if (arrays[i]->mem_ref != NULL && vast_array_get_size (arrays[i]) > 0)
       g_array_append_vals (ranges, (Range[]){ measure (arrays[i], (gint) i) }, 1);
+  g_mutex_locker_free (locker);
   g_array_sort (ranges, compare_ranges);
 
   for (guint i = 0; i < ranges->len; i++)
@@ -84,6 +86,7 @@ vast_signatures_new (const GPtrArray *arrays, gboolean find_aliases)
 gboolean
 vast_arrays_may_overlap (VastArray *first, VastArray *second)
 {
+  g_autoptr (GMutexLocker) locker = vast_places_lock ();
   VastArray *arrays[] = { first, second };
   Range ranges[] = { measure (first, 0), measure (second, 1) };
   VastRegion regions[2];

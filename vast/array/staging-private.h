@@ -6,7 +6,8 @@
 #include "vast/array/signature-private.h"
 
 /* Gives a new list, in which the other inputs stand for themselves. */
-GPtrArray *vast_stage (const GPtrArray *inputs, VastDevice *device, GError **error);
+GPtrArray *vast_stage (const GPtrArray *inputs, VastDevice *device, VastAllocator *allocator,
+                       GError **error);
 
 /* Waits for the work on @stand_in, and copies its elements back. */
 gboolean vast_unstage (VastArray *stand_in, VastArray *original, GError **error);

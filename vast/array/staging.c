@@ -1,6 +1,7 @@
 #include "vast/array/staging-private.h"
 #include "vast/array/transfer-private.h"
 #include "vast/core/error-private.h"
+#include "vast/memory/allocator-private.h"
 
 /* A stand-in starts as far past a multiple of this as its original, so every dtype stays aligned. */
 #define ALIGNMENT 16
@@ -44,7 +45,7 @@ cover (Span *span, const VastHostView *view)
 
 static VastArray *
 make_stand_in (VastArray *array, const VastHostView *view, Span *span, VastDevice *device,
-               GError **error)
+               VastAllocator *allocator, GError **error)
 {
   gint64 margin = span->start % ALIGNMENT;
   gsize size = span->end - span->start;
@@ -54,7 +55,7 @@ make_stand_in (VastArray *array, const VastHostView *view, Span *span, VastDevic
     return vast_array_share (array, device, error);
   if (span->memory == NULL)
     {
-      span->memory = vast_mem_ref_new (device, margin + size, error);
+      span->memory = vast_device_allocate (device, allocator, margin + size, error);
       if (span->memory == NULL
           || !vast_mem_ref_upload (span->memory, margin, (gpointer) (gintptr) span->start, size,
                                    error))
@@ -84,7 +85,7 @@ needs_staging (gconstpointer array, gconstpointer device)
 }
 
 GPtrArray *
-vast_stage (const GPtrArray *inputs, VastDevice *device, GError **error)
+vast_stage (const GPtrArray *inputs, VastDevice *device, VastAllocator *allocator, GError **error)
 {
   if (!g_ptr_array_find_with_equal_func ((GPtrArray *) inputs, device, needs_staging, NULL))
     return g_ptr_array_ref ((GPtrArray *) inputs);
@@ -109,11 +110,11 @@ vast_stage (const GPtrArray *inputs, VastDevice *device, GError **error)
       g_array_index (spans, Span, signatures[i].group).is_on_device = TRUE;
   for (guint i = 0; i < inputs->len; i++)
     {
-      VastArray *stand_in =
-          needs_staging (arrays[i], device)
-              ? make_stand_in (arrays[i], &g_array_index (views, VastHostView, i),
-                               &g_array_index (spans, Span, signatures[i].group), device, error)
-              : g_object_ref (arrays[i]);
+      VastArray *stand_in = needs_staging (arrays[i], device)
+                                ? make_stand_in (arrays[i], &g_array_index (views, VastHostView, i),
+                                                 &g_array_index (spans, Span, signatures[i].group),
+                                                 device, allocator, error)
+                                : g_object_ref (arrays[i]);
 
       if (stand_in == NULL)
         return NULL;

@@ -6,14 +6,14 @@
 static gboolean
 copy_elements (VastArray *from, VastArray *to, GError **error)
 {
-  g_auto (VastHostView) source = { NULL };
+  if (from->kind == VAST_ARRAY_CONCRETE && vast_layout_is_contiguous (&from->layout))
+    {
+      gsize start = vast_array_get_offset (from);
+      g_autoptr (VastMemRef) source =
+          vast_mem_ref_slice (from->mem_ref, start, start + to->mem_ref->size, error);
 
-  if (!vast_host_view_init (&source, from, VAST_MAP_READ, error))
-    return FALSE;
-  if (vast_layout_is_contiguous (&from->layout))
-    return vast_mem_ref_upload (to->mem_ref, 0,
-                                vast_host_view_get_address (&source, from->layout.offset),
-                                to->mem_ref->size, error);
+      return source != NULL && vast_mem_ref_copy_to (source, to->mem_ref, error);
+    }
 
   g_autoptr (GBytes) elements = vast_array_to_bytes (from, error);
 

@@ -17,17 +17,24 @@ typedef struct
   VastTarget target;
 } VastDeviceInfo;
 
-typedef struct
+typedef struct _VastBuffer VastBuffer;
+
+struct _VastBuffer
 {
   gpointer handle;
-  guint8 *host; /* its address in this process, where the device shares host memory */
+  guint8 *host; /* its address in this process, if the host can use it there */
   gsize size;
-} VastBuffer;
+
+  /* Of a part of another buffer. */
+  const VastBuffer *whole;
+  gsize origin; /* a multiple of the device's alignment */
+};
 
 typedef enum
 {
   VAST_COMMAND_LAUNCH,
   VAST_COMMAND_COPY,
+  VAST_COMMAND_FILL,
   VAST_COMMAND_UPLOAD,
   VAST_COMMAND_DOWNLOAD,
   VAST_COMMAND_MAP, /* makes the host address of a shared buffer valid */
@@ -74,6 +81,7 @@ typedef struct
   gpointer host;
   const VastBuffer *source; /* of a copy */
   gsize source_offset;
+  guint8 filler;
   gboolean writable;
 
   /* Launches. */
@@ -121,14 +129,21 @@ typedef void (*VastFoundDeviceFunc) (gpointer native, const VastDeviceInfo *info
 typedef struct
 {
   const gchar *name;
+  gboolean is_host; /* its buffers are plain memory, which needs no mapping and no handle */
 
   /* Reports each usable device, or says why there is none. Devices are never freed. */
   gboolean (*discover) (VastFoundDeviceFunc found, gpointer data, GError **error);
 
   /* Fills in a buffer of the size given in it. If it has a host address, it wraps that memory. */
   gboolean (*allocate) (gpointer device, VastBuffer *buffer, GError **error);
-  /* Does not wait: the memory goes once enqueued work is done with it. */
+  /* Makes the handle of a part. */
+  gboolean (*divide) (VastBuffer *part, GError **error);
+  /* Does not wait. The handle of a part may still have work, and any other at most an unmapping. */
   void (*release) (VastBuffer *buffer);
+
+  /* Host memory that the device transfers to and from by itself. */
+  gboolean (*allocate_pinned) (gpointer device, VastBuffer *buffer, GError **error);
+  void (*release_pinned) (gpointer device, VastBuffer *buffer);
 
   /* NULL on a back end that only holds memory. A program is built from its source, or from a binary
    * that an earlier build gave. */
@@ -156,5 +171,8 @@ typedef struct
 /* In order of preference, ending in NULL; vast/init.c defines it. */
 extern const VastBackend *const vast_backends[];
 
-/* Host memory for a buffer, aligned for any vector. Free it with free (). */
+/* Enough for any vector. */
+#define VAST_HOST_ALIGNMENT 128
+
+/* Host memory for a buffer. Free it with free (). */
 gpointer vast_host_allocate (gsize size, GError **error);

@@ -24,6 +24,13 @@ struct _VastDevice
   guint64 memory_limit;
   VastAllocator *allocator;
   VastCachingAllocator *own_allocator;
+  VastCachingAllocator *host_allocator;
+  GSList *caches;         /* of this device's memory; it only grows at its head */
+  guint64 retiring_bytes; /* freed, and waiting for work to end */
+  guint64 n_retired;
+  guint64 n_reaped;
+  GCond reaped;
+  GThreadPool *reaper;
 };
 
 #define VAST_COUNT(device, counter, amount) \

@@ -31,7 +31,7 @@ vast_device_new (const VastBackend *backend, gpointer native, const VastDeviceIn
   self->info = *info;
   self->spec = backend->queue_new != NULL ? g_strdup_printf ("%s:%u", backend->name, index)
                                           : g_strdup (backend->name);
-  self->busy = g_ptr_array_new_with_free_func (g_object_unref);
+  self->busy = vast_events_new ();
   self->queue = vast_queue_new (self);
   self->transfer_queue = vast_queue_new (self);
   return self;

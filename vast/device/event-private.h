@@ -9,6 +9,7 @@ struct _VastEvent
 
   VastDevice *device;
   guint64 queue_id;
+  guint64 serial;     /* rises along a queue */
   gpointer native;    /* NULL if it was complete from the start */
   gint has_succeeded; /* atomic; spares further questions to the driver */
 };
@@ -24,3 +25,9 @@ gboolean vast_events_wait (GPtrArray *events, GError **error);
 
 /* Adds @event to a list that holds the latest event of each queue, and drops complete ones. */
 void vast_events_update (GPtrArray *events, VastEvent *event);
+
+static inline GPtrArray *
+vast_events_new (void)
+{
+  return g_ptr_array_new_with_free_func (g_object_unref);
+}

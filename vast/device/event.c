@@ -34,8 +34,10 @@ vast_event_init (VastEvent *self)
 VastEvent *
 vast_event_new (VastDevice *device, guint64 queue_id, gpointer native)
 {
+  static guint64 last_serial;
   VastEvent *self = g_object_new (VAST_TYPE_EVENT, NULL);
 
+  self->serial = __atomic_add_fetch (&last_serial, 1, __ATOMIC_RELAXED);
   self->device = device;
   self->queue_id = queue_id;
   self->native = native;
@@ -113,9 +115,11 @@ vast_events_update (GPtrArray *events, VastEvent *event)
 {
   for (guint i = events->len; i-- > 0;)
     {
-      VastEvent *earlier = events->pdata[i];
+      VastEvent *other = events->pdata[i];
 
-      if (earlier->queue_id == event->queue_id || vast_event_is_complete (earlier))
+      if (other->queue_id == event->queue_id && other->serial >= event->serial)
+        return;
+      if (other->queue_id == event->queue_id || vast_event_is_complete (other))
         g_ptr_array_remove_index_fast (events, i);
     }
   g_ptr_array_add (events, g_object_ref (event));

@@ -4,7 +4,6 @@
 #include <stdlib.h>
 #include <sys/mman.h>
 
-#define ALIGNMENT 128
 #define HUGE_PAGE ((gsize) 2 << 20)
 
 gpointer
@@ -13,7 +12,7 @@ vast_host_allocate (gsize size, GError **error)
   gboolean is_large = size >= 2 * HUGE_PAGE;
   gpointer memory;
 
-  if (posix_memalign (&memory, is_large ? HUGE_PAGE : ALIGNMENT, MAX (size, 1)) != 0)
+  if (posix_memalign (&memory, is_large ? HUGE_PAGE : VAST_HOST_ALIGNMENT, MAX (size, 1)) != 0)
     return vast_fail_null (error, VAST_ERROR_NO_MEMORY, "the host cannot allocate %zu bytes", size);
 #ifdef MADV_HUGEPAGE
   /* Faulting in small pages takes several times as long as filling them. */

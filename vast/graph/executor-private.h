@@ -17,9 +17,10 @@ struct _VastGraphExecutor
   gboolean writes; /* to any input */
   VastPlanCache *plans;
 
-  GMutex lock;        /* guards the rest */
-  VastArray **arrays; /* for each source, or NULL */
-  GPtrArray *results; /* of the last run that succeeded, or NULL */
+  GMutex lock;              /* guards the rest */
+  VastArray **arrays;       /* for each source, or NULL */
+  VastAllocator *allocator; /* or NULL for the device's */
+  GPtrArray *results;       /* of the last run that succeeded, or NULL */
 };
 
 gboolean vast_graph_executor_check (VastGraphExecutor *self, GError **error);

@@ -26,6 +26,7 @@ vast_graph_executor_finalize (GObject *object)
     g_clear_object (&self->arrays[i]);
   g_free (self->arrays);
   g_clear_pointer (&self->results, g_ptr_array_unref);
+  g_clear_object (&self->allocator);
   g_mutex_clear (&self->lock);
   vast_plan_cache_free (self->plans);
   vast_ports_clear (&self->inputs);
@@ -182,6 +183,43 @@ vast_graph_executor_get_device (VastGraphExecutor *self)
   g_return_val_if_fail (VAST_IS_GRAPH_EXECUTOR (self), NULL);
 
   return self->device;
+}
+
+/**
+ * vast_graph_executor_get_allocator:
+ * @self: an executor
+ *
+ * Gets the allocator that was set for the executor.
+ *
+ * Returns: (transfer full) (nullable): the allocator, or %NULL if it uses its device's
+ */
+VastAllocator *
+vast_graph_executor_get_allocator (VastGraphExecutor *self)
+{
+  g_return_val_if_fail (VAST_IS_GRAPH_EXECUTOR (self), NULL);
+
+  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->lock);
+
+  return self->allocator != NULL ? g_object_ref (self->allocator) : NULL;
+}
+
+/**
+ * vast_graph_executor_set_allocator:
+ * @self: an executor
+ * @allocator: (nullable): an allocator of its device's memory, or %NULL for the device's
+ *
+ * Sets where later runs get their outputs, their temporaries and their copies of host inputs.
+ */
+void
+vast_graph_executor_set_allocator (VastGraphExecutor *self, VastAllocator *allocator)
+{
+  g_return_if_fail (VAST_IS_GRAPH_EXECUTOR (self));
+  g_return_if_fail (allocator == NULL || VAST_IS_ALLOCATOR (allocator));
+
+  g_mutex_lock (&self->lock);
+  g_autoptr (VastAllocator) previous = self->allocator;
+  self->allocator = allocator != NULL ? g_object_ref (allocator) : NULL;
+  g_mutex_unlock (&self->lock);
 }
 
 static gboolean

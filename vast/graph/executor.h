@@ -8,6 +8,8 @@ VAST_API VastGraphExecutor *vast_graph_executor_new (VastGraph *graph, VastDevic
                                                      GError **error);
 VAST_API VastDevice *vast_graph_executor_get_device (VastGraphExecutor *self);
 
+VAST_API VastAllocator *vast_graph_executor_get_allocator (VastGraphExecutor *self);
+VAST_API void vast_graph_executor_set_allocator (VastGraphExecutor *self, VastAllocator *allocator);
 VAST_API gboolean vast_graph_executor_set_input (VastGraphExecutor *self, const gchar *name,
                                                  VastArray *array, GError **error);
 VAST_API VastArray *vast_graph_executor_get_output (VastGraphExecutor *self, const gchar *name,

@@ -12,6 +12,7 @@ typedef struct
   /* What the caller sets. The thread's current GCancellable can stop the run. */
   const VastPlan *plan;
   VastQueue *queue;
+  VastAllocator *allocator; /* NULL for the device's */
   VastArray *const *inputs;
   VastProgressFunc progress; /* may be NULL */
   gpointer progress_data;

@@ -1,6 +1,7 @@
 /* The memory and the commands of one run, before any is enqueued. */
 
 #include "vast/graph/launch-private.h"
+#include "vast/memory/allocator-private.h"
 #include "vast/operations/cl-operation-private.h"
 
 static gboolean
@@ -13,7 +14,8 @@ allocate_slots (VastLaunch *self, GError **error)
       self->memories[i] =
           i < plan->n_inputs
               ? g_object_ref (self->inputs[i]->mem_ref)
-              : vast_mem_ref_new (plan->device, vast_plan_get_slot (plan, (gint) i)->size, error);
+              : vast_device_allocate (plan->device, self->allocator,
+                                      vast_plan_get_slot (plan, (gint) i)->size, error);
       if (self->memories[i] == NULL)
         return FALSE;
     }

@@ -22,6 +22,7 @@ run_new (VastGraphExecutor *executor)
   Run *run = g_new0 (Run, 1);
 
   run->executor = executor;
+  run->launch.allocator = vast_graph_executor_get_allocator (executor);
   run->inputs = g_ptr_array_new_with_free_func (g_object_unref);
   return run;
 }
@@ -30,6 +31,7 @@ static void
 run_free (Run *run)
 {
   vast_launch_clear (&run->launch);
+  g_clear_object (&run->launch.allocator);
   g_clear_pointer (&run->plan, vast_plan_unref);
   g_clear_pointer (&run->outputs, g_ptr_array_unref);
   g_clear_pointer (&run->staged, g_ptr_array_unref);
@@ -56,7 +58,7 @@ enqueue (Run *run, GError **error)
 {
   VastGraphExecutor *self = run->executor;
 
-  run->staged = vast_stage (run->inputs, self->device, error);
+  run->staged = vast_stage (run->inputs, self->device, run->launch.allocator, error);
   if (run->staged == NULL)
     return FALSE;
 

@@ -2,6 +2,8 @@
 
 #include "vast/io/opencl.h"
 #include "vast/backends/opencl/opencl-private.h"
+#include "vast/memory/claim-private.h"
+#include "vast/memory/handover-private.h"
 #include "vast/memory/mem-ref-private.h"
 #include "vast/memory/submission-private.h"
 
@@ -123,12 +125,6 @@ vast_queue_new_for_cl_queue (VastDevice *device, gpointer queue, GError **error)
   return self;
 }
 
-static void
-release_block (VastBlock *block, gpointer data)
-{
-  vast_block_free (block);
-}
-
 /**
  * vast_mem_ref_new_for_cl_mem:
  * @queue: the queue on which the application uses the buffer
@@ -168,7 +164,7 @@ vast_mem_ref_new_for_cl_mem (VastQueue *queue, gpointer buffer, GError **error)
                            "the buffer is write-only, and Vast's kernels must be able to read it");
 
   VastBlock *block = vast_block_new_for_buffer (queue->device, own);
-  VastMemRef *self = vast_mem_ref_new_for_block (block, own.size, release_block, NULL);
+  VastMemRef *self = vast_mem_ref_new_for_block (block, own.size, NULL, NULL);
 
   clRetainMemObject (buffer);
   block->outside_queue = g_object_ref (queue);
@@ -246,7 +242,8 @@ vast_queue_get_cl_queue (VastQueue *self, GError **error)
 gpointer
 vast_mem_ref_get_cl_mem (VastMemRef *self, VastQueue *queue, gsize *offset, GError **error)
 {
-  if (!vast_mem_ref_check (self, error) || get_native (self->block->device, error) == NULL)
+  if (!vast_mem_ref_check (self, error) || get_native (self->block->device, error) == NULL
+      || !vast_claims_wait (&(VastUse){ self->block, TRUE }, 1, error))
     return NULL;
 
   VastBlock *block = self->block;
@@ -256,16 +253,21 @@ vast_mem_ref_get_cl_mem (VastMemRef *self, VastQueue *queue, gsize *offset, GErr
   queue = queue != NULL ? queue : vast_queue_get_current (device);
   if (queue->device != device)
     return vast_fail_null (error, VAST_ERROR_VALUE, "the queue is not one of %s", device->spec);
-  if (!vast_submit (queue, &handing_over, NULL, error))
-    return NULL;
+  /* It is fixed first, so that no pool moves it after the queue has been put behind its work. */
+  g_mutex_lock (&device->lock);
+  gboolean is_free = !vast_block_conflicts_with_views (block, TRUE);
+  gboolean follows = is_free && vast_block_follow_outside_work (block, error);
 
-  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&device->lock);
+  if (follows)
+    g_set_object (&block->outside_queue, queue);
+  g_mutex_unlock (&device->lock);
 
-  if (vast_block_conflicts_with_views (block, TRUE))
+  if (!is_free)
     return vast_fail_null (
         error, VAST_ERROR_STATE,
         "the memory is mapped or shared with the host, so OpenCL forbids work on it");
-  g_set_object (&block->outside_queue, queue);
+  if (!follows || !vast_submit (queue, &handing_over, NULL, error))
+    return NULL;
   *offset = self->offset;
   return block->buffer.handle;
 }

@@ -1,8 +1,11 @@
+#include "vast/core/debug-private.h"
 #include "vast/core/error-private.h"
-#include "vast/memory/caching-allocator-private.h"
+#include "vast/memory/allocator-private.h"
 #include "vast/memory/mem-ref-private.h"
+#include "vast/memory/submission-private.h"
 
 #define ALIGNMENT 16
+#define POISON 0xa5
 
 /**
  * VastAllocator:
@@ -45,6 +48,15 @@ vast_allocator_allocate (VastAllocator *self, gsize size, GError **error)
   return g_steal_pointer (&memory);
 }
 
+/* A cache of @device's memory, which is made on first use. */
+static VastAllocator *
+ensure_cache (VastCachingAllocator **cache, VastDevice *device, VastDevice *pinned_for)
+{
+  if (g_once_init_enter (cache))
+    g_once_init_leave (cache, vast_caching_allocator_new (device, pinned_for));
+  return (VastAllocator *) *cache;
+}
+
 /**
  * vast_device_get_allocator:
  * @self: a device
@@ -58,20 +70,79 @@ vast_device_get_allocator (VastDevice *self)
 {
   g_return_val_if_fail (VAST_IS_DEVICE (self) && self->backend != NULL, NULL);
 
+  VastAllocator *own = ensure_cache (&self->own_allocator, self, NULL);
   g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->stats_lock);
 
-  if (self->own_allocator == NULL)
-    self->own_allocator = vast_caching_allocator_new (self);
-  return g_object_ref (self->allocator != NULL ? self->allocator
-                                               : VAST_ALLOCATOR (self->own_allocator));
+  return g_object_ref (self->allocator != NULL ? self->allocator : own);
+}
+
+/**
+ * vast_device_get_host_allocator:
+ * @self: a device
+ *
+ * Gets the [class@Vast.CachingAllocator] of host memory that is pinned for a device. That memory is
+ * the `cpu` device's, and [method@Vast.MemRef.copy_to] between it and @self does not wait.
+ *
+ * Returns: (transfer full): the allocator, which for `cpu` is that device's own
+ */
+VastAllocator *
+vast_device_get_host_allocator (VastDevice *self)
+{
+  g_return_val_if_fail (VAST_IS_DEVICE (self) && self->backend != NULL, NULL);
+
+  return g_object_ref (self->backend->is_host
+                           ? ensure_cache (&self->own_allocator, self, NULL)
+                           : ensure_cache (&self->host_allocator, vast_device_get_host (), self));
+}
+
+VastMemRef *
+vast_device_allocate (VastDevice *device, VastAllocator *allocator, gsize size, GError **error)
+{
+  g_autoptr (VastAllocator) chosen =
+      allocator != NULL ? g_object_ref (allocator) : vast_device_get_allocator (device);
+  g_autoptr (VastMemRef) memory = vast_allocator_allocate (chosen, size, error);
+
+  if (memory == NULL)
+    return NULL;
+  if (memory->block->device != device)
+    return vast_fail_null (error, VAST_ERROR_VALUE, "the allocator gave memory of %s, not of %s",
+                           memory->block->device->spec, device->spec);
+  return memory->size > size ? vast_mem_ref_slice (memory, 0, size, error)
+                             : g_steal_pointer (&memory);
 }
 
 VastMemRef *
 vast_device_allocate_block (VastDevice *device, gsize size, GError **error)
 {
-  /* This makes sure that the device has its own. */
-  g_object_unref (vast_device_get_allocator (device));
-  return vast_allocator_allocate (VAST_ALLOCATOR (device->own_allocator), size, error);
+  return vast_allocator_allocate (ensure_cache (&device->own_allocator, device, NULL), size, error);
+}
+
+VastMemRef *
+vast_device_allocate_staging (VastDevice *device, gsize size, GError **error)
+{
+  g_autoptr (VastAllocator) pinned = vast_device_get_host_allocator (device);
+  VastMemRef *memory = device->info.shares_host_memory || size > device->info.max_allocation
+                           ? NULL
+                           : vast_allocator_allocate (pinned, size, NULL);
+
+  return memory != NULL ? memory
+                        : vast_device_allocate_block (vast_device_get_host (), size, error);
+}
+
+/* Host memory that a device is still transferring is left alone, since filling it would wait. */
+void
+vast_block_poison (VastBlock *self)
+{
+  if (!vast_debug_is_on (VAST_DEBUG_POISON) || vast_block_is_forked (self))
+    return;
+
+  VastCommand fill = {
+    .kind = VAST_COMMAND_FILL, .buffer = &self->buffer, .size = self->buffer.size, .filler = POISON
+  };
+
+  vast_submit (vast_queue_get_current (self->device),
+               &(VastWork){ &(VastUse){ self, TRUE }, 1, &fill, 1, .is_optional = TRUE }, NULL,
+               NULL);
 }
 
 /**
@@ -99,7 +170,7 @@ vast_device_set_allocator (VastDevice *self, VastAllocator *allocator)
 /**
  * vast_device_set_memory_limit:
  * @self: a device
- * @bytes: the most memory that may be live and cached together, or 0 for all that the device has
+ * @bytes: the most memory that may be live, cached and waiting to be freed, or 0 for all that the device has
  *
  * Limits later allocations. Memory that is already live stays.
  */

@@ -1,4 +1,4 @@
-/* One buffer of a driver, with the record of who is using it. */
+/* One buffer of a driver, or a pool's reservation in one, with the record of who is using it. */
 
 #pragma once
 
@@ -14,17 +14,25 @@ typedef enum
 typedef struct
 {
   VastDevice *device;
+  VastDevice *pinned_for; /* whose driver gave this host memory, if any */
+  gboolean is_foreign;    /* its host memory belongs to someone who may touch it at any time */
+  gboolean is_reservation;
+  GDestroyNotify destroy; /* is called on the owner when the block is gone */
+  gpointer owner;
+  /* The device's lock guards the rest, but for the size. Only the buffer of a reservation changes. */
   VastBuffer buffer;
-  gboolean is_foreign; /* its host memory belongs to someone who may touch it at any time */
-
-  /* The device's lock guards the rest. */
   VastEvent *write;
-  GPtrArray *reads; /* since that write, the latest on each queue */
-  guint8 *shadow;   /* the host's copy, where the device has memory of its own */
+  GPtrArray *reads;   /* since that write, the latest on each queue */
+  VastMemRef *shadow; /* the host's copy, where the buffer has no host address */
+  gsize alignment;    /* that a pool promises, or 0 */
   VastHostState host_state;
   guint n_views;
   guint n_writable_views;
   VastQueue *outside_queue; /* on which the application uses the buffer by itself */
+
+  /* Its places in a cache, whose lock guards them. */
+  GList in_class;
+  GList in_cache;
 } VastBlock;
 
 typedef struct
@@ -35,37 +43,58 @@ typedef struct
 
 /* Wraps @foreign unless that is NULL. */
 VastBlock *vast_block_new (VastDevice *device, gsize size, gpointer foreign, GError **error);
+VastBlock *vast_block_new_pinned (VastDevice *pinned_for, gsize size, GError **error);
 /* Takes over a buffer that exists. */
 VastBlock *vast_block_new_for_buffer (VastDevice *device, VastBuffer buffer);
+
+/* Unless it is a reservation, it must be idle; vast_block_retire () sees to that. */
 void vast_block_free (VastBlock *self);
 
-/* Follows the application's work on the buffer for the last time. */
-void vast_block_end_sharing (VastBlock *self);
+/* Whether a fork has cut the block off from its driver. */
+gboolean vast_block_is_forked (VastBlock *self);
 
-/* Whether work on @queue could use the block without waiting for another queue. */
+/* Whether work on @queue could use the block without waiting for another queue. With NULL, whether it
+ * is idle. The caller has the block to itself. */
 gboolean vast_block_is_ready_for (VastBlock *self, VastQueue *queue);
 
-/* The remaining calls need the device's lock. */
+/* Two blocks overlap only if they are of one space, and their bytes from @start on do. */
+typedef struct
+{
+  guintptr space;
+  gint64 start;
+} VastPlace;
 
-/* Counts all that is on the outside queue as a write, if there is such a queue. */
-gboolean vast_block_follow_outside_work (VastBlock *self, GError **error);
+/* Keeps a pool from moving host memory, so that places can be compared until it is unlocked. */
+GMutexLocker *vast_places_lock (void);
+VastPlace vast_block_get_place (const VastBlock *self);
+
+typedef struct
+{
+  VastBlock *block;
+  gsize offset;
+  gsize size;
+} VastRange;
+
+static inline VastRange
+vast_block_get_range (VastBlock *self)
+{
+  return (VastRange){ self, 0, self->buffer.size };
+}
+
+gboolean vast_ranges_overlap (VastRange a, VastRange b);
+
+/* The remaining calls need the device's lock. */
 
 /* Adds the events that a use must follow. */
 void vast_block_collect_events (VastBlock *self, gboolean writes, GPtrArray *events);
 void vast_block_record (VastBlock *self, gboolean writes, VastEvent *event);
 
-/* Enqueue what makes the device's copy usable, and what makes the host's copy usable again. */
-gboolean vast_block_hand_to_device (VastBlock *self, VastQueue *queue, gboolean writes,
-                                    GError **error);
-gboolean vast_block_hand_to_host (VastBlock *self, VastQueue *queue, gboolean writes,
-                                  GError **error);
+/* Makes the next write to @self follow all the work on @other. */
+void vast_block_inherit_events (VastBlock *self, VastBlock *other);
 
-/* Whether the host must keep off its views while the device makes this use. */
-gboolean vast_block_conflicts_with_views (VastBlock *self, gboolean writes);
-gboolean vast_block_has_writable_views (VastBlock *self);
-
-static inline guint8 *
-vast_block_get_host_address (VastBlock *self)
+/* Whether someone holds its address or its handle. */
+static inline gboolean
+vast_block_is_fixed (const VastBlock *self)
 {
-  return self->buffer.host != NULL ? self->buffer.host : self->shadow;
+  return self->n_views > 0 || self->outside_queue != NULL;
 }

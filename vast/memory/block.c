@@ -1,10 +1,4 @@
-/* A block stays mapped after its last view goes, until the device next needs it. Mapping it again is
- * then free, and dropping a view enqueues nothing. */
-
-#include "vast/core/error-private.h"
-#include "vast/memory/block-private.h"
-
-#include <stdlib.h>
+#include "vast/memory/handover-private.h"
 
 VastBlock *
 vast_block_new_for_buffer (VastDevice *device, VastBuffer buffer)
@@ -13,7 +7,8 @@ vast_block_new_for_buffer (VastDevice *device, VastBuffer buffer)
 
   self->device = device;
   self->buffer = buffer;
-  self->reads = g_ptr_array_new_with_free_func (g_object_unref);
+  self->reads = vast_events_new ();
+  self->in_class.data = self->in_cache.data = self;
   return self;
 }
 
@@ -32,6 +27,27 @@ vast_block_new (VastDevice *device, gsize size, gpointer foreign, GError **error
   return self;
 }
 
+VastBlock *
+vast_block_new_pinned (VastDevice *pinned_for, gsize size, GError **error)
+{
+  VastBuffer buffer = { .size = size };
+
+  if (!pinned_for->backend->allocate_pinned (pinned_for->native, &buffer, error))
+    return NULL;
+
+  VastBlock *self = vast_block_new_for_buffer (vast_device_get_host (), buffer);
+
+  self->pinned_for = pinned_for;
+  VAST_COUNT (self->device, driver_allocations, 1);
+  return self;
+}
+
+gboolean
+vast_block_is_forked (VastBlock *self)
+{
+  return vast_device_is_forked (self->pinned_for != NULL ? self->pinned_for : self->device);
+}
+
 static void
 release_buffer (VastBlock *self)
 {
@@ -42,29 +58,35 @@ release_buffer (VastBlock *self)
       g_mutex_lock (&device->lock);
       vast_block_hand_to_device (self, device->transfer_queue, TRUE, NULL);
       g_mutex_unlock (&device->lock);
+      /* Unmapping may read memory that the driver does not own. */
+      if (self->is_foreign)
+        vast_event_wait_fully (self->write, NULL);
     }
-  /* The driver may still be reading memory that it does not own. */
-  if (self->write != NULL && (self->is_foreign || self->shadow != NULL))
-    vast_event_wait_fully (self->write, NULL);
-  device->backend->release (&self->buffer);
+  if (self->pinned_for != NULL)
+    self->pinned_for->backend->release_pinned (self->pinned_for->native, &self->buffer);
+  else if (self->buffer.handle != NULL)
+    device->backend->release (&self->buffer);
 }
 
 void
 vast_block_free (VastBlock *self)
 {
-  if (!vast_device_is_forked (self->device))
+  if (!vast_block_is_forked (self))
     release_buffer (self);
+  if (self->destroy != NULL)
+    self->destroy (self->owner);
   g_clear_object (&self->write);
+  g_clear_object (&self->shadow);
   g_clear_object (&self->outside_queue);
   g_ptr_array_unref (self->reads);
-  free (self->shadow);
   g_free (self);
 }
 
 static gboolean
 is_passed (VastEvent *event, VastQueue *queue)
 {
-  return event == NULL || event->queue_id == queue->id || vast_event_is_complete (event);
+  return event == NULL || (queue != NULL && event->queue_id == queue->id)
+         || vast_event_is_complete (event);
 }
 
 gboolean
@@ -74,6 +96,33 @@ vast_block_is_ready_for (VastBlock *self, VastQueue *queue)
     if (!is_passed (self->reads->pdata[i], queue))
       return FALSE;
   return is_passed (self->write, queue);
+}
+
+GMutexLocker *
+vast_places_lock (void)
+{
+  return g_mutex_locker_new (&vast_device_get_host ()->lock);
+}
+
+/* Blocks that wrap host memory can overlap without being the same, and so can two of one handle. */
+VastPlace
+vast_block_get_place (const VastBlock *self)
+{
+  if (self->is_reservation && !self->device->backend->is_host)
+    return (VastPlace){ (guintptr) self };
+  if (self->buffer.host != NULL)
+    return (VastPlace){ 0, (gintptr) self->buffer.host };
+  return (VastPlace){ (guintptr) self->buffer.handle };
+}
+
+gboolean
+vast_ranges_overlap (VastRange a, VastRange b)
+{
+  g_autoptr (GMutexLocker) locker = vast_places_lock ();
+  VastPlace first = vast_block_get_place (a.block), second = vast_block_get_place (b.block);
+  gint64 distance = second.start + (gint64) b.offset - first.start - (gint64) a.offset;
+
+  return first.space == second.space && distance < (gint64) a.size && -distance < (gint64) b.size;
 }
 
 static void
@@ -103,103 +152,14 @@ vast_block_record (VastBlock *self, gboolean writes, VastEvent *event)
   g_ptr_array_set_size (self->reads, 0);
 }
 
-gboolean
-vast_block_has_writable_views (VastBlock *self)
-{
-  return self->is_foreign || self->n_writable_views > 0;
-}
-
-gboolean
-vast_block_conflicts_with_views (VastBlock *self, gboolean writes)
-{
-  return vast_block_has_writable_views (self) || (writes && self->n_views > 0);
-}
-
-/* Every later use must follow a change of hands, so it counts as a write. It follows earlier reads
- * itself, unless it only reads. */
-static gboolean
-change_hands (VastBlock *self, VastQueue *queue, VastCommandKind kind, gboolean writable,
-              GError **error)
-{
-  g_autoptr (GPtrArray) after = g_ptr_array_new_with_free_func (g_object_unref);
-  g_autoptr (VastEvent) event = NULL;
-  gboolean only_reads = !writable && (kind == VAST_COMMAND_MAP || kind == VAST_COMMAND_DOWNLOAD);
-  VastCommand command = {
-    .kind = kind,
-    .buffer = &self->buffer,
-    .size = self->buffer.size,
-    .host = self->shadow,
-    .writable = writable,
-  };
-
-  vast_block_collect_events (self, !only_reads, after);
-  if (!vast_queue_enqueue (queue, &command, after, &event, error))
-    return FALSE;
-  g_set_object (&self->write, event);
-  return TRUE;
-}
-
-gboolean
-vast_block_follow_outside_work (VastBlock *self, GError **error)
-{
-  return self->outside_queue == NULL
-         || change_hands (self, self->outside_queue, VAST_COMMAND_MARK, TRUE, error);
-}
-
 void
-vast_block_end_sharing (VastBlock *self)
+vast_block_inherit_events (VastBlock *self, VastBlock *other)
 {
-  if (self->outside_queue == NULL)
-    return;
-
-  g_mutex_lock (&self->device->lock);
-  vast_block_follow_outside_work (self, NULL);
-  g_mutex_unlock (&self->device->lock);
-  g_clear_object (&self->outside_queue);
-}
-
-gboolean
-vast_block_hand_to_device (VastBlock *self, VastQueue *queue, gboolean writes, GError **error)
-{
-  /* A kernel may read a buffer that is mapped for reading. */
-  if (self->host_state == VAST_HOST_NONE || (self->host_state == VAST_HOST_READS && !writes))
-    return TRUE;
-
-  if (self->buffer.host != NULL)
+  for (guint i = 0; i <= other->reads->len; i++)
     {
-      if (!change_hands (self, queue, VAST_COMMAND_UNMAP, FALSE, error))
-        return FALSE;
-      self->host_state = VAST_HOST_NONE;
-      return TRUE;
-    }
-  if (self->host_state == VAST_HOST_WRITES
-      && !change_hands (self, queue, VAST_COMMAND_UPLOAD, FALSE, error))
-    return FALSE;
-  self->host_state = writes ? VAST_HOST_NONE : VAST_HOST_READS;
-  return TRUE;
-}
+      VastEvent *event = i < other->reads->len ? other->reads->pdata[i] : other->write;
 
-gboolean
-vast_block_hand_to_host (VastBlock *self, VastQueue *queue, gboolean writes, GError **error)
-{
-  VastHostState wanted = writes ? VAST_HOST_WRITES : VAST_HOST_READS;
-
-  if (self->host_state >= wanted)
-    return TRUE;
-
-  if (self->buffer.host != NULL)
-    {
-      if (!vast_block_hand_to_device (self, queue, TRUE, error)
-          || !change_hands (self, queue, VAST_COMMAND_MAP, writes, error))
-        return FALSE;
+      if (!is_passed (event, NULL))
+        vast_events_update (self->reads, event);
     }
-  else if (self->host_state == VAST_HOST_NONE)
-    {
-      if (self->shadow == NULL)
-        self->shadow = vast_host_allocate (self->buffer.size, error);
-      if (self->shadow == NULL || !change_hands (self, queue, VAST_COMMAND_DOWNLOAD, writes, error))
-        return FALSE;
-    }
-  self->host_state = wanted;
-  return TRUE;
 }

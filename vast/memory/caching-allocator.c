@@ -1,33 +1,32 @@
 #include "vast/core/debug-private.h"
 #include "vast/core/error-private.h"
-#include "vast/memory/caching-allocator-private.h"
+#include "vast/memory/allocator-private.h"
+#include "vast/memory/handover-private.h"
 #include "vast/memory/mem-ref-private.h"
+#include "vast/memory/supply-private.h"
 
 #define SMALLEST_CLASS 256
 /* Four classes between powers of two waste less than a quarter. */
 #define CLASS_BITS 2
-/* The cache keeps at most one part in this many of the device's memory. */
-#define CACHE_SHARE 4
-/* How many free blocks of a class are tried before the driver is asked. */
+#define N_CLASSES (64 << CLASS_BITS)
+/* The share of a device's memory that a cache keeps at first. Pinned pages cannot be swapped out. */
+#define USUAL_FRACTION 0.25
+#define PINNED_FRACTION 0.0625
+/* How many of the newest blocks of a class are tried, and then the oldest, before the driver is asked. */
 #define MAX_CANDIDATES 32
-#define POISON 0xa5
-
-typedef struct
-{
-  VastBlock *block;
-  GList in_class;
-  GList in_cache;
-} Entry;
 
 struct _VastCachingAllocator
 {
   GObject parent_instance;
 
   VastDevice *device;
+  VastDevice *pinned_for;
+
   GMutex lock;
-  GHashTable *classes; /* from a size to a GQueue of entries, newest first */
-  GQueue entries;      /* of every class, newest first */
-  guint64 cached_bytes;
+  GQueue classes[N_CLASSES]; /* of blocks, newest first */
+  GQueue blocks;             /* of every class, newest first */
+  guint64 cached;
+  guint64 limit;
 };
 
 static void allocator_interface_init (VastAllocatorInterface *iface);
@@ -37,8 +36,8 @@ static void allocator_interface_init (VastAllocatorInterface *iface);
  *
  * An allocator that keeps freed memory for reuse.
  *
- * A block is reused at once on the queue that last used it, and on another when that queue is done
- * with it. Any thread may use it.
+ * A block is reused at once on the queue that last used it, and on another when every queue is done
+ * with it. Freeing does not wait for the device. Any thread may use it.
  */
 G_DEFINE_FINAL_TYPE_WITH_CODE (VastCachingAllocator, vast_caching_allocator, G_TYPE_OBJECT,
                                G_IMPLEMENT_INTERFACE (VAST_TYPE_ALLOCATOR,
@@ -54,203 +53,147 @@ vast_caching_allocator_init (VastCachingAllocator *self)
 {
 }
 
-/* It lasts as long as its device, which is for ever. */
+static gboolean
+is_caching_on (void)
+{
+  return VAST_CACHING && !vast_debug_is_on (VAST_DEBUG_NO_CACHE_ALLOC);
+}
+
 VastCachingAllocator *
-vast_caching_allocator_new (VastDevice *device)
+vast_caching_allocator_new (VastDevice *device, VastDevice *pinned_for)
 {
   VastCachingAllocator *self = g_object_new (VAST_TYPE_CACHING_ALLOCATOR, NULL);
 
   self->device = device;
-  self->classes = g_hash_table_new (NULL, NULL);
+  self->pinned_for = pinned_for;
+  vast_caching_allocator_set_limit_fraction (
+      self, pinned_for != NULL ? PINNED_FRACTION : USUAL_FRACTION, NULL);
+
+  g_mutex_lock (&device->stats_lock);
+  device->caches = g_slist_prepend (device->caches, self);
+  g_mutex_unlock (&device->stats_lock);
   return self;
 }
 
-static gsize
-round_to_class (gsize size)
+typedef struct
 {
-  if (size <= SMALLEST_CLASS)
-    return SMALLEST_CLASS;
+  guint number;
+  gsize size;
+} SizeClass;
 
-  gsize step = (gsize) 1 << (g_bit_storage (size - 1) - 1 - CLASS_BITS);
-
-  return (size + step - 1) / step * step;
-}
-
-static void
-account (VastDevice *device, gint64 live, gint64 cached)
+static SizeClass
+classify (gsize size)
 {
-  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&device->stats_lock);
+  gsize last = CLAMP (size, SMALLEST_CLASS, G_MAXSSIZE) - 1;
+  guint shift = g_bit_storage (last) - 1 - CLASS_BITS;
 
-  device->stats.live_bytes += live;
-  device->stats.cached_bytes += cached;
-  device->stats.peak_bytes = MAX (device->stats.peak_bytes, device->stats.live_bytes);
-}
-
-static GQueue *
-get_class (VastCachingAllocator *self, gsize size)
-{
-  GQueue *queue = g_hash_table_lookup (self->classes, GSIZE_TO_POINTER (size));
-
-  if (queue == NULL)
-    g_hash_table_insert (self->classes, GSIZE_TO_POINTER (size), queue = g_queue_new ());
-  return queue;
+  return (SizeClass){ (shift << CLASS_BITS) + (guint) (last >> shift), ((last >> shift) + 1)
+                                                                           << shift };
 }
 
 static VastBlock *
-remove_entry (VastCachingAllocator *self, Entry *entry)
+unlink_block (VastCachingAllocator *self, VastBlock *block)
 {
-  VastBlock *block = entry->block;
-
-  g_queue_unlink (get_class (self, block->buffer.size), &entry->in_class);
-  g_queue_unlink (&self->entries, &entry->in_cache);
-  self->cached_bytes -= block->buffer.size;
-  account (self->device, 0, -(gint64) block->buffer.size);
-  g_free (entry);
+  g_queue_unlink (&self->classes[classify (block->buffer.size).number], &block->in_class);
+  g_queue_unlink (&self->blocks, &block->in_cache);
+  self->cached -= block->buffer.size;
   return block;
 }
 
-/* Gives the oldest blocks back to the driver until at most @kept bytes are cached. */
-static void
-shrink (VastCachingAllocator *self, guint64 kept)
+guint64
+vast_caching_allocator_release (VastCachingAllocator *self, guint64 bytes)
 {
-  GSList *blocks = NULL;
+  guint64 released = 0;
+
+  while (released < bytes)
+    {
+      g_mutex_lock (&self->lock);
+      VastBlock *block =
+          self->blocks.tail != NULL ? unlink_block (self, self->blocks.tail->data) : NULL;
+      g_mutex_unlock (&self->lock);
+
+      if (block == NULL)
+        break;
+
+      gsize size = block->buffer.size;
+
+      vast_block_retire (block, size);
+      vast_supply_account (self->device, 0, -(gint64) size);
+      released += size;
+    }
+  return released;
+}
+
+/* A block that was cut to fit under the device's limit has no class. */
+static gboolean
+keep (VastCachingAllocator *self, VastBlock *block)
+{
+  gsize size = block->buffer.size;
+  SizeClass class = classify (size);
+  guint64 excess = 0;
 
   g_mutex_lock (&self->lock);
-  while (self->cached_bytes > kept)
-    blocks = g_slist_prepend (blocks, remove_entry (self, self->entries.tail->data));
+  gboolean is_kept = class.size == size && size <= self->limit;
+
+  if (is_kept)
+    {
+      g_queue_push_head_link (&self->classes[class.number], &block->in_class);
+      g_queue_push_head_link (&self->blocks, &block->in_cache);
+      self->cached += size;
+      excess = self->cached - MIN (self->cached, self->limit);
+      vast_supply_account (self->device, -(gint64) size, (gint64) size);
+    }
   g_mutex_unlock (&self->lock);
 
-  g_slist_free_full (blocks, (GDestroyNotify) vast_block_free);
+  vast_caching_allocator_release (self, excess);
+  return is_kept;
 }
 
 static void
-release_block (VastBlock *block, gpointer data)
+take_back (VastBlock *block, gpointer self)
 {
-  VastCachingAllocator *self = data;
-  gint64 size = (gint64) block->buffer.size;
-
-  if (vast_device_is_forked (self->device))
+  if (vast_block_is_forked (block))
     return;
-
-  Entry *entry = g_new0 (Entry, 1);
-
-  vast_block_end_sharing (block);
-
-  /* Nobody wants what the host wrote any more, so it need not be uploaded. */
-  if (block->buffer.host == NULL)
-    block->host_state = VAST_HOST_NONE;
-  entry->block = block;
-  entry->in_class.data = entry->in_cache.data = entry;
-
-  g_mutex_lock (&self->lock);
-  g_queue_push_head_link (get_class (self, size), &entry->in_class);
-  g_queue_push_head_link (&self->entries, &entry->in_cache);
-  self->cached_bytes += size;
-  account (self->device, -size, size);
-  g_mutex_unlock (&self->lock);
-
-  shrink (self, vast_debug_is_on (VAST_DEBUG_NO_CACHE_ALLOC)
-                    ? 0
-                    : self->device->info.memory_size / CACHE_SHARE);
+  vast_block_poison (block);
+  if (!is_caching_on () || !keep (self, block))
+    vast_supply_give_back (block);
 }
 
 static VastBlock *
-take_cached (VastCachingAllocator *self, gsize size)
+take_cached (VastCachingAllocator *self, SizeClass class)
 {
   g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->lock);
   VastQueue *queue = vast_queue_get_current (self->device);
-  GList *link = get_class (self, size)->head;
+  GQueue *blocks = &self->classes[class.number];
+  GList *link = blocks->head;
 
-  for (guint tried = 0; link != NULL && tried < MAX_CANDIDATES; link = link->next, tried++)
-    if (vast_block_is_ready_for (((Entry *) link->data)->block, queue))
-      return remove_entry (self, link->data);
-  return NULL;
-}
-
-static guint64
-get_limit (VastDevice *device)
-{
-  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&device->stats_lock);
-
-  return device->memory_limit > 0 ? device->memory_limit : device->info.memory_size;
-}
-
-/* Drivers do not hold to their stated size, or fail only at an enqueue, so the limit is kept here. */
-static VastBlock *
-take_fresh (VastCachingAllocator *self, gsize size, GError **error)
-{
-  VastDevice *device = self->device;
-  g_autoptr (VastStats) stats = vast_device_get_stats (device);
-  g_autoptr (GError) failure = NULL;
-  guint64 limit = get_limit (device);
-  VastBlock *block = NULL;
-
-  if (stats->live_bytes + size <= limit)
-    {
-      shrink (self, limit - stats->live_bytes - size);
-      block = vast_block_new (device, size, NULL, &failure);
-    }
-  if (g_error_matches (failure, VAST_ERROR, VAST_ERROR_NO_MEMORY))
-    {
-      g_clear_error (&failure);
-      shrink (self, 0);
-      vast_device_drain (device);
-      block = vast_block_new (device, size, NULL, &failure);
-    }
-
-  if (block != NULL)
-    return block;
-  if (failure != NULL && !g_error_matches (failure, VAST_ERROR, VAST_ERROR_NO_MEMORY))
-    g_propagate_error (error, g_steal_pointer (&failure));
-  else
-    g_set_error (error, VAST_ERROR, VAST_ERROR_NO_MEMORY,
-                 "%s is out of memory: %zu bytes requested, %" G_GUINT64_FORMAT
-                 " live, %" G_GUINT64_FORMAT " cached, and a limit of %" G_GUINT64_FORMAT,
-                 device->spec, size, stats->live_bytes, stats->cached_bytes, limit);
-  return NULL;
-}
-
-static gboolean
-poison (VastMemRef *memory, GError **error)
-{
-  g_autoptr (GBytes) view = vast_mem_ref_map (memory, VAST_MAP_WRITE, error);
-
-  if (view != NULL)
-    memset ((gpointer) g_bytes_get_data (view, NULL), POISON, memory->size);
-  return view != NULL;
+  for (guint tried = 1; link != NULL && !vast_block_is_ready_for (link->data, queue); tried++)
+    link = tried == MAX_CANDIDATES ? blocks->tail : link->next;
+  if (link == NULL)
+    return NULL;
+  vast_supply_account (self->device, (gint64) class.size, -(gint64) class.size);
+  return unlink_block (self, link->data);
 }
 
 static VastMemRef *
 allocate (VastAllocator *allocator, gsize size, GError **error)
 {
-  VastCachingAllocator *self = VAST_CACHING_ALLOCATOR (allocator);
-  VastDevice *device = self->device;
+  VastCachingAllocator *self = (VastCachingAllocator *) allocator;
+  SizeClass class = classify (size);
+  VastDemand demand = { self->device, self->pinned_for, MAX (size, 1), MAX (size, 1) };
+  VastBlock *block = NULL;
 
-  if (!vast_device_check (device, error))
+  if (!vast_device_check (self->pinned_for != NULL ? self->pinned_for : self->device, error))
     return NULL;
-  if (size > device->info.max_allocation)
-    return vast_fail_null (
-        error, VAST_ERROR_NO_MEMORY,
-        "%s cannot allocate %zu bytes: its largest buffer has %" G_GUINT64_FORMAT, device->spec,
-        size, device->info.max_allocation);
-
-  gsize rounded = round_to_class (size);
-
-  rounded = MIN (rounded, device->info.max_allocation);
-
-  VastBlock *block = take_cached (self, rounded);
-
-  if (block == NULL)
-    block = take_fresh (self, rounded, error);
-  if (block == NULL)
+  if (is_caching_on ())
+    {
+      block = take_cached (self, class);
+      demand.wanted = class.size;
+    }
+  if (block == NULL && (block = vast_supply_take (demand, error)) == NULL)
     return NULL;
-  account (device, (gint64) rounded, 0);
-
-  g_autoptr (VastMemRef) memory = vast_mem_ref_new_for_block (block, size, release_block, self);
-
-  if (vast_debug_is_on (VAST_DEBUG_POISON) && !poison (memory, error))
-    return NULL;
-  return g_steal_pointer (&memory);
+  vast_block_poison (block);
+  return vast_mem_ref_new_for_block (block, size, take_back, self);
 }
 
 static void
@@ -260,15 +203,98 @@ allocator_interface_init (VastAllocatorInterface *iface)
 }
 
 /**
+ * vast_caching_allocator_get_cached:
+ * @self: a caching allocator
+ *
+ * Gets how much freed memory it holds.
+ *
+ * Returns: the size in bytes
+ */
+guint64
+vast_caching_allocator_get_cached (VastCachingAllocator *self)
+{
+  g_return_val_if_fail (VAST_IS_CACHING_ALLOCATOR (self), 0);
+
+  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->lock);
+
+  return self->cached;
+}
+
+/**
+ * vast_caching_allocator_get_limit:
+ * @self: a caching allocator
+ *
+ * Gets how much freed memory it may hold. At first that is a quarter of the device's memory, or a
+ * sixteenth of the host's if it is pinned.
+ *
+ * Returns: the size in bytes, which is always 0 where caching is turned off
+ */
+guint64
+vast_caching_allocator_get_limit (VastCachingAllocator *self)
+{
+  g_return_val_if_fail (VAST_IS_CACHING_ALLOCATOR (self), 0);
+
+  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->lock);
+
+  return is_caching_on () ? self->limit : 0;
+}
+
+/**
+ * vast_caching_allocator_set_limit:
+ * @self: a caching allocator
+ * @bytes: how much freed memory it may hold
+ *
+ * Sets the limit, and gives back the oldest blocks beyond it.
+ */
+void
+vast_caching_allocator_set_limit (VastCachingAllocator *self, guint64 bytes)
+{
+  g_return_if_fail (VAST_IS_CACHING_ALLOCATOR (self));
+
+  g_mutex_lock (&self->lock);
+  guint64 excess = self->cached - MIN (self->cached, bytes);
+
+  self->limit = bytes;
+  g_mutex_unlock (&self->lock);
+  vast_caching_allocator_release (self, excess);
+}
+
+/**
+ * vast_caching_allocator_set_limit_fraction:
+ * @self: a caching allocator
+ * @fraction: from 0 to 1
+ * @error: return location for an error
+ *
+ * Sets the limit to a share of the device's memory, or of the host's if it is pinned.
+ *
+ * Returns: whether it succeeded
+ */
+gboolean
+vast_caching_allocator_set_limit_fraction (VastCachingAllocator *self, gdouble fraction,
+                                           GError **error)
+{
+  g_return_val_if_fail (VAST_IS_CACHING_ALLOCATOR (self), FALSE);
+
+  if (!vast_device_check (self->device, error))
+    return FALSE;
+  if (!(fraction >= 0 && fraction <= 1))
+    return vast_fail (error, VAST_ERROR_VALUE, "the fraction must be from 0 to 1, not %g",
+                      fraction);
+  vast_caching_allocator_set_limit (
+      self, (guint64) (fraction * (gdouble) self->device->info.memory_size));
+  return TRUE;
+}
+
+/**
  * vast_caching_allocator_trim:
  * @self: a caching allocator
  *
- * Gives all cached memory back to the driver.
+ * Gives all cached memory back to the driver. A block that still has work goes when that ends.
  */
 void
 vast_caching_allocator_trim (VastCachingAllocator *self)
 {
   g_return_if_fail (VAST_IS_CACHING_ALLOCATOR (self));
 
-  shrink (self, 0);
+  vast_caching_allocator_release (self, G_MAXUINT64);
 }

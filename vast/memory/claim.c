@@ -67,14 +67,6 @@ typedef struct
   VastDevice *device;
 } Interest;
 
-/* A block that wraps host memory can overlap another. */
-static gboolean
-meet_on_host (const VastBuffer *a, const VastBuffer *b)
-{
-  return a->host != NULL && b->host != NULL && (guintptr) a->host < (guintptr) b->host + b->size
-         && (guintptr) b->host < (guintptr) a->host + a->size;
-}
-
 static gboolean
 conflicts (const VastClaim *claim, VastUse use)
 {
@@ -88,7 +80,7 @@ conflicts (const VastClaim *claim, VastUse use)
   while ((claim->has_foreign || use.block->is_foreign)
          && g_hash_table_iter_next (&blocks, &block, &written))
     if ((written != NULL || use.writes)
-        && meet_on_host (&use.block->buffer, &((VastBlock *) block)->buffer))
+        && vast_ranges_overlap (vast_block_get_range (use.block), vast_block_get_range (block)))
       return TRUE;
   return FALSE;
 }

@@ -3,11 +3,12 @@
 
 #include "vast/memory/claim-private.h"
 #include "vast/memory/mem-ref-private.h"
+#include "vast/memory/supply-private.h"
 
 gboolean
 vast_mem_ref_wait (VastMemRef *self, GError **error)
 {
-  g_autoptr (GPtrArray) events = g_ptr_array_new_with_free_func (g_object_unref);
+  g_autoptr (GPtrArray) events = vast_events_new ();
 
   g_mutex_lock (&self->block->device->lock);
   vast_block_collect_events (self->block, TRUE, events);
@@ -58,7 +59,8 @@ vast_queue_finish (VastQueue *self, GError **error)
  * @self: a device
  * @error: return location for an error
  *
- * Waits for the work that has been given to any of the device's queues.
+ * Waits for the work that has been given to any of the device's queues, and for the memory that was
+ * freed under that work to go.
  *
  * Returns: whether that work succeeded
  */
@@ -70,5 +72,5 @@ vast_device_synchronize (VastDevice *self, GError **error)
 
   g_autoptr (GPtrArray) events = vast_device_list_busy (self);
 
-  return vast_events_wait (events, error);
+  return vast_events_wait (events, error) && vast_device_wait_for_frees (self, error);
 }

@@ -1,6 +1,7 @@
 /* The host's views of a MemRef, as GBytes. */
 
 #include "vast/core/error-private.h"
+#include "vast/memory/handover-private.h"
 #include "vast/memory/mem-ref-private.h"
 #include "vast/memory/submission-private.h"
 
@@ -42,7 +43,7 @@ drop_view (gpointer data)
 
 /* Takes over a view that the block already counts. */
 static GBytes *
-wrap_view (VastMemRef *mem_ref, gboolean writable)
+wrap_view (VastMemRef *mem_ref, guint8 *address, gboolean writable)
 {
   g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&views_lock);
   View *view = g_new (View, 1);
@@ -50,12 +51,62 @@ wrap_view (VastMemRef *mem_ref, gboolean writable)
   view->mem_ref = g_object_ref (mem_ref);
   view->writable = writable;
   view->bytes =
-      g_bytes_new_with_free_func (vast_block_get_host_address (mem_ref->block) + mem_ref->offset,
-                                  mem_ref->size, drop_view, view);
+      g_bytes_new_with_free_func (address + mem_ref->offset, mem_ref->size, drop_view, view);
   if (views == NULL)
     views = g_hash_table_new (NULL, NULL);
   g_hash_table_insert (views, view->bytes, view);
   return view->bytes;
+}
+
+/* A pool's alignment may have grown since a shadow was made. */
+static gboolean
+needs_new_shadow (VastBlock *block)
+{
+  guintptr address = (guintptr) vast_block_get_host_address (block);
+
+  return address == 0
+         || (block->shadow != NULL && block->n_views == 0
+             && address % MAX (block->alignment, 1) != 0);
+}
+
+/* Leaves the old shadow in @shadow. */
+static void
+swap_shadow (VastBlock *block, VastMemRef **shadow)
+{
+  VastMemRef *old = block->shadow;
+  const guint8 *contents = vast_block_get_host_address (block);
+
+  block->shadow = *shadow;
+  if (old != NULL)
+    memcpy (vast_block_get_host_address (block), contents, block->buffer.size);
+  *shadow = old;
+}
+
+/* As vast_lock_when_idle (), and the block then has a host address. A shadow can be neither allocated nor
+ * freed under the lock, so one that is not needed is left in @spare. */
+static gboolean
+lock_with_address (VastUse use, VastMemRef **spare, GError **error)
+{
+  VastBlock *block = use.block;
+
+  while (vast_lock_when_idle (use, error))
+    {
+      gsize alignment = block->alignment;
+
+      if (!needs_new_shadow (block))
+        return TRUE;
+      if (*spare != NULL)
+        {
+          swap_shadow (block, spare);
+          return TRUE;
+        }
+      g_mutex_unlock (&block->device->lock);
+
+      *spare = vast_block_make_shadow (block, alignment, error);
+      if (*spare == NULL || !vast_mem_ref_wait (*spare, error))
+        break;
+    }
+  return FALSE;
 }
 
 /**
@@ -87,8 +138,9 @@ vast_mem_ref_map (VastMemRef *self, VastMapFlags flags, GError **error)
 
   VastBlock *block = self->block;
   VastDevice *device = block->device;
+  g_autoptr (VastMemRef) spare = NULL;
 
-  if (!vast_lock_when_idle ((VastUse){ block, writable }, error))
+  if (!lock_with_address ((VastUse){ block, writable }, &spare, error))
     return NULL;
   if (!vast_block_hand_to_host (block, device->transfer_queue, writable, error))
     {
@@ -98,9 +150,10 @@ vast_mem_ref_map (VastMemRef *self, VastMapFlags flags, GError **error)
   block->n_views++;
   block->n_writable_views += writable;
   g_autoptr (VastEvent) handed = block->write != NULL ? g_object_ref (block->write) : NULL;
+  guint8 *address = vast_block_get_host_address (block);
   g_mutex_unlock (&device->lock);
 
-  g_autoptr (GBytes) bytes = wrap_view (self, writable);
+  g_autoptr (GBytes) bytes = wrap_view (self, address, writable);
 
   return handed == NULL || vast_event_wait (handed, error) ? g_steal_pointer (&bytes) : NULL;
 }

@@ -3,7 +3,8 @@
 #include "vast/memory/block-private.h"
 #include "vast/memory/mem-ref.h"
 
-typedef void (*VastReleaseFunc) (VastBlock *block, gpointer data);
+/* Gets the block of a MemRef that is gone. */
+typedef void (*VastTakeBackFunc) (VastBlock *block, gpointer data);
 
 struct _VastMemRef
 {
@@ -16,12 +17,13 @@ struct _VastMemRef
 
   /* A slice keeps its parent alive; any other gives the block back itself. */
   VastMemRef *parent;
-  VastReleaseFunc release;
-  gpointer release_data;
+  VastTakeBackFunc take_back;
+  gpointer allocator;
 };
 
-VastMemRef *vast_mem_ref_new_for_block (VastBlock *block, gsize size, VastReleaseFunc release,
-                                        gpointer data);
+/* Without @take_back, the block is retired. */
+VastMemRef *vast_mem_ref_new_for_block (VastBlock *block, gsize size, VastTakeBackFunc take_back,
+                                        gpointer allocator);
 
 /* Wraps host memory for a device that shares it. Calls @destroy on @owner when done, also on failure. */
 VastMemRef *vast_mem_ref_new_foreign (VastDevice *device, gpointer address, gsize size,
@@ -30,17 +32,24 @@ VastMemRef *vast_mem_ref_new_foreign (VastDevice *device, gpointer address, gsiz
 
 gboolean vast_mem_ref_check (VastMemRef *self, GError **error);
 
-/* Memory from the device's own allocator, which always starts a block. */
-VastMemRef *vast_device_allocate_block (VastDevice *device, gsize size, GError **error);
-
 /* Waits for the work that has been enqueued on it. */
 gboolean vast_mem_ref_wait (VastMemRef *self, GError **error);
 
 /* The MemRef that @bytes maps, or NULL if it is not a mapping. */
 VastMemRef *vast_mapping_find_mem_ref (GBytes *bytes);
 
-/* Copy a range from and to the host, and wait for that. */
+/* Copy a range from and to the host. @data is free again when they return. */
 gboolean vast_mem_ref_upload (VastMemRef *self, gsize offset, gconstpointer data, gsize size,
                               GError **error);
 gboolean vast_mem_ref_download (VastMemRef *self, gsize offset, gpointer data, gsize size,
                                 GError **error);
+
+/* Enqueues an upload from the start of @pinned, or a download to it. @event may be NULL. */
+gboolean vast_transfer_pinned (VastQueue *queue, VastCommandKind kind, VastRange range,
+                               VastMemRef *pinned, VastEvent **event, GError **error);
+
+static inline VastRange
+vast_mem_ref_get_range (VastMemRef *self)
+{
+  return (VastRange){ self->block, self->offset, self->size };
+}

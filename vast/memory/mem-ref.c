@@ -1,6 +1,8 @@
 #include "vast/core/error-private.h"
-#include "vast/memory/allocator.h"
+#include "vast/memory/allocator-private.h"
+#include "vast/memory/handover-private.h"
 #include "vast/memory/mem-ref-private.h"
+#include "vast/memory/supply-private.h"
 
 /**
  * VastMemRef:
@@ -17,8 +19,14 @@ vast_mem_ref_finalize (GObject *object)
 {
   VastMemRef *self = VAST_MEM_REF (object);
 
-  if (self->release != NULL)
-    self->release (self->block, self->release_data);
+  if (self->parent == NULL && self->block != NULL)
+    {
+      vast_block_abandon (self->block);
+      if (self->take_back != NULL)
+        self->take_back (self->block, self->allocator);
+      else
+        vast_block_retire (self->block, 0);
+    }
   g_clear_object (&self->parent);
   G_OBJECT_CLASS (vast_mem_ref_parent_class)->finalize (object);
 }
@@ -35,50 +43,70 @@ vast_mem_ref_init (VastMemRef *self)
 }
 
 VastMemRef *
-vast_mem_ref_new_for_block (VastBlock *block, gsize size, VastReleaseFunc release, gpointer data)
+vast_mem_ref_new_for_block (VastBlock *block, gsize size, VastTakeBackFunc take_back,
+                            gpointer allocator)
 {
   VastMemRef *self = g_object_new (VAST_TYPE_MEM_REF, NULL);
 
   self->block = block;
   self->size = size;
-  self->release = release;
-  self->release_data = data;
+  self->take_back = take_back;
+  self->allocator = allocator;
   return self;
 }
 
-typedef struct
+/**
+ * vast_mem_ref_new_for_data:
+ * @device: (nullable): a device that can use the host's memory, or %NULL for `cpu`
+ * @data: (nullable): the memory, which Vast cannot check
+ * @size: its size in bytes
+ * @access: what Vast may do with it
+ * @release: (scope async) (closure user_data) (nullable): called when Vast is done with the memory
+ * @user_data: passed to @release
+ * @error: return location for an error
+ *
+ * Wraps host memory that is not Vast's, without copying. Its owner may use it between calls, so all work
+ * on it is synchronous. If this fails, @release is not called.
+ *
+ * Returns: (transfer full): the memory
+ */
+VastMemRef *
+vast_mem_ref_new_for_data (VastDevice *device, gpointer data, gsize size, VastMapFlags access,
+                           VastReleaseFunc release, gpointer user_data, GError **error)
 {
-  gpointer owner;
-  GDestroyNotify destroy;
-} Foreign;
+  device = device != NULL ? device : vast_device_get_host ();
+  if (!vast_device_check (device, error))
+    return NULL;
+  if (!device->info.shares_host_memory)
+    return vast_fail_null (error, VAST_ERROR_VALUE,
+                           "%s cannot use the host's memory; wrap it for cpu, and copy it",
+                           device->spec);
+  if (data == NULL && size > 0)
+    return vast_fail_null (error, VAST_ERROR_VALUE, "the address of %zu bytes is NULL", size);
 
-static void
-release_foreign (VastBlock *block, gpointer data)
-{
-  g_autofree Foreign *foreign = data;
+  /* Drivers refuse an empty buffer, and there is nothing to share. */
+  VastBlock *block = vast_block_new (device, MAX (size, 1), size > 0 ? data : NULL, error);
 
-  vast_block_free (block);
-  foreign->destroy (foreign->owner);
+  if (block == NULL)
+    return NULL;
+
+  VastMemRef *self = vast_mem_ref_new_for_block (block, size, NULL, NULL);
+
+  block->destroy = release;
+  block->owner = user_data;
+  self->read_only = (access & VAST_MAP_WRITE) == 0;
+  return self;
 }
 
 VastMemRef *
 vast_mem_ref_new_foreign (VastDevice *device, gpointer address, gsize size, gboolean read_only,
                           gpointer owner, GDestroyNotify destroy, GError **error)
 {
-  /* Drivers refuse an empty buffer, and there is nothing to share. */
-  VastBlock *block = vast_block_new (device, MAX (size, 1), size > 0 ? address : NULL, error);
-  Foreign foreign = { owner, destroy };
+  VastMemRef *self = vast_mem_ref_new_for_data (
+      device, address, size, read_only ? VAST_MAP_READ : VAST_MAP_WRITE, destroy, owner, error);
 
-  if (block == NULL)
-    {
-      destroy (owner);
-      return NULL;
-    }
-
-  VastMemRef *self = vast_mem_ref_new_for_block (block, size, release_foreign,
-                                                 g_memdup2 (&foreign, sizeof foreign));
-
-  self->read_only = read_only;
+  if (self == NULL)
+    destroy (owner);
   return self;
 }
 
@@ -96,18 +124,7 @@ VastMemRef *
 vast_mem_ref_new (VastDevice *device, gsize size, GError **error)
 {
   device = vast_device_resolve (device, error);
-  if (device == NULL)
-    return NULL;
-
-  g_autoptr (VastAllocator) allocator = vast_device_get_allocator (device);
-  g_autoptr (VastMemRef) self = vast_allocator_allocate (allocator, size, error);
-
-  if (self == NULL)
-    return NULL;
-  if (self->block->device != device)
-    return vast_fail_null (error, VAST_ERROR_VALUE, "the allocator of %s gave memory of %s",
-                           device->spec, self->block->device->spec);
-  return self->size > size ? vast_mem_ref_slice (self, 0, size, error) : g_steal_pointer (&self);
+  return device != NULL ? vast_device_allocate (device, NULL, size, error) : NULL;
 }
 
 gboolean

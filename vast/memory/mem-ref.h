@@ -19,9 +19,20 @@ typedef enum
   VAST_MAP_WRITE = 1 << 1,
 } VastMapFlags;
 
+/**
+ * VastReleaseFunc:
+ * @user_data: (closure): what was given with the memory
+ *
+ * Gives foreign memory back to its owner. Any thread may call it.
+ */
+typedef void (*VastReleaseFunc) (gpointer user_data);
+
 VAST_API GType vast_map_flags_get_type (void);
 
 VAST_API VastMemRef *vast_mem_ref_new (VastDevice *device, gsize size, GError **error);
+VAST_API VastMemRef *vast_mem_ref_new_for_data (VastDevice *device, gpointer data, gsize size,
+                                                VastMapFlags access, VastReleaseFunc release,
+                                                gpointer user_data, GError **error);
 VAST_API gsize vast_mem_ref_get_size (VastMemRef *self);
 VAST_API VastDevice *vast_mem_ref_get_device (VastMemRef *self);
 VAST_API VastMemRef *vast_mem_ref_slice (VastMemRef *self, gsize start, gsize end, GError **error);

@@ -4,14 +4,15 @@
 
 #include "vast/memory/block-private.h"
 
-/* Commands, with the uses that they make of memory. */
+/* Commands, with the uses that they make of memory: the device's, and the host's in a transfer. */
 typedef struct
 {
   const VastUse *uses;
   guint n_uses;
   const VastCommand *commands;
   guint n_commands;
-  GPtrArray *signals; /* if given, it receives the event of each command that signals */
+  GPtrArray *signals;   /* if given, it receives the event of each command that signals */
+  gboolean is_optional; /* it is left out if it would have to wait for another device */
 } VastWork;
 
 /* If the host has views that conflict, this also waits for the work and hands the memory back. @event,

@@ -1,11 +1,6 @@
 #include "vast/memory/claim-private.h"
+#include "vast/memory/handover-private.h"
 #include "vast/memory/submission-private.h"
-
-static GPtrArray *
-new_event_list (void)
-{
-  return g_ptr_array_new_with_free_func (g_object_unref);
-}
 
 static gboolean
 hand_to_device (VastQueue *queue, const VastUse *uses, guint n_uses, GPtrArray *after,
@@ -106,27 +101,95 @@ hand_back (VastQueue *queue, const VastUse *uses, guint n_uses, GPtrArray *pendi
   return succeeded;
 }
 
+/* The locks that a submission holds: its device's, then the host's if it uses that memory too. */
+typedef struct
+{
+  VastDevice *device;
+  VastDevice *host;
+} Locks;
+
+static void
+unlock (Locks locks)
+{
+  if (locks.host != NULL)
+    g_mutex_unlock (&locks.host->lock);
+  g_mutex_unlock (&locks.device->lock);
+}
+
+/* A queue cannot wait for another device's events, which only blocks of the host have. */
+static VastEvent *
+find_other_devices_event (VastDevice *device, const VastWork *work)
+{
+  for (const VastUse *use = work->uses; use < work->uses + work->n_uses; use++)
+    for (guint i = 0; i <= (use->writes ? use->block->reads->len : 0); i++)
+      {
+        VastEvent *event = i == 0 ? use->block->write : use->block->reads->pdata[i - 1];
+
+        if (event != NULL && event->device != device && !vast_event_is_complete (event))
+          return g_object_ref (event);
+      }
+  return NULL;
+}
+
+static gboolean
+lock_for (const VastWork *work, Locks *locks, GError **error)
+{
+  for (guint i = 0; i < work->n_uses; i++)
+    if (work->uses[i].block->device != locks->device)
+      locks->host = work->uses[i].block->device;
+  for (;;)
+    {
+      g_mutex_lock (&locks->device->lock);
+      if (locks->host != NULL)
+        g_mutex_lock (&locks->host->lock);
+
+      g_autoptr (VastEvent) event = find_other_devices_event (locks->device, work);
+
+      if (event == NULL)
+        return TRUE;
+      unlock (*locks);
+      if (work->is_optional || !vast_event_wait (event, error))
+        return FALSE;
+    }
+}
+
+static GSList *
+steal_shadows (const VastWork *work)
+{
+  GSList *shadows = NULL;
+
+  for (guint i = 0; i < work->n_uses; i++)
+    {
+      VastMemRef *shadow = vast_block_steal_shadow (work->uses[i].block);
+
+      shadows = shadow != NULL ? g_slist_prepend (shadows, shadow) : shadows;
+    }
+  return shadows;
+}
+
 gboolean
 vast_submit (VastQueue *queue, const VastWork *work, VastEvent **event, GError **error)
 {
   const VastUse *uses = work->uses;
   guint n_uses = work->n_uses;
-  VastDevice *device = queue->device;
-  g_autoptr (GPtrArray) events = new_event_list ();
+  Locks locks = { queue->device };
+  g_autoptr (GPtrArray) events = vast_events_new ();
   g_autoptr (VastEvent) last = NULL;
 
-  if (!vast_device_check (device, error) || !vast_claims_wait (uses, n_uses, error))
+  if (!vast_device_check (queue->device, error) || !vast_claims_wait (uses, n_uses, error)
+      || !lock_for (work, &locks, error))
     return FALSE;
 
-  g_mutex_lock (&device->lock);
   gboolean succeeded = hand_to_device (queue, uses, n_uses, events, error)
                        && enqueue_all (queue, work, events, &last, error);
+  GSList *shadows = succeeded ? steal_shadows (work) : NULL;
 
   for (guint i = 0; last != NULL && i < n_uses; i++)
     vast_block_record (uses[i].block, uses[i].writes, last);
   g_ptr_array_set_size (events, 0);
   succeeded &= hand_back (queue, uses, n_uses, events, succeeded ? error : NULL);
-  g_mutex_unlock (&device->lock);
+  unlock (locks);
+  g_slist_free_full (shadows, g_object_unref);
 
   succeeded = succeeded && vast_events_wait (events, error);
   if (succeeded && event != NULL)
@@ -150,7 +213,7 @@ vast_lock_when_idle (VastUse use, GError **error)
 
   for (;;)
     {
-      g_autoptr (GPtrArray) events = new_event_list ();
+      g_autoptr (GPtrArray) events = vast_events_new ();
       gboolean idle = TRUE;
 
       g_mutex_lock (&device->lock);

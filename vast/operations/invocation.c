@@ -142,7 +142,7 @@ vast_kernel_invoke (const VastKernelSettings *settings, VastDevice *device,
       && !vast_kernel_check_arguments (interface, device, (VastArray *const *) given->pdata, error))
     return FALSE;
 
-  g_autoptr (GPtrArray) staged = vast_stage (given, device, error);
+  g_autoptr (GPtrArray) staged = vast_stage (given, device, NULL, error);
 
   if (staged == NULL
       || !launch (settings, interface, device, (VastArray *const *) staged->pdata, error))

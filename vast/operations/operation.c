@@ -140,7 +140,8 @@ vast_operation_invokev (VastOperation *self, VastArray **arrays, GError **error)
  * @n_arrays: the number of arguments
  *
  * Says whether the operation reads an argument, writes it, or both. A graph orders its nodes by this,
- * and passes an array that is only read as a read-only one.
+ * and passes an array that is only read as a read-only one. Neither, which is what a Python override
+ * that raises gives, counts as both.
  *
  * Returns: the access
  */
@@ -149,7 +150,9 @@ vast_operation_get_access (VastOperation *self, guint index, guint n_arrays)
 {
   g_return_val_if_fail (VAST_IS_OPERATION (self), 0);
 
-  return VAST_OPERATION_GET_CLASS (self)->get_access (self, index, n_arrays);
+  VastMapFlags access = VAST_OPERATION_GET_CLASS (self)->get_access (self, index, n_arrays);
+
+  return access != 0 ? access : VAST_MAP_READ | VAST_MAP_WRITE;
 }
 
 /**

@@ -100,7 +100,15 @@ static gpointer
 build (const VastUserKernel *self, VastDevice *device, const GString *text, const gchar *name,
        GError **error)
 {
-  VastProgramSource source = { text->str, self->options != NULL ? self->options : "", name };
+  g_autoptr (GString) options = g_string_new (self->options);
+  g_autoptr (GFile) folder = self->file != NULL ? g_file_get_parent (self->file) : NULL;
+
+  /* The compiler follows such an include itself, and takes no folder with a space in its name. */
+  if (self->expansion.is_partial && folder != NULL && g_file_peek_path (folder) != NULL
+      && strchr (g_file_peek_path (folder), ' ') == NULL)
+    g_string_append_printf (options, " -I %s", g_file_peek_path (folder));
+
+  VastProgramSource source = { text->str, options->str, name };
 
   return vast_program_build (vast_program_lookup (device, &source), error);
 }

@@ -12,7 +12,8 @@ discover (VastFoundDeviceFunc found, gpointer data, GError **error)
     .name = g_strdup ("Host memory"),
     .shares_host_memory = TRUE,
     .memory_size = (guint64) sysconf (_SC_PHYS_PAGES) * sysconf (_SC_PAGESIZE),
-    .max_allocation = G_MAXSSIZE,
+    .max_allocation = G_MAXSSIZE / 2,
+    .alignment = VAST_HOST_ALIGNMENT,
     .target.has_float64 = TRUE,
   };
 
@@ -42,6 +43,8 @@ enqueue (gpointer device, gpointer queue, const VastCommand *command, const gpoi
   if (command->kind == VAST_COMMAND_COPY)
     memmove (command->buffer->host + command->offset,
              command->source->host + command->source_offset, command->size);
+  else if (command->kind == VAST_COMMAND_FILL)
+    memset (command->buffer->host + command->offset, command->filler, command->size);
   else if (command->kind == VAST_COMMAND_UPLOAD)
     memmove (command->buffer->host + command->offset, command->host, command->size);
   else if (command->kind == VAST_COMMAND_DOWNLOAD)
@@ -51,6 +54,7 @@ enqueue (gpointer device, gpointer queue, const VastCommand *command, const gpoi
 
 const VastBackend vast_cpu_backend = {
   .name = "cpu",
+  .is_host = TRUE,
   .discover = discover,
   .allocate = allocate,
   .release = release,

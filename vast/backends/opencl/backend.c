@@ -1,53 +1,6 @@
-/* Buffers, queues and commands on OpenCL 1.2. */
+/* Queues and commands on OpenCL 1.2. */
 
 #include "vast/backends/opencl/opencl-private.h"
-
-#include <stdlib.h>
-
-static void CL_CALLBACK
-free_host_memory (cl_mem buffer, gpointer memory)
-{
-  free (memory);
-}
-
-/* Where the device shares host memory, a buffer lies in memory of our own, so that its address is
- * the same at each mapping. */
-static gboolean
-allocate (gpointer native, VastBuffer *buffer, GError **error)
-{
-  VastClDevice *device = native;
-  cl_context context = vast_cl_get_context (device, error);
-  gpointer own = NULL;
-  cl_int status;
-
-  if (context == NULL)
-    return FALSE;
-  if (buffer->host == NULL && device->info.shares_host_memory)
-    {
-      buffer->host = own = vast_host_allocate (buffer->size, error);
-      if (own == NULL)
-        return FALSE;
-    }
-
-  buffer->handle =
-      clCreateBuffer (context, CL_MEM_READ_WRITE | (buffer->host != NULL ? CL_MEM_USE_HOST_PTR : 0),
-                      buffer->size, buffer->host, &status);
-  if (status == CL_SUCCESS && own != NULL)
-    status = clSetMemObjectDestructorCallback (buffer->handle, free_host_memory, own);
-  if (vast_cl_check (status, "allocate a buffer", error))
-    return TRUE;
-
-  if (buffer->handle != NULL)
-    clReleaseMemObject (buffer->handle);
-  free (own);
-  return FALSE;
-}
-
-static void
-release (VastBuffer *buffer)
-{
-  clReleaseMemObject (buffer->handle);
-}
 
 static gpointer
 queue_new (gpointer native, GError **error)
@@ -88,8 +41,7 @@ set_argument (cl_kernel kernel, guint index, const VastArgument *argument, GSLis
   cl_mem memory = argument->buffer->handle;
 
   if (argument->offset > 0)
-    memory = clCreateSubBuffer (memory, 0, CL_BUFFER_CREATE_TYPE_REGION,
-                                &(cl_buffer_region){ argument->offset, argument->size }, &status);
+    memory = vast_cl_make_sub_buffer (argument->buffer, argument->offset, argument->size, &status);
   if (status != CL_SUCCESS)
     return status;
   if (argument->offset > 0)
@@ -124,7 +76,7 @@ enqueue (gpointer device, gpointer queue, const VastCommand *command, const gpoi
     [VAST_COMMAND_LAUNCH] = "launch a kernel", [VAST_COMMAND_COPY] = "copy a buffer",
     [VAST_COMMAND_UPLOAD] = "upload",          [VAST_COMMAND_DOWNLOAD] = "download",
     [VAST_COMMAND_MAP] = "map a buffer",       [VAST_COMMAND_UNMAP] = "unmap a buffer",
-    [VAST_COMMAND_MARK] = "mark a queue",
+    [VAST_COMMAND_MARK] = "mark a queue",      [VAST_COMMAND_FILL] = "fill a buffer",
   };
   const cl_event *after = n_after > 0 ? (const cl_event *) waits : NULL;
   cl_event *event = (cl_event *) result;
@@ -140,6 +92,10 @@ enqueue (gpointer device, gpointer queue, const VastCommand *command, const gpoi
       status = clEnqueueCopyBuffer (queue, command->source->handle, buffer->handle,
                                     command->source_offset, command->offset, command->size, n_after,
                                     after, event);
+      break;
+    case VAST_COMMAND_FILL:
+      status = clEnqueueFillBuffer (queue, buffer->handle, &command->filler, 1, command->offset,
+                                    command->size, n_after, after, event);
       break;
     case VAST_COMMAND_UPLOAD:
       status = clEnqueueWriteBuffer (queue, buffer->handle, CL_FALSE, command->offset,
@@ -167,8 +123,11 @@ enqueue (gpointer device, gpointer queue, const VastCommand *command, const gpoi
 const VastBackend vast_opencl_backend = {
   .name = "opencl",
   .discover = vast_cl_discover,
-  .allocate = allocate,
-  .release = release,
+  .allocate = vast_cl_allocate,
+  .divide = vast_cl_divide,
+  .release = vast_cl_release,
+  .allocate_pinned = vast_cl_allocate_pinned,
+  .release_pinned = vast_cl_release_pinned,
   .build = vast_cl_build,
   .load = vast_cl_load,
   .describe = vast_cl_describe,

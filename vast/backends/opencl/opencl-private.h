@@ -15,6 +15,7 @@ typedef struct
   const gchar *build_options;
   GMutex context_lock;
   cl_context context;
+  cl_command_queue pinning_queue;
 } VastClDevice;
 
 gboolean vast_cl_discover (VastFoundDeviceFunc found, gpointer data, GError **error);
@@ -24,6 +25,13 @@ VastClDevice *vast_cl_device_new (cl_device_id id);
 
 /* Made on first use, so that listing devices starts none. */
 cl_context vast_cl_get_context (VastClDevice *device, GError **error);
+
+gboolean vast_cl_allocate (gpointer device, VastBuffer *buffer, GError **error);
+gboolean vast_cl_divide (VastBuffer *part, GError **error);
+void vast_cl_release (VastBuffer *buffer);
+gboolean vast_cl_allocate_pinned (gpointer device, VastBuffer *buffer, GError **error);
+void vast_cl_release_pinned (gpointer device, VastBuffer *buffer);
+cl_mem vast_cl_make_sub_buffer (const VastBuffer *buffer, gsize offset, gsize size, cl_int *status);
 
 typedef struct
 {

@@ -100,6 +100,7 @@ Graph = _Vast.Graph
 GraphExecutor = _Vast.GraphExecutor
 MapFlags = _Vast.MapFlags
 MemRef = _Vast.MemRef
+MemoryPool = _Vast.MemoryPool
 Operation = _Vast.Operation
 Queue = _Vast.Queue
 
@@ -127,6 +128,7 @@ __all__ = [
     "GraphExecutor",
     "MapFlags",
     "MemRef",
+    "MemoryPool",
     "Operation",
     "Queue",
     "abs",

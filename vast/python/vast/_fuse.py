@@ -3,7 +3,7 @@
 import functools
 import threading
 from collections import OrderedDict
-from collections.abc import Callable, Hashable
+from collections.abc import Callable, Hashable, Iterable
 from typing import Any, NamedTuple, ParamSpec, TypeVar
 
 from vast._bindings import Array, Device, Vast
@@ -61,6 +61,14 @@ def _record(
     return _Recording(Vast.GraphExecutor.new(graph, device), result)
 
 
+def _choose_device(arrays: Iterable[Array]) -> Device:
+    devices = {x.get_device(): None for x in arrays if x.get_device() is not None}
+    if len(devices) > 1:
+        names = " and ".join(map(str, devices))
+        raise ValueError(f"the arrays are on different devices, {names}; move them with asarray")
+    return next(iter(devices), None) or Vast.Device.get_current()
+
+
 def fuse(function: Callable[_Parameters, _Result]) -> Callable[_Parameters, _Result]:
     """Makes a function run as a few fused kernels, with the results that it gives eagerly.
 
@@ -78,7 +86,7 @@ def fuse(function: Callable[_Parameters, _Result]) -> Callable[_Parameters, _Res
 
         arrays: dict[Array, int] = {}
         signature = describe((args, kwargs), arrays)
-        device = (arrays and next(iter(arrays)).get_device()) or Vast.Device.get_current()
+        device = _choose_device(arrays)
         with lock:
             recording = recordings.pop((signature, device), None)
             if recording is not None:

@@ -1,0 +1,112 @@
+/* GLib locks with futexes and counts with atomics, in code that ThreadSanitizer has not instrumented. A
+ * program that links this file wraps those calls, so that the sanitizer learns of the order they give. */
+
+#include <dlfcn.h>
+#include <glib-object.h>
+#include <sanitizer/tsan_interface.h>
+
+#define EXPORTED __attribute__ ((visibility ("default")))
+
+#define REAL(name)                                                                \
+  ({                                                                              \
+    static __thread gpointer real;                                                \
+    (typeof (&(name))) (real != NULL ? real : (real = dlsym (RTLD_NEXT, #name))); \
+  })
+
+EXPORTED void
+g_mutex_lock (GMutex *mutex)
+{
+  REAL (g_mutex_lock) (mutex);
+  __tsan_acquire (mutex);
+}
+
+EXPORTED void
+g_mutex_unlock (GMutex *mutex)
+{
+  __tsan_release (mutex);
+  REAL (g_mutex_unlock) (mutex);
+}
+
+EXPORTED void
+g_cond_wait (GCond *cond, GMutex *mutex)
+{
+  __tsan_release (mutex);
+  REAL (g_cond_wait) (cond, mutex);
+  __tsan_acquire (mutex);
+}
+
+EXPORTED gboolean
+g_cond_wait_until (GCond *cond, GMutex *mutex, gint64 end_time)
+{
+  __tsan_release (mutex);
+
+  gboolean is_signalled = REAL (g_cond_wait_until) (cond, mutex, end_time);
+
+  __tsan_acquire (mutex);
+  return is_signalled;
+}
+
+EXPORTED
+gboolean (g_once_init_enter) (volatile void *location)
+{
+  gboolean is_first = REAL (g_once_init_enter) (location);
+
+  __tsan_acquire ((gpointer) location);
+  return is_first;
+}
+
+EXPORTED void (g_once_init_leave) (volatile void *location, gsize result)
+{
+  __tsan_release ((gpointer) location);
+  REAL (g_once_init_leave) (location, result);
+}
+
+/* What each holder did comes before the finalizer, which the last one runs. */
+EXPORTED void
+g_object_unref (gpointer object)
+{
+  static GMutex lock;
+  guint *count = &((GObject *) object)->ref_count;
+
+  REAL (g_mutex_lock) (&lock);
+  __tsan_release (object);
+
+  gboolean is_last = g_atomic_int_get (count) == 1;
+
+  if (!is_last)
+    REAL (g_object_unref) (object);
+  REAL (g_mutex_unlock) (&lock);
+  if (!is_last)
+    return;
+  __tsan_acquire (object);
+  REAL (g_object_unref) (object);
+}
+
+typedef struct
+{
+  GFunc func;
+  gpointer data;
+} PoolFunc;
+
+static void
+call_pool_func (gpointer item, gpointer wrapped)
+{
+  __tsan_acquire (item);
+  ((PoolFunc *) wrapped)->func (item, ((PoolFunc *) wrapped)->data);
+}
+
+EXPORTED GThreadPool *
+g_thread_pool_new (GFunc func, gpointer user_data, gint max_threads, gboolean exclusive,
+                   GError **error)
+{
+  return REAL (g_thread_pool_new) (call_pool_func,
+                                   g_memdup2 (&(PoolFunc){ func, user_data }, sizeof (PoolFunc)),
+                                   max_threads, exclusive, error);
+}
+
+EXPORTED gboolean
+g_thread_pool_push (GThreadPool *pool, gpointer data, GError **error)
+{
+  __tsan_release (data);
+  return REAL (g_thread_pool_push) (pool, data, error);
+}

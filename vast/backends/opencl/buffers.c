@@ -1,0 +1,112 @@
+#include "vast/backends/opencl/opencl-private.h"
+
+#include <stdlib.h>
+
+static void CL_CALLBACK
+free_host_memory (cl_mem buffer, gpointer memory)
+{
+  free (memory);
+}
+
+/* Where the device shares host memory, a buffer lies in memory of our own, so that its address is
+ * the same at each mapping. */
+gboolean
+vast_cl_allocate (gpointer native, VastBuffer *buffer, GError **error)
+{
+  VastClDevice *device = native;
+  cl_context context = vast_cl_get_context (device, error);
+  gpointer own = NULL;
+  cl_int status;
+
+  if (context == NULL)
+    return FALSE;
+  if (buffer->host == NULL && device->info.shares_host_memory)
+    {
+      buffer->host = own = vast_host_allocate (buffer->size, error);
+      if (own == NULL)
+        return FALSE;
+    }
+
+  buffer->handle =
+      clCreateBuffer (context, CL_MEM_READ_WRITE | (buffer->host != NULL ? CL_MEM_USE_HOST_PTR : 0),
+                      buffer->size, buffer->host, &status);
+  if (status == CL_SUCCESS && own != NULL)
+    status = clSetMemObjectDestructorCallback (buffer->handle, free_host_memory, own);
+  if (vast_cl_check (status, "allocate a buffer", error))
+    return TRUE;
+
+  if (buffer->handle != NULL)
+    clReleaseMemObject (buffer->handle);
+  free (own);
+  return FALSE;
+}
+
+void
+vast_cl_release (VastBuffer *buffer)
+{
+  clReleaseMemObject (buffer->handle);
+}
+
+/* Sub-buffers cannot nest, so one of a part is made from the whole. */
+cl_mem
+vast_cl_make_sub_buffer (const VastBuffer *buffer, gsize offset, gsize size, cl_int *status)
+{
+  const VastBuffer *whole = buffer->whole != NULL ? buffer->whole : buffer;
+
+  return clCreateSubBuffer (whole->handle, 0, CL_BUFFER_CREATE_TYPE_REGION,
+                            &(cl_buffer_region){ buffer->origin + offset, size }, status);
+}
+
+gboolean
+vast_cl_divide (VastBuffer *part, GError **error)
+{
+  cl_int status;
+
+  part->handle = vast_cl_make_sub_buffer (part, 0, part->size, &status);
+  return vast_cl_check (status, "divide a buffer", error);
+}
+
+/* It has no other work, so mapping on it waits for nothing. */
+static cl_command_queue
+get_pinning_queue (VastClDevice *device, cl_int *status)
+{
+  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&device->context_lock);
+
+  if (device->pinning_queue == NULL)
+    device->pinning_queue = clCreateCommandQueue (device->context, device->id, 0, status);
+  return device->pinning_queue;
+}
+
+/* OpenCL has no call for this. Drivers pin a buffer with this flag, and know its mapping when it is the
+ * host's side of a transfer. */
+gboolean
+vast_cl_allocate_pinned (gpointer device, VastBuffer *buffer, GError **error)
+{
+  cl_context context = vast_cl_get_context (device, error);
+  cl_int status = CL_SUCCESS;
+
+  if (context == NULL)
+    return FALSE;
+
+  cl_command_queue queue = get_pinning_queue (device, &status);
+
+  if (status == CL_SUCCESS)
+    buffer->handle = clCreateBuffer (context, CL_MEM_READ_WRITE | CL_MEM_ALLOC_HOST_PTR,
+                                     buffer->size, NULL, &status);
+  if (status == CL_SUCCESS)
+    buffer->host = clEnqueueMapBuffer (queue, buffer->handle, CL_TRUE, CL_MAP_READ | CL_MAP_WRITE,
+                                       0, buffer->size, 0, NULL, NULL, &status);
+  if (status != CL_SUCCESS && buffer->handle != NULL)
+    clReleaseMemObject (buffer->handle);
+  return vast_cl_check (status, "allocate pinned memory", error);
+}
+
+void
+vast_cl_release_pinned (gpointer device, VastBuffer *buffer)
+{
+  cl_command_queue queue = ((VastClDevice *) device)->pinning_queue;
+
+  clEnqueueUnmapMemObject (queue, buffer->handle, buffer->host, 0, NULL, NULL);
+  clFinish (queue);
+  clReleaseMemObject (buffer->handle);
+}

@@ -1,0 +1,23 @@
+#pragma once
+
+#include "vast/memory/allocator.h"
+#include "vast/memory/block-private.h"
+
+/* Exactly @size bytes of @device; a NULL allocator is the device's. */
+VastMemRef *vast_device_allocate (VastDevice *device, VastAllocator *allocator, gsize size,
+                                  GError **error);
+
+/* Memory from the device's own cache, which always starts a block. */
+VastMemRef *vast_device_allocate_block (VastDevice *device, gsize size, GError **error);
+
+/* A block of the host for transfers with @device, which is pinned if that can be had. */
+VastMemRef *vast_device_allocate_staging (VastDevice *device, gsize size, GError **error);
+
+/* It lasts as long as its device, which is for ever. @pinned_for may be NULL. */
+VastCachingAllocator *vast_caching_allocator_new (VastDevice *device, VastDevice *pinned_for);
+
+/* Gives the oldest blocks back until they add up to @bytes, and tells what they came to. */
+guint64 vast_caching_allocator_release (VastCachingAllocator *self, guint64 bytes);
+
+/* Fills a block with junk, if VAST_DEBUG asks for that. */
+void vast_block_poison (VastBlock *self);

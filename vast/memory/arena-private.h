@@ -1,0 +1,89 @@
+/* The inside of a pool: slabs from the driver, each a row of reservations and holes. The pool's lock
+ * guards it all. */
+
+#pragma once
+
+#include "vast/memory/block-private.h"
+
+typedef struct
+{
+  VastDevice *device;
+  gsize alignment; /* of every start and size */
+  GPtrArray *slabs;
+  GTree *holes; /* from a size to a GQueue of extents, newest first */
+  gsize size;
+  gsize reserved;
+  gsize n_reservations;
+  guint64 debt; /* the cost of moves, less what has been reserved since */
+} VastArena;
+
+typedef struct
+{
+  VastArena *arena;
+  VastBlock *block; /* its events are those that the holes may still have */
+  gsize margin;     /* before the first aligned address */
+  gsize size;
+  gsize reserved;
+  GQueue extents; /* in order of address; no two holes are neighbours */
+} VastSlab;
+
+typedef struct
+{
+  VastSlab *slab;
+  gsize start;
+  gsize size;
+  VastBlock *block; /* NULL in a hole */
+  GList in_slab;
+  GList in_list; /* among the holes of its size, or the reservations that have come back */
+} VastExtent;
+
+static inline gsize
+vast_round_up (gsize size, gsize alignment)
+{
+  return (size + alignment - 1) / alignment * alignment;
+}
+
+/* slab.c */
+
+void vast_arena_init (VastArena *self, VastDevice *device, gsize alignment);
+void vast_arena_clear (VastArena *self);
+
+/* The smallest that is large enough, or NULL. */
+VastExtent *vast_arena_find_hole (VastArena *self, gsize size);
+
+/* The hole must be large enough for the aligned @size. */
+VastExtent *vast_arena_reserve (VastArena *self, VastExtent *hole, gsize size);
+void vast_arena_free (VastArena *self, VastExtent *reservation);
+
+/* Adds an empty slab of @wanted bytes, or of @needed if memory is short. */
+VastSlab *vast_slab_new (VastArena *arena, gsize wanted, gsize needed, GError **error);
+/* It must be empty. */
+void vast_slab_free (VastSlab *self);
+gsize vast_arena_get_largest_slab (const VastArena *self);
+
+/* Takes a reservation out, and gives the hole that covers its place. */
+VastExtent *vast_extent_lift (VastExtent *self);
+/* Puts one at the start of a hole, and gives what is left of that, or NULL. */
+VastExtent *vast_extent_place (VastExtent *self, VastExtent *hole);
+
+/* compaction.c. Moves are enqueued, and nothing waits for them. */
+
+gboolean vast_slab_has_fixed (VastSlab *self);
+
+/* Slides reservations together if that leaves a hole of @size, and else does nothing. */
+gboolean vast_slab_compact (VastSlab *self, gsize size, GError **error);
+
+/* Moves all to an empty slab that is large enough, unless another thread has just fixed one. */
+gboolean vast_slab_evacuate (VastSlab *self, VastSlab *target, GError **error);
+
+/* What moving or reserving counts for in the debt. A command takes as long as copying this much. */
+#define VAST_COST_OF(size) ((guint64) (size) + 16384)
+
+/* sizing.c. Fixed reservations and a wrong size are found before anything changes. */
+
+/* Gives a hole of @size, by compacting or growing. */
+VastExtent *vast_arena_make_hole (VastArena *self, gsize size, GError **error);
+
+gboolean vast_arena_resize (VastArena *self, gsize size, GError **error);
+gboolean vast_arena_shrink_to_fit (VastArena *self, GError **error);
+gboolean vast_arena_realign (VastArena *self, gsize alignment, GError **error);

@@ -1,5 +1,0 @@
-#pragma once
-
-#include "vast/memory/allocator.h"
-
-VastCachingAllocator *vast_caching_allocator_new (VastDevice *device);

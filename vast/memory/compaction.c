@@ -1,0 +1,233 @@
+/* Moves reservations. The copies and the change of address happen under the device's lock, where every
+ * command resolves its addresses, so work is enqueued either before a move or after it.
+ *
+ * The copies use a slab's own buffer, which OpenCL does not let run beside work on its parts. So they
+ * follow all the work on the slab, and all later work follows them. */
+
+#include "vast/memory/allocator-private.h"
+#include "vast/memory/arena-private.h"
+#include "vast/memory/mem-ref-private.h"
+#include "vast/memory/submission-private.h"
+#include "vast/memory/supply-private.h"
+
+/* A copy may not overlap itself. One that moves a short way goes through a buffer of this size. */
+#define STAGING_SIZE ((gsize) 4 << 20)
+#define MAX_DIRECT_STEPS 8
+
+typedef struct
+{
+  VastQueue *queue;
+  VastSlab *source;
+  VastSlab *target;
+  VastMemRef *staging; /* may be NULL */
+  GPtrArray *after;    /* what the next command waits for */
+} Mover;
+
+static gboolean
+is_fixed (const VastExtent *extent)
+{
+  return extent->block != NULL && vast_block_is_fixed (extent->block);
+}
+
+static gboolean
+has_fixed (const VastSlab *slab)
+{
+  for (GList *link = slab->extents.head; link != NULL; link = link->next)
+    if (is_fixed (link->data))
+      return TRUE;
+  return FALSE;
+}
+
+gboolean
+vast_slab_has_fixed (VastSlab *self)
+{
+  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->arena->device->lock);
+
+  return has_fixed (self);
+}
+
+static gboolean
+copy (Mover *self, VastBlock *to, gsize offset, VastBlock *from, gsize source_offset, gsize size,
+      GError **error)
+{
+  VastCommand command = { .kind = VAST_COMMAND_COPY,
+                          .buffer = &to->buffer,
+                          .offset = offset,
+                          .size = size,
+                          .source = &from->buffer,
+                          .source_offset = source_offset };
+
+  if (!vast_queue_enqueue (self->queue, &command, self->after, NULL, error))
+    return FALSE;
+  g_ptr_array_set_size (self->after, 0);
+  return TRUE;
+}
+
+static gboolean
+needs_staging (gsize size, gsize distance)
+{
+  return size > MAX_DIRECT_STEPS * distance && distance < STAGING_SIZE / 2;
+}
+
+/* Within a slab, bytes only move down. */
+static gboolean
+move_bytes (Mover *self, gsize to, gsize from, gsize size, GError **error)
+{
+  VastBlock *source = self->source->block, *target = self->target->block;
+  gboolean is_staged = self->staging != NULL && needs_staging (size, from - to);
+  gsize step = is_staged ? self->staging->size : source == target ? from - to : size;
+
+  to += self->target->margin;
+  from += self->source->margin;
+  for (gsize done = 0; done < size; done += step)
+    {
+      gsize part = MIN (step, size - done);
+
+      if (is_staged ? !copy (self, self->staging->block, 0, source, from + done, part, error)
+                          || !copy (self, target, to + done, self->staging->block, 0, part, error)
+                    : !copy (self, target, to + done, source, from + done, part, error))
+        return FALSE;
+    }
+  return TRUE;
+}
+
+/* Packs reservations into @hole, with one copy for each run of them that stays together. */
+static gboolean
+pack (Mover *self, const GPtrArray *reservations, VastExtent *hole, GError **error)
+{
+  VastExtent **items = (VastExtent **) reservations->pdata;
+  VastArena *arena = self->source->arena;
+
+  for (guint first = 0, end = 1; first < reservations->len; end++)
+    {
+      const VastExtent *last = items[end - 1];
+      gsize size = last->start + last->size - items[first]->start;
+
+      if (end < reservations->len && last->size % arena->alignment == 0
+          && items[end]->start == last->start + last->size)
+        continue;
+      if (!move_bytes (self, hole->start, items[first]->start, size, error))
+        return FALSE;
+      for (; first < end; first++)
+        {
+          VastExtent *left = vast_extent_lift (items[first]);
+
+          hole = vast_extent_place (items[first], self->source == self->target ? left : hole);
+          arena->debt += VAST_COST_OF (items[first]->size);
+        }
+    }
+  return TRUE;
+}
+
+static void
+record_on_slab (VastSlab *slab, VastEvent *event)
+{
+  vast_block_record (slab->block, TRUE, event);
+  for (GList *link = slab->extents.head; link != NULL; link = link->next)
+    if (((VastExtent *) link->data)->block != NULL)
+      vast_block_record (((VastExtent *) link->data)->block, TRUE, event);
+}
+
+/* Moves the reservations from @link up to the next fixed one. */
+static gboolean
+move (Mover *self, GList *link, VastExtent *hole, GError **error)
+{
+  g_autoptr (GPtrArray) reservations = g_ptr_array_new ();
+  g_autoptr (GPtrArray) after = self->after = vast_events_new ();
+  g_autoptr (VastEvent) event = NULL;
+
+  for (; link != NULL && !is_fixed (link->data); link = link->next)
+    if (((VastExtent *) link->data)->block != NULL)
+      g_ptr_array_add (reservations, link->data);
+  for (link = self->source->extents.head; link != NULL; link = link->next)
+    if (((VastExtent *) link->data)->block != NULL)
+      vast_block_inherit_events (self->source->block, ((VastExtent *) link->data)->block);
+  vast_block_collect_events (self->source->block, TRUE, after);
+  if (self->staging != NULL)
+    vast_block_collect_events (self->staging->block, TRUE, after);
+
+  gboolean succeeded = pack (self, reservations, hole, error);
+
+  if (!vast_queue_enqueue (self->queue, &(VastCommand){ .kind = VAST_COMMAND_MARK }, after, &event,
+                           succeeded ? error : NULL))
+    return FALSE;
+  record_on_slab (self->source, event);
+  record_on_slab (self->target, event);
+  if (self->staging != NULL)
+    vast_block_record (self->staging->block, TRUE, event);
+  return succeeded;
+}
+
+/* The first hole of a stretch between fixed reservations that has @size bytes free. */
+static VastExtent *
+find_stretch (const VastSlab *self, gsize size)
+{
+  VastExtent *first_hole = NULL;
+  gsize free = 0;
+
+  for (GList *link = self->extents.head; link != NULL && free < size; link = link->next)
+    {
+      VastExtent *extent = link->data;
+
+      if (extent->block == NULL)
+        {
+          first_hole = free == 0 ? extent : first_hole;
+          free += extent->size;
+        }
+      else if (is_fixed (extent))
+        free = 0;
+    }
+  return free >= size ? first_hole : NULL;
+}
+
+/* Without the memory for it, the copies take more steps. */
+static VastMemRef *
+make_staging (VastSlab *slab, const VastExtent *hole)
+{
+  VastDevice *device = slab->arena->device;
+  guint64 room = vast_supply_get_room (device);
+  gsize size = MIN (MIN (slab->reserved / 4, STAGING_SIZE), room);
+  VastMemRef *staging = size > 2 * hole->size && needs_staging (slab->reserved, hole->size)
+                            ? vast_device_allocate_block (device, size, NULL)
+                            : NULL;
+  VastWork taking = { .uses = &(VastUse){ staging != NULL ? staging->block : NULL, TRUE },
+                      .n_uses = 1 };
+
+  /* It may have been left mapped. */
+  if (staging != NULL && !vast_submit (vast_queue_get_current (device), &taking, NULL, NULL))
+    g_clear_object (&staging);
+  return staging;
+}
+
+gboolean
+vast_slab_compact (VastSlab *self, gsize size, GError **error)
+{
+  VastDevice *device = self->arena->device;
+
+  g_mutex_lock (&device->lock);
+  VastExtent *hole = find_stretch (self, size);
+  g_mutex_unlock (&device->lock);
+
+  if (hole == NULL)
+    return TRUE;
+
+  g_autoptr (VastMemRef) staging = make_staging (self, hole);
+  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&device->lock);
+
+  /* Another thread may have fixed a reservation by now. */
+  hole = find_stretch (self, size);
+  return hole == NULL
+         || move (&(Mover){ vast_queue_get_current (device), self, self, staging }, &hole->in_slab,
+                  hole, error);
+}
+
+gboolean
+vast_slab_evacuate (VastSlab *self, VastSlab *target, GError **error)
+{
+  VastDevice *device = self->arena->device;
+  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&device->lock);
+
+  return has_fixed (self)
+         || move (&(Mover){ vast_queue_get_current (device), self, target }, self->extents.head,
+                  target->extents.head->data, error);
+}

@@ -1,0 +1,33 @@
+/* A block's passage between its device, the host's views, and an application's own queue. */
+
+#pragma once
+
+#include "vast/memory/block-private.h"
+
+/* Ends all but the work on a block whose last MemRef is gone. */
+void vast_block_abandon (VastBlock *self);
+
+/* Host memory that can stand for the block, if its buffer has no host address. */
+VastMemRef *vast_block_make_shadow (VastBlock *self, gsize alignment, GError **error);
+
+/* The remaining calls need the device's lock. */
+
+/* Counts all that is on the outside queue as a write, if there is such a queue. */
+gboolean vast_block_follow_outside_work (VastBlock *self, GError **error);
+
+/* Enqueue what makes the device's copy usable, and what makes the host's copy usable again. The host
+ * needs an address or a shadow. */
+gboolean vast_block_hand_to_device (VastBlock *self, VastQueue *queue, gboolean writes,
+                                    GError **error);
+gboolean vast_block_hand_to_host (VastBlock *self, VastQueue *queue, gboolean writes,
+                                  GError **error);
+
+/* Gives up the shadow of a block that the device has, unless a view needs it. */
+VastMemRef *vast_block_steal_shadow (VastBlock *self);
+
+/* Whether the host must keep off its views while the device makes this use. */
+gboolean vast_block_conflicts_with_views (VastBlock *self, gboolean writes);
+gboolean vast_block_has_writable_views (VastBlock *self);
+
+/* NULL if it needs a shadow. */
+guint8 *vast_block_get_host_address (VastBlock *self);

@@ -1,0 +1,157 @@
+/* A block stays mapped after its last view goes, until the device next needs it. Mapping it again is
+ * then free, and dropping a view enqueues nothing.
+ *
+ * OpenCL counts a mapping of a part of a buffer as one of the whole, which would stop all work on a
+ * pool's slab. So a reservation is never mapped, and has a shadow as on a device with its own memory. */
+
+#include "vast/memory/allocator-private.h"
+#include "vast/memory/handover-private.h"
+#include "vast/memory/mem-ref-private.h"
+
+gboolean
+vast_block_has_writable_views (VastBlock *self)
+{
+  return self->is_foreign || self->n_writable_views > 0;
+}
+
+gboolean
+vast_block_conflicts_with_views (VastBlock *self, gboolean writes)
+{
+  return vast_block_has_writable_views (self) || (writes && self->n_views > 0);
+}
+
+VastMemRef *
+vast_block_make_shadow (VastBlock *self, gsize alignment, GError **error)
+{
+  alignment = MAX (alignment, VAST_HOST_ALIGNMENT);
+  g_autoptr (VastMemRef) memory = vast_device_allocate_staging (
+      self->device, self->buffer.size + alignment - VAST_HOST_ALIGNMENT, error);
+
+  if (memory == NULL)
+    return NULL;
+
+  gsize margin = -(guintptr) memory->block->buffer.host % alignment;
+
+  /* A driver's pinned memory may be less aligned than Vast's own. */
+  margin = margin + self->buffer.size <= memory->size ? margin : 0;
+  return vast_mem_ref_slice (memory, margin, margin + self->buffer.size, error);
+}
+
+guint8 *
+vast_block_get_host_address (VastBlock *self)
+{
+  return self->shadow != NULL ? self->shadow->block->buffer.host + self->shadow->offset
+                              : self->buffer.host;
+}
+
+VastMemRef *
+vast_block_steal_shadow (VastBlock *self)
+{
+  if (self->shadow == NULL || self->n_views > 0)
+    return NULL;
+  self->host_state = VAST_HOST_NONE;
+  return g_steal_pointer (&self->shadow);
+}
+
+/* Every later use must follow a change of hands, so it counts as a write. It follows earlier reads
+ * itself, unless it only reads. */
+static gboolean
+change_hands (VastBlock *self, VastQueue *queue, VastCommandKind kind, gboolean writable,
+              GError **error)
+{
+  g_autoptr (GPtrArray) after = vast_events_new ();
+  g_autoptr (VastEvent) event = NULL;
+  gboolean only_reads = !writable && (kind == VAST_COMMAND_MAP || kind == VAST_COMMAND_DOWNLOAD);
+  VastCommand command = {
+    .kind = kind,
+    .buffer = &self->buffer,
+    .size = self->buffer.size,
+    .host = vast_block_get_host_address (self),
+    .writable = writable,
+  };
+
+  vast_block_collect_events (self, !only_reads, after);
+  if (!vast_queue_enqueue (queue, &command, after, &event, error))
+    return FALSE;
+  g_set_object (&self->write, event);
+  if (kind == VAST_COMMAND_UPLOAD || kind == VAST_COMMAND_DOWNLOAD)
+    vast_block_record (self->shadow->block, TRUE, event);
+  return TRUE;
+}
+
+gboolean
+vast_block_follow_outside_work (VastBlock *self, GError **error)
+{
+  return self->outside_queue == NULL
+         || change_hands (self, self->outside_queue, VAST_COMMAND_MARK, TRUE, error);
+}
+
+/* Nobody wants what the host wrote to a shadow any more, so it is not uploaded. */
+void
+vast_block_abandon (VastBlock *self)
+{
+  if ((self->outside_queue == NULL && self->shadow == NULL) || vast_block_is_forked (self))
+    return;
+
+  g_mutex_lock (&self->device->lock);
+  vast_block_follow_outside_work (self, NULL);
+  g_autoptr (VastQueue) queue = g_steal_pointer (&self->outside_queue);
+  g_autoptr (VastMemRef) shadow = vast_block_steal_shadow (self);
+  g_mutex_unlock (&self->device->lock);
+}
+
+/* A reservation has none until it is used, nor after it has moved. */
+static gboolean
+ensure_handle (VastBlock *self, GError **error)
+{
+  return self->buffer.handle != NULL || self->device->backend->divide (&self->buffer, error);
+}
+
+gboolean
+vast_block_hand_to_device (VastBlock *self, VastQueue *queue, gboolean writes, GError **error)
+{
+  if (self->device->backend->is_host)
+    return TRUE;
+  if (!ensure_handle (self, error))
+    return FALSE;
+  /* A kernel may read a buffer that is mapped for reading. */
+  if (self->host_state == VAST_HOST_NONE || (self->host_state == VAST_HOST_READS && !writes))
+    return TRUE;
+
+  if (self->buffer.host != NULL)
+    {
+      if (!change_hands (self, queue, VAST_COMMAND_UNMAP, FALSE, error))
+        return FALSE;
+      self->host_state = VAST_HOST_NONE;
+      return TRUE;
+    }
+  if (self->host_state == VAST_HOST_WRITES
+      && !change_hands (self, queue, VAST_COMMAND_UPLOAD, FALSE, error))
+    return FALSE;
+  self->host_state = writes ? VAST_HOST_NONE : VAST_HOST_READS;
+  return TRUE;
+}
+
+gboolean
+vast_block_hand_to_host (VastBlock *self, VastQueue *queue, gboolean writes, GError **error)
+{
+  VastHostState wanted = writes ? VAST_HOST_WRITES : VAST_HOST_READS;
+
+  if (self->device->backend->is_host || self->host_state >= wanted)
+    return TRUE;
+
+  if (self->buffer.host != NULL)
+    {
+      if (!vast_block_hand_to_device (self, queue, TRUE, error)
+          || !change_hands (self, queue, VAST_COMMAND_MAP, writes, error))
+        return FALSE;
+    }
+  else if (self->host_state == VAST_HOST_NONE)
+    {
+      if (!ensure_handle (self, error)
+          || !change_hands (self, queue, VAST_COMMAND_DOWNLOAD, writes, error))
+        return FALSE;
+    }
+  self->host_state = wanted;
+  return TRUE;
+}

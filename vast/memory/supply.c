@@ -1,0 +1,138 @@
+#include "vast/core/error-private.h"
+#include "vast/memory/allocator-private.h"
+#include "vast/memory/supply-private.h"
+
+static guint64
+get_limit (VastDevice *device)
+{
+  return device->memory_limit > 0 ? device->memory_limit : device->info.memory_size;
+}
+
+guint64
+vast_supply_get_room (VastDevice *device)
+{
+  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&device->stats_lock);
+
+  return get_limit (device) - MIN (device->stats.live_bytes, get_limit (device));
+}
+
+void
+vast_supply_account (VastDevice *device, gint64 live, gint64 cached)
+{
+  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&device->stats_lock);
+
+  device->stats.live_bytes += live;
+  device->stats.cached_bytes += cached;
+  device->stats.peak_bytes = MAX (device->stats.peak_bytes, device->stats.live_bytes);
+}
+
+/* Counts @size as live, or else gives the amount by which it would pass the limit. */
+static guint64
+book (VastDevice *device, gsize size)
+{
+  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&device->stats_lock);
+  guint64 total =
+      device->stats.live_bytes + device->stats.cached_bytes + device->retiring_bytes + size;
+
+  if (total > get_limit (device))
+    return total - get_limit (device);
+  device->stats.live_bytes += size;
+  return 0;
+}
+
+static void
+release_cached (VastDevice *device, guint64 bytes)
+{
+  g_mutex_lock (&device->stats_lock);
+  GSList *caches = device->caches;
+  g_mutex_unlock (&device->stats_lock);
+
+  for (; caches != NULL && bytes > 0; caches = caches->next)
+    {
+      guint64 released = vast_caching_allocator_release (caches->data, bytes);
+
+      bytes -= MIN (released, bytes);
+    }
+}
+
+/* Sets no error for a lack of memory. */
+static VastBlock *
+try_to_take (const VastDemand *demand, gsize size, GError **error)
+{
+  VastDevice *device = demand->device;
+  guint64 excess = book (device, size);
+  g_autoptr (GError) failure = NULL;
+
+  if (excess > 0)
+    {
+      release_cached (device, excess);
+      if (book (device, size) > 0)
+        return NULL;
+    }
+
+  VastBlock *block = demand->pinned_for != NULL
+                         ? vast_block_new_pinned (demand->pinned_for, size, &failure)
+                         : vast_block_new (device, size, NULL, &failure);
+
+  vast_supply_account (device, block != NULL ? 0 : -(gint64) size, 0);
+  if (failure != NULL && !g_error_matches (failure, VAST_ERROR, VAST_ERROR_NO_MEMORY))
+    g_propagate_error (error, g_steal_pointer (&failure));
+  return block;
+}
+
+static gpointer
+refuse (const VastDemand *demand, const gchar *bound, guint64 most, GError **error)
+{
+  g_autoptr (VastStats) stats = vast_device_get_stats (demand->device);
+
+  return vast_fail_null (error, VAST_ERROR_NO_MEMORY,
+                         "%s is out of %smemory: %zu bytes requested, %" G_GUINT64_FORMAT
+                         " live, %" G_GUINT64_FORMAT " cached; %s %" G_GUINT64_FORMAT,
+                         demand->device->spec, demand->pinned_for != NULL ? "pinned " : "",
+                         demand->needed, stats->live_bytes, stats->cached_bytes, bound, most);
+}
+
+VastBlock *
+vast_supply_take (VastDemand demand, GError **error)
+{
+  VastDevice *device = demand.device;
+  guint64 largest = (demand.pinned_for != NULL ? demand.pinned_for : device)->info.max_allocation;
+  g_autoptr (GError) failure = NULL;
+
+  if (demand.needed > largest)
+    return refuse (&demand, "the driver's largest buffer has", largest, error);
+
+  guint64 room = vast_supply_get_room (device);
+  gboolean fits = demand.wanted <= MIN (room, largest);
+  VastBlock *block = try_to_take (&demand, fits ? demand.wanted : demand.needed, &failure);
+
+  if (block == NULL && failure == NULL)
+    {
+      release_cached (device, G_MAXUINT64);
+      if (vast_device_wait_for_frees (device, &failure) && fits)
+        block = try_to_take (&demand, demand.wanted, &failure);
+    }
+  if (block == NULL && failure == NULL)
+    block = try_to_take (&demand, demand.needed, &failure);
+
+  if (failure != NULL)
+    g_propagate_error (error, g_steal_pointer (&failure));
+  else if (block == NULL)
+    {
+      g_mutex_lock (&device->stats_lock);
+      guint64 limit = get_limit (device);
+      g_mutex_unlock (&device->stats_lock);
+      refuse (&demand, "the limit is", limit, error);
+    }
+  return block;
+}
+
+void
+vast_supply_give_back (VastBlock *block)
+{
+  VastDevice *device = block->device;
+  gsize size = block->buffer.size;
+
+  vast_block_retire (block, size);
+  vast_supply_account (device, -(gint64) size, 0);
+}
