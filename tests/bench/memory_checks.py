@@ -33,7 +33,10 @@ def time_from_python(spec, rounds):
         )
     runs = [lambda x=x: repeat(CALLS, x.allocate, 2048) for x in sources.values()]
     times = time_in_turns(runs, rounds)
-    return {f"{name}, from Python": 1e9 * time / CALLS for name, time in zip(sources, times, strict=True)}
+    return {
+        f"{name}, from Python": 1e9 * time / CALLS
+        for name, time in zip(sources, times, strict=True)
+    }
 
 
 def check_allocation(rounds):
@@ -46,12 +49,17 @@ def check_allocation(rounds):
             "no cache, 16 B": uncached["cache, 16 B"],
             **time_from_python(spec, rounds),
         }
-        if columns[spec]["pool, 100,000 live"] > MAX_CROWDING_RATIO * columns[spec]["pool, 100 live"]:
+        if (
+            columns[spec]["pool, 100,000 live"]
+            > MAX_CROWDING_RATIO * columns[spec]["pool, 100 live"]
+        ):
             yield f"a crowded pool is too slow on {spec}"
 
     print(f"\n{'allocate and free, ns':30}" + "".join(f"{spec:>8}" for spec in DEVICES))
     for name in columns[DEVICES[0]]:
-        cells = [f"{column[name]:8.0f}" if name in column else " " * 8 for column in columns.values()]
+        cells = [
+            f"{column[name]:8.0f}" if name in column else " " * 8 for column in columns.values()
+        ]
         print(f"{name:30}" + "".join(cells))
 
 
@@ -74,9 +82,14 @@ def time_filling(device, allocator, rounds):
 
 def check_refill(rounds):
     for device in map(vast.Device.open, DEVICES):
-        for name, allocator in [("cache", device.get_allocator()), ("pool", vast.MemoryPool.new(device))]:
+        for name, allocator in [
+            ("cache", device.get_allocator()),
+            ("pool", vast.MemoryPool.new(device)),
+        ]:
             ratio = time_filling(device, allocator, rounds)
-            print(f"Allocating, filling and freeing 64 MiB from the {name} of {device} takes {ratio:.2f} times a refill")
+            print(
+                f"Filling a new 64 MiB from the {name} of {device} takes {ratio:.2f} refills"
+            )
             if ratio > MAX_REFILL_RATIO:
                 yield f"new memory from the {name} of {device} is too slow"
 

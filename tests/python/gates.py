@@ -14,7 +14,9 @@ def held_up(device, seconds=20):
 
     Gives a function that tells whether the queue is still held up.
     """
-    gate = ctypes.c_void_p(_opencl.clCreateUserEvent(ctypes.c_void_p(device.get_cl_context()), None))
+    gate = ctypes.c_void_p(
+        _opencl.clCreateUserEvent(ctypes.c_void_p(device.get_cl_context()), None)
+    )
     queue = ctypes.c_void_p(device.get_queue().get_cl_queue())
     assert _opencl.clEnqueueBarrierWithWaitList(queue, 1, ctypes.byref(gate), None) == 0
     has_ended, is_open = threading.Event(), threading.Event()

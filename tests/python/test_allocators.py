@@ -4,8 +4,8 @@ import ctypes
 
 import numpy as np
 import pytest
-from gi.repository import GObject, Vast
 from gates import held_up
+from gi.repository import GObject, Vast
 from support import counting, needs_cache, run_python
 
 import vast
@@ -171,7 +171,9 @@ class TestWhileTheDeviceIsBusy:
 
     def test_pinned_memory_is_copied_in_the_background_and_not_reused_before(self, device):
         pinned = device.get_host_allocator()
-        source, result = (vast.Array.new_for_mem_ref(pinned.allocate(80), vast.int64, [10]) for _ in "ab")
+        source, result = (
+            vast.Array.new_for_mem_ref(pinned.allocate(80), vast.int64, [10]) for _ in "ab"
+        )
         with source.mapped() as elements:
             elements[...] = range(10)
         del elements
@@ -179,7 +181,9 @@ class TestWhileTheDeviceIsBusy:
             x = source.to_device(device) * 2
             x.get_mem_ref().copy_to(result.get_mem_ref())
             del source
-            with vast.Array.new_for_mem_ref(pinned.allocate(80), vast.int64, [10]).mapped() as other:
+            with vast.Array.new_for_mem_ref(
+                pinned.allocate(80), vast.int64, [10]
+            ).mapped() as other:
                 other[...] = -1
             assert is_held_up()
         assert result.tolist() == list(range(0, 20, 2))

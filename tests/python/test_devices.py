@@ -2,10 +2,8 @@
 
 import shutil
 
-import numpy as np
 import pytest
-from gi.repository import GObject, Vast
-from support import counting, run_command, run_python
+from support import run_command, run_python
 
 import vast
 

@@ -2,8 +2,8 @@ import gc
 
 import numpy as np
 import pytest
-from gi.repository import Vast
 from gates import held_up
+from gi.repository import Vast
 from support import assert_same, counting, record, run_python
 
 import vast
