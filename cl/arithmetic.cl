@@ -1,6 +1,6 @@
 /* Templates for the primitives that need more than one expression; vast/kernel/template-private.h
  * explains the letters. One text serves signed and unsigned integers, so "is -1" also asks "is
- * negative". Results are NumPy's. */
+ * negative". Results are NumPy's. The cpu back end compiles the same text as C, for single numbers. */
 
 /* Moves a running sum to the next level after 64 terms, which bounds its rounding error. */
 static inline T
@@ -122,33 +122,4 @@ log_add_exp_T (T a, T b)
   /* Equal infinities have no difference. */
   const T distance = a == b ? (T) 0 : fabs (a - b);
   return (a > b ? a : b) + log1p (exp (-distance));
-}
-
-/* When one lane holds such an angle, PoCL reduces all lanes by a method that fails on small ones. So
- * the two kinds are computed apart. */
-static inline M
-is_far_T (T angle)
-{
-  return fabs (angle) >= (T) 0x1p23f;
-}
-
-static inline T
-sine_T (T a)
-{
-  const T near = sin (is_far_T (a) ? (T) 0 : a);
-  return any (is_far_T (a)) ? (is_far_T (a) ? sin (a) : near) : near;
-}
-
-static inline T
-cosine_T (T a)
-{
-  const T near = cos (is_far_T (a) ? (T) 0 : a);
-  return any (is_far_T (a)) ? (is_far_T (a) ? cos (a) : near) : near;
-}
-
-static inline T
-tangent_T (T a)
-{
-  const T near = tan (is_far_T (a) ? (T) 0 : a);
-  return any (is_far_T (a)) ? (is_far_T (a) ? tan (a) : near) : near;
 }

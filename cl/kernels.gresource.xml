@@ -3,6 +3,7 @@
   <gresource prefix="/org/vast/cl">
     <file>prelude.cl</file>
     <file>access.cl</file>
+    <file>angles.cl</file>
     <file>arithmetic.cl</file>
     <file>vast.h</file>
   </gresource>

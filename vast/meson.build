@@ -1,5 +1,6 @@
 header_folder = 'vast-' + api_version / 'vast'
 
+subdir('backends/cpu')
 subdir('routines')
 
 headers = files(
@@ -41,6 +42,7 @@ sources = files(
   'core/primitive.c',
   'core/region.c',
   'core/scalar.c',
+  'kernel/actions.c',
   'kernel/kernel.c',
   'kernel/parameters.c',
   'kernel/printer.c',
@@ -59,7 +61,15 @@ sources = files(
   'device/queue.c',
   'device/stats.c',
   'device/waiting.c',
+  'device/workers.c',
   'backends/cpu/backend.c',
+  'backends/cpu/job.c',
+  'backends/cpu/machine.c',
+  'backends/cpu/moves.c',
+  'backends/cpu/placement.c',
+  'backends/cpu/queue.c',
+  'backends/cpu/team.c',
+  'backends/cpu/translation.c',
   'backends/opencl/backend.c',
   'backends/opencl/buffers.c',
   'backends/opencl/discovery.c',
@@ -158,6 +168,7 @@ libvast = shared_library(
   implicit_include_directories: false,
   dependencies: [
     gio_dep,
+    vector_math_dep,
     math_dep,
     dependency('dl'),
     dependency('gio-unix-2.0'),
@@ -167,6 +178,7 @@ libvast = shared_library(
     dependency('OpenCL'),
     dependency('threads'),
   ],
+  link_with: loop_libraries,
   gnu_symbol_visibility: 'hidden',
   # Its types and its exit handlers outlive any dlclose.
   link_args: '-Wl,-z,nodelete',

@@ -87,9 +87,7 @@ def check_refill(rounds):
             ("pool", vast.MemoryPool.new(device)),
         ]:
             ratio = time_filling(device, allocator, rounds)
-            print(
-                f"Filling a new 64 MiB from the {name} of {device} takes {ratio:.2f} refills"
-            )
+            print(f"Filling a new 64 MiB from the {name} of {device} takes {ratio:.2f} refills")
             if ratio > MAX_REFILL_RATIO:
                 yield f"new memory from the {name} of {device} is too slow"
 

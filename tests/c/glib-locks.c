@@ -81,32 +81,3 @@ g_object_unref (gpointer object)
   __tsan_acquire (object);
   REAL (g_object_unref) (object);
 }
-
-typedef struct
-{
-  GFunc func;
-  gpointer data;
-} PoolFunc;
-
-static void
-call_pool_func (gpointer item, gpointer wrapped)
-{
-  __tsan_acquire (item);
-  ((PoolFunc *) wrapped)->func (item, ((PoolFunc *) wrapped)->data);
-}
-
-EXPORTED GThreadPool *
-g_thread_pool_new (GFunc func, gpointer user_data, gint max_threads, gboolean exclusive,
-                   GError **error)
-{
-  return REAL (g_thread_pool_new) (call_pool_func,
-                                   g_memdup2 (&(PoolFunc){ func, user_data }, sizeof (PoolFunc)),
-                                   max_threads, exclusive, error);
-}
-
-EXPORTED gboolean
-g_thread_pool_push (GThreadPool *pool, gpointer data, GError **error)
-{
-  __tsan_release (data);
-  return REAL (g_thread_pool_push) (pool, data, error);
-}

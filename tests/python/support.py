@@ -33,6 +33,7 @@ COUNTERS = [
 ]
 
 
+DEBUG_KEYS = os.environ.get("VAST_DEBUG", "").split(",")
 CACHES = vast.Device.open("cpu").get_allocator().get_limit() > 0
 needs_cache = pytest.mark.skipif(not CACHES, reason="caching is turned off")
 

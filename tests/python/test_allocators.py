@@ -1,6 +1,7 @@
 """The caches, limits, pinned memory and foreign memory."""
 
 import ctypes
+from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pytest
@@ -59,6 +60,29 @@ def test_cached_memory_makes_way_under_a_limit(device):
     with pytest.raises(MemoryError, match=f"out of memory: {figures}"):
         Vast.MemRef.new(device, 32 * MIB + 1)
     assert np.all(np.asarray(held) == 7)
+
+
+def test_a_new_limit_also_binds_what_was_cached_or_live_before(device):
+    before, held = live(device), Vast.MemRef.new(device, 8 * MIB)
+    Vast.MemRef.new(device, 8 * MIB)
+    device.set_memory_limit(before + MIB)
+    del held
+    with pytest.raises(MemoryError):
+        Vast.MemRef.new(device, 8 * MIB)
+
+
+def test_threads_that_keep_within_a_limit_are_never_refused(device):
+    def churn(seed):
+        with vast.Queue.new(device):
+            for size in np.random.default_rng(seed).integers(MIB // 8, MIB // 4, 400):
+                memory = Vast.MemRef.new(device, size)
+                memory.slice(0, size // 2).copy_to(memory.slice(size - size // 2, size))
+                del memory
+        return seed
+
+    device.set_memory_limit(live(device) + MIB)
+    with ThreadPoolExecutor(3) as threads:
+        assert list(threads.map(churn, range(3))) == [0, 1, 2]
 
 
 def test_rounding_refuses_nothing_that_fits_the_limit(device):
@@ -201,6 +225,10 @@ def test_a_discrete_device_uploads_through_the_pinned_cache_without_waiting():
         large = vast.asarray(host, device=device)
         assert_same(large.to_device("cpu"), host)
         assert_same(small, np.arange(1000))
+        view, memory = np.asarray(large), large.get_mem_ref()
+        shared = vast.asarray(view[:-1], device="cpu", copy=False)
+        shared.get_mem_ref().copy_to(memory.slice(8, memory.get_size()))
+        assert_same(view[1:], host[:-1])
         pinned = device.get_host_allocator()
         print(pinned.get_cached() >= min(pinned.get_limit(), 2**24))
         """

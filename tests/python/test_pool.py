@@ -4,7 +4,8 @@ import numpy as np
 import pytest
 from gates import held_up
 from gi.repository import Vast
-from support import assert_same, counting, record, run_python
+from kernels import kernel
+from support import DEBUG_KEYS, assert_same, counting, record, run_python
 
 import vast
 
@@ -60,6 +61,49 @@ def test_all_the_free_space_serves_one_request_without_a_second_copy(device, poo
     assert pool.get_size() == pool.get_reserved() == before
     device.set_memory_limit(0)
     assert_intact(*kept)
+
+
+def test_slabs_are_merged_when_the_limit_leaves_no_room_at_all(device, pool):
+    held = []
+    for size in (4, 8):
+        pool.resize(size * MIB)
+        held += [reserve_filled(pool, MIB, seed) for seed in range(4)]
+    held = held[::2]
+    device.set_memory_limit(device.get_stats().live_bytes)
+    pool.reserve(4 * MIB)
+    assert pool.get_size() == 8 * MIB
+    device.set_memory_limit(0)
+    assert_intact(*held)
+
+
+def test_a_move_that_lacks_room_leaves_the_size(device, pool):
+    pool.resize(8 * MIB)
+    kept = reserve_filled(pool, 6 * MIB, 0)
+    pool.resize(9 * MIB)
+    device.set_memory_limit(device.get_stats().live_bytes)
+    for call, cause in [(pool.reserve, f"{3 * MIB} bytes requested"), (pool.resize, "for a moment")]:
+        with pytest.raises(MemoryError, match=cause):
+            call(3 * MIB if call == pool.reserve else 7 * MIB)
+        assert pool.get_size() == 9 * MIB
+    device.set_memory_limit(0)
+    assert_intact(kept)
+
+
+def test_a_dropped_view_leaves_no_copy_behind(opencl):
+    host = vast.Device.open("cpu")
+    x, expected = reserve_filled(vast.MemoryPool.new(opencl), MIB, 0)
+    before = host.get_stats().live_bytes
+    assert_same(x, expected)
+    assert host.get_stats().live_bytes == before
+
+
+@pytest.mark.skipif("discrete" in DEBUG_KEYS, reason="the driver places a slab")
+def test_a_kernel_sees_the_alignment(opencl):
+    pool = vast.MemoryPool.new(opencl)
+    pool.set_alignment(4096)
+    z = pool.reserve_array(vast.uint64, [1])
+    kernel("__kernel void find (__global ulong *z) { z[0] = (ulong) z; }")(z)
+    assert z.item() % 4096 == 0 
 
 
 def test_a_short_move_of_much_data_takes_few_steps_and_little_memory(device, pool):

@@ -11,6 +11,9 @@ typedef enum
   VAST_DEBUG_NO_CACHE_ALLOC = 1 << 3,
   VAST_DEBUG_POISON = 1 << 4,
   VAST_DEBUG_DISCRETE = 1 << 5,
+  VAST_DEBUG_ASYNC_CPU = 1 << 6,
+  VAST_DEBUG_NO_AVX2 = 1 << 7,
+  VAST_DEBUG_NO_AVX512 = 1 << 8,
 } VastDebugFlags;
 
 gboolean vast_debug_is_on (VastDebugFlags flag);

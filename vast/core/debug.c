@@ -4,9 +4,11 @@
 #define PARSED (1U << 31)
 
 static const GDebugKey keys[] = {
-  { "no-fuse", VAST_DEBUG_NO_FUSE },   { "no-merge", VAST_DEBUG_NO_MERGE },
-  { "no-reuse", VAST_DEBUG_NO_REUSE }, { "no-cache-alloc", VAST_DEBUG_NO_CACHE_ALLOC },
-  { "poison", VAST_DEBUG_POISON },     { "discrete", VAST_DEBUG_DISCRETE },
+  { "no-fuse", VAST_DEBUG_NO_FUSE },     { "no-merge", VAST_DEBUG_NO_MERGE },
+  { "no-reuse", VAST_DEBUG_NO_REUSE },   { "no-cache-alloc", VAST_DEBUG_NO_CACHE_ALLOC },
+  { "poison", VAST_DEBUG_POISON },       { "discrete", VAST_DEBUG_DISCRETE },
+  { "async-cpu", VAST_DEBUG_ASYNC_CPU }, { "no-avx2", VAST_DEBUG_NO_AVX2 },
+  { "no-avx512", VAST_DEBUG_NO_AVX512 },
 };
 
 gboolean

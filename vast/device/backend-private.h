@@ -10,6 +10,7 @@ typedef struct
   gchar *driver; /* changes whenever compiled kernels may differ */
   gboolean is_gpu;
   gboolean shares_host_memory;
+  gboolean is_blocking; /* whoever enqueues work also waits for it */
   guint64 memory_size;
   guint64 max_allocation;
   guint64 local_memory_size;
@@ -145,14 +146,18 @@ typedef struct
   gboolean (*allocate_pinned) (gpointer device, VastBuffer *buffer, GError **error);
   void (*release_pinned) (gpointer device, VastBuffer *buffer);
 
-  /* NULL on a back end that only holds memory. A program is built from its source, or from a binary
-   * that an earlier build gave. */
+  /* A back end has these two, or the three after them. A translation is launched as a program is, with the
+   * buffer of each access and then their offsets. */
+  gpointer (*translate) (gpointer device, const VastKernel *kernel, const VastSchedule *schedule);
+  GDestroyNotify translation_free;
+
+  /* A program is built from its source, or from a binary that an earlier build gave. */
   gpointer (*build) (gpointer device, const VastProgramSource *source, GBytes **binary,
                      GError **error);
   gpointer (*load) (gpointer device, const VastProgramSource *source, GBytes *binary);
   const VastKernelInfo *(*describe) (gpointer program);
 
-  /* Queues run their commands in order. A back end without these runs each at once. */
+  /* Queues run their commands in order. */
   gpointer (*queue_new) (gpointer device, GError **error);
   void (*queue_flush) (gpointer queue);
   void (*queue_free) (gpointer queue);

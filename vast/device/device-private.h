@@ -2,6 +2,7 @@
 
 #include "vast/device/backend-private.h"
 #include "vast/device/device.h"
+#include "vast/device/workers-private.h"
 
 struct _VastDevice
 {
@@ -30,7 +31,7 @@ struct _VastDevice
   guint64 n_retired;
   guint64 n_reaped;
   GCond reaped;
-  GThreadPool *reaper;
+  VastWorkers reaper;
 };
 
 #define VAST_COUNT(device, counter, amount) \
@@ -53,9 +54,6 @@ gboolean vast_device_check (VastDevice *self, GError **error);
 
 /* A checked device; NULL stands for that of the thread-default queue, else the default. */
 VastDevice *vast_device_resolve (VastDevice *self, GError **error);
-
-/* Refuses a device that only holds memory, and says why there is no other. */
-gboolean vast_device_check_computes (VastDevice *self, GError **error);
 
 /* The last event of each queue that may have work. */
 GPtrArray *vast_device_list_busy (VastDevice *self);

@@ -29,8 +29,8 @@ vast_device_new (const VastBackend *backend, gpointer native, const VastDeviceIn
   self->backend = backend;
   self->native = native;
   self->info = *info;
-  self->spec = backend->queue_new != NULL ? g_strdup_printf ("%s:%u", backend->name, index)
-                                          : g_strdup (backend->name);
+  self->spec =
+      backend->is_host ? g_strdup (backend->name) : g_strdup_printf ("%s:%u", backend->name, index);
   self->busy = vast_events_new ();
   self->queue = vast_queue_new (self);
   self->transfer_queue = vast_queue_new (self);

@@ -19,8 +19,7 @@ add_device (gpointer native, const VastDeviceInfo *info, gpointer data)
   VastDevice *device = vast_device_new (discovery->backend, native, info, discovery->devices->len);
 
   g_ptr_array_add (discovery->devices, device);
-  if (discovery->backend->queue_new != NULL)
-    vast_lifetime_watch (device);
+  vast_lifetime_watch (device);
 }
 
 static const Discovery *
@@ -190,21 +189,4 @@ vast_device_resolve (VastDevice *self, GError **error)
   if (self == NULL)
     self = vast_device_get_current (error);
   return self != NULL && vast_device_check (self, error) ? self : NULL;
-}
-
-gboolean
-vast_device_check_computes (VastDevice *self, GError **error)
-{
-  if (self->backend->build != NULL)
-    return TRUE;
-
-  g_auto (GStrv) problems = vast_device_list_problems ();
-  g_autofree gchar *reasons = g_strjoinv ("; ", problems);
-
-  if (problems[0] != NULL)
-    return vast_fail (error, VAST_ERROR_NO_DEVICE,
-                      "the device '%s' only holds memory, and there is none that computes (%s)",
-                      self->spec, reasons);
-  return vast_fail (error, VAST_ERROR_NOT_SUPPORTED,
-                    "the device '%s' only holds memory; compute on 'opencl' instead", self->spec);
 }

@@ -22,7 +22,9 @@ static gboolean forked; /* written only while the child has one thread */
 static void
 note_fork (void)
 {
-  forked = devices != NULL || n_holds > 0;
+  forked |= n_holds > 0;
+  for (GSList *link = devices; link != NULL; link = link->next)
+    forked |= !((VastDevice *) link->data)->backend->is_host;
 }
 
 /**
@@ -93,7 +95,7 @@ vast_lifetime_watch (VastDevice *self)
 gboolean
 vast_device_is_forked (VastDevice *self)
 {
-  return forked && self->backend->queue_new != NULL;
+  return forked && !self->backend->is_host;
 }
 
 void

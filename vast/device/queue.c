@@ -150,7 +150,7 @@ vast_queue_enqueue (VastQueue *self, const VastCommand *command, GPtrArray *afte
   guint n_waits = 0;
   gpointer native = NULL;
 
-  if (self->native == NULL && backend->queue_new != NULL)
+  if (self->native == NULL)
     {
       self->native = backend->queue_new (device->native, error);
       if (self->native == NULL)
@@ -170,8 +170,7 @@ vast_queue_enqueue (VastQueue *self, const VastCommand *command, GPtrArray *afte
   count_command (device, command);
   if (event == NULL)
     return TRUE;
-  if (self->native != NULL)
-    backend->queue_flush (self->native);
+  backend->queue_flush (self->native);
   *event = vast_event_new (device, self->id, native);
   vast_events_update (device->busy, *event);
   return TRUE;

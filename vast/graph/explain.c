@@ -367,9 +367,14 @@ vast_graph_executor_explain_source (VastGraphExecutor *self, GError **error)
   if (!start_report (&report, inputs, error))
     return NULL;
   for (guint i = 0; i < report.plan->steps->len; i++)
-    if (vast_plan_get_step (report.plan, i)->kernel != NULL)
-      g_string_append_printf (
-          report.text, "%s/* kernel %u */\n\n%s", report.text->len > 0 ? "\n" : "", i + 1,
-          vast_program_get_source (vast_plan_get_step (report.plan, i)->program));
+    {
+      const VastStep *step = vast_plan_get_step (report.plan, i);
+
+      if (step->kernel != NULL)
+        g_string_append_printf (
+            report.text, "%s/* kernel %u */\n\n%s", report.text->len > 0 ? "\n" : "", i + 1,
+            step->program != NULL ? vast_program_get_source (step->program)
+                                  : "/* It has no source: cpu runs precompiled loops. */\n");
+    }
   return g_strdup (report.text->str);
 }

@@ -87,6 +87,10 @@ vast_launch_start (VastLaunch *self, GError **error)
 {
   GCancellable *cancellable = g_cancellable_get_current ();
   guint n_steps = self->plan->steps->len;
+  /* On a blocking queue, only the end of a part gives the host its turn. */
+  gboolean goes_stepwise =
+      self->plan->device->info.is_blocking && (cancellable != NULL || self->progress != NULL);
+  guint part_size = goes_stepwise ? 1 : cancellable != NULL ? CANCELLABLE_STEPS : n_steps;
 
   if (!vast_launch_prepare (self, error))
     return FALSE;
@@ -96,10 +100,10 @@ vast_launch_start (VastLaunch *self, GError **error)
       guint end = first;
 
       while (end < n_steps && !vast_step_calls_override (vast_plan_get_step (self->plan, end))
-             && (cancellable == NULL || end < first + CANCELLABLE_STEPS))
+             && end < first + part_size)
         end++;
-      if (cancellable != NULL
-          && (!wait_for_steps (self, previous, error)
+      if ((cancellable != NULL || goes_stepwise)
+          && (!wait_for_steps (self, goes_stepwise ? first : previous, error)
               || g_cancellable_set_error_if_cancelled (cancellable, error)))
         return FALSE;
       if (end > first ? !submit_steps (self, first, end, error)

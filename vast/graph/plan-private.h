@@ -49,6 +49,7 @@ typedef struct
   GBytes *parameters;
   gint64 n_items;
   VastProgram *program;
+  gpointer translation; /* in its place, on a back end that compiles nothing */
 
   /* Of an operation, which the executor's graph owns. */
   VastOperation *operation;

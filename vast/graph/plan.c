@@ -22,6 +22,9 @@ clear_plan (gpointer data)
 {
   VastPlan *self = data;
 
+  for (guint i = 0; i < self->steps->len; i++)
+    if (vast_plan_get_step (self, i)->translation != NULL)
+      self->device->backend->translation_free (vast_plan_get_step (self, i)->translation);
   g_array_unref (self->steps);
   g_array_unref (self->buffers);
   g_array_unref (self->slots);
@@ -87,20 +90,46 @@ add_invocation (VastPlan *self, const VastStatement *statement)
 }
 
 static void
+translate_step (VastStep *step, VastDevice *device, const VastSchedule *schedule)
+{
+  gint64 *offsets = g_new (gint64, step->accesses->len);
+
+  step->translation = device->backend->translate (device->native, step->kernel, schedule);
+  step->arguments = g_array_new (FALSE, FALSE, sizeof (gint));
+  for (guint i = 0; i < step->accesses->len; i++)
+    {
+      const VastAccess *access = step->accesses->pdata[i];
+
+      offsets[i] = access->offset;
+      if (access->buffer != VAST_NO_BUFFER)
+        g_array_append_val (step->arguments, access->buffer);
+    }
+  step->parameters = g_bytes_new_take (offsets, step->accesses->len * sizeof *offsets);
+}
+
+static void
+print_step (VastStep *step, VastDevice *device, const VastSchedule *schedule)
+{
+  VastSource source;
+
+  vast_source_init (&source, step->kernel, schedule, &device->info.target);
+  step->arguments = g_steal_pointer (&source.buffers);
+  step->parameters = g_steal_pointer (&source.parameters);
+  step->program =
+      vast_program_lookup (device, &(VastProgramSource){ source.text, NULL, VAST_KERNEL_NAME });
+  vast_source_clear (&source);
+}
+
+static void
 add_kernel (VastPlan *self, VastKernel *kernel, const VastSchedule *schedule)
 {
   VastStep *step = add_step (self);
-  VastSource source;
 
-  vast_source_init (&source, kernel, schedule, &self->device->info.target);
   step->kernel = kernel;
   step->accesses = vast_kernel_list_accesses (kernel);
-  step->arguments = g_steal_pointer (&source.buffers);
-  step->parameters = g_steal_pointer (&source.parameters);
   step->n_items = schedule->n_items;
-  step->program = vast_program_lookup (self->device,
-                                       &(VastProgramSource){ source.text, NULL, VAST_KERNEL_NAME });
-  vast_source_clear (&source);
+  (self->device->backend->translate != NULL ? translate_step : print_step) (step, self->device,
+                                                                            schedule);
 
   for (guint i = 0; i < step->accesses->len; i++)
     {
@@ -152,7 +181,7 @@ check_step (const VastStep *step, VastDevice *device, GError **error)
     if (vast_kernel_get_instruction (step->kernel, i)->dtype == VAST_DTYPE_FLOAT64)
       return vast_fail (error, VAST_ERROR_TYPE, "%s cannot compute in float64; use float32 arrays",
                         device->spec);
-  if (n_bytes > target->max_parameters)
+  if (step->program != NULL && n_bytes > target->max_parameters)
     return vast_fail (
         error, VAST_ERROR_NOT_SUPPORTED,
         "a kernel over %d strided axes takes %zu bytes of arguments, and %s allows %zu",
@@ -185,7 +214,7 @@ plan_steps (VastPlan *self, const VastTrace *trace, GError **error)
 
       if (draft->kernel == NULL)
         add_invocation (self, draft->root);
-      else if (vast_device_check_computes (self->device, error) && check_schedule_name (error))
+      else if (check_schedule_name (error))
         schedule_kernel (self, g_steal_pointer (&draft->kernel));
       else
         return FALSE;

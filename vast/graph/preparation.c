@@ -87,7 +87,8 @@ encode_fused_kernel (VastLaunch *self, const VastStep *step, GError **error)
       memcpy (arguments + n_buffers + 1, g_bytes_get_data (step->parameters, NULL), size);
   VastCommand command = {
     .kind = VAST_COMMAND_LAUNCH,
-    .program = vast_program_build (step->program, error),
+    .program =
+        step->program != NULL ? vast_program_build (step->program, error) : step->translation,
     .arguments = arguments,
     .n_arguments = n_buffers + 1,
     .grid = { 1, { (step->n_items + group_size - 1) / group_size * group_size }, { group_size } },

@@ -2,6 +2,7 @@
  * expression, and the same rounding wherever an element falls in its run. The last vector of a run
  * may be partial: `lanes` counts those that hold elements. */
 
+#include "vast/kernel/actions-private.h"
 #include "vast/kernel/parameters-private.h"
 #include "vast/kernel/printer-private.h"
 #include "vast/kernel/template-private.h"
@@ -18,12 +19,7 @@ typedef struct
   GString *body;
   gint depth;
   const gchar *index_type;
-  VastAxisSet open_axes;
-  gboolean *in_scope; /* for each instruction */
-  gint *passes;       /* for each instruction, how many reductions lie on its longest chain */
 } Printer;
-
-static void print_available (Printer *self, const gboolean *needed);
 
 #define FORMAT(...) vast_templates_format (self->templates, __VA_ARGS__)
 
@@ -190,18 +186,17 @@ print_value (Printer *self, guint index)
     value = format_application (self, instruction);
 
   line (self, "const %s v%u = %s;", type, index, value);
-  self->in_scope[index] = TRUE;
 }
 
 /* Loops */
 
 static void
-open_loop (Printer *self, gint axis)
+open_loop (Printer *self, guint axis)
 {
   gboolean tiled = (self->schedule->tiled_axes & VAST_AXIS (axis)) != 0;
   gboolean vector = (self->schedule->vector_axes & VAST_AXIS (axis)) != 0;
   const gchar *begin = tiled ? FORMAT ("begin%d", axis) : "0";
-  const gchar *end = tiled ? FORMAT ("end%d", axis) : name_extent (self, axis);
+  const gchar *end = tiled ? FORMAT ("end%d", axis) : name_extent (self, (gint) axis);
   gint width = self->schedule->width;
 
   if (self->schedule->fixed_axes & VAST_AXIS (axis))
@@ -212,42 +207,13 @@ open_loop (Printer *self, gint axis)
   if (vector)
     line (self, "const int lanes = %s - i%d < %d ? %s - i%d : %d;", end, axis, width, end, axis,
           width);
-  self->open_axes |= VAST_AXIS (axis);
-}
-
-/* Opens the loops over @axes, printing each needed value in the outermost one that can hold it. */
-static void
-open_loops (Printer *self, VastAxisSet axes, const gboolean *needed)
-{
-  VAST_FOR_EACH_AXIS (axis, axes)
-    {
-      open_loop (self, axis);
-      print_available (self, needed);
-    }
 }
 
 static void
-close_loops (Printer *self, VastAxisSet axes)
+close_loop (Printer *self, guint axis)
 {
-  VAST_FOR_EACH_AXIS (axis, axes)
-    {
-      self->depth--;
-      line (self, "}");
-    }
-  self->open_axes &= ~axes;
-  for (guint i = 0; i < self->kernel->instructions->len; i++)
-    if (get_instruction (self, i)->depends & axes)
-      self->in_scope[i] = FALSE;
-}
-
-/* Extends @needed to all that those instructions are computed from. */
-static void
-need_operands (Printer *self, gboolean *needed)
-{
-  for (guint i = self->kernel->instructions->len; i-- > 0;)
-    for (gint k = 0; needed[i] && !self->in_scope[i] && k < get_instruction (self, i)->n_operands;
-         k++)
-      needed[get_instruction (self, i)->operands[k]] = TRUE;
+  self->depth--;
+  line (self, "}");
 }
 
 /* Reductions */
@@ -336,76 +302,14 @@ print_result (Printer *self, guint index)
           lanes[lane] = "0123456789abcdef"[(lane ^ distance) & 15];
         print_combination (self, index, FORMAT ("v%u.s%s", index, lanes));
       }
-  self->in_scope[index] = TRUE;
-}
-
-/* Prints one pass over the axes of @first, which every needed sibling shares. */
-static void
-print_reductions (Printer *self, guint first, const gboolean *needed)
-{
-  guint n = self->kernel->instructions->len;
-  VastAxisSet over = get_instruction (self, first)->over;
-  g_autoptr (GArray) siblings = g_array_new (FALSE, FALSE, sizeof (guint));
-  g_autofree gboolean *terms = g_new0 (gboolean, n);
-
-  for (guint i = first; i < n; i++)
-    if (needed[i] && !self->in_scope[i] && get_instruction (self, i)->over == over
-        && self->passes[i] == self->passes[first])
-      {
-        g_array_append_val (siblings, i);
-        terms[get_instruction (self, i)->operands[0]] = TRUE;
-      }
-  need_operands (self, terms);
-  print_available (self, terms);
-
-  for (guint i = 0; i < siblings->len; i++)
-    print_accumulator (self, g_array_index (siblings, guint, i));
-  open_loops (self, over, terms);
-  for (guint i = 0; i < siblings->len; i++)
-    print_accumulation (self, g_array_index (siblings, guint, i));
-  close_loops (self, over);
-  for (guint i = 0; i < siblings->len; i++)
-    print_result (self, g_array_index (siblings, guint, i));
-}
-
-/* Prints the needed values that the open loops determine. */
-static void
-print_available (Printer *self, const gboolean *needed)
-{
-  for (guint i = 0; i < self->kernel->instructions->len; i++)
-    {
-      const VastInstruction *instruction = get_instruction (self, i);
-
-      if (!needed[i] || self->in_scope[i] || (instruction->depends & ~self->open_axes) != 0)
-        continue;
-      if (instruction->kind == VAST_INSTRUCTION_REDUCE)
-        print_reductions (self, i, needed);
-      else
-        print_value (self, i);
-    }
-}
-
-static gint *
-count_passes (const VastKernel *kernel)
-{
-  gint *passes = g_new0 (gint, kernel->instructions->len);
-
-  for (guint i = 0; i < kernel->instructions->len; i++)
-    {
-      const VastInstruction *instruction = vast_kernel_get_instruction (kernel, i);
-
-      for (gint k = 0; k < instruction->n_operands; k++)
-        passes[i] = MAX (passes[i], passes[instruction->operands[k]]);
-      passes[i] += instruction->kind == VAST_INSTRUCTION_REDUCE;
-    }
-  return passes;
 }
 
 /* The kernel */
 
 static void
-print_store (Printer *self, const VastStore *store)
+print_store (Printer *self, guint index)
 {
+  const VastStore *store = vast_kernel_get_store (self->kernel, index);
   const VastAccess *access = &store->access;
   VastAxisSet root_axes = vast_kernel_get_root_axes (self->kernel);
   gint axis = find_vector_axis (self, root_axes);
@@ -429,20 +333,22 @@ print_store (Printer *self, const VastStore *store)
 }
 
 static void
-print_stores (Printer *self)
+print_actions (Printer *self)
 {
-  VastAxisSet root_axes = vast_kernel_get_root_axes (self->kernel);
-  g_autofree gboolean *needed = g_new0 (gboolean, self->kernel->instructions->len);
+  static void (*const printers[]) (Printer *, guint) = {
+    [VAST_ACTION_OPEN] = open_loop,
+    [VAST_ACTION_CLOSE] = close_loop,
+    [VAST_ACTION_COMPUTE] = print_value,
+    [VAST_ACTION_START] = print_accumulator,
+    [VAST_ACTION_ACCUMULATE] = print_accumulation,
+    [VAST_ACTION_FINISH] = print_result,
+    [VAST_ACTION_STORE] = print_store,
+  };
+  g_autoptr (GArray) actions = vast_kernel_list_actions (self->kernel);
 
-  for (guint i = 0; i < self->kernel->stores->len; i++)
-    needed[vast_kernel_get_store (self->kernel, i)->value] = TRUE;
-  need_operands (self, needed);
-
-  print_available (self, needed);
-  open_loops (self, root_axes, needed);
-  for (guint i = 0; i < self->kernel->stores->len; i++)
-    print_store (self, vast_kernel_get_store (self->kernel, i));
-  close_loops (self, root_axes);
+  for (guint i = 0; i < actions->len; i++)
+    printers[g_array_index (actions, VastAction, i).kind](
+        self, g_array_index (actions, VastAction, i).index);
 }
 
 static void
@@ -513,8 +419,6 @@ vast_source_init (VastSource *self, const VastKernel *kernel, const VastSchedule
   g_autoptr (VastParameters) parameters = vast_parameters_new ();
   g_autoptr (GString) signature = g_string_new (NULL);
   g_autoptr (GString) body = g_string_new (NULL);
-  g_autofree gboolean *in_scope = g_new0 (gboolean, kernel->instructions->len);
-  g_autofree gint *passes = count_passes (kernel);
   Printer printer = {
     .kernel = kernel,
     .schedule = schedule,
@@ -524,14 +428,12 @@ vast_source_init (VastSource *self, const VastKernel *kernel, const VastSchedule
     .body = body,
     .depth = 1,
     .index_type = schedule->long_indices ? "long" : "int",
-    .in_scope = in_scope,
-    .passes = passes,
   };
 
   self->buffers = g_array_new (FALSE, FALSE, sizeof (gint));
   print_origins (&printer, self->buffers, signature);
   print_tile (&printer);
-  print_stores (&printer);
+  print_actions (&printer);
 
   GString *text = g_string_new (vast_templates_get_definitions (templates));
 

@@ -16,6 +16,7 @@ typedef struct
   gint group_size;      /* work-items in a work-group */
   gsize max_parameters; /* in bytes */
   gboolean has_float64;
+  gboolean is_interpreted; /* a vector is a block in the cache, and each step a call of a loop */
 } VastTarget;
 
 typedef struct
@@ -42,8 +43,12 @@ void vast_schedule_init (VastSchedule *self, const VastKernel *kernel, const Vas
 gboolean vast_schedule_keeps_reduction_whole (const VastTarget *target, gint64 n_iterations,
                                               gint64 n_rows, gint64 column_length);
 
+/* The lanes that an interpreted kernel is scheduled for. It may run on longer blocks. */
+#define VAST_BLOCK_LANES 256
+
 /* Picks the axes whose vectorisation is estimated to cost least. */
-VastAxisSet vast_choose_vector_axes (const VastKernel *kernel, gint width);
+VastAxisSet vast_choose_vector_axes (const VastKernel *kernel, const VastTarget *target,
+                                     gint width);
 
 /* The kernel that combines the partial results of a split one. The stores of @kernel move to the
  * buffers from @first_buffer on, and the new kernel takes over the old ones. */

@@ -52,6 +52,7 @@ get_library (void)
       GHashTable *functions = g_hash_table_new (g_str_hash, g_str_equal);
 
       read_functions (functions, RESOURCE_FOLDER "access.cl");
+      read_functions (functions, RESOURCE_FOLDER "angles.cl");
       read_functions (functions, RESOURCE_FOLDER "arithmetic.cl");
       library.prelude = read_resource (RESOURCE_FOLDER "prelude.cl");
       g_once_init_leave (&library.functions, functions);

@@ -19,6 +19,9 @@ choose_width (const VastKernel *kernel, const VastTarget *target)
 {
   gsize widest = sizeof (gfloat);
 
+  if (target->is_interpreted)
+    return VAST_BLOCK_LANES;
+
   for (guint i = 0; i < kernel->instructions->len; i++)
     widest = MAX (widest, vast_dtype_get_size (vast_kernel_get_instruction (kernel, i)->dtype));
   /* Two registers a value hide the latency of an accumulator. */
@@ -125,7 +128,10 @@ choose_split (VastSchedule *self, const VastKernel *kernel, const GPtrArray *acc
   gint64 n_parts = vast_divide_up (n_wanted, n_rows);
   gint axis = choose_split_axis (kernel, n_parts);
   gint64 extent = kernel->axes[axis].extent;
-  gint64 band = measure_band (kernel, accesses, axis);
+  /* A block across the columns is long enough to stream by itself. */
+  gboolean streams = self->width == VAST_BLOCK_LANES && kernel->n_root_axes > 0
+                     && (self->vector_axes & VAST_AXIS (kernel->n_root_axes - 1));
+  gint64 band = streams ? G_MAXINT64 : measure_band (kernel, accesses, axis);
   gint64 tile = MAX (vast_divide_up (extent, n_parts), MIN_BAND_ROWS);
 
   band = MAX (band, vast_divide_up (extent, count_affordable_parts (kernel, accesses)));
@@ -216,8 +222,8 @@ vast_schedule_init (VastSchedule *self, const VastKernel *kernel, const VastTarg
 
   *self = (VastSchedule){ .split_axis = VAST_NO_AXIS, .n_parts = 1, .n_items = 1 };
   self->width = choose_width (kernel, target);
-  self->vector_axes = vast_choose_vector_axes (kernel, self->width);
-  self->fixed_axes = choose_fixed_axes (kernel);
+  self->vector_axes = vast_choose_vector_axes (kernel, target, self->width);
+  self->fixed_axes = target->is_interpreted ? 0 : choose_fixed_axes (kernel);
   self->tiled_axes = vast_kernel_get_parallel_axes (kernel) & ~self->fixed_axes;
   if (n_wanted > 1 && vast_kernel_can_split (kernel))
     choose_split (self, kernel, accesses, n_wanted);

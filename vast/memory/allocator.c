@@ -166,20 +166,3 @@ vast_device_set_allocator (VastDevice *self, VastAllocator *allocator)
   self->allocator = allocator;
   g_mutex_unlock (&self->stats_lock);
 }
-
-/**
- * vast_device_set_memory_limit:
- * @self: a device
- * @bytes: the most memory that may be live, cached and waiting to be freed, or 0 for all that the device has
- *
- * Limits later allocations. Memory that is already live stays.
- */
-void
-vast_device_set_memory_limit (VastDevice *self, guint64 bytes)
-{
-  g_return_if_fail (VAST_IS_DEVICE (self));
-
-  g_mutex_lock (&self->stats_lock);
-  self->memory_limit = bytes;
-  g_mutex_unlock (&self->stats_lock);
-}

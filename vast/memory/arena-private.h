@@ -66,15 +66,15 @@ VastExtent *vast_extent_lift (VastExtent *self);
 /* Puts one at the start of a hole, and gives what is left of that, or NULL. */
 VastExtent *vast_extent_place (VastExtent *self, VastExtent *hole);
 
-/* compaction.c. Moves are enqueued, and nothing waits for them. */
+/* compaction.c. Moves are enqueued, and only a blocking queue waits for them. */
 
 gboolean vast_slab_has_fixed (VastSlab *self);
 
 /* Slides reservations together if that leaves a hole of @size, and else does nothing. */
 gboolean vast_slab_compact (VastSlab *self, gsize size, GError **error);
 
-/* Moves all to an empty slab that is large enough, unless another thread has just fixed one. */
-gboolean vast_slab_evacuate (VastSlab *self, VastSlab *target, GError **error);
+/* Moves all into a hole of another slab that is large enough, unless another thread has just fixed one. */
+gboolean vast_slab_evacuate (VastSlab *self, VastExtent *hole, GError **error);
 
 /* What moving or reserving counts for in the debt. A command takes as long as copying this much. */
 #define VAST_COST_OF(size) ((guint64) (size) + 16384)

@@ -140,8 +140,8 @@ keep (VastCachingAllocator *self, VastBlock *block)
       g_queue_push_head_link (&self->classes[class.number], &block->in_class);
       g_queue_push_head_link (&self->blocks, &block->in_cache);
       self->cached += size;
-      excess = self->cached - MIN (self->cached, self->limit);
-      vast_supply_account (self->device, -(gint64) size, (gint64) size);
+      excess = vast_supply_account (self->device, -(gint64) size, (gint64) size);
+      excess = MAX (excess, self->cached - MIN (self->cached, self->limit));
     }
   g_mutex_unlock (&self->lock);
 

@@ -12,6 +12,7 @@
 
 /* A copy may not overlap itself. One that moves a short way goes through a buffer of this size. */
 #define STAGING_SIZE ((gsize) 4 << 20)
+#define LEAST_STAGING_SIZE ((gsize) 128 << 10)
 #define MAX_DIRECT_STEPS 8
 
 typedef struct
@@ -120,6 +121,15 @@ pack (Mover *self, const GPtrArray *reservations, VastExtent *hole, GError **err
 }
 
 static void
+collect_slab_events (VastSlab *slab, GPtrArray *events)
+{
+  for (GList *link = slab->extents.head; link != NULL; link = link->next)
+    if (((VastExtent *) link->data)->block != NULL)
+      vast_block_inherit_events (slab->block, ((VastExtent *) link->data)->block);
+  vast_block_collect_events (slab->block, TRUE, events);
+}
+
+static void
 record_on_slab (VastSlab *slab, VastEvent *event)
 {
   vast_block_record (slab->block, TRUE, event);
@@ -139,10 +149,8 @@ move (Mover *self, GList *link, VastExtent *hole, GError **error)
   for (; link != NULL && !is_fixed (link->data); link = link->next)
     if (((VastExtent *) link->data)->block != NULL)
       g_ptr_array_add (reservations, link->data);
-  for (link = self->source->extents.head; link != NULL; link = link->next)
-    if (((VastExtent *) link->data)->block != NULL)
-      vast_block_inherit_events (self->source->block, ((VastExtent *) link->data)->block);
-  vast_block_collect_events (self->source->block, TRUE, after);
+  collect_slab_events (self->source, after);
+  collect_slab_events (self->target, after);
   if (self->staging != NULL)
     vast_block_collect_events (self->staging->block, TRUE, after);
 
@@ -155,6 +163,18 @@ move (Mover *self, GList *link, VastExtent *hole, GError **error)
   record_on_slab (self->target, event);
   if (self->staging != NULL)
     vast_block_record (self->staging->block, TRUE, event);
+  return succeeded;
+}
+
+/* Gives up the device's lock, and passes on @succeeded. */
+static gboolean
+end_move (const Mover *self, gboolean succeeded)
+{
+  VastDevice *device = self->queue->device;
+
+  g_mutex_unlock (&device->lock);
+  if (device->info.is_blocking && self->source->block->write != NULL)
+    vast_event_wait_fully (self->source->block->write, NULL);
   return succeeded;
 }
 
@@ -180,21 +200,35 @@ find_stretch (const VastSlab *self, gsize size)
   return free >= size ? first_hole : NULL;
 }
 
-/* Without the memory for it, the copies take more steps. */
+/* If the limit leaves no room, a small buffer is taken beside it. Without that too, the copies take more
+ * steps. */
 static VastMemRef *
 make_staging (VastSlab *slab, const VastExtent *hole)
 {
   VastDevice *device = slab->arena->device;
-  guint64 room = vast_supply_get_room (device);
-  gsize size = MIN (MIN (slab->reserved / 4, STAGING_SIZE), room);
-  VastMemRef *staging = size > 2 * hole->size && needs_staging (slab->reserved, hole->size)
+  gsize size = MIN (slab->reserved / 4, STAGING_SIZE);
+
+  if (size <= 2 * hole->size || !needs_staging (slab->reserved, hole->size))
+    return NULL;
+
+  VastMemRef *staging = size <= vast_supply_get_room (device)
                             ? vast_device_allocate_block (device, size, NULL)
                             : NULL;
-  VastWork taking = { .uses = &(VastUse){ staging != NULL ? staging->block : NULL, TRUE },
-                      .n_uses = 1 };
+
+  if (staging == NULL)
+    {
+      VastBlock *block = hole->size < LEAST_STAGING_SIZE / 2
+                             ? vast_block_new (device, LEAST_STAGING_SIZE, NULL, NULL)
+                             : NULL;
+
+      return block != NULL ? vast_mem_ref_new_for_block (block, LEAST_STAGING_SIZE, NULL, NULL)
+                           : NULL;
+    }
 
   /* It may have been left mapped. */
-  if (staging != NULL && !vast_submit (vast_queue_get_current (device), &taking, NULL, NULL))
+  VastWork taking = { .uses = &(VastUse){ staging->block, TRUE }, .n_uses = 1 };
+
+  if (!vast_submit (vast_queue_get_current (device), &taking, NULL, NULL))
     g_clear_object (&staging);
   return staging;
 }
@@ -212,22 +246,20 @@ vast_slab_compact (VastSlab *self, gsize size, GError **error)
     return TRUE;
 
   g_autoptr (VastMemRef) staging = make_staging (self, hole);
-  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&device->lock);
+  Mover mover = { vast_queue_get_current (device), self, self, staging };
 
   /* Another thread may have fixed a reservation by now. */
+  g_mutex_lock (&device->lock);
   hole = find_stretch (self, size);
-  return hole == NULL
-         || move (&(Mover){ vast_queue_get_current (device), self, self, staging }, &hole->in_slab,
-                  hole, error);
+  return end_move (&mover, hole == NULL || move (&mover, &hole->in_slab, hole, error));
 }
 
 gboolean
-vast_slab_evacuate (VastSlab *self, VastSlab *target, GError **error)
+vast_slab_evacuate (VastSlab *self, VastExtent *hole, GError **error)
 {
   VastDevice *device = self->arena->device;
-  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&device->lock);
+  Mover mover = { vast_queue_get_current (device), self, hole->slab };
 
-  return has_fixed (self)
-         || move (&(Mover){ vast_queue_get_current (device), self, target }, self->extents.head,
-                  target->extents.head->data, error);
+  g_mutex_lock (&device->lock);
+  return end_move (&mover, has_fixed (self) || move (&mover, self->extents.head, hole, error));
 }

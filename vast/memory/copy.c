@@ -1,6 +1,7 @@
 /* Copies between MemRefs: within a device, and between devices. */
 
 #include "vast/core/error-private.h"
+#include "vast/memory/handover-private.h"
 #include "vast/memory/mem-ref-private.h"
 #include "vast/memory/submission-private.h"
 
@@ -76,7 +77,9 @@ vast_mem_ref_copy_to (VastMemRef *self, VastMemRef *other, GError **error)
     return vast_fail (error, VAST_ERROR_VALUE, "the destination of the copy is read-only");
   if (self->size == 0)
     return TRUE;
-  if (!vast_ranges_overlap (vast_mem_ref_get_range (self), vast_mem_ref_get_range (other)))
+  if (!vast_ranges_overlap (vast_mem_ref_get_range (self), vast_mem_ref_get_range (other))
+      && !vast_block_shadow_holds (self->block, other->block)
+      && !vast_block_shadow_holds (other->block, self->block))
     return copy_apart (self, other, error);
 
   g_autoptr (VastMemRef) staging = vast_mem_ref_new (self->block->device, self->size, error);

@@ -4,11 +4,14 @@
 
 #include "vast/memory/block-private.h"
 
-/* Ends all but the work on a block whose last MemRef is gone. */
+/* Follows the application's work for the last time, on a block whose last MemRef is gone. */
 void vast_block_abandon (VastBlock *self);
 
 /* Host memory that can stand for the block, if its buffer has no host address. */
 VastMemRef *vast_block_make_shadow (VastBlock *self, gsize alignment, GError **error);
+
+/* Whether @other wraps a view of the shadow. */
+gboolean vast_block_shadow_holds (VastBlock *self, const VastBlock *other);
 
 /* The remaining calls need the device's lock. */
 
@@ -22,7 +25,7 @@ gboolean vast_block_hand_to_device (VastBlock *self, VastQueue *queue, gboolean 
 gboolean vast_block_hand_to_host (VastBlock *self, VastQueue *queue, gboolean writes,
                                   GError **error);
 
-/* Gives up the shadow of a block that the device has, unless a view needs it. */
+/* Gives up a shadow that no view needs, after enqueueing the upload of what the host wrote. */
 VastMemRef *vast_block_steal_shadow (VastBlock *self);
 
 /* Whether the host must keep off its views while the device makes this use. */

@@ -1,5 +1,5 @@
 /* A block stays mapped after its last view goes, until the device next needs it. Mapping it again is
- * then free, and dropping a view enqueues nothing.
+ * then free. A shadow lasts only as long as the views of it.
  *
  * OpenCL counts a mapping of a part of a buffer as one of the whole, which would stop all work on a
  * pool's slab. So a reservation is never mapped, and has a shadow as on a device with its own memory. */
@@ -49,8 +49,22 @@ vast_block_steal_shadow (VastBlock *self)
 {
   if (self->shadow == NULL || self->n_views > 0)
     return NULL;
-  self->host_state = VAST_HOST_NONE;
-  return g_steal_pointer (&self->shadow);
+  /* The transfer queue must not be made to wait. */
+  VastQueue *queue = vast_block_is_ready_for (self, NULL) ? self->device->transfer_queue
+                                                          : vast_queue_get_current (self->device);
+
+  return vast_block_hand_to_device (self, queue, TRUE, NULL) ? g_steal_pointer (&self->shadow)
+                                                             : NULL;
+}
+
+gboolean
+vast_block_shadow_holds (VastBlock *self, const VastBlock *other)
+{
+  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->device->lock);
+
+  return self->shadow != NULL && other->is_foreign
+         && (guintptr) other->buffer.host - (guintptr) vast_block_get_host_address (self)
+                < self->buffer.size;
 }
 
 /* Every later use must follow a change of hands, so it counts as a write. It follows earlier reads
@@ -86,17 +100,15 @@ vast_block_follow_outside_work (VastBlock *self, GError **error)
          || change_hands (self, self->outside_queue, VAST_COMMAND_MARK, TRUE, error);
 }
 
-/* Nobody wants what the host wrote to a shadow any more, so it is not uploaded. */
 void
 vast_block_abandon (VastBlock *self)
 {
-  if ((self->outside_queue == NULL && self->shadow == NULL) || vast_block_is_forked (self))
+  if (self->outside_queue == NULL || vast_block_is_forked (self))
     return;
 
   g_mutex_lock (&self->device->lock);
   vast_block_follow_outside_work (self, NULL);
   g_autoptr (VastQueue) queue = g_steal_pointer (&self->outside_queue);
-  g_autoptr (VastMemRef) shadow = vast_block_steal_shadow (self);
   g_mutex_unlock (&self->device->lock);
 }
 

@@ -38,6 +38,7 @@ drop_view (gpointer data)
   /* The application may use the buffer at any time from now on. */
   if (block->outside_queue != NULL && block->n_views == 0)
     vast_block_hand_to_device (block, block->outside_queue, TRUE, NULL);
+  g_autoptr (VastMemRef) shadow = vast_block_steal_shadow (block);
   g_mutex_unlock (&block->device->lock);
 }
 
@@ -58,30 +59,6 @@ wrap_view (VastMemRef *mem_ref, guint8 *address, gboolean writable)
   return view->bytes;
 }
 
-/* A pool's alignment may have grown since a shadow was made. */
-static gboolean
-needs_new_shadow (VastBlock *block)
-{
-  guintptr address = (guintptr) vast_block_get_host_address (block);
-
-  return address == 0
-         || (block->shadow != NULL && block->n_views == 0
-             && address % MAX (block->alignment, 1) != 0);
-}
-
-/* Leaves the old shadow in @shadow. */
-static void
-swap_shadow (VastBlock *block, VastMemRef **shadow)
-{
-  VastMemRef *old = block->shadow;
-  const guint8 *contents = vast_block_get_host_address (block);
-
-  block->shadow = *shadow;
-  if (old != NULL)
-    memcpy (vast_block_get_host_address (block), contents, block->buffer.size);
-  *shadow = old;
-}
-
 /* As vast_lock_when_idle (), and the block then has a host address. A shadow can be neither allocated nor
  * freed under the lock, so one that is not needed is left in @spare. */
 static gboolean
@@ -93,13 +70,10 @@ lock_with_address (VastUse use, VastMemRef **spare, GError **error)
     {
       gsize alignment = block->alignment;
 
-      if (!needs_new_shadow (block))
+      if (vast_block_get_host_address (block) == NULL)
+        block->shadow = g_steal_pointer (spare);
+      if (vast_block_get_host_address (block) != NULL)
         return TRUE;
-      if (*spare != NULL)
-        {
-          swap_shadow (block, spare);
-          return TRUE;
-        }
       g_mutex_unlock (&block->device->lock);
 
       *spare = vast_block_make_shadow (block, alignment, error);

@@ -11,7 +11,8 @@ struct _VastMemoryPool
   GObject parent_instance;
 
   GMutex lock;
-  VastArena arena; /* has no device in a default-constructed object */
+  GThread *visitor; /* atomic; holds the lock */
+  VastArena arena;  /* has no device in a default-constructed object */
 
   /* A thread that holds the first lock may be waiting for memory, which must not hold up a free. */
   GMutex returns_lock;
@@ -32,11 +33,32 @@ G_DEFINE_FINAL_TYPE_WITH_CODE (VastMemoryPool, vast_memory_pool, G_TYPE_OBJECT,
                                G_IMPLEMENT_INTERFACE (VAST_TYPE_ALLOCATOR,
                                                       allocator_interface_init))
 
+typedef VastMemoryPool Visit;
+
+static void
+leave (Visit *self)
+{
+  g_atomic_pointer_set (&self->visitor, NULL);
+  g_mutex_unlock (&self->lock);
+}
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (Visit, leave)
+
+/* A wait for memory runs the thread's wait function, and so Python's signal handlers. */
+static gboolean
+is_inside (VastMemoryPool *self)
+{
+  return g_atomic_pointer_get (&self->visitor) == g_thread_self ();
+}
+
 /* Locks the arena, and brings it up to date. */
-static GMutexLocker *
+static Visit *
 enter (VastMemoryPool *self)
 {
-  GMutexLocker *locker = g_mutex_locker_new (&self->lock);
+  if (is_inside (self))
+    return NULL;
+  g_mutex_lock (&self->lock);
+  g_atomic_pointer_set (&self->visitor, g_thread_self ());
 
   g_mutex_lock (&self->returns_lock);
   GQueue returns = self->returns;
@@ -46,7 +68,7 @@ enter (VastMemoryPool *self)
 
   for (GList *link; (link = g_queue_pop_head_link (&returns)) != NULL;)
     vast_arena_free (&self->arena, link->data);
-  return locker;
+  return self;
 }
 
 static void
@@ -56,7 +78,7 @@ vast_memory_pool_finalize (GObject *object)
 
   if (self->arena.device != NULL && !vast_device_is_forked (self->arena.device))
     {
-      g_mutex_locker_free (enter (self));
+      leave (enter (self));
       vast_arena_clear (&self->arena);
     }
   G_OBJECT_CLASS (vast_memory_pool_parent_class)->finalize (object);
@@ -106,6 +128,9 @@ check (VastMemoryPool *self, GError **error)
 {
   if (!VAST_IS_MEMORY_POOL (self) || self->arena.device == NULL)
     return vast_fail (error, VAST_ERROR_STATE, "the pool was not made with MemoryPool.new");
+  if (is_inside (self))
+    return vast_fail (error, VAST_ERROR_STATE,
+                      "the pool cannot be changed while this thread waits in it");
   return vast_device_check (self->arena.device, error);
 }
 
@@ -124,7 +149,7 @@ take_back (VastBlock *block, gpointer pool)
 static VastBlock *
 reserve_block (VastMemoryPool *self, gsize bytes, GError **error)
 {
-  g_autoptr (GMutexLocker) locker = enter (self);
+  g_autoptr (Visit) visit = enter (self);
   gsize size = vast_round_up (MIN (bytes, G_MAXSSIZE), self->arena.alignment);
   VastExtent *hole = vast_arena_find_hole (&self->arena, size);
 
@@ -195,7 +220,7 @@ vast_memory_pool_get_size (VastMemoryPool *self)
 {
   g_return_val_if_fail (VAST_IS_MEMORY_POOL (self), 0);
 
-  g_autoptr (GMutexLocker) locker = enter (self);
+  g_autoptr (Visit) visit = enter (self);
 
   return self->arena.size;
 }
@@ -213,7 +238,7 @@ vast_memory_pool_get_reserved (VastMemoryPool *self)
 {
   g_return_val_if_fail (VAST_IS_MEMORY_POOL (self), 0);
 
-  g_autoptr (GMutexLocker) locker = enter (self);
+  g_autoptr (Visit) visit = enter (self);
 
   return self->arena.reserved;
 }
@@ -231,7 +256,7 @@ vast_memory_pool_get_n_reservations (VastMemoryPool *self)
 {
   g_return_val_if_fail (VAST_IS_MEMORY_POOL (self), 0);
 
-  g_autoptr (GMutexLocker) locker = enter (self);
+  g_autoptr (Visit) visit = enter (self);
 
   return self->arena.n_reservations;
 }
@@ -249,7 +274,7 @@ vast_memory_pool_get_alignment (VastMemoryPool *self)
 {
   g_return_val_if_fail (VAST_IS_MEMORY_POOL (self), 0);
 
-  g_autoptr (GMutexLocker) locker = enter (self);
+  g_autoptr (Visit) visit = enter (self);
 
   return self->arena.alignment;
 }
@@ -271,7 +296,7 @@ vast_memory_pool_resize (VastMemoryPool *self, gsize bytes, GError **error)
   if (!check (self, error))
     return FALSE;
 
-  g_autoptr (GMutexLocker) locker = enter (self);
+  g_autoptr (Visit) visit = enter (self);
 
   return vast_arena_resize (&self->arena, bytes, error);
 }
@@ -291,7 +316,7 @@ vast_memory_pool_shrink_to_fit (VastMemoryPool *self, GError **error)
   if (!check (self, error))
     return FALSE;
 
-  g_autoptr (GMutexLocker) locker = enter (self);
+  g_autoptr (Visit) visit = enter (self);
 
   return vast_arena_shrink_to_fit (&self->arena, error);
 }
@@ -316,7 +341,7 @@ vast_memory_pool_set_alignment (VastMemoryPool *self, gsize bytes, GError **erro
     return vast_fail (error, VAST_ERROR_VALUE, "an alignment is a power of two up to %zu, not %zu",
                       MAX_ALIGNMENT, bytes);
 
-  g_autoptr (GMutexLocker) locker = enter (self);
+  g_autoptr (Visit) visit = enter (self);
   gsize least = get_least_alignment (self->arena.device);
 
   return vast_arena_realign (&self->arena, MAX (bytes, least), error);

@@ -12,18 +12,23 @@ typedef struct
 static GPrivate is_reaper;
 
 static void
-reap (gpointer data, gpointer own_device)
+wait_and_free (VastBlock *block)
 {
-  g_autofree Retiree *retiree = data;
-  VastDevice *device = own_device;
-  GPtrArray *events = vast_events_new ();
+  g_autoptr (GPtrArray) events = vast_events_new ();
 
-  g_private_set (&is_reaper, device);
-  vast_block_collect_events (retiree->block, TRUE, events);
+  vast_block_collect_events (block, TRUE, events);
   for (guint i = 0; i < events->len; i++)
     vast_event_wait_fully (events->pdata[i], NULL);
-  g_ptr_array_unref (events);
-  vast_block_free (retiree->block);
+  vast_block_free (block);
+}
+
+static void
+reap (gpointer data)
+{
+  g_autofree Retiree *retiree = data;
+  VastDevice *device = retiree->block->device;
+  g_private_set (&is_reaper, device);
+  wait_and_free (retiree->block);
   g_private_set (&is_reaper, NULL);
 
   g_mutex_lock (&device->stats_lock);
@@ -39,21 +44,26 @@ vast_block_retire (VastBlock *self, gsize counted)
 {
   VastDevice *device = self->device;
 
-  if (vast_process_is_forked () || vast_block_is_ready_for (self, NULL))
+  if (vast_block_is_ready_for (self, NULL))
     {
       vast_block_free (self);
+      return;
+    }
+  /* A driver's events fail at once there. */
+  if (vast_process_is_forked ())
+    {
+      wait_and_free (self);
       return;
     }
   vast_lifetime_hold ();
 
   g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&device->stats_lock);
 
-  if (device->reaper == NULL)
-    device->reaper = g_thread_pool_new (reap, device, 1, FALSE, NULL);
+  if (device->reaper.func == NULL)
+    device->reaper = (VastWorkers) VAST_WORKERS_INIT (reap, 1);
   device->retiring_bytes += counted;
   device->n_retired++;
-  g_thread_pool_push (device->reaper, g_memdup2 (&(Retiree){ self, counted }, sizeof (Retiree)),
-                      NULL);
+  vast_workers_push (&device->reaper, g_memdup2 (&(Retiree){ self, counted }, sizeof (Retiree)));
 }
 
 /* A user's release function runs on the reaper, which must not wait for itself. */

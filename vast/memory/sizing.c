@@ -45,7 +45,8 @@ list_loose_slabs (VastArena *self, gsize *free)
 static gboolean
 replace_slab (VastSlab *slab, VastSlab *successor, GError **error)
 {
-  gboolean succeeded = slab->reserved == 0 || vast_slab_evacuate (slab, successor, error);
+  gboolean succeeded =
+      slab->reserved == 0 || vast_slab_evacuate (slab, successor->extents.head->data, error);
 
   if (slab->reserved == 0)
     vast_slab_free (slab);
@@ -54,10 +55,54 @@ replace_slab (VastSlab *slab, VastSlab *successor, GError **error)
   return succeeded;
 }
 
+/* How much more than now the pool holds at some time in replace_in_turn (). */
+static gsize
+measure_shedding (const VastArena *self, const GPtrArray *slabs, gsize ceiling, gsize floor)
+{
+  gsize size = self->size, peak = size;
+
+  for (guint i = 0; i < slabs->len && size > ceiling; i++)
+    {
+      const VastSlab *slab = slabs->pdata[i];
+      gsize cut = MIN (slab->size - slab->reserved, size - floor);
+
+      peak = MAX (peak, size + (slab->reserved > 0 ? slab->size - cut : 0));
+      size -= cut;
+    }
+  return peak - self->size;
+}
+
+/* Empties a slab into another that is in use, if there is such a pair. That needs no new memory. */
+static gboolean
+merge_two (VastArena *self, const GPtrArray *slabs, gboolean *has_merged, GError **error)
+{
+  *has_merged = FALSE;
+  for (guint from = 0; from < slabs->len; from++)
+    for (guint to = slabs->len - 1; to > from; to--)
+      {
+        VastSlab *source = slabs->pdata[from], *target = slabs->pdata[to];
+        gsize free = target->size - target->reserved;
+
+        if (source->reserved == 0 || source->reserved > free)
+          continue;
+        if (!vast_slab_compact (target, free, error))
+          return FALSE;
+
+        VastExtent *last = target->extents.tail->data;
+
+        if (last->block == NULL && last->size == free && !vast_slab_evacuate (source, last, error))
+          return FALSE;
+        *has_merged = source->reserved == 0;
+        return TRUE;
+      }
+  return TRUE;
+}
+
 /* Takes free space from loose slabs, one after another, until the pool has at most @ceiling bytes. It
  * keeps at least @floor. */
 static gboolean
-shed (VastArena *self, const GPtrArray *slabs, gsize ceiling, gsize floor, GError **error)
+replace_in_turn (VastArena *self, const GPtrArray *slabs, gsize ceiling, gsize floor,
+                 GError **error)
 {
   for (guint i = 0; i < slabs->len && self->size > ceiling; i++)
     {
@@ -79,6 +124,38 @@ shed (VastArena *self, const GPtrArray *slabs, gsize ceiling, gsize floor, GErro
   return TRUE;
 }
 
+/* Does that if the device's limit leaves the room for all of it, and else leaves the size as it is. */
+static gboolean
+shed (VastArena *self, gsize ceiling, gsize floor, GError **error)
+{
+  for (gboolean has_merged;;)
+    {
+      gsize free;
+      g_autoptr (GPtrArray) slabs = list_loose_slabs (self, &free);
+      gsize extra = measure_shedding (self, slabs, ceiling, floor);
+      guint64 room = vast_supply_get_room (self->device);
+
+      if (extra <= room)
+        return replace_in_turn (self, slabs, ceiling, floor, error);
+      if (!merge_two (self, slabs, &has_merged, error))
+        return FALSE;
+      if (!has_merged)
+        return vast_fail (error, VAST_ERROR_NO_MEMORY,
+                          "%s is out of memory: moving the pool's contents takes %zu bytes for a "
+                          "moment, and the limit leaves %" G_GUINT64_FORMAT,
+                          self->device->spec, extra, room);
+    }
+}
+
+static gsize
+count_loose_bytes (VastArena *self)
+{
+  gsize free;
+
+  g_ptr_array_unref (list_loose_slabs (self, &free));
+  return free;
+}
+
 static gboolean
 add_slab (VastArena *self, gsize wanted, gsize needed, GError **error)
 {
@@ -97,11 +174,11 @@ grow (VastArena *self, gsize size, GError **error)
 
 /* Makes a hole of @size in a new slab, from the free space of others and what more it takes. */
 static gboolean
-gather (VastArena *self, const GPtrArray *slabs, gsize size, GError **error)
+gather (VastArena *self, gsize size, GError **error)
 {
   gsize before = self->size;
 
-  return shed (self, slabs, before - MIN (size, before), 0, error)
+  return shed (self, before - MIN (size, before), 0, error)
          && add_slab (self, before - self->size, size, error);
 }
 
@@ -120,21 +197,17 @@ defragment (VastArena *self, gsize size, GError **error)
         return TRUE;
     }
 
-  gsize free;
-  g_autoptr (GPtrArray) slabs = list_loose_slabs (self, &free);
-
-  return free < size || gather (self, slabs, size, error);
+  return count_loose_bytes (self) < size || gather (self, size, error);
 }
 
 /* The last resort: the pool grows by no more than it must. */
 static gboolean
 scrape_together (VastArena *self, gsize size, GError **error)
 {
-  gsize free;
-  g_autoptr (GPtrArray) slabs = list_loose_slabs (self, &free);
+  gsize free = count_loose_bytes (self);
 
   return free == 0 || free + vast_supply_get_room (self->device) < size
-         || gather (self, slabs, size, error);
+         || gather (self, size, error);
 }
 
 typedef gboolean (*Remedy) (VastArena *self, gsize size, GError **error);
@@ -157,7 +230,9 @@ vast_arena_make_hole (VastArena *self, gsize size, GError **error)
 
       if (hole != NULL)
         return hole;
-      if (latest == NULL)
+      /* A failure to grow has the figures of the request. */
+      if (latest == NULL
+          || (remedies[i] != grow && g_error_matches (latest, VAST_ERROR, VAST_ERROR_NO_MEMORY)))
         continue;
       g_clear_error (&failure);
       failure = g_steal_pointer (&latest);
@@ -198,10 +273,7 @@ vast_arena_resize (VastArena *self, gsize size, GError **error)
   if (size >= self->size)
     return extend (self, size, error);
 
-  gsize free;
-  g_autoptr (GPtrArray) slabs = list_loose_slabs (self, &free);
-
-  if (size >= self->size - free && !shed (self, slabs, size, size, error))
+  if (size >= self->size - count_loose_bytes (self) && !shed (self, size, size, error))
     return FALSE;
   return self->size == size
          || vast_fail (error, VAST_ERROR_STATE,
@@ -213,10 +285,7 @@ vast_arena_resize (VastArena *self, gsize size, GError **error)
 gboolean
 vast_arena_shrink_to_fit (VastArena *self, GError **error)
 {
-  gsize free;
-  g_autoptr (GPtrArray) slabs = list_loose_slabs (self, &free);
-
-  return shed (self, slabs, 0, 0, error);
+  return shed (self, 0, 0, error);
 }
 
 static gsize

@@ -170,11 +170,15 @@ vast_arena_free (VastArena *self, VastExtent *reservation)
   self->n_reservations--;
 }
 
-/* Room to align the host's addresses further than they come. */
+/* Room to align addresses further than they come, where they are known. */
 static gsize
 get_padding (const VastArena *self)
 {
-  return self->device->backend->is_host ? self->alignment - VAST_HOST_ALIGNMENT : 0;
+  const VastDeviceInfo *info = &self->device->info;
+
+  return info->shares_host_memory && info->alignment <= VAST_HOST_ALIGNMENT
+             ? self->alignment - VAST_HOST_ALIGNMENT
+             : 0;
 }
 
 gsize

@@ -153,20 +153,6 @@ lock_for (const VastWork *work, Locks *locks, GError **error)
     }
 }
 
-static GSList *
-steal_shadows (const VastWork *work)
-{
-  GSList *shadows = NULL;
-
-  for (guint i = 0; i < work->n_uses; i++)
-    {
-      VastMemRef *shadow = vast_block_steal_shadow (work->uses[i].block);
-
-      shadows = shadow != NULL ? g_slist_prepend (shadows, shadow) : shadows;
-    }
-  return shadows;
-}
-
 gboolean
 vast_submit (VastQueue *queue, const VastWork *work, VastEvent **event, GError **error)
 {
@@ -182,15 +168,15 @@ vast_submit (VastQueue *queue, const VastWork *work, VastEvent **event, GError *
 
   gboolean succeeded = hand_to_device (queue, uses, n_uses, events, error)
                        && enqueue_all (queue, work, events, &last, error);
-  GSList *shadows = succeeded ? steal_shadows (work) : NULL;
 
   for (guint i = 0; last != NULL && i < n_uses; i++)
     vast_block_record (uses[i].block, uses[i].writes, last);
   g_ptr_array_set_size (events, 0);
   succeeded &= hand_back (queue, uses, n_uses, events, succeeded ? error : NULL);
   unlock (locks);
-  g_slist_free_full (shadows, g_object_unref);
 
+  if (last != NULL && queue->device->info.is_blocking)
+    succeeded &= vast_event_wait (last, succeeded ? error : NULL);
   succeeded = succeeded && vast_events_wait (events, error);
   if (succeeded && event != NULL)
     *event = g_steal_pointer (&last);

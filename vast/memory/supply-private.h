@@ -22,7 +22,8 @@ void vast_supply_give_back (VastBlock *block);
 /* How much more may be live. */
 guint64 vast_supply_get_room (VastDevice *device);
 
-void vast_supply_account (VastDevice *device, gint64 live, gint64 cached);
+/* Gives the amount by which the device is then over its limit. */
+guint64 vast_supply_account (VastDevice *device, gint64 live, gint64 cached);
 
 /* Frees a block now if it is idle, and else on another thread once it is. Until then, @counted bytes
  * count towards the limit. */

@@ -2,6 +2,8 @@
 #include "vast/memory/allocator-private.h"
 #include "vast/memory/supply-private.h"
 
+#define MAX_ROUNDS 1000
+
 static guint64
 get_limit (VastDevice *device)
 {
@@ -16,7 +18,16 @@ vast_supply_get_room (VastDevice *device)
   return get_limit (device) - MIN (device->stats.live_bytes, get_limit (device));
 }
 
-void
+static guint64
+measure_excess (VastDevice *device, gsize more)
+{
+  guint64 total =
+      device->stats.live_bytes + device->stats.cached_bytes + device->retiring_bytes + more;
+
+  return total - MIN (total, get_limit (device));
+}
+
+guint64
 vast_supply_account (VastDevice *device, gint64 live, gint64 cached)
 {
   g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&device->stats_lock);
@@ -24,6 +35,7 @@ vast_supply_account (VastDevice *device, gint64 live, gint64 cached)
   device->stats.live_bytes += live;
   device->stats.cached_bytes += cached;
   device->stats.peak_bytes = MAX (device->stats.peak_bytes, device->stats.live_bytes);
+  return measure_excess (device, 0);
 }
 
 /* Counts @size as live, or else gives the amount by which it would pass the limit. */
@@ -31,13 +43,10 @@ static guint64
 book (VastDevice *device, gsize size)
 {
   g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&device->stats_lock);
-  guint64 total =
-      device->stats.live_bytes + device->stats.cached_bytes + device->retiring_bytes + size;
+  guint64 excess = measure_excess (device, size);
 
-  if (total > get_limit (device))
-    return total - get_limit (device);
-  device->stats.live_bytes += size;
-  return 0;
+  device->stats.live_bytes += excess == 0 ? size : 0;
+  return excess;
 }
 
 static void
@@ -55,20 +64,35 @@ release_cached (VastDevice *device, guint64 bytes)
     }
 }
 
+/* Books @size, unless live memory leaves no room for it. Other threads may fill the room that a round makes
+ * with freed memory of their own. */
+static gboolean
+make_room (VastDevice *device, gsize size, GError **error)
+{
+  for (guint round = 0; round < MAX_ROUNDS; round++)
+    {
+      guint64 excess = book (device, size);
+
+      if (excess == 0)
+        return TRUE;
+      if (vast_supply_get_room (device) < size)
+        return FALSE;
+      release_cached (device, excess);
+      if (round > 0 && !vast_device_wait_for_frees (device, error))
+        return FALSE;
+    }
+  return FALSE;
+}
+
 /* Sets no error for a lack of memory. */
 static VastBlock *
 try_to_take (const VastDemand *demand, gsize size, GError **error)
 {
   VastDevice *device = demand->device;
-  guint64 excess = book (device, size);
   g_autoptr (GError) failure = NULL;
 
-  if (excess > 0)
-    {
-      release_cached (device, excess);
-      if (book (device, size) > 0)
-        return NULL;
-    }
+  if (!make_room (device, size, error))
+    return NULL;
 
   VastBlock *block = demand->pinned_for != NULL
                          ? vast_block_new_pinned (demand->pinned_for, size, &failure)
@@ -135,4 +159,24 @@ vast_supply_give_back (VastBlock *block)
 
   vast_block_retire (block, size);
   vast_supply_account (device, -(gint64) size, 0);
+}
+
+/**
+ * vast_device_set_memory_limit:
+ * @self: a device
+ * @bytes: the most memory that may be live, cached and waiting to be freed, or 0 for all that the device has
+ *
+ * Limits later allocations. Cached memory makes way, and memory that is already live stays.
+ */
+void
+vast_device_set_memory_limit (VastDevice *self, guint64 bytes)
+{
+  g_return_if_fail (VAST_IS_DEVICE (self));
+
+  g_mutex_lock (&self->stats_lock);
+  self->memory_limit = bytes;
+  guint64 excess = measure_excess (self, 0);
+  g_mutex_unlock (&self->stats_lock);
+
+  release_cached (self, excess);
 }

@@ -62,7 +62,7 @@ work (Job *job, GCancellable *cancellable, GError **error)
 
 /* The job lets go of its arrays here, since a finished task lives until its context is iterated. */
 static void
-run_job (gpointer data, gpointer unused)
+run_job (gpointer data)
 {
   g_autofree Job *job = data;
   GCancellable *cancellable = g_task_get_cancellable (job->task);
@@ -91,7 +91,7 @@ vast_task_start (GTask *task, VastQueue *queue, const VastUse *uses, guint n_use
                  const VastTaskFuncs *funcs, gpointer data)
 {
   static GMutex lock;
-  static GThreadPool *workers;
+  static VastWorkers workers = VAST_WORKERS_INIT (run_job, MAX_WORKERS);
   Job *job = g_new (Job, 1);
 
   *job = (Job){
@@ -103,9 +103,7 @@ vast_task_start (GTask *task, VastQueue *queue, const VastUse *uses, guint n_use
   vast_lifetime_hold ();
 
   g_mutex_lock (&lock);
-  if (workers == NULL)
-    workers = g_thread_pool_new (run_job, NULL, MAX_WORKERS, FALSE, NULL);
   job->claim = vast_claim_new (queue, uses, n_uses);
-  g_thread_pool_push (workers, job, NULL);
+  vast_workers_push (&workers, job);
   g_mutex_unlock (&lock);
 }

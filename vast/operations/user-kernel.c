@@ -171,11 +171,8 @@ VastKernelInterface *
 vast_user_kernel_get_interface (VastUserKernel *self, VastDevice *device, GError **error)
 {
   if (device->backend->describe == NULL)
-    {
-      vast_device_check_computes (device, error);
-      g_prefix_error (error, "it needs an OpenCL device, and ");
-      return NULL;
-    }
+    return vast_fail_null (error, VAST_ERROR_NOT_SUPPORTED,
+                           "it needs an OpenCL device, since %s has no compiler", device->spec);
 
   g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->lock);
   VastKernelInterface *interface = g_hash_table_lookup (self->interfaces, device);

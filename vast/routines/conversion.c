@@ -80,10 +80,8 @@ convert (VastArray *x, VastDevice *device, VastDType dtype, VastCopyMode copy, G
 
   gboolean is_recorded = x->kind == VAST_ARRAY_SYMBOLIC || vast_graph_get_recording () != NULL;
 
-  if (moves
-      || (!is_recorded
-          && (is_weak || !vast_device_check_computes (vast_array_get_device (x), NULL))))
-    return transfer (x, moves || is_weak ? device : vast_array_get_device (x), dtype, error);
+  if (moves || (is_weak && !is_recorded))
+    return transfer (x, device, dtype, error);
   return vast_astype (x, dtype, error);
 }
 

@@ -1,23 +1,58 @@
-/* Plain host memory. It runs no kernels, and finishes each command before it returns. */
+/* The host's processors and memory, with no driver and no compiler. */
 
-#include "vast/backends/backends-private.h"
+#include "vast/backends/cpu/cpu-private.h"
+#include "vast/backends/cpu/program-private.h"
+#include "vast/core/debug-private.h"
 
 #include <stdlib.h>
 #include <unistd.h>
 
+/* Only the size of a fused kernel depends on it. */
+#define MAX_PARAMETERS 2048
+
+typedef struct
+{
+  const gchar *name;
+  const VastLoops *loops;
+} InstructionSet;
+
+static const InstructionSet *
+choose_instruction_set (void)
+{
+  static const InstructionSet baseline = { "baseline", &vast_baseline_loops };
+#ifdef __x86_64__
+  static const InstructionSet avx2 = { "AVX2", &vast_avx2_loops };
+  static const InstructionSet avx512 = { "AVX-512", &vast_avx512_loops };
+
+  if (vast_debug_is_on (VAST_DEBUG_NO_AVX2) || !__builtin_cpu_supports ("avx2")
+      || !__builtin_cpu_supports ("fma"))
+    return &baseline;
+  if (vast_debug_is_on (VAST_DEBUG_NO_AVX512) || !__builtin_cpu_supports ("avx512bw")
+      || !__builtin_cpu_supports ("avx512dq") || !__builtin_cpu_supports ("avx512vl"))
+    return &avx2;
+  return &avx512;
+#else
+  return &baseline;
+#endif
+}
+
 static gboolean
 discover (VastFoundDeviceFunc found, gpointer data, GError **error)
 {
+  const InstructionSet *set = choose_instruction_set ();
+  gint n_threads = vast_team_get_size ();
   VastDeviceInfo info = {
-    .name = g_strdup ("Host memory"),
+    .name = g_strdup_printf ("Host, %d thread%s, %s", n_threads, n_threads > 1 ? "s" : "", set->name),
     .shares_host_memory = TRUE,
+    .is_blocking = !vast_debug_is_on (VAST_DEBUG_ASYNC_CPU),
     .memory_size = (guint64) sysconf (_SC_PHYS_PAGES) * sysconf (_SC_PAGESIZE),
     .max_allocation = G_MAXSSIZE / 2,
     .alignment = VAST_HOST_ALIGNMENT,
-    .target.has_float64 = TRUE,
+    .target = { .n_workers = n_threads, .group_size = 1, .max_parameters = MAX_PARAMETERS,
+                .has_float64 = TRUE, .is_interpreted = TRUE, },
   };
 
-  found (NULL, &info, data);
+  found ((gpointer) set, &info, data);
   return TRUE;
 }
 
@@ -36,20 +71,10 @@ release (VastBuffer *buffer)
   free (buffer->handle);
 }
 
-static gboolean
-enqueue (gpointer device, gpointer queue, const VastCommand *command, const gpointer *after,
-         guint n_after, gpointer *event, GError **error)
+static gpointer
+translate (gpointer device, const VastKernel *kernel, const VastSchedule *schedule)
 {
-  if (command->kind == VAST_COMMAND_COPY)
-    memmove (command->buffer->host + command->offset,
-             command->source->host + command->source_offset, command->size);
-  else if (command->kind == VAST_COMMAND_FILL)
-    memset (command->buffer->host + command->offset, command->filler, command->size);
-  else if (command->kind == VAST_COMMAND_UPLOAD)
-    memmove (command->buffer->host + command->offset, command->host, command->size);
-  else if (command->kind == VAST_COMMAND_DOWNLOAD)
-    memmove (command->host, command->buffer->host + command->offset, command->size);
-  return TRUE;
+  return vast_cpu_program_new (kernel, schedule, ((const InstructionSet *) device)->loops);
 }
 
 const VastBackend vast_cpu_backend = {
@@ -58,5 +83,14 @@ const VastBackend vast_cpu_backend = {
   .discover = discover,
   .allocate = allocate,
   .release = release,
-  .enqueue = enqueue,
+  .translate = translate,
+  .translation_free = (GDestroyNotify) vast_cpu_program_unref,
+  .queue_new = vast_cpu_queue_new,
+  .queue_flush = vast_cpu_queue_flush,
+  .queue_free = vast_cpu_queue_free,
+  .enqueue = vast_cpu_enqueue,
+  .event_wait = vast_cpu_event_wait,
+  .event_has_ended = vast_cpu_event_has_ended,
+  .event_is_complete = vast_cpu_event_is_complete,
+  .event_free = vast_cpu_event_free,
 };

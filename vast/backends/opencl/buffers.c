@@ -82,6 +82,9 @@ get_pinning_queue (VastClDevice *device, cl_int *status)
 gboolean
 vast_cl_allocate_pinned (gpointer device, VastBuffer *buffer, GError **error)
 {
+  /* Such a device reaches any memory, and a mapping would wait for its cores. */
+  if (((VastClDevice *) device)->info.shares_host_memory)
+    return (buffer->host = vast_host_allocate (buffer->size, error)) != NULL;
   cl_context context = vast_cl_get_context (device, error);
   cl_int status = CL_SUCCESS;
 
@@ -106,7 +109,12 @@ vast_cl_release_pinned (gpointer device, VastBuffer *buffer)
 {
   cl_command_queue queue = ((VastClDevice *) device)->pinning_queue;
 
+  if (buffer->handle == NULL)
+    {
+      free (buffer->host);
+      return;
+    }
   clEnqueueUnmapMemObject (queue, buffer->handle, buffer->host, 0, NULL, NULL);
-  clFinish (queue);
+  clFlush (queue);
   clReleaseMemObject (buffer->handle);
 }

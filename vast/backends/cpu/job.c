@@ -1,0 +1,99 @@
+#include "vast/backends/cpu/cpu-private.h"
+#include "vast/backends/cpu/program-private.h"
+
+/* What one thread copies or fills at a time. */
+#define PIECE_SIZE ((gsize) 1 << 20)
+
+struct _VastCpuJob
+{
+  guint8 *to;
+  const guint8 *from; /* NULL for a fill */
+  gsize size;
+  guint8 filler;
+
+  VastCpuProgram *program;
+  gintptr origins[];
+};
+
+/* The arguments are the buffer of each access that has one, and then the offset of each. */
+static VastCpuJob *
+new_launch (const VastCommand *command)
+{
+  VastCpuProgram *program = g_atomic_rc_box_acquire (command->program);
+  VastCpuJob *self = g_malloc (sizeof *self + program->n_accesses * sizeof (gintptr));
+  const gint64 *offsets = command->arguments[command->n_arguments - 1].value;
+  const VastArgument *argument = command->arguments;
+
+  self->program = program;
+  for (guint i = 0; i < program->n_accesses; i++)
+    self->origins[i] = program->item_sizes[i] == 0 ? offsets[i]
+                                                   : (gintptr) argument++->buffer->host
+                                                         + offsets[i] * program->item_sizes[i];
+  return self;
+}
+
+VastCpuJob *
+vast_cpu_job_new (const VastCommand *command)
+{
+  if (command->kind == VAST_COMMAND_LAUNCH)
+    return new_launch (command);
+
+  VastCpuJob *self = g_new0 (VastCpuJob, 1);
+
+  if (command->kind == VAST_COMMAND_MARK)
+    return self;
+
+  guint8 *own = command->buffer->host + command->offset;
+
+  self->size = command->size;
+  self->filler = command->filler;
+  self->to = command->kind == VAST_COMMAND_DOWNLOAD ? command->host : own;
+  if (command->kind == VAST_COMMAND_COPY)
+    self->from = command->source->host + command->source_offset;
+  else if (command->kind != VAST_COMMAND_FILL)
+    self->from = command->kind == VAST_COMMAND_DOWNLOAD ? own : command->host;
+  return self;
+}
+
+void
+vast_cpu_job_free (VastCpuJob *self)
+{
+  g_clear_pointer (&self->program, vast_cpu_program_unref);
+  g_free (self);
+}
+
+gdouble
+vast_cpu_command_get_cost (const VastCommand *command)
+{
+  return command->kind == VAST_COMMAND_LAUNCH ? ((const VastCpuProgram *) command->program)->cost
+                                              : (gdouble) command->size;
+}
+
+static void
+run_item (gpointer job, gint64 item)
+{
+  const VastCpuJob *self = job;
+
+  vast_cpu_program_run (self->program, self->origins, item);
+}
+
+static void
+move_piece (gpointer job, gint64 piece)
+{
+  const VastCpuJob *self = job;
+  gsize start = piece * PIECE_SIZE, size = MIN (self->size - start, PIECE_SIZE);
+
+  if (self->from != NULL)
+    memcpy (self->to + start, self->from + start, size);
+  else
+    memset (self->to + start, self->filler, size);
+}
+
+void
+vast_cpu_job_run (VastCpuJob *self)
+{
+  if (self->program != NULL)
+    vast_team_run (run_item, self, self->program->n_items);
+  else
+    vast_team_run (move_piece, self, (gint64) ((self->size + PIECE_SIZE - 1) / PIECE_SIZE));
+}

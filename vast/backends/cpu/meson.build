@@ -1,0 +1,46 @@
+loops_source = custom_target(
+  'loops',
+  input: ['../../core/primitives.def', '../../../cl/arithmetic.cl'],
+  output: 'loops.c',
+  command: [python, files('../../../tools/generate_loops.py'), '@INPUT@', '@OUTPUT@'],
+)
+
+# None of these changes a result. Integers wrap, and each operation rounds by itself.
+loop_arguments = cc.get_supported_arguments(
+  '-fopenmp-simd',
+  '-fno-math-errno',
+  '-fno-trapping-math',
+  '-fno-strict-aliasing',
+  '-ffp-contract=off',
+  '-fwrapv',
+  '-Wno-type-limits',
+  '-Wno-tautological-compare',
+)
+
+instruction_sets = {'baseline': []}
+vector_math_dep = []
+if host_machine.cpu_family() == 'x86_64'
+  instruction_sets += {
+    'avx2': ['-mavx2', '-mfma'],
+    'avx512': ['-mavx512f', '-mavx512bw', '-mavx512dq', '-mavx512vl', '-mprefer-vector-width=512'],
+  }
+  libmvec = cc.find_library('mvec', required: false)
+  # glibc 2.35 brought all but a few of its functions.
+  if cc.get_id() == 'gcc' and cc.has_function('_ZGVbN4v_tanhf', dependencies: libmvec)
+    vector_math_dep = libmvec
+    loop_arguments += '-DVAST_HAS_LIBMVEC'
+  endif
+endif
+
+loop_libraries = []
+foreach name, arguments : instruction_sets
+  loop_libraries += static_library(
+    'loops-' + name,
+    loops_source,
+    c_args: [loop_arguments, arguments, '-DLOOPS=vast_@0@_loops'.format(name)],
+    include_directories: root_include,
+    dependencies: gio_dep,
+    gnu_symbol_visibility: 'hidden',
+    override_options: ['optimization=3', 'debug=false', 'b_sanitize=none'],
+  )
+endforeach

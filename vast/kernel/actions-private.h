@@ -1,0 +1,30 @@
+/* A kernel as a straight list of what to do, which a printer and an interpreter both follow. Each value is
+ * computed in the outermost loop that can hold it, and sibling reductions share a pass. */
+
+#pragma once
+
+#include "vast/kernel/kernel-private.h"
+
+typedef enum
+{
+  /* The index is an axis. */
+  VAST_ACTION_OPEN,
+  VAST_ACTION_CLOSE,
+
+  /* The index is an instruction. One may be computed again in a later loop. */
+  VAST_ACTION_COMPUTE,
+  VAST_ACTION_START,
+  VAST_ACTION_ACCUMULATE,
+  VAST_ACTION_FINISH,
+
+  /* The index is a store. */
+  VAST_ACTION_STORE,
+} VastActionKind;
+
+typedef struct
+{
+  VastActionKind kind;
+  gint index;
+} VastAction;
+
+GArray *vast_kernel_list_actions (const VastKernel *self);
