@@ -10,7 +10,7 @@ test_programs = {}
 test_environment.set('TSAN_OPTIONS', 'ignore_noninstrumented_modules=1 halt_on_error=1')
 sanitizer_support = get_option('b_sanitize') == 'thread' ? ['c/glib-locks.c'] : []
 
-foreach name : ['array', 'executor', 'layout', 'mem-ref', 'opencl', 'operation', 'pool-model', 'threads']
+foreach name : ['array', 'dlpack', 'executor', 'layout', 'mem-ref', 'opencl', 'operation', 'pool-model', 'threads']
   test_programs += {
     name: executable(
       'test-' + name,

@@ -1,75 +1,39 @@
-"""Times the workloads through `vast.fuse` beside NumPy, and what kernels and memory cost."""
+"""Times the workloads beside NumPy and numexpr, and what calls, kernels and memory cost."""
 
 import argparse
-import functools
+import operator
 import os
-import statistics
 import sys
 import tempfile
 
 import kernel_checks
 import memory_checks
+import numexpr
 import numpy as np
-from timing import time_in_turns
+from timing import repeat, time_in_turns
+from workload_checks import check_workloads
 from workloads import WORKLOADS
 
 import vast
 
-CHECKS = kernel_checks.CHECKS | memory_checks.CHECKS
-
-# The least speed, as a multiple of NumPy's: of each workload, and of their geometric mean.
-EACH_TARGET = 1
-MEAN_TARGET = 4
-# Of the largest exact value. A float32 sum of millions of terms comes no closer in NumPy.
-TOLERANCE = 1e-4
+MAX_CALL_RATIO = 4
+CALLS = 2000
 
 
-def measure_error(function, inputs, result):
-    """Against NumPy in float64, relative to the largest value."""
-    exact = function(np, *[x.astype(np.float64) for x in inputs])
-    return np.abs(np.asarray(result) - exact).max() / np.abs(exact).max()
-
-
-def measure(name, rounds):
-    function, make_inputs = WORKLOADS[name]
-    inputs = make_inputs(np.random.default_rng(0))
-    resident = [vast.asarray(x) for x in inputs]
-    device = resident[0].device
-    fused = vast.fuse(functools.partial(function, vast))
-
-    def run_vast():
-        fused(*resident)
-        device.synchronize()
-
-    error = measure_error(function, inputs, fused(*resident))
-    run_vast()
-    before = device.get_stats()
-    numpy_time, vast_time = time_in_turns([lambda: function(np, *inputs), run_vast], rounds)
-    after = device.get_stats()
-
-    counters = ("driver_allocations", "kernels_compiled", "bytes_uploaded", "bytes_downloaded")
-    problems = [
-        f"{name}: {key} grew" for key in counters if getattr(after, key) != getattr(before, key)
+def check_call(rounds):
+    """Beside a call through PyGObject that only makes an object, and cannot fail."""
+    x = vast.ones(16, device="cpu")
+    runs = [
+        lambda: repeat(CALLS, operator.add, x, x),
+        lambda: repeat(CALLS, vast.Array.new_double, 1.0),
     ]
-    if not error <= TOLERANCE:
-        problems.append(f"{name}: the result is wrong")
-    if numpy_time < EACH_TARGET * vast_time:
-        problems.append(f"{name}: slower than NumPy")
-
-    launches = (after.launches - before.launches) // rounds
-    times = f"{numpy_time * 1e3:8.1f} {vast_time * 1e3:8.1f} {numpy_time / vast_time:6.1f}"
-    print(f"{name:20} {times} {launches:8} {error:8.0e}", flush=True)
-    return numpy_time / vast_time, problems
+    add, bare = time_in_turns(runs, 5 * rounds)
+    print(f"Adding 16 elements on cpu takes {1e6 * add / CALLS:.1f} µs, or {add / bare:.1f} bare calls")
+    if add > MAX_CALL_RATIO * bare:
+        yield "an eager call is too slow"
 
 
-def measure_workloads(names, rounds):
-    print(f"\n{'workload':20} NumPy ms  Vast ms  ratio launches    error")
-    results = [measure(name, rounds) for name in names]
-    mean = statistics.geometric_mean(ratio for ratio, _ in results)
-    print(f"{'geometric mean':38} {mean:6.1f}")
-    yield from (problem for _, own in results for problem in own)
-    if len(names) == len(WORKLOADS) and mean < MEAN_TARGET:
-        yield f"the geometric mean is below {MEAN_TARGET}"
+CHECKS = kernel_checks.CHECKS | {"call": check_call} | memory_checks.CHECKS
 
 
 def main():
@@ -82,12 +46,13 @@ def main():
         parser.error(f"there is no benchmark {', '.join(unknown)}")
     names = [name for name in known if name in (options.names or known)]
 
-    print(f"{vast.Device.get_default()!r}, NumPy {np.__version__}, median of {options.rounds}\n")
+    print(*map(repr, vast.Device.list()), sep="\n")
+    print(f"NumPy {np.__version__}, numexpr {numexpr.__version__}, median of {options.rounds}\n")
     problems = [
         problem for name in names if name in CHECKS for problem in CHECKS[name](options.rounds)
     ]
     if workloads := [name for name in names if name in WORKLOADS]:
-        problems += measure_workloads(workloads, options.rounds)
+        problems += check_workloads(workloads, options.rounds)
     sys.exit("\n".join(problems) or None)
 
 

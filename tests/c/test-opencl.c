@@ -101,12 +101,13 @@ test_the_application_works_on_vasts_buffer (void)
   g_autoptr (VastMemRef) tail =
       vast_mem_ref_slice (vast_array_get_mem_ref (x), 4, sizeof (gint32) * (LENGTH + 1), NULL);
   g_autoptr (GBytes) view = vast_mem_ref_map (tail, VAST_MAP_READ, NULL);
+  gpointer buffer = NULL;
   gsize offset = 0;
 
-  g_assert_null (vast_mem_ref_get_cl_mem (tail, NULL, &offset, NULL));
+  g_assert_false (vast_mem_ref_get_cl_mem (tail, NULL, &buffer, &offset, NULL));
   g_clear_pointer (&view, g_bytes_unref);
 
-  cl_mem buffer = vast_mem_ref_get_cl_mem (tail, NULL, &offset, NULL);
+  g_assert_true (vast_mem_ref_get_cl_mem (tail, NULL, &buffer, &offset, NULL));
 
   g_assert_cmpint (read_first (queue, buffer, offset), ==, 1);
   fill (queue, buffer, offset, 3);

@@ -16,6 +16,14 @@ os.environ.setdefault("G_DEBUG", "fatal-criticals")
 pytest.register_assert_rewrite("support")
 
 
+def pytest_collection_modifyitems(config, items):
+    if os.environ.get("VAST_DEVICE", "opencl").startswith("opencl"):
+        return
+    left_out = [x for x in items if x.get_closest_marker("opencl") or "oclgrind" in x.fixturenames]
+    config.hook.pytest_deselected(items=left_out)
+    items[:] = [x for x in items if x not in left_out]
+
+
 @pytest.fixture(params=["eager", "fused"])
 def mode(request):
     """Runs a function of arrays in one of the two ways."""

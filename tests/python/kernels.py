@@ -42,6 +42,17 @@ def kernel(source, **properties):
     return vast.ClOperation(source=source, **properties)
 
 
+class HostAxpy(vast.Operation):
+    def do_invokev(self, arrays):
+        x, y, a = arrays
+        y += a * x
+
+
+def make_axpy():
+    """A kernel where the default device takes one, and else an operation that does the same."""
+    return HostAxpy() if str(vast.Device.get_default()) == "cpu" else kernel(AXPY)
+
+
 def ramp(*shape):
     return np.arange(np.prod(shape, dtype=int), dtype=np.float32).reshape(shape)
 

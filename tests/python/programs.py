@@ -170,6 +170,7 @@ class Program:
             value = f"{value} + {self._operand(shape)}"
         if self.operations and "v" in value and self.random.random() < 0.8:
             way = self.random.choice(["kernel", "kernel", "host"])
+            way = "host" if str(vast.Device.get_current()) == "cpu" else way
             return f"assign({name}[{index}], {value}, {way!r})"
         value = value if "v" not in value else f"fresh({value})"
         return f"{name}[{index}] {self.random.choice(['=', '=', '+=', '-='])} {value}"

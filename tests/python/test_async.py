@@ -39,11 +39,11 @@ def test_each_run_takes_the_inputs_that_were_bound_when_it_started():
         assert executor.get_output("y0").tolist() == [i + 1] * 3
 
 
-@pytest.mark.parametrize("device", ["opencl", "cpu"])
+@pytest.mark.parametrize("device", [None, "cpu"])
 def test_later_work_follows_a_run_without_the_main_loop(device):
     executor, x = (
         record(double_in_place, [None]),
-        vast.ones(100_000, dtype=vast.float32).to_device(device),
+        vast.ones(100_000, dtype=vast.float32, device=device),
     )
     executor.set_input("x0", x)
     waits = [start(executor) for _ in range(15)]

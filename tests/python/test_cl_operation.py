@@ -5,6 +5,8 @@ from support import assert_same, counting, run_python
 
 import vast
 
+pytestmark = pytest.mark.opencl
+
 FILL = "__kernel void fill (__global int *z) { z[get_global_id (0)] = VALUE; }\n"
 
 

@@ -72,7 +72,7 @@ def test_like_follows_its_argument_unless_given_a_device():
         (lambda: vast.zeros((2, -1)), ValueError, "negative extent -1"),
         (lambda: vast.zeros(2.5), TypeError, "float"),
         (lambda: vast.zeros((2**40, 2**40)), ValueError, "too many elements"),
-        (lambda: vast.zeros(2**50), MemoryError, "largest buffer"),
+        (lambda: vast.zeros(2**50), MemoryError, "out of memory"),
         (lambda: vast.zeros(3, dtype="float16"), TypeError, "float16"),
         (lambda: vast.zeros(3, device="tpu"), RuntimeError, "no device 'tpu'"),
         (lambda: vast.full(3, 256, dtype=vast.uint8), OverflowError, "256"),

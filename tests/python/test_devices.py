@@ -28,6 +28,7 @@ def test_a_queue_sets_the_device_of_new_arrays():
     assert vast.empty(1).device is vast.Device.get_default()
 
 
+@pytest.mark.opencl
 def test_a_device_with_its_own_memory_gives_the_same_results():
     program = (
         RANDOM_PROGRAMS.format(seeds=range(4))
@@ -68,6 +69,7 @@ def test_the_header_is_clean_under_oclgrind(oclgrind):
     assert run_python(program, **oclgrind) == "Oclgrind Simulator"
 
 
+@pytest.mark.opencl
 def test_a_device_without_float64_computes_in_float32():
     program = """
         import pytest
@@ -94,15 +96,15 @@ def test_arrays_of_two_devices_mix_only_after_a_move():
     assert run_python(program, POCL_DEVICES="pthread pthread", VAST_DEVICE="opencl:1") == "[2. 2.]"
 
 
-def test_without_a_driver_arrays_can_be_held_but_not_computed_on(tmp_path):
+def test_without_a_driver_the_default_is_cpu_and_opencl_says_why(tmp_path):
     program = """
         import pytest
         x = vast.asarray([1, 2])
         with pytest.raises(RuntimeError, match="no OpenCL driver is installed"):
-            x + 1
-        print(x.device, x[::-1])
+            x.to_device("opencl")
+        print(x.device, x[::-1] + 1)
         """
-    assert run_python(program, OCL_ICD_VENDORS=tmp_path) == "cpu [2 1]"
+    assert run_python(program, OCL_ICD_VENDORS=tmp_path) == "cpu [3 2]"
 
 
 def test_exit_with_work_in_flight_is_clean():
@@ -117,6 +119,7 @@ def test_exit_with_work_in_flight_is_clean():
     assert run_python(program) == "leaving"
 
 
+@pytest.mark.opencl
 def test_a_forked_child_gets_an_error_and_not_a_hang():
     program = """
         import os, sys

@@ -12,7 +12,8 @@ def find_snippets(language):
             rf"^```{language}\n(.*?)^```", page.read_text(), re.DOTALL | re.MULTILINE
         )
         for number, snippet in enumerate(snippets):
-            yield pytest.param(snippet, id=f"{page.stem}-{number}")
+            marks = [pytest.mark.opencl] if re.search("ClOperation|pyopencl", snippet) else []
+            yield pytest.param(snippet, marks=marks, id=f"{page.stem}-{number}")
 
 
 @pytest.mark.parametrize("snippet", list(find_snippets("python")))

@@ -38,6 +38,7 @@ def test_a_fortran_operand_is_added_by_position(mode):
     assert mode(vast.add)(vast.asarray(a), fortran).tolist() == [[0, 2], [0, 0]]
 
 
+@pytest.mark.opencl
 def test_asarray_shares_only_on_cpu_or_when_told_to():
     host = np.zeros(4, np.int32)
     with counting() as growth:

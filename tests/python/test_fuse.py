@@ -72,7 +72,7 @@ def test_host_arrays_are_refused():
     with pytest.raises(TypeError, match=r"not ndarray; vast\.asarray"):
         vast.fuse(abs)(np.ones(3))
     with pytest.raises(ValueError, match="different devices"):
-        vast.fuse(vast.add)(vast.ones(3), vast.asarray(np.ones(3), device="cpu"))
+        vast.fuse(vast.add)(vast.ones(3, device="opencl"), vast.asarray(np.ones(3), device="cpu"))
 
 
 def test_the_attributes_of_an_object_are_part_of_the_signature():

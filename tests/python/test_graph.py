@@ -53,7 +53,7 @@ def test_a_held_output_is_never_overwritten():
     assert [y.tolist() for y in outputs] == [[i + 1, i + 1] for i in range(4)]
 
 
-@pytest.mark.parametrize("device", ["opencl", "cpu"])
+@pytest.mark.parametrize("device", [None, "cpu"])
 def test_writes_reach_the_input_and_a_returned_view_shares_it(device):
     x = floats(1, 2, 3, 4, device=device)
     y = run(record(increment, [None]), x[::2])
@@ -61,6 +61,7 @@ def test_writes_reach_the_input_and_a_returned_view_shares_it(device):
     assert y.get_mem_ref() is x.get_mem_ref()
 
 
+@pytest.mark.opencl
 def test_host_inputs_that_overlap_are_staged_together():
     def chase(a, b):
         a += 1

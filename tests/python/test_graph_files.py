@@ -91,7 +91,7 @@ def test_numbers_constants_and_names_are_kept_exactly(path):
 def test_a_file_of_version_1_runs():
     """The file uses every kind of entry and option. It must never be edited."""
     x = np.arange(6, dtype=np.float32).reshape(2, 3)
-    outputs = call(load(ROOT / "tests/python/graph-version-1.json"), x)
+    outputs = call(load(ROOT / "tests/python/graph-version-1.json"), x.copy())
     x[0] += [1, 2, 3]
     x[1, 0] = -1
     assert_same(outputs["spread"], x.var(axis=1, ddof=1, keepdims=True), rtol=1e-6)

@@ -10,6 +10,8 @@ from support import DTYPES, assert_same, counting
 
 import vast
 
+pytestmark = pytest.mark.opencl
+
 
 @pytest.mark.parametrize("n", [1024, 1, 0, 1_000_003])
 @pytest.mark.parametrize("way", ["kernel", "copy_to"])

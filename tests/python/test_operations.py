@@ -125,6 +125,7 @@ def test_an_exception_in_an_override_reaches_the_caller(mode):
             mode(operation)()
 
 
+@pytest.mark.opencl
 def test_a_subclass_chains_up_and_gets_the_kernels_errors(mode):
     class Add(vast.ClOperation):
         def do_invokev(self, arrays):
@@ -137,6 +138,7 @@ def test_a_subclass_chains_up_and_gets_the_kernels_errors(mode):
         add(vast.empty(3), y)
 
 
+@pytest.mark.opencl
 def test_an_executor_uploads_a_host_input_once_for_all_its_kernels():
     axpy = kernel(AXPY)
 
@@ -160,6 +162,7 @@ def list_edges(executor):
     }
 
 
+@pytest.mark.opencl
 def test_independent_steps_have_no_edge_and_their_own_lanes():
     copy = kernel(COPY)
 
@@ -176,6 +179,7 @@ def test_independent_steps_have_no_edge_and_their_own_lanes():
     assert len(re.findall("follows", executor.explain())) == 1
 
 
+@pytest.mark.opencl
 def test_reusing_memory_adds_no_edge():
     copy = kernel(COPY)
 
@@ -189,6 +193,7 @@ def test_reusing_memory_adds_no_edge():
     assert list_edges(record(compute, (2, 9), (2, 9))) == {(1, 2), (3, 4)}
 
 
+@pytest.mark.opencl
 def test_many_writes_to_one_buffer_keep_their_order():
     axpy = kernel(AXPY)
 
@@ -206,6 +211,7 @@ def test_many_writes_to_one_buffer_keep_their_order():
     assert_same(z, expected)
 
 
+@pytest.mark.opencl
 def test_a_graph_with_kernels_saves_with_their_includes_and_sizes(tmp_path):
     (tmp_path / "axpy.h").write_text(AXPY)
     (tmp_path / "main.cl").write_text('#include <cl/vast.h>\n#include "axpy.h"\n')

@@ -238,12 +238,12 @@ def test_an_executor_refuses_memory_of_another_device(opencl):
 def test_an_exported_reservation_keeps_its_handle(opencl):
     pool = vast.MemoryPool.new(opencl)
     gap, memory = pool.reserve(KIB), pool.reserve(KIB)
-    handle = memory.get_cl_mem(None)
+    handle = memory.get_cl_mem(None).buffer
     del gap
     with pytest.raises(RuntimeError, match="exported"):
         pool.resize(KIB)
     pool.reserve(pool.get_size() - KIB)
-    assert memory.get_cl_mem(None) == handle
+    assert memory.get_cl_mem(None).buffer == handle != 0
 
 
 def test_kernels_on_a_moving_pool_with_views_are_clean_under_oclgrind(oclgrind):

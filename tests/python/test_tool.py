@@ -36,7 +36,8 @@ def succeed(*arguments, **environment):
     return result.stdout
 
 
-def test_the_main_job_shades_real_terrain():
+@pytest.mark.parametrize("has_driver", [True, False])
+def test_the_main_job_shades_real_terrain(has_driver, tmp_path):
     output = succeed(
         "run",
         HILLSHADE,
@@ -46,8 +47,9 @@ def test_the_main_job_shades_real_terrain():
         "shade=a.png",
         "--out",
         "shade=a.npy",
+        **({} if has_driver else {"OCL_ICD_VENDORS": tmp_path}),
     )
-    assert re.match(r"device: opencl:0 \(.+\)\nkernels: 3\ntime: [\d.]+ ms", output)
+    assert re.match(r"device: (opencl:0|cpu) \(.+\)\nkernels: 3\ntime: [\d.]+ ms", output)
     assert_same(np.load("a.npy"), shade_terrain(), atol=1e-6)
     assert np.abs(read_png("a.png") - 255 * shade_terrain()).max() < 0.501
 
@@ -72,6 +74,7 @@ def test_writing_to_an_archive_keeps_its_other_members():
         assert len(data.files) == 6
 
 
+@pytest.mark.opencl
 def test_explain_needs_no_inputs():
     assert re.search(
         r"assumed.*kernel 3.*follows +kernel 2.*memory: ", succeed("explain", HILLSHADE), re.DOTALL
@@ -83,6 +86,7 @@ def test_explain_needs_no_inputs():
     assert re.fullmatch(r"digraph plan \{\n(  .*;\n)+\}\n", succeed("explain", HILLSHADE, "--dot"))
 
 
+@pytest.mark.opencl
 def test_devices_says_why_a_back_end_has_none(tmp_path):
     assert re.search(r"^opencl:0 .*\(default\)\n(.*\n)*cpu ", succeed("devices"))
     assert "opencl: no OpenCL driver is installed" in succeed("devices", OCL_ICD_VENDORS=tmp_path)
@@ -124,5 +128,5 @@ def test_bad_input_is_named_and_damages_nothing(arguments, message, tmp_path):
 
 def test_a_cut_graph_and_a_missing_driver_are_named(tmp_path):
     assert_fails_harmlessly(tmp_path, "cut.json", "cut.json: .*truncated")
-    inputs = "add.json --in a=data.npz --in b=data.npz"
+    inputs = "add.json --in a=data.npz --in b=data.npz --device opencl"
     assert_fails_harmlessly(tmp_path, inputs, "no OpenCL driver", OCL_ICD_VENDORS=tmp_path)

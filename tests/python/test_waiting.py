@@ -6,7 +6,7 @@ import threading
 import numpy as np
 import pytest
 from gi.repository import Gio, GLib
-from kernels import AXPY, SPIN, kernel, ramp
+from kernels import SPIN, kernel, make_axpy, ramp
 from support import counting, record, run_python
 
 import vast
@@ -27,7 +27,7 @@ class Gate(vast.Operation):
 
 
 def chain(n_steps, before=lambda x: None):
-    axpy = kernel(AXPY)
+    axpy = make_axpy()
 
     def compute(x, y):
         before(y)
@@ -44,7 +44,7 @@ def chain(n_steps, before=lambda x: None):
 def test_futures_work_under_plain_asyncio_and_keep_their_order():
     async def main():
         gate, x = Gate(), vast.asarray(ramp(3))
-        futures = [gate.invoke_future(x), kernel(AXPY).invoke_future(x, x, 1)]
+        futures = [gate.invoke_future(x), make_axpy().invoke_future(x, x, 1)]
         await asyncio.to_thread(gate.reached.wait)
         assert not any(future.done() for future in futures)
         gate.opened.set()
@@ -55,6 +55,7 @@ def test_futures_work_under_plain_asyncio_and_keep_their_order():
     assert asyncio.run(main()) == [2, 4, 6]
 
 
+@pytest.mark.opencl
 def test_a_future_raises_what_the_call_does():
     class Failing(vast.Operation):
         def do_invokev(self, arrays):
@@ -115,7 +116,7 @@ def test_cancelling_returns_while_the_worker_is_held_and_skips_the_rest():
 def test_cancelling_a_future_cancels_the_call():
     async def main():
         gate, x = Gate(), vast.asarray(ramp(3))
-        first, second = gate.invoke_future(x), kernel(AXPY).invoke_future(x, x, 1)
+        first, second = gate.invoke_future(x), make_axpy().invoke_future(x, x, 1)
         with pytest.raises(asyncio.TimeoutError):
             await asyncio.wait_for(second, 0.01)
         await asyncio.sleep(0)
@@ -155,7 +156,7 @@ def test_another_wrapper_of_the_same_host_memory_follows_an_asynchronous_write()
 
 
 def test_calls_from_several_threads_never_wait_for_one_without_a_worker():
-    axpy, x, y = kernel(AXPY), vast.asarray(ramp(3)), vast.zeros(3, dtype=vast.float32)
+    axpy, x, y = make_axpy(), vast.asarray(ramp(3)), vast.zeros(3, dtype=vast.float32)
 
     def start_many():
         for _ in range(300):
@@ -177,6 +178,7 @@ def test_an_asynchronous_call_cannot_be_recorded():
     asyncio.run(main())
 
 
+@pytest.mark.opencl
 def test_ctrl_c_interrupts_each_kind_of_wait():
     """The kernel would run for days, so the program leaves without waiting for it."""
     program = f"""
@@ -199,6 +201,7 @@ def test_ctrl_c_interrupts_each_kind_of_wait():
     assert run_python(program).split() == ["interrupted"] * 4
 
 
+@pytest.mark.opencl
 def test_exit_during_the_first_compile_is_clean(tmp_path):
     program = """
         import time

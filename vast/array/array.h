@@ -12,6 +12,9 @@ VAST_API VastArray *vast_array_new_from_data (VastDevice *device, VastDType dtyp
                                               gsize size, GError **error);
 VAST_API VastArray *vast_array_new_for_mem_ref (VastMemRef *mem_ref, VastDType dtype,
                                                 const gint64 *shape, gsize rank, GError **error);
+VAST_API VastArray *vast_array_new_strided (VastMemRef *mem_ref, VastDType dtype,
+                                            const gint64 *shape, gsize rank, const gint64 *strides,
+                                            gsize n_strides, gsize offset, GError **error);
 VAST_API VastArray *vast_array_new_for_bytes (GBytes *bytes, VastDType dtype, const gint64 *shape,
                                               gsize rank, GError **error);
 VAST_API VastArray *vast_array_new_for_address (guint64 address, VastDType dtype,

@@ -4,6 +4,9 @@
 #include "vast/core/error-private.h"
 #include "vast/memory/pool.h"
 
+/* In bytes, along one axis. All the axes together then stay within 64 bits. */
+#define MAX_SPAN (G_MAXINT64 / VAST_MAX_RANK)
+
 /* Makes the dense layout of a shape, and gives its size in bytes. */
 static gboolean
 lay_out (VastLayout *layout, VastDType dtype, const gint64 *shape, gsize rank, gsize *size,
@@ -206,9 +209,14 @@ may_repeat_elements (const VastLayout *layout)
 
 /* Takes strides in bytes. An array that repeats its elements is read-only. */
 static gboolean
-set_strides (VastLayout *layout, const gint64 *strides, gint64 item_size, gboolean *read_only,
-             GError **error)
+set_strides (VastLayout *layout, const gint64 *strides, gsize n_strides, gint64 item_size,
+             gboolean *read_only, GError **error)
 {
+  if (n_strides != 0 && n_strides != (gsize) layout->rank)
+    return vast_fail (error, VAST_ERROR_VALUE, "%zu strides are given for %d axes", n_strides,
+                      layout->rank);
+  if (n_strides == 0 || vast_layout_get_size (layout) == 0)
+    return TRUE;
   for (gint axis = 0; axis < layout->rank; axis++)
     {
       if (layout->shape[axis] <= 1)
@@ -216,10 +224,53 @@ set_strides (VastLayout *layout, const gint64 *strides, gint64 item_size, gboole
       if (strides[axis] % item_size != 0)
         return vast_fail (error, VAST_ERROR_VALUE,
                           "the stride of axis %d is not a multiple of the item size", axis);
+      if (strides[axis] / MAX (MAX_SPAN / layout->shape[axis], 1) != 0)
+        return vast_fail (error, VAST_ERROR_VALUE, "the stride of axis %d is too large", axis);
       layout->strides[axis] = strides[axis] / item_size;
     }
   *read_only |= may_repeat_elements (layout);
   return TRUE;
+}
+
+/**
+ * vast_array_new_strided:
+ * @mem_ref: memory that holds every element
+ * @dtype: the type of the elements
+ * @shape: (array length=rank) (nullable): the extent of each axis
+ * @rank: the number of axes
+ * @strides: (array length=n_strides) (nullable): the strides in bytes, or none for row-major order
+ * @n_strides: @rank, or 0
+ * @offset: the byte at which the element whose indices are all 0 lies
+ * @error: return location for an error
+ *
+ * Lays an array over @mem_ref, without copying. One whose strides may repeat an element is read-only.
+ *
+ * Returns: (transfer full): the array
+ */
+VastArray *
+vast_array_new_strided (VastMemRef *mem_ref, VastDType dtype, const gint64 *shape, gsize rank,
+                        const gint64 *strides, gsize n_strides, gsize offset, GError **error)
+{
+  gsize item_size = vast_dtype_get_size (dtype), size;
+  gint64 lowest = 0, highest = -1;
+  gboolean read_only = FALSE;
+  VastLayout layout;
+
+  if (!lay_out (&layout, dtype, shape, rank, &size, error) || !vast_mem_ref_check (mem_ref, error)
+      || !set_strides (&layout, strides, n_strides, (gint64) item_size, &read_only, error))
+    return NULL;
+  if (!is_aligned (mem_ref, dtype) || offset % item_size != 0)
+    return vast_fail_null (error, VAST_ERROR_VALUE, "the memory is not aligned for %s",
+                           vast_dtype_get_name (dtype));
+  layout.offset = size > 0 ? (gint64) (MIN (offset, mem_ref->size) / item_size) : 0;
+  if (size > 0)
+    vast_layout_get_bounds (&layout, &lowest, &highest);
+  if (lowest < 0 || highest >= (gint64) (mem_ref->size / item_size))
+    return vast_fail_null (
+        error, VAST_ERROR_VALUE,
+        "with these strides and offset, the shape %s passes the ends of %zu bytes",
+        VAST_SHAPE_TEXT (&layout), mem_ref->size);
+  return vast_array_new_view (mem_ref, dtype, &layout, read_only);
 }
 
 /**
@@ -253,13 +304,10 @@ vast_array_new_for_address (guint64 address, VastDType dtype, const gint64 *shap
 
   if (!lay_out (&layout, dtype, shape, rank, &size, error))
     return NULL;
-  if (n_strides != 0 && n_strides != rank)
-    return vast_fail_null (error, VAST_ERROR_VALUE, "%zu strides are given for %zu axes", n_strides,
-                           rank);
   if (size > 0 && (address == 0 || address % item_size != 0))
     return vast_fail_null (error, VAST_ERROR_VALUE, "the address is 0, or not aligned for %s",
                            vast_dtype_get_name (dtype));
-  if (size > 0 && n_strides > 0 && !set_strides (&layout, strides, item_size, &read_only, error))
+  if (!set_strides (&layout, strides, n_strides, item_size, &read_only, error))
     return NULL;
   if (size > 0)
     vast_layout_get_bounds (&layout, &lowest, &highest);

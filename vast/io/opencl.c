@@ -132,7 +132,7 @@ vast_queue_new_for_cl_queue (VastDevice *device, gpointer queue, GError **error)
  * @error: return location for an error
  *
  * Wraps the application's buffer, without copying. Vast's work on it follows all that is on @queue, and
- * the application's work there follows what Vast has put there. The application keeps off the buffer
+ * the application's work there follows Vast's. The application keeps off the buffer
  * while it is mapped.
  *
  * Returns: (transfer full): the memory
@@ -231,20 +231,22 @@ vast_queue_get_cl_queue (VastQueue *self, GError **error)
  * vast_mem_ref_get_cl_mem:
  * @self: memory of an OpenCL device, which is not mapped
  * @queue: (nullable): the queue on which the application will use it, or %NULL for this thread's
+ * @buffer: (out) (transfer none): the `cl_mem`, which the application may use as long as it holds @self
  * @offset: (out): where @self starts in the buffer, in bytes
  * @error: return location for an error
  *
  * Gets the buffer that the memory lies in. @queue first follows all work on it, and from then on the
  * rules of [ctor@Vast.MemRef.new_for_cl_mem] hold.
  *
- * Returns: (transfer none): the `cl_mem`, which the application may use as long as it holds @self
+ * Returns: whether it succeeded
  */
-gpointer
-vast_mem_ref_get_cl_mem (VastMemRef *self, VastQueue *queue, gsize *offset, GError **error)
+gboolean
+vast_mem_ref_get_cl_mem (VastMemRef *self, VastQueue *queue, gpointer *buffer, gsize *offset,
+                         GError **error)
 {
   if (!vast_mem_ref_check (self, error) || get_native (self->block->device, error) == NULL
       || !vast_claims_wait (&(VastUse){ self->block, TRUE }, 1, error))
-    return NULL;
+    return FALSE;
 
   VastBlock *block = self->block;
   VastDevice *device = block->device;
@@ -252,7 +254,7 @@ vast_mem_ref_get_cl_mem (VastMemRef *self, VastQueue *queue, gsize *offset, GErr
 
   queue = queue != NULL ? queue : vast_queue_get_current (device);
   if (queue->device != device)
-    return vast_fail_null (error, VAST_ERROR_VALUE, "the queue is not one of %s", device->spec);
+    return vast_fail (error, VAST_ERROR_VALUE, "the queue is not one of %s", device->spec);
   /* It is fixed first, so that no pool moves it after the queue has been put behind its work. */
   g_mutex_lock (&device->lock);
   gboolean is_free = !vast_block_conflicts_with_views (block, TRUE);
@@ -263,11 +265,11 @@ vast_mem_ref_get_cl_mem (VastMemRef *self, VastQueue *queue, gsize *offset, GErr
   g_mutex_unlock (&device->lock);
 
   if (!is_free)
-    return vast_fail_null (
-        error, VAST_ERROR_STATE,
-        "the memory is mapped or shared with the host, so OpenCL forbids work on it");
+    return vast_fail (error, VAST_ERROR_STATE,
+                      "the memory is mapped or shared with the host, so OpenCL forbids work on it");
   if (!follows || !vast_submit (queue, &handing_over, NULL, error))
-    return NULL;
+    return FALSE;
   *offset = self->offset;
-  return block->buffer.handle;
+  *buffer = block->buffer.handle;
+  return TRUE;
 }

@@ -16,7 +16,7 @@ VAST_API VastMemRef *vast_mem_ref_new_for_cl_mem (VastQueue *queue, gpointer buf
 VAST_API gpointer vast_device_get_cl_context (VastDevice *self, GError **error);
 VAST_API gpointer vast_device_get_cl_device (VastDevice *self, GError **error);
 VAST_API gpointer vast_queue_get_cl_queue (VastQueue *self, GError **error);
-VAST_API gpointer vast_mem_ref_get_cl_mem (VastMemRef *self, VastQueue *queue, gsize *offset,
-                                           GError **error);
+VAST_API gboolean vast_mem_ref_get_cl_mem (VastMemRef *self, VastQueue *queue, gpointer *buffer,
+                                           gsize *offset, GError **error);
 
 G_END_DECLS

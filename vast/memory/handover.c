@@ -96,8 +96,11 @@ change_hands (VastBlock *self, VastQueue *queue, VastCommandKind kind, gboolean 
 gboolean
 vast_block_follow_outside_work (VastBlock *self, GError **error)
 {
-  return self->outside_queue == NULL
-         || change_hands (self, self->outside_queue, VAST_COMMAND_MARK, TRUE, error);
+  if (self->outside_queue == NULL)
+    return TRUE;
+  if (self->shadow != NULL && self->host_state == VAST_HOST_READS)
+    self->host_state = VAST_HOST_NONE;
+  return change_hands (self, self->outside_queue, VAST_COMMAND_MARK, TRUE, error);
 }
 
 void

@@ -93,6 +93,9 @@ hand_back (VastQueue *queue, const VastUse *uses, guint n_uses, GPtrArray *pendi
       VastBlock *block = uses[i].block;
       gboolean writable = vast_block_has_writable_views (block);
 
+      /* The application's next work must follow this. */
+      if (block->outside_queue != NULL && block->outside_queue != queue)
+        succeeded &= vast_block_follow_outside_work (block, succeeded ? error : NULL);
       if (!vast_block_conflicts_with_views (block, uses[i].writes))
         continue;
       succeeded &= vast_block_hand_to_host (block, queue, writable, succeeded ? error : NULL);

@@ -5,3 +5,17 @@ foreach folder : ['gi', 'vast']
     exclude_directories: ['__pycache__', 'overrides/Vast/__pycache__'],
   )
 endforeach
+
+# Only DLPack needs it. It keeps to the stable ABI, so one build serves Python 3.10 and later.
+python_dep = python.dependency(required: false)
+if python_dep.found()
+  shared_module(
+    '_vast_capsules',
+    'capsules.c',
+    name_prefix: '',
+    name_suffix: 'abi3.so',
+    dependencies: [vast_dep, python_dep.as_system()],
+    install: true,
+    install_dir: python.get_install_dir(),
+  )
+endif

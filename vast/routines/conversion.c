@@ -79,8 +79,11 @@ convert (VastArray *x, VastDevice *device, VastDType dtype, VastCopyMode copy, G
     return g_object_ref (x);
 
   gboolean is_recorded = x->kind == VAST_ARRAY_SYMBOLIC || vast_graph_get_recording () != NULL;
+  gboolean is_constant = is_recorded && x->kind == VAST_ARRAY_CONCRETE && x->mem_ref->read_only
+                         && vast_array_get_device (x) == device
+                         && device == vast_device_get_host ();
 
-  if (moves || (is_weak && !is_recorded))
+  if (moves || is_constant || (is_weak && !is_recorded))
     return transfer (x, device, dtype, error);
   return vast_astype (x, dtype, error);
 }

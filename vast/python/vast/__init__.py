@@ -1,4 +1,4 @@
-"""Array computing on OpenCL devices, with the names of the Python Array API standard."""
+"""Array computing on OpenCL devices and the CPU, with the names of the Python Array API standard."""
 
 from math import e, inf, nan, pi
 
@@ -11,6 +11,7 @@ from vast._creation import (
     empty,
     empty_like,
     eye,
+    from_dlpack,
     full,
     full_like,
     linspace,
@@ -174,6 +175,7 @@ __all__ = [
     "float64",
     "floor",
     "floor_divide",
+    "from_dlpack",
     "full",
     "full_like",
     "fuse",

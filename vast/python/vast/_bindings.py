@@ -15,6 +15,7 @@ from gi.repository import Vast  # noqa: E402
 from gi.overrides.Vast import (  # noqa: E402
     Array,
     Device,
+    _exchange as exchange,
     from_host,
     require_operand,
     to_copy_mode,
@@ -26,6 +27,7 @@ __all__ = [
     "Array",
     "Device",
     "Vast",
+    "exchange",
     "from_host",
     "require_operand",
     "to_copy_mode",

@@ -1,6 +1,7 @@
 """New arrays. `device` is a Device, a spec such as "opencl:1", or None for the default."""
 
 import operator
+from typing import Any, cast
 
 from vast._bindings import (
     Array,
@@ -9,6 +10,7 @@ from vast._bindings import (
     Integers,
     Number,
     Vast,
+    exchange,
     from_host,
     require_operand,
     to_copy_mode,
@@ -21,14 +23,28 @@ from vast._bindings import (
 def asarray(
     obj: object, /, *, dtype: DType = None, device: DeviceLike = None, copy: bool | None = None
 ) -> Array:
-    """Makes an array from a Vast array or from anything that `numpy.asarray` takes.
+    """Makes an array from one of Vast or PyOpenCL, or from anything that `numpy.asarray` takes.
 
     The host's memory is shared on the `cpu` device. With `copy=False` it is also shared with
-    a device that can use it, and is an error for any other.
+    a device that can use it, and is an error for any other. A PyOpenCL array is shared with the
+    device of its queue.
     """
+    if exchange.is_pyopencl_array(obj):
+        obj = exchange.from_pyopencl(obj, to_dtype(cast(Any, obj).dtype))
     if isinstance(obj, Array):
         return Vast.asarray(obj, to_device(device), to_dtype(dtype), to_copy_mode(copy))
     return from_host(obj, dtype, to_device(device), copy)
+
+
+def from_dlpack(x: object, /, *, device: DeviceLike = None, copy: bool | None = None) -> Array:
+    """Shares the memory of another library's array, or of a DLPack capsule, where it lies."""
+    target = to_device(device)
+    if not isinstance(x, Array):
+        x = exchange.from_dlpack(x, on_host=str(target) == "cpu", copy=copy)
+    try:
+        return asarray(x, device=target, copy=copy)
+    except ValueError as error:
+        raise BufferError(str(error)) from None
 
 
 def astype(x: Array, dtype: DType, /, *, copy: bool = True, device: DeviceLike = None) -> Array:

@@ -14,7 +14,7 @@ from gi.repository import GLib, GObject
 
 from gi.overrides import override  # type: ignore[attr-defined]
 
-from . import _operations
+from . import _exchange, _operations
 from ._errors import Vast
 
 if TYPE_CHECKING:
@@ -144,16 +144,16 @@ def from_host(data: object, dtype: object, device: Device | None, copy: bool | N
     owner = GObject.Object()
     owner.host = host
     address, read_only = host.__array_interface__["data"]
-    # A graph keeps a copy of read-only memory, where it would upload any other at each run.
-    read_only |= (
-        copy is not False
-        and device != Vast.Device.open("cpu")
-        and Vast.Graph.get_recording() is not None
-    )
+    target = device or Vast.Device.get_current()
+    is_new = host is not data and host.base is None
+    shares = copy is False or (copy is None and not is_new and target == Vast.Device.open("cpu"))
+    # A graph keeps a copy of read-only memory, where it would read any other anew at each run.
+    if not shares and Vast.Graph.get_recording() is not None:
+        read_only = copy = True
     shared = Vast.Array.new_for_address(
         address, own_dtype, host.shape, host.strides, read_only, owner
     )
-    return Vast.asarray(shared, device or Vast.Device.get_current(), own_dtype, to_copy_mode(copy))
+    return Vast.asarray(shared, target, own_dtype, to_copy_mode(copy))
 
 
 class _HostView:
@@ -203,6 +203,8 @@ def _unary(name: str) -> Callable[[Array], Array]:
 
 def _binary(function: Callable[[Array, Array], Array]) -> Callable[[Array, object], Array]:
     def apply(self: Array, other: object) -> Any:
+        if type(other) is Array:
+            return function(self, other)
         # Left to answer for itself, an ndarray or a list would compare by identity.
         convert = require_operand if _is_host_data(other) else to_operand
         operand = convert(other, self)
@@ -355,6 +357,10 @@ class Array(_IntrospectedArray):
             raise ValueError("Vast orders the copy itself, so it takes no stream")
         return Vast.asarray(self, to_device(device), self.dtype, Vast.CopyMode.IF_NEEDED)
 
+    __dlpack__ = _exchange.to_dlpack
+    __dlpack_device__ = _exchange.dlpack_device
+    to_pyopencl = _exchange.array_to_pyopencl
+
     def __array_namespace__(self, /, *, api_version: str | None = None) -> ModuleType:
         import vast  # noqa: PLC0415
 
@@ -405,6 +411,8 @@ class Graph(Vast.Graph):
 @override
 class Queue(Vast.Queue):
     """Is this thread's default queue in a `with` block."""
+
+    to_pyopencl = _exchange.queue_to_pyopencl
 
     def __enter__(self) -> Queue:
         self.push_thread_default()

@@ -1,0 +1,144 @@
+"""Memory shared with other libraries, through DLPack and with PyOpenCL."""
+
+import sys
+from typing import Any
+
+from gi.repository import GLib
+
+from ._errors import Vast
+
+_HOST = (1, 0)
+
+
+def dlpack_device(self: Any) -> tuple[int, int]:
+    if self.get_device() is None:
+        raise BufferError("only an array that has memory can be exchanged")
+    return tuple(self.get_device().get_dlpack_device())
+
+
+def to_dlpack(
+    self: Any,
+    /,
+    *,
+    stream: object = None,
+    max_version: tuple[int, int] | None = None,
+    dl_device: tuple[int, int] | None = None,
+    copy: bool | None = None,
+) -> object:
+    """Waits, then lends the memory in a capsule. It can also be asked for on the host."""
+    import _vast_capsules  # noqa: PLC0415
+
+    own = dlpack_device(self)
+    wanted = own if dl_device is None else tuple(dl_device)
+    if stream is not None:
+        raise ValueError(f"DLPack has no streams for {self.get_device()}, so stream must be None")
+    if wanted not in (own, _HOST):
+        raise BufferError(f"an array on {self.get_device()} cannot go to the DLPack device {wanted}")
+
+    is_legacy = max_version is None or max_version[0] < 1
+    flags = Vast.DlpackFlags.LEGACY if is_legacy else Vast.DlpackFlags.NONE
+    flags |= Vast.DlpackFlags.COPY if copy else Vast.DlpackFlags.NONE
+    flags |= Vast.DlpackFlags.HOST if wanted == _HOST else Vast.DlpackFlags.NONE
+    try:
+        if copy is False and wanted != own:
+            Vast.asarray(self, Vast.Device.open("cpu"), self.get_dtype(), Vast.CopyMode.NEVER)
+        return _vast_capsules.wrap(self.to_dlpack(flags), is_legacy)
+    except (MemoryError, KeyboardInterrupt):
+        raise
+    except GLib.Error as error:
+        raise BufferError(error.message) from None
+
+
+def _ask_for_capsule(producer: Any, **requests: object) -> object:
+    """A producer from before DLPack 1.0 takes no keywords."""
+    try:
+        return producer.__dlpack__(max_version=(1, 0), **requests)
+    except TypeError:
+        return producer.__dlpack__()
+
+
+def from_dlpack(producer: Any, *, on_host: bool, copy: bool | None) -> Any:
+    """Takes a producer, or a capsule that one made."""
+    import _vast_capsules  # noqa: PLC0415
+
+    if type(producer).__name__ == "PyCapsule":
+        capsule = producer
+    elif on_host and tuple(producer.__dlpack_device__()) != _HOST:
+        capsule = _ask_for_capsule(producer, dl_device=_HOST, copy=copy)
+    else:
+        capsule = _ask_for_capsule(producer, **({"copy": False} if copy is False else {}))
+
+    tensor, is_legacy = _vast_capsules.take(capsule)
+    flags = Vast.DlpackFlags.LEGACY if is_legacy else Vast.DlpackFlags.NONE
+    try:
+        return Vast.Array.new_from_dlpack(tensor, flags)
+    except GLib.Error as error:
+        Vast.dlpack_delete(tensor, flags)
+        raise BufferError(error.message) from None
+
+
+def is_pyopencl_array(value: object) -> bool:
+    module = sys.modules.get("pyopencl.array")
+    return module is not None and isinstance(value, module.Array)
+
+
+def _wrap_queue(queue: Any) -> Any:
+    device = Vast.Device.open_cl_context(queue.context.int_ptr, queue.device.int_ptr)
+    own = device.get_queue()
+    is_own = own.get_cl_queue() == queue.int_ptr
+    return own if is_own else Vast.Queue.new_for_cl_queue(device, queue.int_ptr)
+
+
+def queue_to_pyopencl(self: Any) -> Any:
+    """Gives the same queue as a pyopencl.CommandQueue, whose context is the device's."""
+    import pyopencl  # noqa: PLC0415
+
+    return pyopencl.CommandQueue.from_int_ptr(self.get_cl_queue())
+
+
+def from_pyopencl(array: Any, dtype: Any) -> Any:
+    import pyopencl  # noqa: PLC0415
+
+    if array.queue is None:
+        raise ValueError("the PyOpenCL array needs a queue, which with_queue gives it")
+    queue, buffer = _wrap_queue(array.queue), array.base_data
+    if buffer is None:
+        return Vast.Array.new(queue.get_device(), dtype, array.shape)
+    if not isinstance(buffer, pyopencl.MemoryObjectHolder):
+        raise TypeError(f"a PyOpenCL array must lie in a buffer, not in {type(buffer).__name__}")
+    if array.events:
+        pyopencl.enqueue_barrier(array.queue, wait_for=array.events)
+
+    memory = getattr(buffer, "_vast_memory", None)
+    if memory is None:
+        memory = Vast.MemRef.new_for_cl_mem(queue, buffer.int_ptr)
+        # A buffer of a pool goes back to it with this object, whoever has retained the handle.
+        memory.owner = buffer
+        start = 0
+    else:
+        start = memory.get_cl_mem(queue).offset
+    return Vast.Array.new_strided(memory, dtype, array.shape, array.strides, array.offset - start)
+
+
+def array_to_pyopencl(self: Any, queue: Any = None) -> Any:
+    """Gives a pyopencl.array.Array over the same memory, on `queue` or on the device's own.
+
+    Work on that queue and Vast's follow each other, with no waiting by hand.
+    """
+    import pyopencl.array  # noqa: PLC0415
+
+    memory = self.get_mem_ref()
+    if memory is None or self.is_read_only():
+        raise ValueError("PyOpenCL needs an array that has memory, and is not read-only")
+    queue = queue_to_pyopencl(self.get_device().get_queue()) if queue is None else queue
+    _, handle, start = memory.get_cl_mem(_wrap_queue(queue))
+    buffer: Any = pyopencl.Buffer.from_int_ptr(handle)
+    buffer._vast_memory = memory
+    return pyopencl.array.Array(
+        queue,
+        self.shape,
+        self.dtype.dtype,
+        data=buffer,
+        offset=start + self.get_offset(),
+        strides=tuple(self.get_strides()),
+    )
