@@ -1,4 +1,4 @@
-/* Vast: array computing on OpenCL devices.
+/* Vast: array computing on OpenCL devices, CUDA GPUs and the CPU.
  *
  * A function that returns an array or takes one does nothing if its error is already set, so a run of
  * calls can share one GError and check it at the end. */

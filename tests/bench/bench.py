@@ -28,7 +28,7 @@ def check_call(rounds):
         lambda: repeat(CALLS, vast.Array.new_double, 1.0),
     ]
     add, bare = time_in_turns(runs, 5 * rounds)
-    print(f"Adding 16 elements on cpu takes {1e6 * add / CALLS:.1f} µs, or {add / bare:.1f} bare calls")
+    print(f"Adding 16 elements on cpu: {1e6 * add / CALLS:.1f} µs, or {add / bare:.1f} bare calls")
     if add > MAX_CALL_RATIO * bare:
         yield "an eager call is too slow"
 

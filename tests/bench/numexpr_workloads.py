@@ -18,16 +18,29 @@ def chain(a, b, c, d):
 
 def _normal_cdf(d):
     k = evaluate("1 / (1 + p * abs(d))", d=d, p=0.2316419)
-    series = dict(zip("ABCDE", [0.31938153, -0.356563782, 1.781477937, -1.821255978, 1.330274429], strict=True))
+    series = dict(
+        zip(
+            "ABCDE", [0.31938153, -0.356563782, 1.781477937, -1.821255978, 1.330274429], strict=True
+        )
+    )
     tail = "q * exp(-d * d * h) * k * (A + k * (B + k * (C + k * (D + k * E))))"
-    return evaluate(f"where(d > 0, 1, 0) + where(d > 0, -1, 1) * {tail}", d=d, k=k, q=0.39894228, h=0.5, **series)
+    return evaluate(
+        f"where(d > 0, 1, 0) + where(d > 0, -1, 1) * {tail}",
+        d=d,
+        k=k,
+        q=0.39894228,
+        h=0.5,
+        **series,
+    )
 
 
 def black_scholes(spot, strike, years):
     market = {"s": spot, "k": strike, "t": years, "v": 0.3, "drift": 0.065, "r": -0.02}
     d1 = evaluate("(log(s / k) + drift * t) / (v * sqrt(t))", **market)
     d2 = evaluate("d1 - v * sqrt(t)", d1=d1, **market)
-    return evaluate("s * n1 - k * exp(r * t) * n2", n1=_normal_cdf(d1), n2=_normal_cdf(d2), **market)
+    return evaluate(
+        "s * n1 - k * exp(r * t) * n2", n1=_normal_cdf(d1), n2=_normal_cdf(d2), **market
+    )
 
 
 def squared_distance(a, b):
@@ -46,12 +59,16 @@ def standardize_columns(m):
 
 
 def heat_step(u):
-    return evaluate("q * (w + e + n + s)", q=0.25, w=u[1:-1, :-2], e=u[1:-1, 2:], n=u[:-2, 1:-1], s=u[2:, 1:-1])
+    return evaluate(
+        "q * (w + e + n + s)", q=0.25, w=u[1:-1, :-2], e=u[1:-1, 2:], n=u[:-2, 1:-1], s=u[2:, 1:-1]
+    )
 
 
 def potential(x, y, z):
     text = "1 / sqrt((a - x) ** 2 + (b - y) ** 2 + (c - z) ** 2 + soft)"
-    return evaluate(text, a=x[:, None], b=y[:, None], c=z[:, None], x=x, y=y, z=z, soft=0.01).sum(axis=1)
+    return evaluate(text, a=x[:, None], b=y[:, None], c=z[:, None], x=x, y=y, z=z, soft=0.01).sum(
+        axis=1
+    )
 
 
 def nearest_centre(points, centres):
@@ -67,6 +84,11 @@ def hillshade(elevation):
     east, north = "((e - w) / 180)", "((n - s) / 180)"
     light = evaluate(
         f"(half * {east} - half * {north} + up) / sqrt({east} ** 2 + {north} ** 2 + 1)",
-        e=h[1:-1, 2:], w=h[1:-1, :-2], n=h[:-2, 1:-1], s=h[2:, 1:-1], half=0.5, up=math.sqrt(0.5),
+        e=h[1:-1, 2:],
+        w=h[1:-1, :-2],
+        n=h[:-2, 1:-1],
+        s=h[2:, 1:-1],
+        half=0.5,
+        up=math.sqrt(0.5),
     )
     return evaluate("(x - low) / (high - low)", x=light, low=light.min(), high=light.max())

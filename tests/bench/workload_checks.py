@@ -54,7 +54,9 @@ def measure(name, rounds, problems):
     before = count_set_up(devices)
     times = dict(zip(runs, time_in_turns(list(runs.values()), rounds), strict=True))
     if count_set_up(devices) != before:
-        problems.append(f"{name}: a timed call compiled, transferred or asked the driver for memory")
+        problems.append(
+            f"{name}: a timed call compiled, transferred or asked the driver for memory"
+        )
     problems += [
         f"{name}: {spec} is slower than {peer}"
         for spec in MEAN_TARGETS

@@ -1,11 +1,13 @@
 """Memory shared through DLPack with NumPy and JAX."""
 
+import ctypes
 import gc
 import os
 import weakref
 
 import numpy as np
 import pytest
+from gi.repository import Vast
 from support import DEBUG_KEYS, DTYPES, assert_same, run_python
 
 import vast
@@ -38,7 +40,10 @@ def test_any_view_passes_both_ways_without_a_copy(dtype, wrap):
     host = (np.arange(20).reshape(4, 5) % 7).astype(dtype)
     x = vast.from_dlpack(wrap(host))
     for index in VIEWS:
-        for passed in (np.from_dlpack(wrap(x[index])), np.asarray(vast.from_dlpack(wrap(host[index])))):
+        for passed in (
+            np.from_dlpack(wrap(x[index])),
+            np.asarray(vast.from_dlpack(wrap(host[index]))),
+        ):
             assert_same(passed, host[index])
             assert passed.size == 0 or passed.ctypes.data == host[index].ctypes.data
 
@@ -102,6 +107,19 @@ def test_an_opencl_array_comes_back_as_itself():
     assert x.__dlpack_device__() == (4, 0)
     assert vast.from_dlpack(x.__dlpack__(max_version=(1, 0))) is x
     assert vast.from_dlpack(Legacy(x), device="cpu").tolist() == [5, 3, 1]
+
+
+def test_a_consumer_may_delete_a_tensor_that_it_refuses_and_leave_the_capsule(opencl):
+    """PyTorch does that."""
+    x = vast.arange(6, device=opencl)
+    references = x.__grefcount__
+    capsule = x.__dlpack__(max_version=(1, 0))
+    signature = ctypes.PYFUNCTYPE(ctypes.c_void_p, ctypes.py_object, ctypes.c_char_p)
+    tensor = signature(("PyCapsule_GetPointer", ctypes.pythonapi))(capsule, b"dltensor_versioned")
+    assert x.__grefcount__ == references + 1
+    Vast.dlpack_delete(tensor, Vast.DlpackFlags.NONE)
+    del capsule
+    assert x.__grefcount__ == references
 
 
 def test_what_cannot_be_exchanged_is_named_and_let_go():

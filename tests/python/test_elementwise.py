@@ -267,7 +267,11 @@ def test_a_numpy_scalar_has_its_own_dtype(mode):
         (lambda x: x + 2**64, OverflowError, "out of range"),
         (lambda x: x**-1, ValueError, "negative power"),
         (lambda x: x + x[:2], ValueError, r"add: the shapes \(3,\) and \(2,\) do not broadcast"),
-        (lambda x: x.to_device("opencl") + x.to_device("cpu"), ValueError, "different devices, opencl:0 and cpu"),
+        (
+            lambda x: x.to_device("opencl") + x.to_device("cpu"),
+            ValueError,
+            "different devices, opencl:0 and cpu",
+        ),
         (lambda x: x & 1.5, TypeError, "bitwise_and: it is not defined for float64"),
         (lambda x: x + 1j, TypeError, "unsupported operand"),
         (lambda x: x == [1, 2, 3], TypeError, "vast.asarray"),

@@ -81,7 +81,10 @@ def test_a_move_that_lacks_room_leaves_the_size(device, pool):
     kept = reserve_filled(pool, 6 * MIB, 0)
     pool.resize(9 * MIB)
     device.set_memory_limit(device.get_stats().live_bytes)
-    for call, cause in [(pool.reserve, f"{3 * MIB} bytes requested"), (pool.resize, "for a moment")]:
+    for call, cause in [
+        (pool.reserve, f"{3 * MIB} bytes requested"),
+        (pool.resize, "for a moment"),
+    ]:
         with pytest.raises(MemoryError, match=cause):
             call(3 * MIB if call == pool.reserve else 7 * MIB)
         assert pool.get_size() == 9 * MIB
@@ -103,7 +106,7 @@ def test_a_kernel_sees_the_alignment(opencl):
     pool.set_alignment(4096)
     z = pool.reserve_array(vast.uint64, [1])
     kernel("__kernel void find (__global ulong *z) { z[0] = (ulong) z; }")(z)
-    assert z.item() % 4096 == 0 
+    assert z.item() % 4096 == 0
 
 
 def test_a_short_move_of_much_data_takes_few_steps_and_little_memory(device, pool):

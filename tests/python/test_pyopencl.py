@@ -51,7 +51,9 @@ def test_the_two_queues_follow_each_other(opencl, queue):
     theirs, result = ours.to_pyopencl(queue), np.empty(4, np.int32)
     with held_up(opencl):
         ours += 1
-        pyopencl.enqueue_copy(queue, theirs.data, theirs.data, src_offset=0, dst_offset=8, byte_count=4)
+        pyopencl.enqueue_copy(
+            queue, theirs.data, theirs.data, src_offset=0, dst_offset=8, byte_count=4
+        )
         pyopencl.enqueue_fill_buffer(queue, theirs.data, np.int32(5), 0, 4)
         ours *= 2
         reading = pyopencl.enqueue_copy(queue, result, theirs.data, is_blocking=False)

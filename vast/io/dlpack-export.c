@@ -11,6 +11,7 @@ G_DEFINE_FLAGS_TYPE (VastDlpackFlags, vast_dlpack_flags,
                      G_DEFINE_ENUM_VALUE (VAST_DLPACK_HOST, "host"),
                      G_DEFINE_ENUM_VALUE (VAST_DLPACK_COPY, "copy"))
 
+/* It is a counted box, so that a capsule can keep it readable after its deleter has run. */
 typedef struct
 {
   union
@@ -30,7 +31,9 @@ free_export (gpointer data)
 
   g_clear_pointer (&self->view, g_bytes_unref);
   g_object_unref (self->array);
-  g_free (self);
+  /* This leaves it with no deleter. */
+  memset (self, 0, sizeof *self);
+  g_atomic_rc_box_release (self);
 }
 
 VastArray *
@@ -98,7 +101,7 @@ make_export (VastArray *array, VastDlpackFlags flags, GError **error)
     return vast_fail_null (error, VAST_ERROR_VALUE,
                            "the array is read-only, which only DLPack 1.0 and later can say");
 
-  Export *self = g_new0 (Export, 1);
+  Export *self = g_atomic_rc_box_new0 (Export);
   VastDlTensor tensor = {
     .rank = array->layout.rank,
     .code = vast_dl_codes[vast_dtype_get_kind (array->dtype)],

@@ -33,15 +33,32 @@ destroy (PyObject *capsule)
   PyErr_Restore (type, value, traceback);
 }
 
+/* PyTorch deletes a tensor whose device it refuses, and leaves the capsule as if it were still to be taken.
+ * So such a capsule has a reference to the tensor's struct, which says whether it has been deleted. */
+static void
+destroy_guarded (PyObject *capsule)
+{
+  destroy (capsule);
+  g_atomic_rc_box_release (PyCapsule_GetContext (capsule));
+}
+
+/* A capsule on the host is not guarded, since some consumers remove its destructor. */
 static PyObject *
 wrap (PyObject *module, PyObject *arguments)
 {
   unsigned long long address;
-  int is_legacy;
+  int is_legacy, is_on_host;
 
-  if (!PyArg_ParseTuple (arguments, "Kp", &address, &is_legacy))
+  if (!PyArg_ParseTuple (arguments, "Kpp", &address, &is_legacy, &is_on_host))
     return NULL;
-  return PyCapsule_New ((gpointer) (guintptr) address, fresh_names[is_legacy], destroy);
+
+  gpointer tensor = (gpointer) (guintptr) address;
+  PyObject *capsule =
+      PyCapsule_New (tensor, fresh_names[is_legacy], is_on_host ? destroy : destroy_guarded);
+
+  if (capsule != NULL && !is_on_host)
+    PyCapsule_SetContext (capsule, g_atomic_rc_box_acquire (tensor));
+  return capsule;
 }
 
 static PyObject *
@@ -60,7 +77,8 @@ take (PyObject *module, PyObject *capsule)
 }
 
 static PyMethodDef functions[] = {
-  { "wrap", wrap, METH_VARARGS, "Puts the tensor at an address, legacy or not, in a capsule." },
+  { "wrap", wrap, METH_VARARGS,
+    "Puts a tensor of Vast's, legacy or not, on the host or not, in a capsule." },
   { "take", take, METH_O,
     "Marks a capsule as used. Gives its tensor's address, and whether it is legacy." },
   { NULL },

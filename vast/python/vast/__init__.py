@@ -1,4 +1,4 @@
-"""Array computing on OpenCL devices and the CPU, with the names of the Python Array API standard."""
+"""Array computing on OpenCL devices, CUDA GPUs and the CPU, as a Python Array API namespace."""
 
 from math import e, inf, nan, pi
 

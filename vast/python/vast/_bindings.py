@@ -15,13 +15,13 @@ from gi.repository import Vast  # noqa: E402
 from gi.overrides.Vast import (  # noqa: E402
     Array,
     Device,
-    _exchange as exchange,
     from_host,
     require_operand,
     to_copy_mode,
     to_device,
     to_dtype,
 )
+from gi.overrides.Vast import _exchange as exchange  # noqa: E402
 
 __all__ = [
     "Array",

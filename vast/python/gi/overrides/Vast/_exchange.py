@@ -33,7 +33,9 @@ def to_dlpack(
     if stream is not None:
         raise ValueError(f"DLPack has no streams for {self.get_device()}, so stream must be None")
     if wanted not in (own, _HOST):
-        raise BufferError(f"an array on {self.get_device()} cannot go to the DLPack device {wanted}")
+        raise BufferError(
+            f"an array on {self.get_device()} cannot go to the DLPack device {wanted}"
+        )
 
     is_legacy = max_version is None or max_version[0] < 1
     flags = Vast.DlpackFlags.LEGACY if is_legacy else Vast.DlpackFlags.NONE
@@ -42,7 +44,7 @@ def to_dlpack(
     try:
         if copy is False and wanted != own:
             Vast.asarray(self, Vast.Device.open("cpu"), self.get_dtype(), Vast.CopyMode.NEVER)
-        return _vast_capsules.wrap(self.to_dlpack(flags), is_legacy)
+        return _vast_capsules.wrap(self.to_dlpack(flags), is_legacy, wanted == _HOST)
     except (MemoryError, KeyboardInterrupt):
         raise
     except GLib.Error as error:
