@@ -5,6 +5,7 @@
     <file>access.cl</file>
     <file>angles.cl</file>
     <file>arithmetic.cl</file>
+    <file>grid.cl</file>
     <file>vast.h</file>
   </gresource>
 </gresources>

@@ -194,10 +194,10 @@ check_schedule_name (GError **error)
 {
   const gchar *name = g_getenv ("VAST_SCHEDULE");
 
-  if (name == NULL || *name == '\0' || g_str_equal (name, "vector"))
+  if (name == NULL || *name == '\0' || g_str_equal (name, "vector") || g_str_equal (name, "grid"))
     return TRUE;
   return vast_fail (error, VAST_ERROR_NOT_SUPPORTED,
-                    "VAST_SCHEDULE is '%s', but the only schedule is 'vector'", name);
+                    "VAST_SCHEDULE is '%s', but the schedules are 'vector' and 'grid'", name);
 }
 
 static gboolean

@@ -8,6 +8,10 @@
  * no choice depends on the sizes. */
 #define VAST_SMALL_WORK 32768
 
+/* For the grid schedule: the work-items that a compute unit keeps in flight, and those of a group. */
+#define VAST_ITEMS_PER_UNIT 2048
+#define VAST_GRID_GROUP_SIZE 256
+
 /* What a schedule needs to know of a device. */
 typedef struct
 {
@@ -17,6 +21,7 @@ typedef struct
   gsize max_parameters; /* in bytes */
   gboolean has_float64;
   gboolean is_interpreted; /* a vector is a block in the cache, and each step a call of a loop */
+  gboolean is_grid;        /* it takes the grid schedule; its group size is then a power of two */
 } VastTarget;
 
 typedef struct
@@ -33,10 +38,45 @@ typedef struct
    * whole result apart, for another kernel to combine. */
   gint split_axis;
   gint64 n_parts;
+
+  /* In the grid schedule, a tile is one vector, and the parts of a split axis take turns. A team of
+   * work-items has a tile together, and takes turns along each shared axis. */
+  VastAxisSet shared_axes; /* one on each path below the tiled axes, or none at all */
+  gint team_size;
+  gint transposed_axis; /* if there is one, a work-group has a square of it and the last axis */
 } VastSchedule;
 
-/* The vector schedule, in which a work-item walks a long run with explicit vectors. */
+/* The side of that square. */
+#define VAST_SQUARE_SIDE 32
+
 void vast_schedule_init (VastSchedule *self, const VastKernel *kernel, const VastTarget *target);
+
+/* For CPUs: a work-item walks a long run with explicit vectors. */
+void vast_schedule_init_vector (VastSchedule *self, const VastKernel *kernel,
+                                const GPtrArray *accesses, const VastTarget *target);
+gboolean vast_vector_keeps_reduction_whole (const VastTarget *target, gint64 n_rows,
+                                            gint64 column_length);
+
+/* For GPUs: neighbouring work-items touch neighbouring memory. */
+void vast_schedule_init_grid (VastSchedule *self, const VastKernel *kernel,
+                              const GPtrArray *accesses, const VastTarget *target);
+gboolean vast_grid_keeps_reduction_whole (const VastTarget *target, gint64 n_rows,
+                                          gint64 column_length);
+
+/* Whether a load is read along the transposed axis into local memory. */
+gboolean vast_schedule_stages_load (const VastSchedule *self, const VastKernel *kernel,
+                                    guint instruction);
+
+/* Short innermost axes of a large kernel. */
+VastAxisSet vast_choose_fixed_axes (const VastKernel *kernel);
+
+static inline gint64
+vast_access_get_byte_stride (const VastAccess *access, gint axis)
+{
+  if (access->buffer == VAST_NO_BUFFER)
+    return 0;
+  return ABS (access->strides[axis]) * (gint64) vast_dtype_get_size (access->dtype);
+}
 
 /* Whether a reduction runs well whole, in a kernel with @n_rows independent results. It walks
  * @column_length steps that are far apart in memory, or 0 if its steps are adjacent. */

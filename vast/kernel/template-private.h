@@ -3,7 +3,10 @@
  * In a template, T is the vector type, S its element, U and M the unsigned and signed integer vectors
  * of the same size, W the number of lanes and LANES the list of their numbers. The same letters are
  * replaced at the end of a name: convert_T, as_U, vloadW. A name_T that a file under cl/ defines is
- * instantiated on first use. */
+ * instantiated on first use.
+ *
+ * For the grid schedule T, U and M are single numbers, `any` stands for nothing, EACH_LANE is a loop over
+ * `lane`, and P is a type that holds W elements. */
 
 #pragma once
 
@@ -11,7 +14,7 @@
 
 typedef struct _VastTemplates VastTemplates;
 
-VastTemplates *vast_templates_new (gint width);
+VastTemplates *vast_templates_new (gint width, gboolean is_grid);
 void vast_templates_free (VastTemplates *self);
 
 /* Expands @text for @dtype. If there are @operands, they replace a, b and c. The result lives as

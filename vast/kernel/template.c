@@ -7,6 +7,7 @@
 struct _VastTemplates
 {
   gint width;
+  gboolean is_grid;
   GString *definitions;
   GHashTable *defined;
   GStringChunk *strings;
@@ -43,30 +44,37 @@ read_functions (GHashTable *functions, const gchar *path)
 }
 
 static const Library *
-get_library (void)
+get_library (gboolean is_grid)
 {
-  static Library library;
+  static Library libraries[2];
+  Library *library = &libraries[is_grid];
 
-  if (g_once_init_enter (&library.functions))
+  if (g_once_init_enter (&library->functions))
     {
       GHashTable *functions = g_hash_table_new (g_str_hash, g_str_equal);
 
-      read_functions (functions, RESOURCE_FOLDER "access.cl");
-      read_functions (functions, RESOURCE_FOLDER "angles.cl");
       read_functions (functions, RESOURCE_FOLDER "arithmetic.cl");
-      library.prelude = read_resource (RESOURCE_FOLDER "prelude.cl");
-      g_once_init_leave (&library.functions, functions);
+      read_functions (functions, is_grid ? RESOURCE_FOLDER "grid.cl" : RESOURCE_FOLDER "access.cl");
+      if (!is_grid)
+        read_functions (functions, RESOURCE_FOLDER "angles.cl");
+      library->prelude = read_resource (RESOURCE_FOLDER "prelude.cl");
+      g_once_init_leave (&library->functions, functions);
     }
-  return &library;
+  return library;
 }
 
 VastTemplates *
-vast_templates_new (gint width)
+vast_templates_new (gint width, gboolean is_grid)
 {
   VastTemplates *self = g_new (VastTemplates, 1);
 
   self->width = width;
-  self->definitions = g_string_new (get_library ()->prelude);
+  self->is_grid = is_grid;
+  self->definitions = g_string_new (get_library (is_grid)->prelude);
+  if (is_grid && width > 1)
+    g_string_append_printf (
+        self->definitions,
+        "\n#define EACH_LANE _Pragma (\"unroll\") for (int lane = 0; lane < %d; lane++)\n", width);
   self->defined = g_hash_table_new (g_str_hash, g_str_equal);
   self->strings = g_string_chunk_new (4096);
   return self;
@@ -115,24 +123,34 @@ vast_dtype_get_source_name (VastDType dtype)
 static gboolean
 append_letter (VastTemplates *self, GString *out, gchar letter, VastDType dtype)
 {
-  if (strchr ("STUMW", letter) == NULL)
+  if (strchr ("STUMWP", letter) == NULL)
     return FALSE;
+  if (letter == 'P')
+    {
+      static const gchar *const packs[] = {
+        [2] = "ushort", [4] = "uint", [8] = "uint2", [16] = "uint4"
+      };
+
+      g_string_append (out, packs[self->width * vast_dtype_get_size (dtype)]);
+      return TRUE;
+    }
   if (letter == 'U' || letter == 'M')
     dtype = vast_dtype_find (letter == 'U' ? VAST_KIND_UNSIGNED : VAST_KIND_SIGNED,
                              vast_dtype_get_size (dtype));
   if (letter != 'W')
     g_string_append (out, vast_dtype_get_source_name (dtype));
-  if (letter != 'S' && self->width >= 10)
+  if (letter == 'S' || (self->is_grid && letter != 'W'))
+    return TRUE;
+  if (self->width >= 10)
     g_string_append_c (out, '1');
-  if (letter != 'S')
-    g_string_append_c (out, (gchar) ('0' + self->width % 10));
+  g_string_append_c (out, (gchar) ('0' + self->width % 10));
   return TRUE;
 }
 
 static void
 instantiate (VastTemplates *self, const gchar *template_name, const gchar *name, VastDType dtype)
 {
-  const gchar *text = g_hash_table_lookup (get_library ()->functions, template_name);
+  const gchar *text = g_hash_table_lookup (get_library (self->is_grid)->functions, template_name);
 
   if (text == NULL || g_hash_table_contains (self->defined, name))
     return;
@@ -151,6 +169,9 @@ append_word (VastTemplates *self, GString *out, const gchar *word, VastDType dty
   gsize last = strlen (word) - 1;
   gsize start = out->len;
 
+  /* Of a single number, OpenCL's own tests the sign. */
+  if (self->is_grid && g_str_equal (word, "any"))
+    return;
   if (operands != NULL && last == 0 && word[0] >= 'a' && word[0] < 'a' + VAST_MAX_ARITY)
     g_string_append (out, operands[word[0] - 'a']);
   else if (g_str_equal (word, "LANES"))

@@ -4,8 +4,6 @@
 
 /* Enough work-items to even out workers that run at different speeds. */
 #define ITEMS_PER_WORKER 8
-/* The longest inner axis whose extent is compiled in. */
-#define MAX_FIXED_EXTENT 16
 #define CACHE_LINE 64
 /* A reduction down columns takes rows in bands that span about this many bytes, so that the next
  * columns find them in the cache; but never fewer rows than the prefetcher can follow. */
@@ -28,36 +26,10 @@ choose_width (const VastKernel *kernel, const VastTarget *target)
   return CLAMP (2 * target->vector_bytes / (gint) widest, 4, 16);
 }
 
-static VastAxisSet
-choose_fixed_axes (const VastKernel *kernel)
-{
-  VastAxisSet axes = 0;
-
-  if (vast_kernel_count_iterations (kernel) < VAST_SMALL_WORK)
-    return 0;
-  for (gint axis = 0; axis < kernel->n_axes; axis++)
-    if (kernel->axes[axis].parent != VAST_NO_AXIS && kernel->axes[axis].extent <= MAX_FIXED_EXTENT)
-      axes |= VAST_AXIS (axis);
-  for (gint axis = 0; axis < kernel->n_axes; axis++)
-    if (kernel->axes[axis].parent != VAST_NO_AXIS)
-      axes &= ~VAST_AXIS (kernel->axes[axis].parent);
-  return axes;
-}
-
-static gint64
-get_byte_stride (const VastAccess *access, gint axis)
-{
-  if (access->buffer == VAST_NO_BUFFER)
-    return 0;
-  return ABS (access->strides[axis]) * (gint64) vast_dtype_get_size (access->dtype);
-}
-
 gboolean
-vast_schedule_keeps_reduction_whole (const VastTarget *target, gint64 n_iterations, gint64 n_rows,
-                                     gint64 column_length)
+vast_vector_keeps_reduction_whole (const VastTarget *target, gint64 n_rows, gint64 column_length)
 {
-  return n_iterations < VAST_SMALL_WORK
-         || (n_rows >= target->n_workers && column_length <= (gint64) 2 * MIN_BAND_ROWS);
+  return n_rows >= target->n_workers && column_length <= (gint64) 2 * MIN_BAND_ROWS;
 }
 
 /* The axis of the stored reductions to cut into parts: the outermost, unless it is too short. */
@@ -86,8 +58,8 @@ measure_band (const VastKernel *kernel, const GPtrArray *accesses, gint axis)
 
   for (guint i = 0; kernel->n_root_axes > 0 && i < accesses->len; i++)
     {
-      gint64 across = get_byte_stride (accesses->pdata[i], kernel->n_root_axes - 1);
-      gint64 down = get_byte_stride (accesses->pdata[i], axis);
+      gint64 across = vast_access_get_byte_stride (accesses->pdata[i], kernel->n_root_axes - 1);
+      gint64 down = vast_access_get_byte_stride (accesses->pdata[i], axis);
 
       if (across > 0 && across < CACHE_LINE && down > across)
         rows = MIN (rows, MAX (BAND_BYTES / down, MIN_BAND_ROWS));
@@ -151,10 +123,10 @@ find_transposed_axis (const VastSchedule *self, const GPtrArray *accesses, gint 
   for (guint i = 0; i < accesses->len; i++)
     VAST_FOR_EACH_AXIS (axis, self->tiled_axes & (VAST_AXIS (inner) - 1))
       {
-        gint64 stride = get_byte_stride (accesses->pdata[i], axis);
+        gint64 stride = vast_access_get_byte_stride (accesses->pdata[i], axis);
 
         if (stride > 0 && stride < CACHE_LINE
-            && get_byte_stride (accesses->pdata[i], inner) >= CACHE_LINE)
+            && vast_access_get_byte_stride (accesses->pdata[i], inner) >= CACHE_LINE)
           return axis;
       }
   return VAST_NO_AXIS;
@@ -185,34 +157,10 @@ choose_tiles (VastSchedule *self, const VastKernel *kernel, const GPtrArray *acc
     }
 }
 
-static gboolean
-needs_long_indices (const VastSchedule *self, const VastKernel *kernel, const GPtrArray *accesses)
-{
-  /* Leaves room for a counter to pass its bound by a tile. */
-  const gdouble limit = G_MAXINT32 / 2.0;
-  gboolean needed = (gdouble) self->n_items > limit
-                    || (gdouble) vast_kernel_count (kernel, vast_kernel_get_root_axes (kernel))
-                               * (gdouble) self->n_parts
-                           > limit;
-
-  for (gint axis = 0; axis < kernel->n_axes; axis++)
-    needed |= (gdouble) kernel->axes[axis].extent > limit;
-  for (guint i = 0; i < accesses->len; i++)
-    {
-      const VastAccess *access = accesses->pdata[i];
-      gdouble span = 0;
-
-      for (gint axis = 0; axis < kernel->n_axes; axis++)
-        span += (gdouble) ABS (access->strides[axis]) * (gdouble) kernel->axes[axis].extent;
-      needed |= span > limit;
-    }
-  return needed;
-}
-
 void
-vast_schedule_init (VastSchedule *self, const VastKernel *kernel, const VastTarget *target)
+vast_schedule_init_vector (VastSchedule *self, const VastKernel *kernel, const GPtrArray *accesses,
+                           const VastTarget *target)
 {
-  g_autoptr (GPtrArray) accesses = vast_kernel_list_accesses (kernel);
   gint64 n_iterations = vast_kernel_count_iterations (kernel);
   gint64 n_wanted = 1;
 
@@ -220,10 +168,9 @@ vast_schedule_init (VastSchedule *self, const VastKernel *kernel, const VastTarg
     n_wanted = MIN ((gint64) target->n_workers * ITEMS_PER_WORKER,
                     n_iterations / (VAST_SMALL_WORK / 2) * target->group_size);
 
-  *self = (VastSchedule){ .split_axis = VAST_NO_AXIS, .n_parts = 1, .n_items = 1 };
   self->width = choose_width (kernel, target);
   self->vector_axes = vast_choose_vector_axes (kernel, target, self->width);
-  self->fixed_axes = target->is_interpreted ? 0 : choose_fixed_axes (kernel);
+  self->fixed_axes = target->is_interpreted ? 0 : vast_choose_fixed_axes (kernel);
   self->tiled_axes = vast_kernel_get_parallel_axes (kernel) & ~self->fixed_axes;
   if (n_wanted > 1 && vast_kernel_can_split (kernel))
     choose_split (self, kernel, accesses, n_wanted);
@@ -231,5 +178,4 @@ vast_schedule_init (VastSchedule *self, const VastKernel *kernel, const VastTarg
 
   VAST_FOR_EACH_AXIS (axis, self->tiled_axes)
     self->n_items *= vast_divide_up (kernel->axes[axis].extent, self->tiles[axis]);
-  self->long_indices = needs_long_indices (self, kernel, accesses);
 }

@@ -4,10 +4,6 @@
 #define MAX_PLATFORMS 16
 #define MAX_DEVICES 64
 
-/* A GPU keeps many work-items in flight on each compute unit. */
-#define GPU_GROUP_SIZE 64
-#define GPU_ITEMS_PER_UNIT 256
-
 /* Warnings would go to the application's stderr. */
 #define BUILD_OPTIONS "-w -cl-std=CL1.2"
 
@@ -42,16 +38,21 @@ is_usable (cl_device_id id)
 static VastTarget
 describe_target (cl_device_id id, gboolean is_gpu)
 {
-  gint n_units = (gint) query_number (id, CL_DEVICE_MAX_COMPUTE_UNITS);
-  gint group_size = (gint) MIN (query_number (id, CL_DEVICE_MAX_WORK_GROUP_SIZE), GPU_GROUP_SIZE);
+  const gchar *schedule = g_getenv ("VAST_SCHEDULE");
+  gboolean is_grid =
+      g_strcmp0 (schedule, "grid") == 0 || (is_gpu && g_strcmp0 (schedule, "vector") != 0);
+  gint n_units = (gint) MAX (query_number (id, CL_DEVICE_MAX_COMPUTE_UNITS), 1);
+  guint64 largest_group =
+      CLAMP (query_number (id, CL_DEVICE_MAX_WORK_GROUP_SIZE), 1, VAST_GRID_GROUP_SIZE);
 
   return (VastTarget){
     .vector_bytes =
         (gint) (query_number (id, CL_DEVICE_NATIVE_VECTOR_WIDTH_FLOAT) * sizeof (cl_float)),
-    .n_workers = MAX (n_units, 1) * (is_gpu ? GPU_ITEMS_PER_UNIT : 1),
-    .group_size = is_gpu ? group_size : 1,
+    .n_workers = n_units * (is_grid ? VAST_ITEMS_PER_UNIT : 1),
+    .group_size = is_grid ? 1 << (g_bit_storage (largest_group) - 1) : 1,
     .max_parameters = query_number (id, CL_DEVICE_MAX_PARAMETER_SIZE),
     .has_float64 = query_number (id, CL_DEVICE_DOUBLE_FP_CONFIG) != 0,
+    .is_grid = is_grid,
   };
 }
 

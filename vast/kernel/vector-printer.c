@@ -1,0 +1,243 @@
+/* The body of a kernel in the vector schedule.
+ *
+ * Every value is a vector, also one that is the same in all lanes. That gives one form of each
+ * expression, and the same rounding wherever an element falls in its run. The last vector of a run
+ * may be partial: `lanes` counts those that hold elements. */
+
+#include "vast/kernel/printing-private.h"
+
+/* Expressions */
+
+static const gchar *
+format_load (VastPrinter *self, const VastAccess *access)
+{
+  gint axis = vast_printer_find_vector_axis (self, vast_access_get_axes (access, self->kernel));
+  const gchar *address = vast_printer_format_address (self, access);
+  const gchar *load;
+
+  if (access->buffer == VAST_NO_BUFFER && axis == VAST_NO_AXIS)
+    load = FORMAT ("(T) ((S) (%s))", address);
+  else if (access->buffer == VAST_NO_BUFFER)
+    load = FORMAT ("count_T (%s, %s)", address, vast_printer_name_stride (self, access, axis));
+  else if (axis == VAST_NO_AXIS)
+    load = FORMAT ("(T) (*(%s))", address);
+  else if (vast_printer_is_dense (self, access, axis))
+    load = FORMAT ("load_T (%s, lanes)", address);
+  else
+    load =
+        FORMAT ("gather_T (%s, %s, lanes)", address, vast_printer_name_stride (self, access, axis));
+
+  /* Memory that another library wrote may hold any byte for true. */
+  if (access->dtype == VAST_DTYPE_BOOL)
+    load = FORMAT ("min (%s, (T) 1)", load);
+  return vast_printer_expand (self, load, access->dtype);
+}
+
+/* A comparison of vectors gives -1 in each lane where it holds, and a bool is 1 there. */
+static const gchar *
+format_mask_as_bool (VastPrinter *self, const gchar *mask)
+{
+  return FORMAT ("%s (-(%s))", vast_printer_expand (self, "convert_T", VAST_DTYPE_BOOL), mask);
+}
+
+static const gchar *
+format_application (VastPrinter *self, const VastInstruction *instruction)
+{
+  VastPrimitive primitive = instruction->primitive;
+  VastDType dtype =
+      vast_printer_get_instruction (self, instruction->operands[instruction->n_operands - 1])
+          ->dtype;
+  const gchar *operands[VAST_MAX_ARITY] = { NULL };
+
+  for (gint i = 0; i < instruction->n_operands; i++)
+    operands[i] = FORMAT ("v%d", instruction->operands[i]);
+
+  if (primitive == VAST_PRIMITIVE_CAST && instruction->dtype == VAST_DTYPE_BOOL)
+    return format_mask_as_bool (
+        self, vast_printer_expand (self, FORMAT ("%s != (T) 0", operands[0]), dtype));
+  if (primitive == VAST_PRIMITIVE_CAST)
+    return vast_printer_expand (self, FORMAT ("convert_T (%s)", operands[0]), instruction->dtype);
+  if (vast_primitive_get_info (primitive)->rule == VAST_RULE_SELECT)
+    operands[0] =
+        vast_printer_expand (self, FORMAT ("convert_M (%s) != (M) 0", operands[0]), dtype);
+
+  const gchar *result = vast_printer_format_primitive (self, primitive, dtype, operands);
+
+  return vast_primitive_is_predicate (primitive) ? format_mask_as_bool (self, result) : result;
+}
+
+static void
+print_value (VastPrinter *self, guint index)
+{
+  const VastInstruction *instruction = vast_printer_get_instruction (self, index);
+  const gchar *type = vast_printer_expand (self, "T", instruction->dtype);
+  const gchar *value;
+
+  if (instruction->kind == VAST_INSTRUCTION_LOAD)
+    value = format_load (self, instruction->access);
+  else if (instruction->kind == VAST_INSTRUCTION_SCALAR)
+    value = FORMAT ("(%s) %s", type, vast_printer_name_scalar (self, index));
+  else
+    value = format_application (self, instruction);
+
+  vast_print_line (self, "const %s v%u = %s;", type, index, value);
+}
+
+/* Loops */
+
+static void
+open_loop (VastPrinter *self, guint axis)
+{
+  gboolean tiled = (self->schedule->tiled_axes & VAST_AXIS (axis)) != 0;
+  gboolean vector = (self->schedule->vector_axes & VAST_AXIS (axis)) != 0;
+  const gchar *begin = tiled ? FORMAT ("begin%d", axis) : "0";
+  const gchar *end = tiled ? FORMAT ("end%d", axis) : vast_printer_name_extent (self, (gint) axis);
+  gint width = self->schedule->width;
+
+  if (self->schedule->fixed_axes & VAST_AXIS (axis))
+    vast_print_line (self, "#pragma unroll");
+  vast_print_line (self, "for (%s i%d = %s; i%d < %s; i%d%s) {", self->index_type, axis, begin,
+                   axis, end, axis, vector ? FORMAT (" += %d", width) : "++");
+  self->depth++;
+  if (vector)
+    vast_print_line (self, "const int lanes = %s - i%d < %d ? %s - i%d : %d;", end, axis, width,
+                     end, axis, width);
+}
+
+/* Reductions */
+
+static void
+print_accumulator (VastPrinter *self, guint index)
+{
+  const VastInstruction *reduction = vast_printer_get_instruction (self, index);
+  const gchar *type = vast_printer_expand (self, "T", reduction->dtype);
+  const gchar *identity = vast_printer_format_identity (self, reduction);
+
+  vast_print_line (self, "%s v%u = %s;", type, index, identity);
+  if (!vast_printer_is_blocked_sum (self, reduction))
+    return;
+  vast_print_line (self, "%s blocks%u[2] = { %s, %s };", type, index, identity, identity);
+  vast_print_line (self, "uint terms%u = 0;", index);
+}
+
+static void
+print_combination (VastPrinter *self, guint index, const gchar *term)
+{
+  const VastInstruction *reduction = vast_printer_get_instruction (self, index);
+  const gchar *operands[] = { FORMAT ("v%u", index), term };
+
+  vast_print_line (
+      self, "v%u = %s;", index,
+      vast_printer_format_primitive (self, reduction->primitive, reduction->dtype, operands));
+}
+
+static void
+print_accumulation (VastPrinter *self, guint index)
+{
+  const VastInstruction *reduction = vast_printer_get_instruction (self, index);
+  VastDType dtype = reduction->dtype;
+  const gchar *term = FORMAT ("v%d", reduction->operands[0]);
+
+  if (vast_printer_find_vector_axis (self, reduction->over) != VAST_NO_AXIS)
+    {
+      vast_print_line (self, "const %s term%u = %s (%s, %s, lanes);",
+                       vast_printer_expand (self, "T", dtype), index,
+                       vast_printer_expand (self, "pad_T", dtype), term,
+                       vast_printer_format_identity (self, reduction));
+      term = FORMAT ("term%u", index);
+    }
+  print_combination (self, index, term);
+  if (vast_printer_is_blocked_sum (self, reduction))
+    vast_print_line (self, "v%u = %s (v%u, blocks%u, ++terms%u);", index,
+                     vast_printer_expand (self, "carry_T", dtype), index, index, index);
+}
+
+/* Folds the lanes pairwise, which leaves the result in all of them. */
+static void
+print_result (VastPrinter *self, guint index)
+{
+  const VastInstruction *reduction = vast_printer_get_instruction (self, index);
+
+  if (vast_printer_is_blocked_sum (self, reduction))
+    vast_print_line (self, "v%u = v%u + blocks%u[0] + blocks%u[1];", index, index, index, index);
+  if (vast_printer_find_vector_axis (self, reduction->over) != VAST_NO_AXIS)
+    for (gint distance = self->schedule->width / 2; distance > 0; distance /= 2)
+      {
+        gchar lanes[17] = { 0 };
+
+        for (gint lane = 0; lane < self->schedule->width; lane++)
+          lanes[lane] = "0123456789abcdef"[(lane ^ distance) & 15];
+        print_combination (self, index, FORMAT ("v%u.s%s", index, lanes));
+      }
+}
+
+/* The kernel */
+
+static void
+print_store (VastPrinter *self, guint index)
+{
+  const VastStore *store = vast_kernel_get_store (self->kernel, index);
+  const VastAccess *access = &store->access;
+  VastAxisSet root_axes = vast_kernel_get_root_axes (self->kernel);
+  gint axis = vast_printer_find_vector_axis (self, root_axes);
+  const gchar *address = vast_printer_format_destination (
+      self, access, FORMAT ("place%d", self->schedule->split_axis));
+
+  if (axis == VAST_NO_AXIS)
+    vast_print_line (self, "*(%s) = v%d.s0;", address, store->value);
+  else if (vast_printer_is_dense (self, access, axis))
+    vast_print_line (self, "%s (v%d, %s, lanes);",
+                     vast_printer_expand (self, "store_T", access->dtype), store->value, address);
+  else
+    vast_print_line (self, "%s (v%d, %s, %s, lanes);",
+                     vast_printer_expand (self, "scatter_T", access->dtype), store->value, address,
+                     vast_printer_name_stride (self, access, axis));
+}
+
+static void
+print_tile_bounds (VastPrinter *self, gint axis)
+{
+  const gchar *type = self->index_type;
+  const gchar *extent = vast_printer_name_extent (self, axis);
+  const gchar *tile =
+      vast_printer_name_size (self, FORMAT ("tile%d", axis), self->schedule->tiles[axis]);
+
+  vast_print_line (self, "const %s tiles%d = (%s - 1) / %s + 1;", type, axis, extent, tile);
+  vast_print_line (self, "const %s place%d = item %% tiles%d;", type, axis, axis);
+  vast_print_line (self, "const %s begin%d = place%d * %s;", type, axis, axis, tile);
+  vast_print_line (self, "const %s end%d = min (begin%d + %s, %s);", type, axis, axis, tile,
+                   extent);
+  vast_print_line (self, "item /= tiles%d;", axis);
+}
+
+/* Neighbouring work-items take neighbouring tiles of the same part. */
+static void
+print_tile (VastPrinter *self)
+{
+  vast_print_line (self, "%s item = get_global_id (0);", self->index_type);
+  for (gint axis = self->kernel->n_root_axes - 1; axis >= 0; axis--)
+    if (self->schedule->tiled_axes & VAST_AXIS (axis))
+      print_tile_bounds (self, axis);
+  if (self->schedule->split_axis != VAST_NO_AXIS)
+    print_tile_bounds (self, self->schedule->split_axis);
+  vast_print_line (self, "if (item > 0)");
+  vast_print_line (self, "  return;");
+  g_string_append_c (self->body, '\n');
+}
+
+void
+vast_print_vector_body (VastPrinter *self)
+{
+  static const VastPrintFunc functions[] = {
+    [VAST_ACTION_OPEN] = open_loop,
+    [VAST_ACTION_CLOSE] = vast_print_closing_brace,
+    [VAST_ACTION_COMPUTE] = print_value,
+    [VAST_ACTION_START] = print_accumulator,
+    [VAST_ACTION_ACCUMULATE] = print_accumulation,
+    [VAST_ACTION_FINISH] = print_result,
+    [VAST_ACTION_STORE] = print_store,
+  };
+
+  print_tile (self);
+  vast_print_actions (self, functions);
+}
