@@ -3,9 +3,11 @@
   <gresource prefix="/org/vast/cl">
     <file>prelude.cl</file>
     <file>access.cl</file>
-    <file>angles.cl</file>
+    <file>workarounds.cl</file>
     <file>arithmetic.cl</file>
     <file>grid.cl</file>
+    <file>notes.cuh</file>
+    <file>opencl.cuh</file>
     <file>vast.h</file>
   </gresource>
 </gresources>

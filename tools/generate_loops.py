@@ -13,7 +13,7 @@ ROW = re.compile(r"^PRIMITIVE \((\w+), \w+, \d, (\w+), \d+, (.*)\)$", re.MULTILI
 TEMPLATE = re.compile(r"^static [^\n]*\n(\w+_T) .*?^}\n", re.MULTILINE | re.DOTALL)
 REDUCING = ["ADD", "MAXIMUM", "MINIMUM", "MULTIPLY"]
 # Templates that only work round a driver.
-PLAIN = {"sine_T": "sin", "cosine_T": "cos", "tangent_T": "tan"}
+PLAIN = {"sine_T": "sin", "cosine_T": "cos", "tangent_T": "tan", "power_T": "pow", "modulo_T": "fmod"}
 
 
 class DType(NamedTuple):

@@ -4,6 +4,7 @@
 #include "vast/routines/routines-private.h"
 
 const VastBackend *const vast_backends[] = {
+  &vast_cuda_backend,
   &vast_opencl_backend,
   &vast_cpu_backend,
   NULL,

@@ -22,6 +22,8 @@
 #include <vast/memory/mem-ref.h>
 #include <vast/memory/pool.h>
 #include <vast/operations/cl-operation.h>
+#include <vast/operations/cuda-operation.h>
+#include <vast/operations/kernel-operation.h>
 #include <vast/operations/operation.h>
 #include <vast/operations/parameter.h>
 #include <vast/routines/assignment.h>

@@ -57,3 +57,17 @@ vast_host_view_get_address (const VastHostView *self, gint64 offset)
 }
 
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (VastHostView, vast_host_view_clear)
+
+/* Elements in another library's memory. */
+typedef struct
+{
+  guint64 address;
+  VastDType dtype;
+  gboolean read_only;
+  gsize size;
+  VastLayout layout;
+} VastForeign;
+
+/* Given the first three, this fills in the rest, and moves the address from the element whose indices are all
+ * 0 to the lowest. Strides are in bytes. */
+gboolean vast_foreign_lay_out (VastForeign *self, const gint64 *shape, gsize rank, const gint64 *strides, gsize n_strides, GError **error);

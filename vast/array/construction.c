@@ -273,6 +273,27 @@ vast_array_new_strided (VastMemRef *mem_ref, VastDType dtype, const gint64 *shap
   return vast_array_new_view (mem_ref, dtype, &layout, read_only);
 }
 
+gboolean
+vast_foreign_lay_out (VastForeign *self, const gint64 *shape, gsize rank, const gint64 *strides, gsize n_strides, GError **error)
+{
+  gint64 item_size = (gint64) vast_dtype_get_size (self->dtype);
+  gint64 lowest = 0, highest = -1;
+
+  if (!lay_out (&self->layout, self->dtype, shape, rank, &self->size, error))
+    return FALSE;
+  if (self->size > 0 && (self->address == 0 || self->address % item_size != 0))
+    return vast_fail (error, VAST_ERROR_VALUE, "the address is 0, or not aligned for %s",
+                      vast_dtype_get_name (self->dtype));
+  if (!set_strides (&self->layout, strides, n_strides, item_size, &self->read_only, error))
+    return FALSE;
+  if (self->size > 0)
+    vast_layout_get_bounds (&self->layout, &lowest, &highest);
+  self->layout.offset = -lowest;
+  self->address += lowest * item_size;
+  self->size = (highest + 1 - lowest) * item_size;
+  return TRUE;
+}
+
 /**
  * vast_array_new_for_address:
  * @address: where the element whose indices are all 0 lies
@@ -297,25 +318,14 @@ vast_array_new_for_address (guint64 address, VastDType dtype, const gint64 *shap
 {
   g_return_val_if_fail (G_IS_OBJECT (owner), NULL);
 
-  gint64 item_size = (gint64) vast_dtype_get_size (dtype);
-  gint64 lowest = 0, highest = -1;
-  VastLayout layout;
-  gsize size;
+  VastForeign foreign = { address, dtype, .read_only = read_only };
 
-  if (!lay_out (&layout, dtype, shape, rank, &size, error))
+  if (!vast_foreign_lay_out (&foreign, shape, rank, strides, n_strides, error))
     return NULL;
-  if (size > 0 && (address == 0 || address % item_size != 0))
-    return vast_fail_null (error, VAST_ERROR_VALUE, "the address is 0, or not aligned for %s",
-                           vast_dtype_get_name (dtype));
-  if (!set_strides (&layout, strides, n_strides, item_size, &read_only, error))
-    return NULL;
-  if (size > 0)
-    vast_layout_get_bounds (&layout, &lowest, &highest);
-  layout.offset = -lowest;
 
   g_autoptr (VastMemRef) mem_ref = vast_mem_ref_new_foreign (
-      vast_device_get_host (), (gpointer) (guintptr) (address + lowest * item_size),
-      (highest + 1 - lowest) * item_size, read_only, g_object_ref (owner), g_object_unref, error);
+      vast_device_get_host (), (gpointer) (guintptr) foreign.address, foreign.size,
+      foreign.read_only, g_object_ref (owner), g_object_unref, error);
 
-  return mem_ref != NULL ? vast_array_new_view (mem_ref, dtype, &layout, read_only) : NULL;
+  return mem_ref != NULL ? vast_array_new_view (mem_ref, dtype, &foreign.layout, foreign.read_only) : NULL;
 }

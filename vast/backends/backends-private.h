@@ -4,3 +4,4 @@
 
 extern const VastBackend vast_opencl_backend;
 extern const VastBackend vast_cpu_backend;
+extern const VastBackend vast_cuda_backend;

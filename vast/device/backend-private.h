@@ -25,6 +25,7 @@ struct _VastBuffer
   gpointer handle;
   guint8 *host; /* its address in this process, if the host can use it there */
   gsize size;
+  gboolean is_borrowed; /* its handle is neither retained nor released */
 
   /* Of a part of another buffer. */
   const VastBuffer *whole;
@@ -94,9 +95,10 @@ typedef struct
 
 typedef struct
 {
-  const gchar *text;
+  const gchar *text;        /* OpenCL C */
   const gchar *options;     /* NULL for a generated kernel, which is never described */
   const gchar *kernel_name; /* NULL for the only one */
+  const gchar *cuda_text;   /* CUDA C++ that follows the text, or NULL */
 } VastProgramSource;
 
 typedef enum
@@ -109,7 +111,8 @@ typedef enum
 typedef struct
 {
   gchar *name;
-  gchar *type; /* without the star of a pointer */
+  gchar *
+      type; /* without the star of a pointer; by OpenCL's name, if the back end sees through typedefs */
   VastSpace space;
   gboolean is_pointer;
   gboolean is_const;
@@ -131,6 +134,7 @@ typedef struct
 {
   const gchar *name;
   gboolean is_host; /* its buffers are plain memory, which needs no mapping and no handle */
+  gboolean is_cuda; /* it compiles CUDA C++ too, and its handles are addresses */
 
   /* Reports each usable device, or says why there is none. Devices are never freed. */
   gboolean (*discover) (VastFoundDeviceFunc found, gpointer data, GError **error);
@@ -139,8 +143,8 @@ typedef struct
   gboolean (*allocate) (gpointer device, VastBuffer *buffer, GError **error);
   /* Makes the handle of a part. */
   gboolean (*divide) (VastBuffer *part, GError **error);
-  /* Does not wait. The handle of a part may still have work, and any other at most an unmapping. */
-  void (*release) (VastBuffer *buffer);
+  /* Does not wait, unless the driver does. The handle of a part may still have work, and any other at most an unmapping. */
+  void (*release) (gpointer device, VastBuffer *buffer);
 
   /* Host memory that the device transfers to and from by itself. */
   gboolean (*allocate_pinned) (gpointer device, VastBuffer *buffer, GError **error);
@@ -172,6 +176,9 @@ typedef struct
   gboolean (*event_is_complete) (gpointer event);
   void (*event_free) (gpointer event);
 } VastBackend;
+
+/* An array of declarations, which owns their texts. */
+GArray *vast_declarations_new (void);
 
 /* In order of preference, ending in NULL; vast/init.c defines it. */
 extern const VastBackend *const vast_backends[];

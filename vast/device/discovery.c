@@ -95,7 +95,7 @@ pick (const Discovery *discovery, const gchar *spec, const gchar *number, GError
 
 /**
  * vast_device_open:
- * @spec: a back end and an optional number: `cpu`, `opencl`, `opencl:1`
+ * @spec: a back end and an optional number: `cpu`, `opencl`, `opencl:1`, `cuda:0`
  * @error: return location for an error
  *
  * Gets a device, which is the same object each time.

@@ -11,7 +11,8 @@ build_path (VastDevice *device, const VastProgramSource *source)
   const gchar *folder = g_getenv ("VAST_CACHE_DIR");
   g_autofree gchar *key = g_strjoin (
       "\n", device->info.name, device->info.driver, source->options != NULL ? source->options : "",
-      source->kernel_name != NULL ? source->kernel_name : "", source->text, NULL);
+      source->kernel_name != NULL ? source->kernel_name : "", source->text,
+      source->cuda_text != NULL ? "CUDA C++" : NULL, source->cuda_text, NULL);
   g_autofree gchar *name = g_compute_checksum_for_string (G_CHECKSUM_SHA256, key, -1);
 
   if (folder != NULL && *folder != '\0')

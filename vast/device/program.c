@@ -22,7 +22,8 @@ programs_equal (gconstpointer a, gconstpointer b)
 
   return first->device == second->device && g_str_equal (first->source.text, second->source.text)
          && g_strcmp0 (first->source.options, second->source.options) == 0
-         && g_strcmp0 (first->source.kernel_name, second->source.kernel_name) == 0;
+         && g_strcmp0 (first->source.kernel_name, second->source.kernel_name) == 0
+         && g_strcmp0 (first->source.cuda_text, second->source.cuda_text) == 0;
 }
 
 VastProgram *
@@ -42,8 +43,9 @@ vast_program_lookup (VastDevice *device, const VastProgramSource *source)
     {
       self = g_new0 (VastProgram, 1);
       self->device = device;
-      self->source = (VastProgramSource){ g_strdup (source->text), g_strdup (source->options),
-                                          g_strdup (source->kernel_name) };
+      self->source =
+          (VastProgramSource){ g_strdup (source->text), g_strdup (source->options),
+                               g_strdup (source->kernel_name), g_strdup (source->cuda_text) };
       g_hash_table_add (programs, self);
     }
   return self;
@@ -90,4 +92,20 @@ vast_program_build (VastProgram *self, GError **error)
       vast_lifetime_watch (self->device);
     }
   return self->native;
+}
+
+static void
+clear_declaration (gpointer declaration)
+{
+  g_free (((VastDeclaration *) declaration)->name);
+  g_free (((VastDeclaration *) declaration)->type);
+}
+
+GArray *
+vast_declarations_new (void)
+{
+  GArray *declarations = g_array_new (FALSE, TRUE, sizeof (VastDeclaration));
+
+  g_array_set_clear_func (declarations, clear_declaration);
+  return declarations;
 }

@@ -2,7 +2,7 @@
 
 #include "vast/graph/executor-private.h"
 #include "vast/graph/launch-private.h"
-#include "vast/operations/cl-operation-private.h"
+#include "vast/operations/kernel-operation-private.h"
 
 /* What an unknown extent of an unbound input is taken to be. */
 #define ASSUMED_EXTENT 1024
@@ -153,7 +153,7 @@ append_operation_name (GString *text, VastOperation *operation, VastDevice *devi
 
   if (vast_operation_is_plain_kernel (operation))
     {
-      vast_cl_operation_get_settings (VAST_CL_OPERATION (operation), &settings);
+      vast_kernel_operation_get_settings (VAST_KERNEL_OPERATION (operation), &settings);
       interface = vast_user_kernel_get_interface (settings.kernel, device, NULL);
     }
   g_string_append (text, interface != NULL ? interface->name : G_OBJECT_TYPE_NAME (operation));

@@ -2,7 +2,7 @@
 
 #include "vast/graph/launch-private.h"
 #include "vast/memory/allocator-private.h"
-#include "vast/operations/cl-operation-private.h"
+#include "vast/operations/kernel-operation-private.h"
 
 static gboolean
 allocate_slots (VastLaunch *self, GError **error)
@@ -116,7 +116,7 @@ encode_users_kernel (VastLaunch *self, const VastStep *step, GError **error)
   VastArray *const *arrays = (VastArray *const *) arguments->pdata;
   g_auto (VastKernelSettings) settings = { NULL };
 
-  vast_cl_operation_get_settings (VAST_CL_OPERATION (step->operation), &settings);
+  vast_kernel_operation_get_settings (VAST_KERNEL_OPERATION (step->operation), &settings);
 
   const VastKernelInterface *interface =
       vast_user_kernel_get_interface (settings.kernel, device, error);

@@ -1,6 +1,7 @@
 #include "vast/array/array-private.h"
 #include "vast/backends/backends-private.h"
 #include "vast/core/error-private.h"
+#include "vast/io/cuda.h"
 #include "vast/io/dlpack-private.h"
 #include "vast/io/opencl.h"
 #include "vast/routines/conversion.h"
@@ -62,7 +63,7 @@ vast_device_get_dlpack_device (VastDevice *self, gint *type, gint *id)
 
   const gchar *number = strchr (vast_device_get_spec (self), ':');
 
-  *type = self->backend == &vast_opencl_backend ? VAST_DL_OPENCL : VAST_DL_CPU;
+  *type = self->backend == &vast_opencl_backend ? VAST_DL_OPENCL : self->backend == &vast_cuda_backend ? VAST_DL_CUDA : VAST_DL_CPU;
   *id = number != NULL ? (gint) g_ascii_strtoll (number + 1, NULL, 10) : 0;
 }
 
@@ -80,7 +81,7 @@ lend_mapping (Export *self, VastDlTensor *tensor, GError **error)
   return TRUE;
 }
 
-/* DLPack has no way to name an OpenCL queue, so the work is finished first. */
+/* DLPack has no way to name an OpenCL queue, so the work on one is finished first. */
 static gboolean
 lend_buffer (Export *self, VastDlTensor *tensor, GError **error)
 {
@@ -88,6 +89,11 @@ lend_buffer (Export *self, VastDlTensor *tensor, GError **error)
 
   vast_device_get_dlpack_device (vast_array_get_device (self->array), &tensor->device_type,
                                  &tensor->device_id);
+  if (tensor->device_type == VAST_DL_CUDA)
+    {
+      tensor->data = (gpointer) (guintptr) vast_array_get_cuda_address (self->array, 0, error);
+      return tensor->data != NULL || vast_array_get_size (self->array) == 0;
+    }
   if (!vast_mem_ref_get_cl_mem (self->array->mem_ref, NULL, &tensor->data, &offset, error))
     return FALSE;
   tensor->byte_offset = offset + vast_array_get_offset (self->array);
@@ -131,9 +137,10 @@ make_export (VastArray *array, VastDlpackFlags flags, GError **error)
  * @flags: what kind of tensor to make
  * @error: return location for an error
  *
- * Waits for the work on an array, and lends its memory to another library until the tensor's deleter is
- * called. A tensor on the host is a view, as [method@Vast.Array.map] gives. One on an OpenCL device holds
- * the buffer, as [method@Vast.MemRef.get_cl_mem] gives it for this thread's queue.
+ * Lends the memory of an array to another library until the tensor's deleter is called. A tensor on the host is
+ * a view, as [method@Vast.Array.map] gives. One on an OpenCL device holds the buffer, as
+ * [method@Vast.MemRef.get_cl_mem] gives it for this thread's queue. Both wait for the work on the array. One on a
+ * CUDA device holds what [method@Vast.Array.get_cuda_address] gives for the default stream.
  *
  * Returns: (transfer full): the tensor
  */

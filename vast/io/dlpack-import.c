@@ -1,5 +1,6 @@
 #include "vast/array/array-private.h"
 #include "vast/backends/opencl/opencl-private.h"
+#include "vast/io/cuda.h"
 #include "vast/io/dlpack-private.h"
 #include "vast/io/opencl.h"
 
@@ -59,6 +60,10 @@ wrap (const VastDlTensor *tensor, gboolean read_only, GObject *owner, GError **e
   if (tensor->device_type == VAST_DL_CPU || tensor->device_type == VAST_DL_CUDA_HOST)
     return vast_array_new_for_address ((guintptr) tensor->data + tensor->byte_offset, dtype,
                                        tensor->shape, tensor->rank, strides, n_strides, read_only,
+                                       owner, error);
+  if (tensor->device_type == VAST_DL_CUDA || tensor->device_type == VAST_DL_CUDA_MANAGED)
+    return vast_array_new_for_cuda_address ((guintptr) tensor->data + tensor->byte_offset, dtype,
+                                       tensor->shape, tensor->rank, strides, n_strides, read_only, 0,
                                        owner, error);
   if (tensor->device_type != VAST_DL_OPENCL)
     return vast_fail_null (error, VAST_ERROR_NOT_SUPPORTED,
@@ -122,7 +127,8 @@ take (gpointer tensor, VastDlpackFlags flags, GError **error)
 
 /**
  * vast_array_new_from_dlpack:
- * @tensor: (nullable): a tensor on the host or on an OpenCL device, whose producer has finished its work
+ * @tensor: (nullable): a tensor whose producer has finished its work, or on CUDA has put the default stream
+ *   behind it
  * @flags: whether it is %VAST_DLPACK_LEGACY
  * @error: return location for an error
  *

@@ -12,8 +12,10 @@
 enum
 {
   VAST_DL_CPU = 1,
+  VAST_DL_CUDA = 2,
   VAST_DL_CUDA_HOST = 3,
   VAST_DL_OPENCL = 4,
+  VAST_DL_CUDA_MANAGED = 13,
 };
 
 /* The type code of each kind of dtype. */

@@ -129,7 +129,7 @@ read_constant (Reader *reader, JsonNode *entry, const gchar *id, GError **error)
 static gboolean
 read_kernel (Reader *reader, JsonNode *entry, const gchar *id, GError **error)
 {
-  VastClOperation *kernel = vast_json_read_kernel (entry, reader->file, error);
+  VastKernelOperation *kernel = vast_json_read_kernel (entry, reader->file, error);
 
   if (kernel != NULL)
     g_hash_table_insert (reader->kernels, (gpointer) id, kernel);
@@ -243,7 +243,7 @@ read_kernel_call (Reader *reader, JsonNode *entry, GError **error)
   if (!g_hash_table_contains (reader->kernels, id))
     return vast_json_fail (error, "no kernel has the id '%s'", id);
 
-  g_autoptr (VastClOperation) operation =
+  g_autoptr (VastKernelOperation) operation =
       vast_json_read_kernel_call (entry, g_hash_table_lookup (reader->kernels, id), error);
   JsonArray *list = operation != NULL
                         ? vast_json_read_list (vast_json_get_member (entry, "args"), "args", error)

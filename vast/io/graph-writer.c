@@ -91,7 +91,7 @@ append_kernel_call (Writer *writer, const VastNode *node)
 {
   g_auto (VastKernelSettings) settings = { NULL };
 
-  vast_cl_operation_get_settings (VAST_CL_OPERATION (node->operation), &settings);
+  vast_kernel_operation_get_settings (VAST_KERNEL_OPERATION (node->operation), &settings);
   g_string_append_printf (
       writer->json, "\n    {\"op\": \"" VAST_KERNEL_OP "\", \"kernel\": \"k%u\"",
       GPOINTER_TO_UINT (g_hash_table_lookup (writer->kernels, settings.kernel)));
@@ -117,7 +117,7 @@ append_kernels (Writer *writer, GError **error)
                           "the graph holds an operation of the subclass %s, whose code a file "
                           "cannot hold; only a plain ClOperation can be saved",
                           G_OBJECT_TYPE_NAME (operation));
-      vast_cl_operation_get_settings (VAST_CL_OPERATION (operation), &settings);
+      vast_kernel_operation_get_settings (VAST_KERNEL_OPERATION (operation), &settings);
       if (g_hash_table_contains (writer->kernels, settings.kernel))
         continue;
 

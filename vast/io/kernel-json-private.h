@@ -3,7 +3,7 @@
 #pragma once
 
 #include "vast/io/json-private.h"
-#include "vast/operations/cl-operation-private.h"
+#include "vast/operations/kernel-operation-private.h"
 
 #define VAST_KERNEL_OP "kernel"
 
@@ -12,8 +12,8 @@ gboolean vast_json_append_kernel (GString *json, VastUserKernel *kernel, GError 
 void vast_json_append_kernel_sizes (GString *json, const VastKernelSettings *settings);
 
 /* A file that the entry names is sought beside @graph_file. */
-VastClOperation *vast_json_read_kernel (JsonNode *entry, GFile *graph_file, GError **error);
+VastKernelOperation *vast_json_read_kernel (JsonNode *entry, GFile *graph_file, GError **error);
 
 /* Gives the operation of a node: @kernel with the node's sizes. */
-VastClOperation *vast_json_read_kernel_call (JsonNode *entry, VastClOperation *kernel,
-                                             GError **error);
+VastKernelOperation *vast_json_read_kernel_call (JsonNode *entry, VastKernelOperation *kernel,
+                                                 GError **error);

@@ -19,6 +19,7 @@ vast_json_append_kernel (GString *json, VastUserKernel *kernel, GError **error)
 
   g_auto (GStrv) lines = g_strsplit (g_strchomp (text), "\n", -1);
 
+  append_text_member (json, "language", kernel->is_cuda ? "cuda" : NULL);
   append_text_member (json, "name", kernel->name);
   append_text_member (json, "options", kernel->options);
   g_string_append (json, ", \"source\": [");
@@ -86,34 +87,39 @@ read_lines (JsonNode *node, GError **error)
   return lines != NULL ? g_strdup (text->str) : NULL;
 }
 
-VastClOperation *
+VastKernelOperation *
 vast_json_read_kernel (JsonNode *entry, GFile *graph_file, GError **error)
 {
-  const gchar *name = NULL, *options = NULL, *path = NULL;
+  const gchar *name = NULL, *options = NULL, *path = NULL, *language = "opencl";
   g_autofree gchar *source = NULL;
 
   if (!read_optional_text (entry, "name", &name, error)
       || !read_optional_text (entry, "options", &options, error)
+      || !read_optional_text (entry, "language", &language, error)
       || !read_optional_text (entry, "file", &path, error)
-      || vast_json_read_object (
-             entry, "entry",
-             VAST_KEYS ("id", "name", "options", path != NULL ? "file" : "source", "comment"),
-             error)
+      || vast_json_read_object (entry, "entry",
+                                VAST_KEYS ("id", "language", "name", "options",
+                                           path != NULL ? "file" : "source", "comment"),
+                                error)
              == NULL)
     return NULL;
+  if (!g_str_equal (language, "opencl") && !g_str_equal (language, "cuda"))
+    return vast_fail_null (error, VAST_ERROR_FORMAT, "the language '%s' is neither opencl nor cuda",
+                           language);
   if (path == NULL && (source = read_lines (vast_json_get_member (entry, "source"), error)) == NULL)
     return NULL;
 
   g_autoptr (GFile) folder = g_file_get_parent (graph_file);
   g_autoptr (GFile) file = path != NULL ? g_file_resolve_relative_path (folder, path) : NULL;
 
-  return g_object_new (VAST_TYPE_CL_OPERATION, "source", source, "file", file, "kernel-name", name,
-                       "options", options, NULL);
+  return g_object_new (
+      g_str_equal (language, "cuda") ? VAST_TYPE_CUDA_OPERATION : VAST_TYPE_CL_OPERATION, "source",
+      source, "file", file, "kernel-name", name, "options", options, NULL);
 }
 
 static gboolean
-read_work_size (JsonNode *entry, const gchar *key, VastClOperation *operation,
-                gboolean (*set) (VastClOperation *, const gint64 *, gsize, GError **),
+read_work_size (JsonNode *entry, const gchar *key, VastKernelOperation *operation,
+                gboolean (*set) (VastKernelOperation *, const gint64 *, gsize, GError **),
                 GError **error)
 {
   if (vast_json_get_member (entry, key) == NULL)
@@ -126,7 +132,7 @@ read_work_size (JsonNode *entry, const gchar *key, VastClOperation *operation,
 }
 
 static gboolean
-read_local_memory (JsonNode *node, VastClOperation *operation, GError **error)
+read_local_memory (JsonNode *node, VastKernelOperation *operation, GError **error)
 {
   JsonObject *sizes =
       node != NULL ? vast_json_read_object (node, "local_memory", NULL, error) : NULL;
@@ -142,27 +148,29 @@ read_local_memory (JsonNode *node, VastClOperation *operation, GError **error)
       if (bytes < 0)
         return vast_json_fail (error, "the local memory '%s' has a negative size",
                                (const gchar *) name->data);
-      vast_cl_operation_set_local_memory (operation, name->data, bytes);
+      vast_kernel_operation_set_local_memory (operation, name->data, bytes);
     }
   return node == NULL || sizes != NULL;
 }
 
-VastClOperation *
-vast_json_read_kernel_call (JsonNode *entry, VastClOperation *kernel, GError **error)
+VastKernelOperation *
+vast_json_read_kernel_call (JsonNode *entry, VastKernelOperation *kernel, GError **error)
 {
   g_auto (VastKernelSettings) settings = { NULL };
 
-  vast_cl_operation_get_settings (kernel, &settings);
+  vast_kernel_operation_get_settings (kernel, &settings);
 
-  g_autoptr (VastClOperation) operation = vast_cl_operation_new_with_settings (&settings);
+  g_autoptr (VastKernelOperation) operation = vast_kernel_operation_new_with_settings (&settings);
 
   if (vast_json_read_object (entry, "entry",
                              VAST_KEYS ("op", "kernel", "args", "global_size", "local_size",
                                         "local_memory", "comment"),
                              error)
           == NULL
-      || !read_work_size (entry, "global_size", operation, vast_cl_operation_set_global_size, error)
-      || !read_work_size (entry, "local_size", operation, vast_cl_operation_set_local_size, error)
+      || !read_work_size (entry, "global_size", operation, vast_kernel_operation_set_global_size,
+                          error)
+      || !read_work_size (entry, "local_size", operation, vast_kernel_operation_set_local_size,
+                          error)
       || !read_local_memory (vast_json_get_member (entry, "local_memory"), operation, error))
     return NULL;
   return g_steal_pointer (&operation);

@@ -2,10 +2,7 @@
 
 #include "vast/io/opencl.h"
 #include "vast/backends/opencl/opencl-private.h"
-#include "vast/memory/claim-private.h"
-#include "vast/memory/handover-private.h"
 #include "vast/memory/mem-ref-private.h"
-#include "vast/memory/submission-private.h"
 
 static VastClDevice *
 get_native (VastDevice *device, GError **error)
@@ -245,31 +242,9 @@ vast_mem_ref_get_cl_mem (VastMemRef *self, VastQueue *queue, gpointer *buffer, g
                          GError **error)
 {
   if (!vast_mem_ref_check (self, error) || get_native (self->block->device, error) == NULL
-      || !vast_claims_wait (&(VastUse){ self->block, TRUE }, 1, error))
-    return FALSE;
-
-  VastBlock *block = self->block;
-  VastDevice *device = block->device;
-  VastWork handing_over = { .uses = &(VastUse){ block, TRUE }, .n_uses = 1 };
-
-  queue = queue != NULL ? queue : vast_queue_get_current (device);
-  if (queue->device != device)
-    return vast_fail (error, VAST_ERROR_VALUE, "the queue is not one of %s", device->spec);
-  /* It is fixed first, so that no pool moves it after the queue has been put behind its work. */
-  g_mutex_lock (&device->lock);
-  gboolean is_free = !vast_block_conflicts_with_views (block, TRUE);
-  gboolean follows = is_free && vast_block_follow_outside_work (block, error);
-
-  if (follows)
-    g_set_object (&block->outside_queue, queue);
-  g_mutex_unlock (&device->lock);
-
-  if (!is_free)
-    return vast_fail (error, VAST_ERROR_STATE,
-                      "the memory is mapped or shared with the host, so OpenCL forbids work on it");
-  if (!follows || !vast_submit (queue, &handing_over, NULL, error))
+      || !vast_mem_ref_lend (self, queue != NULL ? queue : vast_queue_get_current (self->block->device), error))
     return FALSE;
   *offset = self->offset;
-  *buffer = block->buffer.handle;
+  *buffer = self->block->buffer.handle;
   return TRUE;
 }

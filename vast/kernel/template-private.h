@@ -6,7 +6,7 @@
  * instantiated on first use.
  *
  * For the grid schedule T, U and M are single numbers, `any` stands for nothing, EACH_LANE is a loop over
- * `lane`, and P is a type that holds W elements. */
+ * `lane`, and P is the vector of W elements. */
 
 #pragma once
 

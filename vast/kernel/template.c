@@ -56,7 +56,7 @@ get_library (gboolean is_grid)
       read_functions (functions, RESOURCE_FOLDER "arithmetic.cl");
       read_functions (functions, is_grid ? RESOURCE_FOLDER "grid.cl" : RESOURCE_FOLDER "access.cl");
       if (!is_grid)
-        read_functions (functions, RESOURCE_FOLDER "angles.cl");
+        read_functions (functions, RESOURCE_FOLDER "workarounds.cl");
       library->prelude = read_resource (RESOURCE_FOLDER "prelude.cl");
       g_once_init_leave (&library->functions, functions);
     }
@@ -125,21 +125,12 @@ append_letter (VastTemplates *self, GString *out, gchar letter, VastDType dtype)
 {
   if (strchr ("STUMWP", letter) == NULL)
     return FALSE;
-  if (letter == 'P')
-    {
-      static const gchar *const packs[] = {
-        [2] = "ushort", [4] = "uint", [8] = "uint2", [16] = "uint4"
-      };
-
-      g_string_append (out, packs[self->width * vast_dtype_get_size (dtype)]);
-      return TRUE;
-    }
   if (letter == 'U' || letter == 'M')
     dtype = vast_dtype_find (letter == 'U' ? VAST_KIND_UNSIGNED : VAST_KIND_SIGNED,
                              vast_dtype_get_size (dtype));
   if (letter != 'W')
     g_string_append (out, vast_dtype_get_source_name (dtype));
-  if (letter == 'S' || (self->is_grid && letter != 'W'))
+  if (letter == 'S' || (self->is_grid && letter != 'W' && letter != 'P'))
     return TRUE;
   if (self->width >= 10)
     g_string_append_c (out, '1');

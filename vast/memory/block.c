@@ -64,8 +64,8 @@ release_buffer (VastBlock *self)
     }
   if (self->pinned_for != NULL)
     self->pinned_for->backend->release_pinned (self->pinned_for->native, &self->buffer);
-  else if (self->buffer.handle != NULL)
-    device->backend->release (&self->buffer);
+  else if (self->buffer.handle != NULL && !self->buffer.is_borrowed)
+    device->backend->release (device->native, &self->buffer);
 }
 
 void
@@ -108,6 +108,8 @@ vast_places_lock (void)
 VastPlace
 vast_block_get_place (const VastBlock *self)
 {
+  if (self->device->backend->is_cuda && (!self->is_reservation || self->outside_queue != NULL))
+    return (VastPlace){ (guintptr) self->device, (gintptr) self->buffer.handle };
   if (self->is_reservation && !self->device->backend->is_host)
     return (VastPlace){ (guintptr) self };
   if (self->buffer.host != NULL)

@@ -35,6 +35,9 @@ gboolean vast_mem_ref_check (VastMemRef *self, GError **error);
 /* Waits for the work that has been enqueued on it. */
 gboolean vast_mem_ref_wait (VastMemRef *self, GError **error);
 
+/* From now on, work on @queue that Vast does not know of is ordered with its own. The block has a handle. */
+gboolean vast_mem_ref_lend (VastMemRef *self, VastQueue *queue, GError **error);
+
 /* The MemRef that @bytes maps, or NULL if it is not a mapping. */
 VastMemRef *vast_mapping_find_mem_ref (GBytes *bytes);
 

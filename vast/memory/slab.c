@@ -111,7 +111,7 @@ point_at_place (VastExtent *self)
   const VastBackend *backend = self->block->device->backend;
 
   if (buffer->handle != NULL)
-    backend->release (buffer);
+    backend->release (self->block->device->native, buffer);
   self->block->alignment = self->slab->arena->alignment;
   buffer->handle = NULL;
   buffer->whole = &self->slab->block->buffer;

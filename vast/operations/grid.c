@@ -1,7 +1,7 @@
 /* The work-items of a user's kernel. */
 
 #include "vast/core/error-private.h"
-#include "vast/operations/cl-operation-private.h"
+#include "vast/operations/kernel-operation-private.h"
 
 #define USUAL_GROUP_SIZE 256
 

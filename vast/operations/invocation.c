@@ -2,7 +2,7 @@
 
 #include "vast/array/staging-private.h"
 #include "vast/core/error-private.h"
-#include "vast/operations/cl-operation-private.h"
+#include "vast/operations/kernel-operation-private.h"
 
 static gboolean
 check_scalar (VastDType dtype, VastArray *array, GError **error)

@@ -13,7 +13,7 @@ G_BEGIN_DECLS
  * @VAST_PARAMETER_ARRAY: takes any view
  * @VAST_PARAMETER_CONTIGUOUS: takes an array that is row-major and dense
  * @VAST_PARAMETER_SCALAR: takes a weak scalar
- * @VAST_PARAMETER_LOCAL_MEMORY: takes no argument; [method@Vast.ClOperation.set_local_memory] sizes it
+ * @VAST_PARAMETER_LOCAL_MEMORY: takes no argument; [method@Vast.KernelOperation.set_local_memory] sizes it
  * @VAST_PARAMETER_OPTION: takes no argument; [func@Vast.Operation.lookup_with_options] sets it
  *
  * What a parameter of an operation takes.

@@ -15,6 +15,7 @@ typedef struct
   GFile *file;
   gchar *name; /* NULL for the only kernel */
   gchar *options;
+  gboolean is_cuda; /* its language is CUDA C++, not OpenCL C */
 
   GMutex lock; /* guards the rest */
   VastExpansion expansion;

@@ -93,7 +93,7 @@ start_text (const VastUserKernel *self, gboolean all_contiguous, gint n_axes)
       g_string_append_len (text, g_bytes_get_data (header, NULL),
                            (gssize) g_bytes_get_size (header));
     }
-  return g_string_append (text, self->expansion.text);
+  return g_string_append (text, self->is_cuda ? "" : self->expansion.text);
 }
 
 static gpointer
@@ -108,7 +108,8 @@ build (const VastUserKernel *self, VastDevice *device, const GString *text, cons
       && strchr (g_file_peek_path (folder), ' ') == NULL)
     g_string_append_printf (options, " -I %s", g_file_peek_path (folder));
 
-  VastProgramSource source = { text->str, options->str, name };
+  VastProgramSource source = { text->str, options->str, name,
+                               self->is_cuda ? self->expansion.text : NULL };
 
   return vast_program_build (vast_program_lookup (device, &source), error);
 }
@@ -126,6 +127,11 @@ resolve_typedef (const gchar *type, gpointer data)
 {
   const Resolver *resolver = data;
   VastDevice *device = resolver->device;
+
+  /* That back end has seen through typedefs already. */
+  if (device->backend->is_cuda)
+    return VAST_DTYPE_INVALID;
+
   g_autoptr (GString) text = start_text (resolver->kernel, TRUE, VAST_USUAL_LAYOUT_AXES);
   VastDType last = device->info.target.has_float64 ? VAST_DTYPE_FLOAT64 : VAST_DTYPE_FLOAT32;
 
@@ -170,9 +176,13 @@ make_interface (VastUserKernel *self, VastDevice *device, GError **error)
 VastKernelInterface *
 vast_user_kernel_get_interface (VastUserKernel *self, VastDevice *device, GError **error)
 {
+  if (self->is_cuda && !device->backend->is_cuda)
+    return vast_fail_null (error, VAST_ERROR_NOT_SUPPORTED,
+                           "it needs a CUDA device, and %s is none", device->spec);
   if (device->backend->describe == NULL)
     return vast_fail_null (error, VAST_ERROR_NOT_SUPPORTED,
-                           "it needs an OpenCL device, since %s has no compiler", device->spec);
+                           "it needs an OpenCL or CUDA device, since %s has no compiler",
+                           device->spec);
 
   g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->lock);
   VastKernelInterface *interface = g_hash_table_lookup (self->interfaces, device);

@@ -66,7 +66,7 @@ allocate (gpointer device, VastBuffer *buffer, GError **error)
 }
 
 static void
-release (VastBuffer *buffer)
+release (gpointer device, VastBuffer *buffer)
 {
   free (buffer->handle);
 }

@@ -42,7 +42,7 @@ vast_cl_allocate (gpointer native, VastBuffer *buffer, GError **error)
 }
 
 void
-vast_cl_release (VastBuffer *buffer)
+vast_cl_release (gpointer device, VastBuffer *buffer)
 {
   clReleaseMemObject (buffer->handle);
 }

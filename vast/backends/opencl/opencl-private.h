@@ -28,7 +28,7 @@ cl_context vast_cl_get_context (VastClDevice *device, GError **error);
 
 gboolean vast_cl_allocate (gpointer device, VastBuffer *buffer, GError **error);
 gboolean vast_cl_divide (VastBuffer *part, GError **error);
-void vast_cl_release (VastBuffer *buffer);
+void vast_cl_release (gpointer device, VastBuffer *buffer);
 gboolean vast_cl_allocate_pinned (gpointer device, VastBuffer *buffer, GError **error);
 void vast_cl_release_pinned (gpointer device, VastBuffer *buffer);
 cl_mem vast_cl_make_sub_buffer (const VastBuffer *buffer, gsize offset, gsize size, cl_int *status);

@@ -61,18 +61,11 @@ describe_parameter (cl_kernel kernel, guint index, VastDeclaration *declaration)
   return status;
 }
 
-static void
-clear_declaration (gpointer declaration)
-{
-  g_free (((VastDeclaration *) declaration)->name);
-  g_free (((VastDeclaration *) declaration)->type);
-}
-
 /* Some drivers keep no parameters in a binary. This fails then, and the source is compiled again. */
 static gboolean
 describe_kernel (VastClDevice *device, cl_kernel kernel, VastKernelInfo *info, GError **error)
 {
-  g_autoptr (GArray) declarations = g_array_new (FALSE, TRUE, sizeof (VastDeclaration));
+  g_autoptr (GArray) declarations = vast_declarations_new ();
   gchar name[256] = "";
   cl_uint count = 0;
 
@@ -85,7 +78,6 @@ describe_kernel (VastClDevice *device, cl_kernel kernel, VastKernelInfo *info, G
   clGetKernelWorkGroupInfo (kernel, device->id, CL_KERNEL_LOCAL_MEM_SIZE,
                             sizeof info->local_memory_size, &info->local_memory_size, NULL);
 
-  g_array_set_clear_func (declarations, clear_declaration);
   g_array_set_size (declarations, count);
   for (guint i = 0; i < count; i++)
     if (!vast_cl_check (

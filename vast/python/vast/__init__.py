@@ -95,7 +95,9 @@ from vast._fuse import fuse
 from vast._reductions import all, any, argmax, argmin, max, mean, min, prod, std, sum, var
 from vast._views import broadcast_to, expand_dims, matrix_transpose, permute_dims, reshape, squeeze
 
+KernelOperation = _Vast.KernelOperation
 ClOperation = _Vast.ClOperation
+CudaOperation = _Vast.CudaOperation
 DType = _Vast.DType
 Graph = _Vast.Graph
 GraphExecutor = _Vast.GraphExecutor
@@ -123,6 +125,8 @@ newaxis = None
 __all__ = [
     "Array",
     "ClOperation",
+    "CudaOperation",
+    "KernelOperation",
     "DType",
     "Device",
     "Graph",

@@ -23,14 +23,16 @@ from vast._bindings import (
 def asarray(
     obj: object, /, *, dtype: DType = None, device: DeviceLike = None, copy: bool | None = None
 ) -> Array:
-    """Makes an array from one of Vast or PyOpenCL, or from anything that `numpy.asarray` takes.
+    """Makes an array from one of Vast, PyOpenCL or CUDA, or from what `numpy.asarray` takes.
 
     The host's memory is shared on the `cpu` device. With `copy=False` it is also shared with
-    a device that can use it, and is an error for any other. A PyOpenCL array is shared with the
-    device of its queue.
+    a device that can use it, and is an error for any other. An array of PyOpenCL or CUDA is shared
+    with the device that it is on.
     """
     if exchange.is_pyopencl_array(obj):
         obj = exchange.from_pyopencl(obj, to_dtype(cast(Any, obj).dtype))
+    elif not isinstance(obj, Array) and (cuda := getattr(obj, "__cuda_array_interface__", None)):
+        obj = exchange.from_cuda_interface(obj, cuda, to_dtype(cuda["typestr"]))
     if isinstance(obj, Array):
         return Vast.asarray(obj, to_device(device), to_dtype(dtype), to_copy_mode(copy))
     return from_host(obj, dtype, to_device(device), copy)

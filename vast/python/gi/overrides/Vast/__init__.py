@@ -359,6 +359,7 @@ class Array(_IntrospectedArray):
 
     __dlpack__ = _exchange.to_dlpack
     __dlpack_device__ = _exchange.dlpack_device
+    __cuda_array_interface__ = property(_exchange.describe_for_cuda)
     to_pyopencl = _exchange.array_to_pyopencl
 
     def __array_namespace__(self, /, *, api_version: str | None = None) -> ModuleType:

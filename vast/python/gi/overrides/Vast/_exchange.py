@@ -1,13 +1,15 @@
-"""Memory shared with other libraries, through DLPack and with PyOpenCL."""
+"""Memory shared with other libraries, through DLPack, the CUDA array interface and PyOpenCL."""
 
 import sys
 from typing import Any
 
-from gi.repository import GLib
+from gi.repository import GLib, GObject
 
 from ._errors import Vast
 
 _HOST = (1, 0)
+_CUDA_TYPES = (2, 13)
+_DEFAULT_STREAM = 1
 
 
 def dlpack_device(self: Any) -> tuple[int, int]:
@@ -16,22 +18,30 @@ def dlpack_device(self: Any) -> tuple[int, int]:
     return tuple(self.get_device().get_dlpack_device())
 
 
+def _check_stream(stream: object, device: tuple[int, ...]) -> None:
+    if stream is None:
+        return
+    if device[0] not in _CUDA_TYPES:
+        raise ValueError("DLPack has streams only for CUDA, so stream must be None")
+    if not isinstance(stream, int) or stream == 0 or stream < -1:
+        raise ValueError(f"{stream!r} is no stream; the default one is 1, and -1 stands for none")
+
+
 def to_dlpack(
     self: Any,
     /,
     *,
-    stream: object = None,
+    stream: int | None = None,
     max_version: tuple[int, int] | None = None,
     dl_device: tuple[int, int] | None = None,
     copy: bool | None = None,
 ) -> object:
-    """Waits, then lends the memory in a capsule. It can also be asked for on the host."""
+    """Lends the memory in a capsule, after the work on it. It can also be asked for on the host."""
     import _vast_capsules  # noqa: PLC0415
 
     own = dlpack_device(self)
     wanted = own if dl_device is None else tuple(dl_device)
-    if stream is not None:
-        raise ValueError(f"DLPack has no streams for {self.get_device()}, so stream must be None")
+    _check_stream(stream, wanted)
     if wanted not in (own, _HOST):
         raise BufferError(
             f"an array on {self.get_device()} cannot go to the DLPack device {wanted}"
@@ -44,7 +54,11 @@ def to_dlpack(
     try:
         if copy is False and wanted != own:
             Vast.asarray(self, Vast.Device.open("cpu"), self.get_dtype(), Vast.CopyMode.NEVER)
-        return _vast_capsules.wrap(self.to_dlpack(flags), is_legacy, wanted == _HOST)
+        capsule = _vast_capsules.wrap(self.to_dlpack(flags), is_legacy, wanted == _HOST)
+        # The default stream now follows the tensor's work, and this puts the consumer's behind that.
+        if stream is not None and stream > _DEFAULT_STREAM:
+            self.get_cuda_address(stream)
+        return capsule
     except (MemoryError, KeyboardInterrupt):
         raise
     except GLib.Error as error:
@@ -52,11 +66,17 @@ def to_dlpack(
 
 
 def _ask_for_capsule(producer: Any, **requests: object) -> object:
-    """A producer from before DLPack 1.0 takes no keywords."""
+    """A producer from before DLPack 1.0 takes only a stream.
+
+    The default stream is named, since some producers order nothing for None.
+    """
+    describe = getattr(producer, "__dlpack_device__", lambda: _HOST)
+    is_on_cuda = "dl_device" not in requests and describe()[0] in _CUDA_TYPES
+    stream = {"stream": _DEFAULT_STREAM} if is_on_cuda else {}
     try:
-        return producer.__dlpack__(max_version=(1, 0), **requests)
+        return producer.__dlpack__(max_version=(1, 0), **stream, **requests)
     except TypeError:
-        return producer.__dlpack__()
+        return producer.__dlpack__(**stream)
 
 
 def from_dlpack(producer: Any, *, on_host: bool, copy: bool | None) -> Any:
@@ -77,6 +97,33 @@ def from_dlpack(producer: Any, *, on_host: bool, copy: bool | None) -> Any:
     except GLib.Error as error:
         Vast.dlpack_delete(tensor, flags)
         raise BufferError(error.message) from None
+
+
+def describe_for_cuda(self: Any) -> dict[str, object]:
+    """Version 3 of the CUDA array interface, which only an array on a CUDA device has."""
+    if self.get_device() is None or dlpack_device(self)[0] not in _CUDA_TYPES:
+        raise AttributeError("only an array on a CUDA device has a __cuda_array_interface__")
+    return {
+        "version": 3,
+        "data": (self.get_cuda_address(0), self.is_read_only()),
+        "shape": self.shape,
+        "strides": None if self.is_contiguous() else tuple(self.get_strides()),
+        "typestr": self.dtype.dtype.str,
+        "stream": _DEFAULT_STREAM,
+    }
+
+
+def from_cuda_interface(producer: object, interface: dict[str, Any], dtype: Any) -> Any:
+    if interface.get("mask") is not None or interface["typestr"].startswith(">"):
+        raise TypeError("a CUDA array that has a mask, or is big-endian, cannot be shared")
+    if interface.get("stream") == 0:
+        raise ValueError("0 is no stream in the CUDA array interface")
+    owner = GObject.Object()
+    owner.producer = producer
+    address, read_only = interface["data"]
+    layout = interface["shape"], interface.get("strides") or ()
+    stream = interface.get("stream") or 0
+    return Vast.Array.new_for_cuda_address(address or 0, dtype, *layout, read_only, stream, owner)
 
 
 def is_pyopencl_array(value: object) -> bool:

@@ -90,8 +90,8 @@ def _take_sizes(setter: Callable[..., object]) -> Callable[..., None]:
     return set_size
 
 
-def _extend_cl_operation() -> None:
-    new_from_file = Vast.ClOperation.new_from_file
+def _take_paths(cls: Any) -> None:
+    new_from_file = cls.new_from_file
 
     def from_file(device: object, file: Any, kernel_name: str | None = None) -> Any:
         """Takes a Gio.File or a path."""
@@ -100,9 +100,7 @@ def _extend_cl_operation() -> None:
             device, Gio.File.new_for_path(os.fspath(file)) if is_path else file, kernel_name
         )
 
-    Vast.ClOperation.new_from_file = staticmethod(from_file)
-    Vast.ClOperation.set_global_size = _take_sizes(Vast.ClOperation.set_global_size)
-    Vast.ClOperation.set_local_size = _take_sizes(Vast.ClOperation.set_local_size)
+    cls.new_from_file = staticmethod(from_file)
 
 
 def _is_numpy_scalar(value: object) -> bool:
@@ -131,7 +129,10 @@ def install(require_operand: Callable[[object], Any]) -> None:
         arrays = to_arrays(arguments)
         return _start_future(lambda *rest: self.invokev_async(arrays, *rest), self.invokev_finish)
 
-    _extend_cl_operation()
+    _take_paths(Vast.ClOperation)
+    _take_paths(Vast.CudaOperation)
+    Vast.KernelOperation.set_global_size = _take_sizes(Vast.KernelOperation.set_global_size)
+    Vast.KernelOperation.set_local_size = _take_sizes(Vast.KernelOperation.set_local_size)
     Vast.Operation.__call__ = call
     Vast.Operation.invoke_future = invoke_future
     Vast.Operation.lookup = staticmethod(_lookup)

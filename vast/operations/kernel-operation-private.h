@@ -2,6 +2,7 @@
 
 #include "vast/memory/submission-private.h"
 #include "vast/operations/cl-operation.h"
+#include "vast/operations/cuda-operation.h"
 #include "vast/operations/operation-private.h"
 #include "vast/operations/user-kernel-private.h"
 
@@ -30,17 +31,18 @@ typedef struct
   VastRetriever *retriever; /* counted, or NULL */
 } VastKernelSettings;
 
-void vast_cl_operation_get_settings (VastClOperation *self, VastKernelSettings *settings);
+void vast_kernel_operation_get_settings (VastKernelOperation *self, VastKernelSettings *settings);
 void vast_kernel_settings_clear (VastKernelSettings *self);
 
 /* An operation with these settings, which shares the kernel and so its builds. */
-VastClOperation *vast_cl_operation_new_with_settings (const VastKernelSettings *settings);
+VastKernelOperation *vast_kernel_operation_new_with_settings (const VastKernelSettings *settings);
 
 /* Whether no subclass can have changed what it does. */
 static inline gboolean
 vast_operation_is_plain_kernel (VastOperation *operation)
 {
-  return G_OBJECT_TYPE (operation) == VAST_TYPE_CL_OPERATION;
+  return G_OBJECT_TYPE (operation) == VAST_TYPE_CL_OPERATION
+         || G_OBJECT_TYPE (operation) == VAST_TYPE_CUDA_OPERATION;
 }
 
 /* Starts an error with the name of the kernel. */

@@ -1,0 +1,34 @@
+/* Memory that an application or another library works on by itself. */
+
+#include "vast/core/error-private.h"
+#include "vast/memory/claim-private.h"
+#include "vast/memory/handover-private.h"
+#include "vast/memory/mem-ref-private.h"
+#include "vast/memory/submission-private.h"
+
+gboolean
+vast_mem_ref_lend (VastMemRef *self, VastQueue *queue, GError **error)
+{
+  VastBlock *block = self->block;
+  VastDevice *device = block->device;
+  VastWork handing_over = { .uses = &(VastUse){ block, TRUE }, .n_uses = 1 };
+
+  if (queue->device != device)
+    return vast_fail (error, VAST_ERROR_VALUE, "the queue is not one of %s", device->spec);
+  if (!vast_claims_wait (handing_over.uses, 1, error))
+    return FALSE;
+
+  /* It is fixed first, so that no pool moves it after the queue has been put behind its work. */
+  g_mutex_lock (&device->lock);
+  gboolean is_free = !vast_block_conflicts_with_views (block, TRUE);
+  gboolean follows = is_free && vast_block_follow_outside_work (block, error);
+
+  if (follows)
+    g_set_object (&block->outside_queue, queue);
+  g_mutex_unlock (&device->lock);
+
+  if (!is_free)
+    return vast_fail (error, VAST_ERROR_STATE,
+                      "the memory is mapped or shared with the host, which would not see other work on it");
+  return follows && vast_submit (queue, &handing_over, NULL, error);
+}
