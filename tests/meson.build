@@ -56,3 +56,5 @@ executable(
   dependencies: [vast_dep, dependency('OpenCL')],
   build_by_default: false,
 )
+
+subdir('cuda-emulator')
