@@ -91,3 +91,27 @@ emulated_nvrtc = shared_library(
 )
 
 alias_target('cuda-emulator', emulated_cuda, emulated_nvrtc)
+
+emulator_environment = environment({'G_TEST_SRCDIR': meson.current_source_dir() / 'test'})
+emulator_environment.prepend('LD_LIBRARY_PATH', meson.current_build_dir())
+
+test(
+  'cuda-emulator',
+  executable(
+    'test-cuda-emulator',
+    'test/harness.c',
+    'test/test-arithmetic.c',
+    'test/test-driver.c',
+    'test/test-kernels.c',
+    'test/test-modules.c',
+    'test/test-streams.c',
+    # One list of expressions serves signed and unsigned types.
+    c_args: '-Wno-type-limits',
+    dependencies: emulator_dep,
+    link_with: [emulated_cuda, emulated_nvrtc],
+    build_by_default: false,
+  ),
+  env: emulator_environment,
+  protocol: 'tap',
+  timeout: 120,
+)

@@ -141,6 +141,8 @@ read_address (Parser *self, Instruction *instruction)
       instruction->base = read_value (self, (Type){ KIND_UNSIGNED, 64 });
       if (symbol != NULL && symbol->kind == SYMBOL_SHARED)
         instruction->modifiers[GROUP_SPACE] = SPACE_SHARED;
+      else if (instruction->modifiers[GROUP_SPACE] == SPACE_PARAMETER && !self->function->is_kernel)
+        instruction->modifiers[GROUP_SPACE] = SPACE_LOCAL;
     }
   instruction->offset += (gint64) read_displacement (self);
   parser_expect (self, "]");
