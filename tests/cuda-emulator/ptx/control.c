@@ -12,6 +12,7 @@ HANDLER (do_nothing) { return self + 1; }
 
 HANDLER (branch) { return self + self->offset; }
 
+/* NOLINTBEGIN(readability-non-const-parameter): all handlers have one type. */
 HANDLER (branch_if)
 {
   return (registers[self->operands[0]] & 1) == self->variant ? self + self->offset : self + 1;
@@ -27,6 +28,7 @@ HANDLER (branch_indexed)
     return thread_fault (thread, self, CUDA_ERROR_INVALID_PC, "no branch has the index %u", index);
   return table + 1 + index;
 }
+/* NOLINTEND(readability-non-const-parameter) */
 
 HANDLER (trap) { return thread_fault (thread, self, CUDA_ERROR_LAUNCH_FAILED, "trap"); }
 

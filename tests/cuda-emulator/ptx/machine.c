@@ -55,8 +55,8 @@ thread_fault (Thread *self, const Instruction *at, CUresult fault, const char *f
 static void
 split_index (guint32 index, const guint32 *extents, guint64 *coordinates)
 {
-  guint32 row = index < extents[0] ? 0 : index / extents[0];
-  guint32 layer = row < extents[1] ? 0 : row / extents[1];
+  guint32 row = index / extents[0];
+  guint32 layer = row / extents[1];
 
   coordinates[0] = index - row * extents[0];
   coordinates[1] = row - layer * extents[1];

@@ -111,6 +111,7 @@ test_integers_match_the_host (void)
     {
       long a = values[pair / N_VALUES];
       long b = values[pair % N_VALUES];
+      /* NOLINTNEXTLINE(misc-redundant-expression): some tests of sign are idle when unsigned. */
       const IntegerResult expected[] = { ALL_INTEGER_EXPRESSIONS (INTEGER_RESULT) };
 
       for (gsize i = 0; i < G_N_ELEMENTS (expected); i++)
