@@ -10,7 +10,7 @@ test_programs = {}
 test_environment.set('TSAN_OPTIONS', 'ignore_noninstrumented_modules=1 halt_on_error=1')
 sanitizer_support = get_option('b_sanitize') == 'thread' ? ['c/glib-locks.c'] : []
 
-foreach name : ['array', 'dlpack', 'executor', 'layout', 'mem-ref', 'opencl', 'operation', 'pool-model', 'threads']
+foreach name : ['array', 'dlpack', 'executor', 'kernels', 'layout', 'mem-ref', 'opencl', 'operation', 'pool-model', 'threads']
   test_programs += {
     name: executable(
       'test-' + name,
@@ -18,7 +18,7 @@ foreach name : ['array', 'dlpack', 'executor', 'layout', 'mem-ref', 'opencl', 'o
       sanitizer_support,
       # The library hides its layouts, so their test links them itself.
       objects: name == 'layout' ? libvast.extract_objects('core/layout.c', 'core/region.c') : [],
-      dependencies: [vast_dep, dependency('OpenCL')],
+      dependencies: [vast_dep, math_dep, dependency('OpenCL')],
       export_dynamic: true,
       build_by_default: false,
     ),
@@ -58,3 +58,5 @@ executable(
 )
 
 subdir('cuda-emulator')
+
+executable('bench-bandwidth', 'bench/bandwidth.c', dependencies: vast_dep, build_by_default: false)

@@ -68,7 +68,7 @@ test_the_callback_comes_on_the_callers_context (void)
 static void
 test_all_memory_returns_with_the_last_reference (void)
 {
-  VastDevice *device = vast_device_open ("opencl", NULL);
+  VastDevice *device = vast_device_get_default (NULL);
   g_autoptr (VastArray) x = vast_zeros (device, VAST_DTYPE_FLOAT32, (gint64[]){ 100000 }, 1, NULL);
   g_autoptr (VastGraphExecutor) executor = make_executor (x);
 
@@ -86,7 +86,7 @@ test_all_memory_returns_with_the_last_reference (void)
 static void
 test_an_event_completes_with_the_work_before_it (void)
 {
-  g_autoptr (VastQueue) queue = vast_queue_new (vast_device_open ("opencl", NULL));
+  g_autoptr (VastQueue) queue = vast_queue_new (vast_device_get_default (NULL));
 
   vast_queue_push_thread_default (queue);
 

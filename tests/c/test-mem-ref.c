@@ -71,7 +71,7 @@ test_overlapping_slices_copy_as_if_read_first (void)
 static void
 test_copies_cross_devices_and_are_counted (void)
 {
-  VastDevice *device = vast_device_open ("opencl", NULL);
+  VastDevice *device = vast_device_get_default (NULL);
   g_autoptr (VastMemRef) from = make_memory (vast_device_open ("cpu", NULL), "there");
   g_autoptr (VastMemRef) back = make_memory (vast_device_open ("cpu", NULL), ".....");
   g_autoptr (VastMemRef) via = vast_mem_ref_new (device, 5, NULL);

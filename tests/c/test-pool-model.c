@@ -251,7 +251,8 @@ int
 main (int argc, char **argv)
 {
   g_test_init (&argc, &argv, NULL);
-  g_test_add_data_func ("/pool/random-steps-keep-contents-and-counters/opencl", "opencl",
+  g_test_add_data_func ("/pool/random-steps-keep-contents-and-counters/default",
+                        vast_device_get_spec (vast_device_get_default (NULL)),
                         test_random_steps_keep_contents_and_counters);
   g_test_add_data_func ("/pool/random-steps-keep-contents-and-counters/cpu", "cpu",
                         test_random_steps_keep_contents_and_counters);

@@ -183,11 +183,14 @@ main (int argc, char **argv)
 
   g_setenv ("VAST_DEBUG", keys, TRUE);
   g_test_init (&argc, &argv, NULL);
-  g_test_add_data_func ("/threads/a-cache-shares-no-block/opencl", "opencl",
+
+  const gchar *spec = vast_device_get_spec (vast_device_get_default (NULL));
+
+  g_test_add_data_func ("/threads/a-cache-shares-no-block/default", spec,
                         test_a_cache_shares_no_block);
   g_test_add_data_func ("/threads/a-cache-shares-no-block/cpu", "cpu",
                         test_a_cache_shares_no_block);
-  g_test_add_data_func ("/threads/a-pool-shares-no-block/opencl", "opencl",
+  g_test_add_data_func ("/threads/a-pool-shares-no-block/default", spec,
                         test_a_pool_shares_no_block);
   g_test_add_data_func ("/threads/a-pool-shares-no-block/cpu", "cpu", test_a_pool_shares_no_block);
   return g_test_run ();

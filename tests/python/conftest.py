@@ -17,11 +17,26 @@ pytest.register_assert_rewrite("support")
 
 
 def pytest_collection_modifyitems(config, items):
-    if os.environ.get("VAST_DEVICE", "opencl").startswith("opencl"):
-        return
-    left_out = [x for x in items if x.get_closest_marker("opencl") or "oclgrind" in x.fixturenames]
-    config.hook.pytest_deselected(items=left_out)
-    items[:] = [x for x in items if x not in left_out]
+    """Leaves out the tests whose marks the default device does not suit."""
+    from support import SHARES_MEMORY  # noqa: PLC0415
+
+    import vast  # noqa: PLC0415
+
+    backend = str(vast.Device.get_default()).split(":")[0]
+    suited = {
+        "opencl": backend == "opencl",
+        "cuda": backend == "cuda",
+        "kernels": backend != "cpu",
+        "shares": SHARES_MEMORY,
+    }
+
+    def suits(item):
+        marks = [mark.name for mark in item.iter_markers()]
+        marks += ["opencl"] if "oclgrind" in item.fixturenames else []
+        return all(suited.get(mark, True) for mark in marks)
+
+    config.hook.pytest_deselected(items=[item for item in items if not suits(item)])
+    items[:] = filter(suits, items)
 
 
 @pytest.fixture(params=["eager", "fused"])

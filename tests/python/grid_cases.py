@@ -48,7 +48,7 @@ CASES = {
     "few long rows": (lambda xp, a: xp.sum(a, axis=1), [(3, 40_001)], "float32", {TREE, PARTS}),
     "rows": (lambda xp, a: xp.sum(a, axis=1), [(301, 132)], "float32", {VECTORS, TREE}),
     "short rows": (lambda xp, a: xp.sum(a, axis=1), [(20_001, 3)], "float32", set()),
-    "columns": (lambda xp, a: xp.sum(a, axis=0), [(61, 1200)], "float32", {VECTORS, TREE, PARTS}),
+    "columns": (lambda xp, a: xp.sum(a, axis=0), [(121, 1200)], "float32", {VECTORS, TREE, PARTS}),
     "few columns": (lambda xp, a: xp.max(a, axis=0), [(180_001, 3)], "int8", {TREE, PARTS}),
     "positions": (lambda xp, a: xp.argmax(a, axis=1), [(301, 132)], "float32", {VECTORS, TREE}),
     "rows in place": (normalise_in_place, [(301, 132)], "float32", {VECTORS, TREE}),

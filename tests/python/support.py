@@ -34,6 +34,8 @@ COUNTERS = [
 
 
 DEBUG_KEYS = os.environ.get("VAST_DEBUG", "").split(",")
+IS_EMULATED = "emulated" in vast.Device.get_default().get_name()
+SHARES_MEMORY = "discrete" not in DEBUG_KEYS and "cuda" not in str(vast.Device.get_default())
 CACHES = vast.Device.open("cpu").get_allocator().get_limit() > 0
 needs_cache = pytest.mark.skipif(not CACHES, reason="caching is turned off")
 

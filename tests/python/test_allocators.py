@@ -123,6 +123,7 @@ def test_memory_that_another_queue_still_fills_is_not_overwritten(device, pooled
         assert not np.asarray(zeros).any()
 
 
+@pytest.mark.shares
 def test_foreign_memory_is_shared_and_released_once():
     host, released = np.arange(4, dtype=np.int32), []
     for device in (None, vast.Device.get_default()):

@@ -5,7 +5,7 @@ from support import assert_same, counting, run_python
 
 import vast
 
-pytestmark = pytest.mark.opencl
+pytestmark = pytest.mark.kernels
 
 FILL = "__kernel void fill (__global int *z) { z[get_global_id (0)] = VALUE; }\n"
 
@@ -17,7 +17,7 @@ def fill(operation):
 
 
 @pytest.mark.parametrize("start", [0, 1, 32, 33])
-@pytest.mark.parametrize("place", ["opencl", "cpu", "shared"])
+@pytest.mark.parametrize("place", [None, "cpu", pytest.param("shared", marks=pytest.mark.shares)])
 def test_a_plain_kernel_keeps_within_a_slice(start, place, mode):
     host, expected = ramp(99), ramp(99)
     y = vast.asarray(host, copy=False) if place == "shared" else vast.asarray(host, device=place)
@@ -28,6 +28,7 @@ def test_a_plain_kernel_keeps_within_a_slice(start, place, mode):
     assert_same(y, expected)
 
 
+@pytest.mark.opencl
 def test_a_pointer_to_vectors_is_aligned_and_counted_in_vectors():
     x = vast.asarray(ramp(20))
     kernel("__kernel void twice (__global float8 *x) { x[get_global_id (0)] *= 2; }")(x[1:17])
@@ -152,7 +153,7 @@ def test_a_build_error_has_the_users_file_and_line(tmp_path):
     (tmp_path / "mine.h").write_text("\nint broken = ;\n")
     (tmp_path / "mine.cl").write_text(f'{HEADER}#include "mine.h"\n\n{FILL}')
     operation = vast.ClOperation.new_from_file(None, tmp_path / "mine.cl", "fill")
-    with pytest.raises(RuntimeError, match=r"(?s)kernel 'fill': .*mine\.h:2:.*mine\.cl:4:.*VALUE"):
+    with pytest.raises(RuntimeError, match=r"(?s)kernel 'fill': .*mine\.h\W2\W.*mine\.cl\W4\W.*VALUE"):
         operation.build()
     (tmp_path / "mine.h").write_text("#define VALUE 7\n")
     assert fill(operation) == 7
@@ -176,7 +177,7 @@ def test_a_bad_kernel_is_named(properties, error, message):
 def test_a_missing_file_and_the_cpu_device_are_named(tmp_path):
     with pytest.raises(FileNotFoundError, match=r"absent\.cl"):
         vast.ClOperation.new_from_file(None, tmp_path / "absent.cl", "k").build()
-    with pytest.raises(RuntimeError, match="needs an OpenCL device"):
+    with pytest.raises(RuntimeError, match="needs an OpenCL or CUDA device"):
         kernel(AXPY, device=vast.Device.open("cpu")).build()
 
 

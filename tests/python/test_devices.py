@@ -17,7 +17,8 @@ RANDOM_PROGRAMS = """
 
 
 def test_a_spec_opens_the_same_object_each_time():
-    assert vast.Device.open("opencl") is vast.Device.open("opencl:0") is vast.Device.list()[0]
+    assert vast.Device.open("opencl") is vast.Device.open("opencl:0")
+    assert vast.Device.open("opencl") in vast.Device.list()
     with pytest.raises(RuntimeError, match="no device 'opencl:99'"):
         vast.Device.open("opencl:99")
 
@@ -96,6 +97,7 @@ def test_arrays_of_two_devices_mix_only_after_a_move():
     assert run_python(program, POCL_DEVICES="pthread pthread", VAST_DEVICE="opencl:1") == "[2. 2.]"
 
 
+@pytest.mark.shares
 def test_without_a_driver_the_default_is_cpu_and_opencl_says_why(tmp_path):
     program = """
         import pytest

@@ -5,6 +5,13 @@ import re
 import pytest
 from support import ROOT, run_command
 
+MARKS = {
+    "ClOperation": pytest.mark.kernels,
+    "CudaOperation": pytest.mark.cuda,
+    "pyopencl": pytest.mark.opencl,
+    "copy=False": pytest.mark.shares,
+}
+
 
 def find_snippets(language):
     for page in [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]:
@@ -12,7 +19,7 @@ def find_snippets(language):
             rf"^```{language}\n(.*?)^```", page.read_text(), re.DOTALL | re.MULTILINE
         )
         for number, snippet in enumerate(snippets):
-            marks = [pytest.mark.opencl] if re.search("ClOperation|pyopencl", snippet) else []
+            marks = [mark for pattern, mark in MARKS.items() if re.search(pattern, snippet)]
             yield pytest.param(snippet, marks=marks, id=f"{page.stem}-{number}")
 
 

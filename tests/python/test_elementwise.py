@@ -140,7 +140,10 @@ def test_transcendental_functions_are_within_a_few_units_in_the_last_place(dtype
         for name, exact in functions(np, *pairs.astype(np.longdouble)).items():
             # A sum of logarithms cancels, so its error is absolute.
             floor = info.eps if name == "logaddexp" else info.tiny
-            assert_same(actual[name], exact.astype(dtype), name, rtol=16 * info.eps, atol=2 * floor)
+            # One unit beyond the largest number is infinity, which CUDA's hypot may give for it.
+            bound = info.max if name == "hypot" else np.inf
+            both = [np.minimum(np.asarray(x, dtype), bound) for x in (actual[name], exact)]
+            assert_same(*both, name, rtol=16 * info.eps, atol=2 * floor)
 
 
 def vast_dtype(name, *operands):

@@ -6,6 +6,8 @@ import numpy as np
 import pytest
 from support import HILLSHADE, ROOT, TERRAIN, assert_same, run_command, shade_terrain
 
+import vast
+
 EXAMPLES = ROOT / "examples"
 KERNELS = EXAMPLES / "kernels"
 FLAGS = "$(pkg-config --cflags --libs vast-1.0)"
@@ -83,3 +85,10 @@ def test_a_kernel_in_vala_runs(oclgrind):
     ]
     succeed("valac", *options, "--basedir", KERNELS, "--directory", ".", KERNELS / "collatz.vala")
     assert_prints_on_each_driver([sys.executable, "-c", RUN_COLLATZ], "[  0   1  16 111]", oclgrind)
+
+
+def test_a_users_library_computes_on_each_device():
+    spec = str(vast.Device.get_default())
+    name = {"cpu": "a C loop", "opencl:0": "an OpenCL kernel", "cuda:0": "a CUDA kernel"}[spec]
+    lines = succeed(sys.executable, EXAMPLES / "algo/main.py", spec).splitlines()
+    assert lines == [f"I am {name}.", str(2 * np.arange(10, dtype=np.float32))]

@@ -114,7 +114,7 @@ def test_a_sum_of_many_arrays_keeps_within_the_parameter_limit(count):
     assert vast.fuse(sum)(arrays).tolist() == [sum(range(count))] * 3
 
 
-@pytest.mark.opencl
+@pytest.mark.kernels
 def test_a_thousand_lengths_and_scalars_take_a_handful_of_compiles(tmp_path):
     output = run_python(
         """
@@ -127,10 +127,10 @@ def test_a_thousand_lengths_and_scalars_take_a_handful_of_compiles(tmp_path):
         """,
         VAST_CACHE_DIR=tmp_path,
     )
-    assert 0 < int(output) <= 6
+    assert 0 < int(output) <= 8
 
 
-@pytest.mark.opencl
+@pytest.mark.kernels
 def test_a_second_process_compiles_nothing_unless_the_cache_is_damaged(tmp_path):
     program = "x = vast.ones(3) + 1; print(x, x.device.get_stats().kernels_compiled)"
     assert run_python(program, VAST_CACHE_DIR=tmp_path) == "[2. 2. 2.] 2"

@@ -44,7 +44,7 @@ def test_one_executor_takes_any_size_and_strides():
     executor = record(lambda x: x[1:] - vast.mean(x), [None])
     for host in (np.arange(4), np.arange(9), np.arange(8)[::-2]):
         x = host.astype(np.float32)
-        assert_same(run(executor, vast.asarray(x, copy=False)), x[1:] - x.mean())
+        assert_same(run(executor, vast.asarray(x[::-1])[::-1]), x[1:] - x.mean())
 
 
 def test_a_held_output_is_never_overwritten():
@@ -61,7 +61,7 @@ def test_writes_reach_the_input_and_a_returned_view_shares_it(device):
     assert y.get_mem_ref() is x.get_mem_ref()
 
 
-@pytest.mark.opencl
+@pytest.mark.kernels
 def test_host_inputs_that_overlap_are_staged_together():
     def chase(a, b):
         a += 1
@@ -170,6 +170,7 @@ def test_a_run_that_is_refused_writes_nothing():
     assert x.tolist() == [1, 2]
 
 
+@pytest.mark.shares
 def test_a_host_input_that_shares_a_device_inputs_memory_sees_its_writes():
     def chase(a, b):
         a += 1

@@ -1,17 +1,10 @@
 """The grid schedule. The whole suite also runs with it; these tests hold each of its forms."""
 
-import os
-
 import pytest
-from grid_cases import CASES, FORMS, check, make_inputs
-from support import assert_same, record, run_python
+from grid_cases import CASES, check, make_inputs
+from support import assert_same, run_python
 
 import vast
-
-needs_grid = pytest.mark.skipif(
-    os.environ.get("VAST_SCHEDULE") != "grid" and os.environ.get("VAST_DEVICE") != "cuda",
-    reason="the default device has another schedule",
-)
 
 
 @pytest.mark.parametrize("name", CASES)
@@ -19,16 +12,19 @@ def test_a_program_matches_numpy(name):
     check(name)
 
 
-@needs_grid
 @pytest.mark.opencl
-@pytest.mark.parametrize("name", CASES)
-def test_a_program_takes_the_form_that_suits_it(name):
-    function, shapes, dtype, forms = CASES[name]
-    source = record(lambda *xs: function(vast, *xs), *shapes, dtype=dtype).explain_source()
-    assert {form for form in FORMS if form in source} == forms
+def test_each_program_takes_the_form_that_suits_it():
+    """The form depends on the number of cores, so that is fixed."""
+    program = """
+        from grid_cases import CASES, FORMS
+        from support import record
+        for name, (function, shapes, dtype, forms) in CASES.items():
+            source = record(lambda *xs: function(vast, *xs), *shapes, dtype=dtype).explain_source()
+            assert {form for form in FORMS if form in source} == forms, name
+        """
+    run_python(program, VAST_SCHEDULE="grid", POCL_MAX_PTHREAD_COUNT=2)
 
 
-@needs_grid
 def test_vectors_are_not_assumed_to_be_aligned():
     host = make_inputs("ragged")[0]
     x = vast.asarray(host)
@@ -39,7 +35,6 @@ def test_vectors_are_not_assumed_to_be_aligned():
     assert_same(x, host)
 
 
-@needs_grid
 @pytest.mark.parametrize("part", range(2))
 def test_no_form_races_or_overruns(oclgrind, part):
     program = f"""
@@ -48,7 +43,7 @@ def test_no_form_races_or_overruns(oclgrind, part):
             check(name)
         print(vast.Device.get_default().get_name())
         """
-    assert "Oclgrind" in run_python(program, **oclgrind)
+    assert "Oclgrind" in run_python(program, VAST_SCHEDULE="grid", **oclgrind)
 
 
 @pytest.mark.opencl

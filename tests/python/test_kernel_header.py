@@ -10,7 +10,7 @@ from support import DTYPES, assert_same, counting
 
 import vast
 
-pytestmark = pytest.mark.opencl
+pytestmark = pytest.mark.kernels
 
 
 @pytest.mark.parametrize("n", [1024, 1, 0, 1_000_003])

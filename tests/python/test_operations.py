@@ -125,7 +125,7 @@ def test_an_exception_in_an_override_reaches_the_caller(mode):
             mode(operation)()
 
 
-@pytest.mark.opencl
+@pytest.mark.kernels
 def test_a_subclass_chains_up_and_gets_the_kernels_errors(mode):
     class Add(vast.ClOperation):
         def do_invokev(self, arrays):
@@ -138,7 +138,7 @@ def test_a_subclass_chains_up_and_gets_the_kernels_errors(mode):
         add(vast.empty(3), y)
 
 
-@pytest.mark.opencl
+@pytest.mark.kernels
 def test_an_executor_uploads_a_host_input_once_for_all_its_kernels():
     axpy = kernel(AXPY)
 
@@ -162,7 +162,7 @@ def list_edges(executor):
     }
 
 
-@pytest.mark.opencl
+@pytest.mark.kernels
 def test_independent_steps_have_no_edge_and_their_own_lanes():
     copy = kernel(COPY)
 
@@ -179,7 +179,7 @@ def test_independent_steps_have_no_edge_and_their_own_lanes():
     assert len(re.findall("follows", executor.explain())) == 1
 
 
-@pytest.mark.opencl
+@pytest.mark.kernels
 def test_reusing_memory_adds_no_edge():
     copy = kernel(COPY)
 
@@ -193,7 +193,7 @@ def test_reusing_memory_adds_no_edge():
     assert list_edges(record(compute, (2, 9), (2, 9))) == {(1, 2), (3, 4)}
 
 
-@pytest.mark.opencl
+@pytest.mark.kernels
 def test_many_writes_to_one_buffer_keep_their_order():
     axpy = kernel(AXPY)
 
@@ -211,7 +211,7 @@ def test_many_writes_to_one_buffer_keep_their_order():
     assert_same(z, expected)
 
 
-@pytest.mark.opencl
+@pytest.mark.kernels
 def test_a_graph_with_kernels_saves_with_their_includes_and_sizes(tmp_path):
     (tmp_path / "axpy.h").write_text(AXPY)
     (tmp_path / "main.cl").write_text('#include <cl/vast.h>\n#include "axpy.h"\n')
@@ -263,5 +263,5 @@ def test_on_cpu_a_host_operation_runs_and_a_kernel_is_refused():
     x, z = (vast.asarray(ramp(3) * k, device="cpu") for k in (1, 0))
     vast.fuse(HostCopy())(x, z)
     assert_same(z, ramp(3))
-    with pytest.raises(RuntimeError, match="needs an OpenCL device"):
+    with pytest.raises(RuntimeError, match="needs an OpenCL or CUDA device"):
         vast.fuse(kernel(COPY))(x, z)

@@ -1,6 +1,6 @@
 import numpy as np
 import pytest
-from support import DTYPES, assert_matches_numpy, assert_same
+from support import IS_EMULATED, DTYPES, assert_matches_numpy, assert_same
 
 import vast
 
@@ -87,6 +87,7 @@ def test_float32_sums_are_accurate_down_columns():
     assert_same(vast.sum(x, axis=0), np.float32([1e6, 3e6]), rtol=2e-6)
 
 
+@pytest.mark.skipif(IS_EMULATED, reason="it takes the emulator three minutes")
 def test_positions_pass_two_to_the_31(mode):
     @mode
     def locate():

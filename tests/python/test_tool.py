@@ -49,7 +49,7 @@ def test_the_main_job_shades_real_terrain(has_driver, tmp_path):
         "shade=a.npy",
         **({} if has_driver else {"OCL_ICD_VENDORS": tmp_path}),
     )
-    assert re.match(r"device: (opencl:0|cpu) \(.+\)\nkernels: 3\ntime: [\d.]+ ms", output)
+    assert re.match(r"device: (opencl:0|cuda:0|cpu) \(.+\)\nkernels: 3\ntime: [\d.]+ ms", output)
     assert_same(np.load("a.npy"), shade_terrain(), atol=1e-6)
     assert np.abs(read_png("a.png") - 255 * shade_terrain()).max() < 0.501
 

@@ -55,7 +55,7 @@ def test_futures_work_under_plain_asyncio_and_keep_their_order():
     assert asyncio.run(main()) == [2, 4, 6]
 
 
-@pytest.mark.opencl
+@pytest.mark.kernels
 def test_a_future_raises_what_the_call_does():
     class Failing(vast.Operation):
         def do_invokev(self, arrays):
@@ -147,6 +147,7 @@ def test_waiting_for_a_queue_includes_calls_still_on_a_worker(wait):
     assert growth.launches == 1
 
 
+@pytest.mark.shares
 def test_another_wrapper_of_the_same_host_memory_follows_an_asynchronous_write():
     gate, host = Gate(), ramp(3)
     first, second = (vast.asarray(host, copy=False) for _ in range(2))
@@ -178,7 +179,7 @@ def test_an_asynchronous_call_cannot_be_recorded():
     asyncio.run(main())
 
 
-@pytest.mark.opencl
+@pytest.mark.kernels
 def test_ctrl_c_interrupts_each_kind_of_wait():
     """The kernel would run for days, so the program leaves without waiting for it."""
     program = f"""
@@ -201,14 +202,14 @@ def test_ctrl_c_interrupts_each_kind_of_wait():
     assert run_python(program).split() == ["interrupted"] * 4
 
 
-@pytest.mark.opencl
+@pytest.mark.kernels
 def test_exit_during_the_first_compile_is_clean(tmp_path):
     program = """
         import time
         from support import record
         executor = record(vast.sin, [None], dtype="float64")
         for _ in range(20):
-            executor.set_input("x0", vast.asarray(np.ones(99), copy=False))
+            executor.set_input("x0", vast.asarray(np.ones(99), device="cpu"))
             executor.run_async(None, lambda *_: None)
         time.sleep(0.05)
         print("leaving")

@@ -283,6 +283,22 @@ vast_array_get_device (VastArray *self)
 }
 
 /**
+ * vast_array_is_contiguous:
+ * @self: an array
+ *
+ * Checks whether the elements lie in row-major order, with no gaps.
+ *
+ * Returns: whether they do
+ */
+gboolean
+vast_array_is_contiguous (VastArray *self)
+{
+  g_return_val_if_fail (VAST_IS_ARRAY (self), FALSE);
+
+  return self->kind != VAST_ARRAY_SYMBOLIC && vast_layout_is_contiguous (&self->layout);
+}
+
+/**
  * vast_array_is_read_only:
  * @self: an array
  *

@@ -35,6 +35,7 @@ VAST_API gint64 *vast_array_get_strides (VastArray *self, gsize *rank);
 VAST_API gint64 vast_array_get_offset (VastArray *self);
 VAST_API VastMemRef *vast_array_get_mem_ref (VastArray *self);
 VAST_API VastDevice *vast_array_get_device (VastArray *self);
+VAST_API gboolean vast_array_is_contiguous (VastArray *self);
 VAST_API gboolean vast_array_is_read_only (VastArray *self);
 VAST_API gboolean vast_array_is_symbolic (VastArray *self);
 

@@ -88,6 +88,16 @@ measure_spread (const Grid *self, VastAxisSet axes)
 }
 
 static gboolean
+is_dense_along (const Grid *self, VastAxisSet axes)
+{
+  for (guint i = 0; i < self->accesses->len; i++)
+    VAST_FOR_EACH_AXIS (axis, axes)
+      if (ABS (((const VastAccess *) self->accesses->pdata[i])->strides[axis]) > 1)
+        return FALSE;
+  return TRUE;
+}
+
+static gboolean
 prefers_teams (const Grid *self, VastAxisSet shared)
 {
   gint64 n_rows = vast_kernel_count (self->kernel, self->parallel_axes);
@@ -97,6 +107,8 @@ prefers_teams (const Grid *self, VastAxisSet shared)
     return TRUE;
   if (find_longest (self, shared) <= SHORT_AXIS && !has_few_rows)
     return FALSE;
+  if (n_rows < self->target->n_workers && is_dense_along (self, shared))
+    return TRUE;
   if (measure_spread (self, shared)
       < measure_spread (self, VAST_AXIS (vast_axis_set_last (self->parallel_axes))))
     return TRUE;
@@ -250,7 +262,8 @@ choose_split (const Grid *self, gint64 n_rows)
 
   gint64 n_parts = MIN (n_wanted / team_size / n_rows, count_steps (self, best));
 
-  if (n_parts < 2)
+  /* Half a device is not worth another launch. */
+  if (n_parts <= 2)
     return;
   schedule->split_axis = best;
   schedule->n_parts = n_parts;

@@ -24,6 +24,23 @@ clear_entry (gpointer data)
   g_string_free (entry->notes, TRUE);
 }
 
+/* One in a namespace is mangled as _ZN, each part after its length, and E. */
+static gchar *
+demangle (const gchar *symbol)
+{
+  const gchar *last = symbol;
+  gsize length = strlen (symbol);
+
+  if (g_str_has_prefix (symbol, "_ZN"))
+    for (gchar *part = (gchar *) symbol + strlen ("_ZN"); g_ascii_isdigit (*part); part += length)
+      {
+        length = g_ascii_strtoull (part, &part, 10);
+        length = MIN (length, strlen (part));
+        last = part;
+      }
+  return g_strndup (last, length);
+}
+
 /* All arrays that are `extern __shared__` are the same memory, so the first one stands for them. */
 static void
 note_dynamic_memory (Entry *entry, const gchar *ptx, const gchar *body)
@@ -40,7 +57,9 @@ note_dynamic_memory (Entry *entry, const gchar *ptx, const gchar *body)
 
       if (!g_str_equal (name, OWN_MEMORY) && g_regex_match_simple (use, body, G_REGEX_RAW, 0))
         {
-          g_string_append_printf (entry->notes, "dynamic %s\n", name);
+          g_autofree gchar *plain = demangle (name);
+
+          g_string_append_printf (entry->notes, "dynamic %s\n", plain);
           return;
         }
     }
