@@ -107,7 +107,7 @@ prefers_teams (const Grid *self, VastAxisSet shared)
     return TRUE;
   if (find_longest (self, shared) <= SHORT_AXIS && !has_few_rows)
     return FALSE;
-  if (n_rows < self->target->n_workers && is_dense_along (self, shared))
+  if (n_rows <= self->target->n_workers && is_dense_along (self, shared))
     return TRUE;
   if (measure_spread (self, shared)
       < measure_spread (self, VAST_AXIS (vast_axis_set_last (self->parallel_axes))))
@@ -262,7 +262,7 @@ choose_split (const Grid *self, gint64 n_rows)
 
   gint64 n_parts = MIN (n_wanted / team_size / n_rows, count_steps (self, best));
 
-  /* Half a device is not worth another launch. */
+  /* Filling a device that is half full is not worth another launch. */
   if (n_parts <= 2)
     return;
   schedule->split_axis = best;
