@@ -80,3 +80,23 @@ pad_T (T value, T filler, int lanes)
     return value;
   return (T) (LANES) < (T) ((S) lanes) ? value : filler;
 }
+
+/* Neighbouring places, as a shifted or padded array mostly has, are one load. */
+static inline T
+pick_T (__global const S *from, long stride, longW offsets, int lanes)
+{
+  const longW steps = offsets + (longW) (LANES) * stride;
+  long places[W];
+  S items[W];
+  vstoreW (steps, 0, places);
+  long gaps = lanes - W;
+#pragma unroll
+  for (int lane = 0; lane < W; lane++)
+    gaps |= places[lane] - places[0] - lane;
+  if (gaps == 0)
+    return vloadW (0, from + places[0]);
+#pragma unroll
+  for (int lane = 0; lane < W; lane++)
+    items[lane] = from[lane < lanes ? places[lane] : places[0]];
+  return vloadW (0, items);
+}

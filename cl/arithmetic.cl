@@ -123,3 +123,32 @@ log_add_exp_T (T a, T b)
   const T distance = a == b ? (T) 0 : fabs (a - b);
   return (a > b ? a : b) + log1p (exp (-distance));
 }
+
+/* One round of Threefry, whose second word must be cut to 32 bits before it is rotated. */
+static inline T
+mix_words_T (T first, T second, int rotation)
+{
+  const T word = second & (T) 0xffffffffu;
+  return (word << rotation | word >> (32 - rotation)) ^ first;
+}
+
+/* Threefry-2x32 with 20 rounds, of Salmon, Moraes, Dror and Shaw (2011). The first word of the counter, of the
+ * key and of the result is the low half. */
+static inline T
+threefry_T (T a, T b)
+{
+  T key = b, next = b >> 32, last = b ^ b >> 32 ^ (T) 0x1bd11bdau;
+  T x = a + key, y = (a >> 32) + next;
+#pragma unroll
+  for (int group = 1; group <= 5; group++)
+    {
+      const T first = key;
+      x += y, y = mix_words_T (x, y, group % 2 ? 13 : 17);
+      x += y, y = mix_words_T (x, y, group % 2 ? 15 : 29);
+      x += y, y = mix_words_T (x, y, group % 2 ? 26 : 16);
+      x += y, y = mix_words_T (x, y, group % 2 ? 6 : 24);
+      key = next, next = last, last = first;
+      x += key, y += next + (T) group;
+    }
+  return (x & (T) 0xffffffffu) | y << 32;
+}

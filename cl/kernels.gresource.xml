@@ -6,6 +6,7 @@
     <file>workarounds.cl</file>
     <file>arithmetic.cl</file>
     <file>grid.cl</file>
+    <file>procedures.cl</file>
     <file>notes.cuh</file>
     <file>opencl.cuh</file>
     <file>vast.h</file>

@@ -1,6 +1,6 @@
-"""Writes the loops of the cpu back end: one for each primitive and dtype, and for each cast.
+"""Writes the loops of the cpu back end: one for each primitive, cast or procedure, and dtype.
 
-Usage: generate_loops.py primitives.def arithmetic.cl SOURCE
+Usage: generate_loops.py primitives.def internal.def arithmetic.cl procedures.cl SOURCE
 """
 
 import re
@@ -11,9 +11,16 @@ from typing import NamedTuple
 
 ROW = re.compile(r"^PRIMITIVE \((\w+), \w+, \d, (\w+), \d+, (.*)\)$", re.MULTILINE)
 TEMPLATE = re.compile(r"^static [^\n]*\n(\w+_T) .*?^}\n", re.MULTILINE | re.DOTALL)
+PROCEDURE = re.compile(r"^(\w+)_T \(long item, ([^)]*)\)", re.MULTILINE)
 REDUCING = ["ADD", "MAXIMUM", "MINIMUM", "MULTIPLY"]
 # Templates that only work round a driver.
-PLAIN = {"sine_T": "sin", "cosine_T": "cos", "tangent_T": "tan", "power_T": "pow", "modulo_T": "fmod"}
+PLAIN = {
+    "sine_T": "sin",
+    "cosine_T": "cos",
+    "tangent_T": "tan",
+    "power_T": "pow",
+    "modulo_T": "fmod",
+}
 
 
 class DType(NamedTuple):
@@ -76,6 +83,14 @@ class Writer:
             self.add("CONDENSE", f"condense{index}", dtype.type, expression)
             self.add("FOLD", f"fold{index}", dtype.type, expression)
 
+    def add_procedure(self, name: str, parameters: str, dtype: DType) -> None:
+        n_buffers = parameters.count("*")
+        buffers = [f"(gpointer) origins[{i}]" for i in range(n_buffers)]
+        numbers = [f"numbers[{i}]" for i in range(parameters.count(",") + 1 - n_buffers)]
+        call = self.expand(f"{name}_T (item, {', '.join(buffers + numbers)})", dtype)
+        entry = f"procedures[VAST_PROCEDURE_{name.upper()}][VAST_DTYPE_{dtype.name}]"
+        self.add("PROCEDURE", entry, call)
+
     def add_cast(self, source: DType, target: DType) -> None:
         index = f"[VAST_DTYPE_{source.name}][VAST_DTYPE_{target.name}]"
         types = (target.type, source.type, source.type)
@@ -93,18 +108,23 @@ def describe_cast(source: DType, target: DType) -> str:
     return "(int64_t) a" if target.name in ("UINT32", "INT64") else "(int32_t) a"
 
 
-def list_lines(table: str, arithmetic: str) -> Iterator[str]:
-    writer = Writer({match[1]: match[0] for match in TEMPLATE.finditer(arithmetic)})
+def list_lines(table: str, templates: str) -> Iterator[str]:
+    templates = templates.replace("#pragma unroll", "#pragma GCC unroll 16").replace(
+        "__global ", ""
+    )
+    writer = Writer({match[1]: match[0] for match in TEMPLATE.finditer(templates)})
     for name, rule, columns in ROW.findall(table):
         expressions = re.findall(r'NULL|"([^"]*)"', columns)
         for dtype in DTYPES:
-            if expressions[dtype.column]:
+            if expressions[dtype.column] and (rule != "WORDS" or dtype.name == "UINT64"):
                 writer.add_primitive(name, rule, dtype, expressions[dtype.column])
     for source in DTYPES:
         for target in DTYPES:
             writer.add_cast(source, target)
+        for name, parameters in PROCEDURE.findall(templates):
+            writer.add_procedure(name, parameters, source)
 
-    yield "/* Generated from vast/core/primitives.def and cl/arithmetic.cl. */\n"
+    yield "/* Generated from the tables in vast/core and the templates in cl. */\n"
     yield '#include "vast/backends/cpu/loop-forms-private.h"\n'
     yield from writer.definitions
     yield "\nconst VastLoops LOOPS = {"
@@ -113,8 +133,9 @@ def list_lines(table: str, arithmetic: str) -> Iterator[str]:
 
 
 def main() -> None:
-    table, arithmetic, source = map(Path, sys.argv[1:])
-    lines = list_lines(table.read_text(encoding="utf-8"), arithmetic.read_text(encoding="utf-8"))
+    *inputs, source = map(Path, sys.argv[1:])
+    texts = [path.read_text(encoding="utf-8") for path in inputs]
+    lines = list_lines("".join(texts[:2]), "".join(texts[2:]))
     source.write_text("\n".join(lines), encoding="utf-8")
 
 

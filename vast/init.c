@@ -11,7 +11,21 @@ const VastBackend *const vast_backends[] = {
 };
 
 const VastRoutine *const vast_routine_tables[] = {
-  vast_primitive_routines,  vast_view_routines,       vast_reduction_routines,
-  vast_assignment_routines, vast_conversion_routines, vast_creation_routines,
-  vast_range_routines,      vast_clip_routines,       NULL,
+  vast_primitive_routines,
+  vast_view_routines,
+  vast_reduction_routines,
+  vast_assignment_routines,
+  vast_conversion_routines,
+  vast_creation_routines,
+  vast_range_routines,
+  vast_clip_routines,
+  vast_joining_routines,
+  vast_rearranging_routines,
+  vast_selection_routines,
+  vast_scan_routines,
+  vast_sorting_routines,
+  vast_product_routines,
+  vast_random_routines,
+  vast_histogram_routines,
+  NULL,
 };

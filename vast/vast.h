@@ -32,8 +32,17 @@
 #include <vast/routines/conversion.h>
 #include <vast/routines/creation.h>
 #include <vast/routines/elementwise.h>
+#include <vast/routines/histograms.h>
+#include <vast/routines/indexing.h>
+#include <vast/routines/joining.h>
 #include <vast/routines/lookup.h>
+#include <vast/routines/products.h>
+#include <vast/routines/random.h>
 #include <vast/routines/ranges.h>
+#include <vast/routines/rearranging.h>
+#include <vast/routines/scans.h>
+#include <vast/routines/sets.h>
+#include <vast/routines/sorting.h>
 #include <vast/routines/statistics.h>
 #include <vast/routines/views.h>
 #include <vast/types.h>

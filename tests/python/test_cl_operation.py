@@ -153,7 +153,9 @@ def test_a_build_error_has_the_users_file_and_line(tmp_path):
     (tmp_path / "mine.h").write_text("\nint broken = ;\n")
     (tmp_path / "mine.cl").write_text(f'{HEADER}#include "mine.h"\n\n{FILL}')
     operation = vast.ClOperation.new_from_file(None, tmp_path / "mine.cl", "fill")
-    with pytest.raises(RuntimeError, match=r"(?s)kernel 'fill': .*mine\.h\W2\W.*mine\.cl\W4\W.*VALUE"):
+    with pytest.raises(
+        RuntimeError, match=r"(?s)kernel 'fill': .*mine\.h\W2\W.*mine\.cl\W4\W.*VALUE"
+    ):
         operation.build()
     (tmp_path / "mine.h").write_text("#define VALUE 7\n")
     assert fill(operation) == 7

@@ -125,7 +125,9 @@ def test_a_forked_child_computes_with_threads_of_its_own():
 
 
 def test_a_kernel_of_opencl_is_refused_by_name():
-    with pytest.raises(RuntimeError, match="needs an OpenCL or CUDA device, since cpu has no compiler"):
+    with pytest.raises(
+        RuntimeError, match="needs an OpenCL or CUDA device, since cpu has no compiler"
+    ):
         vast.ClOperation(source="__kernel void k (__global int *x) {}")(
             vast.empty(1, dtype="int32")
         )

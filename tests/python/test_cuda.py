@@ -6,7 +6,16 @@ import sys
 
 import numpy as np
 import pytest
-from support import HILLSHADE, IS_EMULATED, ROOT, TERRAIN, assert_same, run_command, run_python, shade_terrain
+from support import (
+    HILLSHADE,
+    IS_EMULATED,
+    ROOT,
+    TERRAIN,
+    assert_same,
+    run_command,
+    run_python,
+    shade_terrain,
+)
 
 import vast
 

@@ -150,10 +150,22 @@ def test_what_cannot_be_shared_is_named(library):
         mapped = vast.ones(1)
         stack.view = stack.enter_context(mapped.mapped())
         for call, error, cause in [
-            (lambda: vast.asarray(Described(host.ctypes.data, shape=(4,))), ValueError, "not one of"),
+            (
+                lambda: vast.asarray(Described(host.ctypes.data, shape=(4,))),
+                ValueError,
+                "not one of",
+            ),
             (lambda: vast.asarray(Described(address, shape=(4,), mask=host)), TypeError, "mask"),
-            (lambda: vast.asarray(Described(address, shape=(4,), stream=0)), ValueError, "no stream"),
-            (lambda: vast.asarray(Described(address, True, shape=(4,))).assign(mapped), ValueError, "read-only"),
+            (
+                lambda: vast.asarray(Described(address, shape=(4,), stream=0)),
+                ValueError,
+                "no stream",
+            ),
+            (
+                lambda: vast.asarray(Described(address, True, shape=(4,))).assign(mapped),
+                ValueError,
+                "read-only",
+            ),
             (lambda: mapped.__dlpack__(stream=0), ValueError, "no stream"),
             (mapped.__dlpack__, BufferError, "is mapped"),
         ]:

@@ -8,7 +8,7 @@ import weakref
 import numpy as np
 import pytest
 from gi.repository import GLib, Vast
-from support import SHARES_MEMORY, DTYPES, assert_same, counting
+from support import DTYPES, SHARES_MEMORY, assert_same, counting
 
 import vast
 

@@ -1,6 +1,6 @@
 import numpy as np
 import pytest
-from support import IS_EMULATED, DTYPES, assert_matches_numpy, assert_same
+from support import DTYPES, IS_EMULATED, assert_matches_numpy, assert_same
 
 import vast
 

@@ -119,6 +119,21 @@ vast_array_new_double (gdouble value)
   return vast_array_new_weak (VAST_REAL (value));
 }
 
+/**
+ * vast_array_new_complex:
+ * @real: the real part
+ * @imaginary: the imaginary part
+ *
+ * Creates a weak scalar, which promotes like a Python `complex`.
+ *
+ * Returns: (transfer full): the scalar
+ */
+VastArray *
+vast_array_new_complex (gdouble real, gdouble imaginary)
+{
+  return vast_array_new_weak (VAST_COMPLEX (real, imaginary));
+}
+
 gboolean
 vast_array_check (VastArray *self, GError **error)
 {
@@ -137,8 +152,9 @@ vast_array_check_concrete (VastArray *self, GError **error)
   if (self->kind == VAST_ARRAY_SYMBOLIC)
     return vast_fail (
         error, VAST_ERROR_TYPE,
-        "a symbolic array has no values; while a graph is being recorded, every routine and index "
-        "gives one, also of a concrete array");
+        "a symbolic array has no values, so a branch on one or a shape that depends on one cannot "
+        "be "
+        "recorded in a graph; there every routine and index gives one, also of a concrete array");
   if (self->kind == VAST_ARRAY_WEAK)
     return vast_fail (error, VAST_ERROR_TYPE, "a weak scalar has no memory; asarray gives it some");
   return vast_mem_ref_check (self->mem_ref, error);

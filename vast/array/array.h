@@ -26,6 +26,7 @@ VAST_API VastArray *vast_array_new_boolean (gboolean value);
 VAST_API VastArray *vast_array_new_int (gint64 value);
 VAST_API VastArray *vast_array_new_uint (guint64 value);
 VAST_API VastArray *vast_array_new_double (gdouble value);
+VAST_API VastArray *vast_array_new_complex (gdouble real, gdouble imaginary);
 
 VAST_API VastDType vast_array_get_dtype (VastArray *self);
 VAST_API gint vast_array_get_rank (VastArray *self);
@@ -42,6 +43,8 @@ VAST_API gboolean vast_array_is_symbolic (VastArray *self);
 VAST_API GBytes *vast_array_map (VastArray *self, VastMapFlags flags, GError **error);
 VAST_API GBytes *vast_array_to_bytes (VastArray *self, GError **error);
 VAST_API gboolean vast_array_to_double (VastArray *self, gdouble *value, GError **error);
+VAST_API gboolean vast_array_to_complex (VastArray *self, gdouble *real, gdouble *imaginary,
+                                         GError **error);
 VAST_API gboolean vast_array_to_int (VastArray *self, gint64 *value, GError **error);
 VAST_API gchar *vast_array_to_string (VastArray *self, GError **error);
 VAST_API gchar *vast_array_describe (VastArray *self, GError **error);

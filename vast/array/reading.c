@@ -104,16 +104,16 @@ vast_array_to_bytes (VastArray *self, GError **error)
 static gboolean
 read_item (VastArray *self, VastScalar *item, GError **error)
 {
-  guint64 element = 0;
+  guint8 element[VAST_MAX_ITEM_SIZE] = { 0 };
 
   if (!check_readable (self, error))
     return FALSE;
   if (vast_array_get_size (self) != 1)
     return vast_fail (error, VAST_ERROR_VALUE, "an array of shape %s is not one number",
                       VAST_SHAPE_TEXT (&self->layout));
-  if (!read_elements (self, &element, vast_dtype_get_size (self->dtype), error))
+  if (!read_elements (self, element, vast_dtype_get_size (self->dtype), error))
     return FALSE;
-  *item = vast_scalar_read (self->dtype, &element);
+  *item = vast_scalar_read (self->dtype, element);
   return TRUE;
 }
 
@@ -132,9 +132,32 @@ vast_array_to_double (VastArray *self, gdouble *value, GError **error)
 {
   VastScalar item;
 
-  if (!read_item (self, &item, error))
+  if (!read_item (self, &item, error) || !vast_scalar_check_fits (item, VAST_DTYPE_FLOAT64, error))
     return FALSE;
   *value = vast_scalar_to_double (item);
+  return TRUE;
+}
+
+/**
+ * vast_array_to_complex:
+ * @self: an array of one element
+ * @real: (out): the real part of the element
+ * @imaginary: (out): its imaginary part
+ * @error: return location for an error
+ *
+ * Reads the only element of an array, of any dtype.
+ *
+ * Returns: whether it succeeded
+ */
+gboolean
+vast_array_to_complex (VastArray *self, gdouble *real, gdouble *imaginary, GError **error)
+{
+  VastScalar item;
+
+  if (!read_item (self, &item, error))
+    return FALSE;
+  *real = vast_scalar_to_double (item);
+  *imaginary = item.imaginary;
   return TRUE;
 }
 

@@ -98,19 +98,19 @@ is_captured (VastGraph *self, VastArray *array)
 static VastNode *
 add_call (VastGraph *self, const VastCall *call, VastArray *const *arrays, const VastValue *result)
 {
-  guint arguments[VAST_MAX_ARRAYS] = { VAST_NO_NODE, VAST_NO_NODE, VAST_NO_NODE };
+  guint *arguments = g_new0 (guint, vast_call_count_arrays (call) + 1);
 
-  for (guint i = 0; i < call->routine->n_arrays; i++)
-    if (arrays[i] != NULL)
-      arguments[i] = vast_graph_find_node (self, arrays[i])->number;
+  for (guint i = 0; i < vast_call_count_arrays (call); i++)
+    arguments[i] =
+        arrays[i] != NULL ? vast_graph_find_node (self, arrays[i])->number : VAST_NO_NODE;
 
   VastNode *node =
       vast_graph_add_node (self, VAST_NODE_CALL, result->dtype, result->layout, result->read_only);
 
   node->call = *call;
   vast_call_own_options (&node->call);
-  node->n_arguments = call->routine->n_arrays;
-  node->arguments = g_memdup2 (arguments, node->n_arguments * sizeof *arguments);
+  node->n_arguments = vast_call_count_arrays (call);
+  node->arguments = arguments;
   if (call->routine->effect != VAST_EFFECT_NONE)
     node->base = vast_graph_get_node (self, arguments[0])->base;
   if (call->routine->effect == VAST_EFFECT_WRITE)
@@ -121,10 +121,10 @@ add_call (VastGraph *self, const VastCall *call, VastArray *const *arrays, const
 VastArray *
 vast_graph_record (VastGraph *self, const VastCall *call, VastArray *const *arrays, GError **error)
 {
-  VastSignature signatures[VAST_MAX_ARRAYS];
+  g_autofree VastSignature *signatures = g_new (VastSignature, vast_call_count_arrays (call));
   gint n_inputs = 0;
 
-  for (guint i = 0; i < call->routine->n_arrays; i++)
+  for (guint i = 0; i < vast_call_count_arrays (call); i++)
     if (arrays[i] != NULL && arrays[i]->kind != VAST_ARRAY_WEAK)
       {
         if (!vast_graph_check_owns (self, arrays[i], error))
@@ -138,10 +138,7 @@ vast_graph_record (VastGraph *self, const VastCall *call, VastArray *const *arra
       }
 
   /* The call is traced by itself, to learn its result and to refuse it now if it is wrong. */
-  g_autoptr (VastTrace) trace = vast_trace_new ();
-
-  trace->guesses_strides = TRUE;
-
+  g_autoptr (VastTrace) trace = vast_trace_new (NULL);
   const VastValue *result = vast_call_trace (call, trace, arrays, signatures);
 
   if (trace->error != NULL)

@@ -5,6 +5,7 @@
 
 #include "vast/array/trace-private.h"
 
+/* Of a routine that takes no list. */
 #define VAST_MAX_ARRAYS 3
 #define VAST_MAX_OPTIONS 4
 
@@ -61,6 +62,7 @@ typedef struct
 {
   const VastRoutine *routine;
   VastOption options[VAST_MAX_OPTIONS];
+  guint n_more_arrays; /* beyond the routine's own number, if it takes a list */
 } VastCall;
 
 /* An optional array that is absent is NULL. After a failure the result means nothing. */
@@ -77,7 +79,14 @@ struct _VastRoutine
   gint variant;             /* tells apart the routines that share a function */
   const gchar *array_names; /* with ", " between */
   VastOptionInfo options[VAST_MAX_OPTIONS];
+  gboolean takes_list; /* any number of arrays may stand for its last */
 };
+
+static inline guint
+vast_call_count_arrays (const VastCall *self)
+{
+  return self->routine->n_arrays + self->n_more_arrays;
+}
 
 /* Each table ends in a routine without a name, and the list in NULL; vast/init.c defines it. */
 extern const VastRoutine *const vast_routine_tables[];

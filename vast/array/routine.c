@@ -15,8 +15,8 @@ vast_call_check (const VastCall *self, VastArray *const *arrays, GError **error)
 {
   const VastRoutine *routine = self->routine;
 
-  for (guint i = 0; i < routine->n_arrays; i++)
-    if ((arrays[i] != NULL || i < routine->n_arrays - routine->n_optional)
+  for (guint i = 0; i < vast_call_count_arrays (self); i++)
+    if ((arrays[i] != NULL || i < vast_call_count_arrays (self) - routine->n_optional)
         && !vast_array_check (arrays[i], error))
       return FALSE;
 
@@ -85,12 +85,13 @@ const VastValue *
 vast_call_trace (const VastCall *self, VastTrace *trace, VastArray *const *arrays,
                  const VastSignature *signatures)
 {
-  const VastValue *values[VAST_MAX_ARRAYS] = { NULL };
+  g_autofree const VastValue **values =
+      g_new0 (const VastValue *, VAST_MAX_ARRAYS + self->n_more_arrays);
 
-  for (guint i = 0; i < self->routine->n_arrays; i++)
+  for (guint i = 0; i < vast_call_count_arrays (self); i++)
     if (arrays[i] != NULL && arrays[i]->kind != VAST_ARRAY_WEAK)
       values[i] = vast_trace_add_input (trace, signatures++);
-  for (guint i = 0; i < self->routine->n_arrays; i++)
+  for (guint i = 0; i < vast_call_count_arrays (self); i++)
     if (arrays[i] != NULL && arrays[i]->kind == VAST_ARRAY_WEAK)
       values[i] = vast_trace_scalar (trace, arrays[i]->scalar);
   return self->routine->lower (trace, self, values);

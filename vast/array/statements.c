@@ -1,6 +1,6 @@
 /* The statements of a trace, with the rules of promotion, broadcasting and assignment. */
 
-#include "vast/array/trace-private.h"
+#include "vast/array/complex-private.h"
 
 static VastOperand
 as_operand (const VastValue *value)
@@ -42,7 +42,8 @@ convert_scalar (VastTrace *self, const VastValue *value, VastDType dtype)
   VastScalar scalar = vast_value_get_scalar (value);
 
   if (!vast_dtype_check (dtype, vast_trace_get_error (self))
-      || (value->is_weak && !vast_scalar_check_fits (scalar, dtype, vast_trace_get_error (self))))
+      || ((value->is_weak || vast_dtype_is_complex (value->dtype))
+          && !vast_scalar_check_fits (scalar, dtype, vast_trace_get_error (self))))
     return value;
   return vast_trace_view (self, vast_trace_scalar (self, vast_scalar_cast (scalar, dtype)),
                           value->layout);
@@ -53,6 +54,8 @@ vast_trace_fill (VastTrace *self, const VastValue *value, VastDType dtype, const
 {
   if (self->error != NULL)
     return value;
+  if (vast_dtype_is_complex (value->dtype) || vast_dtype_is_complex (dtype))
+    return vast_trace_fill_complex (self, value, dtype, shape);
 
   if ((*value->variable)->kind == VAST_STORAGE_SCALAR)
     value = convert_scalar (self, value, dtype);
@@ -105,6 +108,8 @@ vast_trace_apply (VastTrace *self, VastPrimitive primitive, const VastValue *a, 
   VastDType promoted = vast_value_promote (operands[first], operands[first + 1]);
   VastDType dtype = vast_primitive_get_operand_dtype (primitive, promoted);
 
+  if (vast_dtype_is_complex (promoted) && info->rule != VAST_RULE_LOGICAL)
+    return vast_trace_apply_complex (self, primitive, promoted, operands);
   if (vast_primitive_get_expression (primitive, dtype) == NULL)
     vast_trace_fail (self, VAST_ERROR_TYPE, "it is not defined for %s",
                      vast_dtype_get_name (promoted));
@@ -120,6 +125,9 @@ vast_trace_apply (VastTrace *self, VastPrimitive primitive, const VastValue *a, 
 const VastValue *
 vast_trace_reduce (VastTrace *self, VastPrimitive primitive, const VastValue *value, guint64 axes)
 {
+  if (vast_dtype_is_complex (value->dtype))
+    return vast_trace_reduce_complex (self, primitive, value, axes);
+
   const VastLayout *layout = value->layout;
   VastLayout operand = { .offset = layout->offset };
   VastLayout kept = *layout;
@@ -166,8 +174,11 @@ is_same_view (const VastValue *a, const VastValue *b)
   const VastStorage *first = *a->variable;
   const VastStorage *second = *b->variable;
 
-  return first->group == second->group && first->origin == second->origin && a->dtype == b->dtype
-         && a->layout == b->layout;
+  gboolean has_pair = first->kind == VAST_STORAGE_PAIR || second->kind == VAST_STORAGE_PAIR;
+
+  return (has_pair ? first == second
+                   : first->group == second->group && first->origin == second->origin)
+         && a->dtype == b->dtype && a->layout == b->layout;
 }
 
 static gboolean
@@ -189,6 +200,13 @@ vast_trace_write (VastTrace *self, const VastValue *target, const VastValue *val
 
   /* Fusion removes this copy unless the two overlap. */
   const VastValue *copy = vast_trace_fill (self, value, target->dtype, target->layout);
+
+  if (vast_dtype_is_complex (target->dtype))
+    {
+      vast_trace_write_complex (self, target, copy);
+      return;
+    }
+
   VastStatement statement = { .kind = VAST_STATEMENT_WRITE,
                               .n_operands = 1,
                               .operands = { as_operand (copy) } };
@@ -206,24 +224,80 @@ vast_trace_write_result (VastTrace *self, const VastValue *target, const VastVal
   vast_trace_write (self, target, value);
 }
 
-void
-vast_trace_invoke (VastTrace *self, VastOperation *operation, const VastValue *const *values,
-                   const VastMapFlags *access, guint n_values)
+const VastValue *
+vast_trace_gather (VastTrace *self, const VastValue *source, const VastLayout *base,
+                   const VastValue *offsets)
 {
-  VastTraceArgument *arguments = g_new (VastTraceArgument, n_values);
-  VastStatement statement = { .kind = VAST_STATEMENT_INVOKE,
-                              .operation = operation,
-                              .n_arguments = n_values,
-                              .arguments = arguments };
+  const VastValue *result = vast_trace_allocate (self, source->dtype, base);
+  VastStatement statement = {
+    .kind = VAST_STATEMENT_APPLY,
+    .primitive = VAST_PRIMITIVE_GATHER,
+    .n_operands = 2,
+    .operands = { { *source->variable, vast_layout_set_intern (self->layouts, base),
+                    source->layout },
+                  as_operand (vast_trace_broadcast (self, offsets, base)) },
+  };
+
+  add_statement (self, statement, result);
+  return result;
+}
+
+/* The floats from the first part of a complex value to its last. */
+static const VastLayout *
+measure_reach (VastTrace *self, const VastValue *value)
+{
+  gint64 lowest, highest;
+
+  if (!vast_dtype_is_complex (value->dtype))
+    return NULL;
+  vast_layout_get_bounds (value->layout, &lowest, &highest);
+  return vast_layout_set_intern (
+      self->layouts, &(VastLayout){ 1, 2 * lowest, { 2 * (highest + 1 - lowest) }, { 1 } });
+}
+
+static void
+add_invocation (VastTrace *self, VastStatement statement, const VastValue *const *values,
+                const VastMapFlags *access)
+{
+  VastTraceArgument *arguments = g_new (VastTraceArgument, statement.n_arguments);
 
   g_ptr_array_add (self->allocations, arguments);
-  for (guint i = 0; i < n_values; i++)
+  for (guint i = 0; i < statement.n_arguments; i++)
     {
       const VastValue *value =
           values[i]->is_weak ? values[i] : vast_trace_materialize (self, values[i]);
 
-      arguments[i] = (VastTraceArgument){ as_operand (value), value->is_weak,
-                                          (access[i] & VAST_MAP_WRITE) && !values[i]->read_only };
+      arguments[i] =
+          (VastTraceArgument){ { *value->variable, value->layout, measure_reach (self, value) },
+                               value->dtype,
+                               value->is_weak,
+                               (access[i] & VAST_MAP_WRITE) && !values[i]->read_only };
     }
+  statement.kind = VAST_STATEMENT_INVOKE;
+  statement.arguments = arguments;
   g_array_append_val (self->statements, statement);
+}
+
+void
+vast_trace_invoke (VastTrace *self, VastOperation *operation, const VastValue *const *values,
+                   const VastMapFlags *access, guint n_values)
+{
+  add_invocation (self, (VastStatement){ .operation = operation, .n_arguments = n_values }, values,
+                  access);
+}
+
+void
+vast_trace_call (VastTrace *self, const VastProcedureCall *call, const VastValue *const *values,
+                 guint n_values, guint written)
+{
+  VastMapFlags access[VAST_MAX_PROCEDURE_BUFFERS] = { 0 };
+
+  if (self->error != NULL || call->n_items == 0)
+    return;
+  for (guint i = 0; i < n_values; i++)
+    access[i] = written >> i & 1 ? VAST_MAP_WRITE : VAST_MAP_READ;
+  add_invocation (self,
+                  (VastStatement){ .procedure = vast_trace_keep (self, call, sizeof *call),
+                                   .n_arguments = n_values },
+                  values, access);
 }

@@ -9,6 +9,8 @@
 #include "vast/array/signature-private.h"
 #include "vast/core/error-private.h"
 #include "vast/core/primitive-private.h"
+#include "vast/core/procedure-private.h"
+#include "vast/device/device-private.h"
 
 typedef enum
 {
@@ -16,11 +18,15 @@ typedef enum
   VAST_STORAGE_TEMPORARY,
   VAST_STORAGE_SCALAR,  /* has the same value at every offset */
   VAST_STORAGE_COUNTER, /* has the offset as its value */
+  VAST_STORAGE_PAIR, /* of complex numbers, whose parts are in two others; no statement has one */
 } VastStorageKind;
 
 #define VAST_NO_STATEMENT (-1)
 
-typedef struct
+/* Statements know only real numbers. So the memory of a complex array is a storage of twice as many floats. */
+typedef struct _VastStorage VastStorage;
+
+struct _VastStorage
 {
   VastStorageKind kind;
   VastDType dtype;
@@ -31,13 +37,18 @@ typedef struct
   gint definition; /* the statement that fills a temporary */
   gboolean is_output;
   VastScalar scalar;
-} VastStorage;
+
+  /* Of a pair. */
+  VastStorage **parts[2];
+  const VastLayout *shape;
+};
 
 /* Some elements of a storage. */
 typedef struct
 {
   VastStorage *storage;
   const VastLayout *layout;
+  const VastLayout *reach; /* all that may be touched, if the layout does not say that */
 } VastOperand;
 
 /* What a routine takes and gives. Views share a variable. Overwriting all of a temporary points the
@@ -56,12 +67,13 @@ typedef enum
   VAST_STATEMENT_APPLY,  /* defines a dense temporary from operands of its shape */
   VAST_STATEMENT_REDUCE, /* the same, but its operand has further axes at the end */
   VAST_STATEMENT_WRITE,  /* copies a temporary into a view of an existing storage */
-  VAST_STATEMENT_INVOKE, /* gives arrays to an operation, and has no result or operands */
+  VAST_STATEMENT_INVOKE, /* gives arrays to an operation or a procedure, and has no result or operands */
 } VastStatementKind;
 
 typedef struct
 {
   VastOperand operand;
+  VastDType dtype;
   gboolean is_weak;
   gboolean writes;
 } VastTraceArgument;
@@ -75,6 +87,7 @@ typedef struct
   VastOperand operands[VAST_MAX_ARITY];
 
   VastOperation *operation; /* not owned */
+  const VastProcedureCall *procedure;
   guint n_arguments;
   const VastTraceArgument *arguments;
 } VastStatement;
@@ -85,15 +98,16 @@ typedef struct
   GArray *statements; /* none of them is empty */
   GPtrArray *outputs; /* values */
   guint n_inputs;
-  gboolean has_float64;
-  gboolean guesses_strides; /* as it does while recording */
+  VastDevice
+      *device;       /* NULL while recording, when extents may be unknown and strides are guesses */
+  gboolean is_eager; /* it holds one routine, so nothing will be fused with the result */
   GError *error;
 
   GHashTable *layouts;
   GPtrArray *allocations;
 } VastTrace;
 
-VastTrace *vast_trace_new (void);
+VastTrace *vast_trace_new (VastDevice *device);
 void vast_trace_free (VastTrace *self);
 
 /* Where to report an error: nowhere, if there is one already. */
@@ -106,10 +120,13 @@ vast_trace_get_error (VastTrace *self)
 #define vast_trace_fail(self, code, ...) \
   g_set_error (vast_trace_get_error (self), VAST_ERROR, code, __VA_ARGS__)
 
+/* A copy that lasts as long as the trace. */
+gpointer vast_trace_keep (VastTrace *self, gconstpointer data, gsize size);
+
 /* Sources of values. Inputs are added before all others. A scalar is weak. */
 const VastValue *vast_trace_add_input (VastTrace *self, const VastSignature *signature);
 const VastValue *vast_trace_scalar (VastTrace *self, VastScalar scalar);
-const VastValue *vast_trace_counter (VastTrace *self, const VastLayout *layout);
+const VastValue *vast_trace_counter (VastTrace *self, VastDType dtype, const VastLayout *layout);
 const VastValue *vast_trace_allocate (VastTrace *self, VastDType dtype, const VastLayout *shape);
 
 /* The same elements in a storage that has memory. */
@@ -149,6 +166,14 @@ void vast_trace_write_result (VastTrace *self, const VastValue *target, const Va
 void vast_trace_invoke (VastTrace *self, VastOperation *operation, const VastValue *const *values,
                         const VastMapFlags *access, guint n_values);
 
+/* Bit i of @written is set if the procedure writes to value i. A value that it takes as a buffer is dense. */
+void vast_trace_call (VastTrace *self, const VastProcedureCall *call,
+                      const VastValue *const *values, guint n_values, guint written);
+
+/* Loads from @source, which is real and in memory, at each place of @base plus its item of @offsets. */
+const VastValue *vast_trace_gather (VastTrace *self, const VastValue *source,
+                                    const VastLayout *base, const VastValue *offsets);
+
 /* @b may be NULL. */
 VastDType vast_value_promote (const VastValue *a, const VastValue *b);
 
@@ -161,7 +186,8 @@ vast_value_get_scalar (const VastValue *value)
 static inline VastRegion
 vast_operand_get_region (const VastOperand *operand)
 {
-  return (VastRegion){ operand->layout, operand->storage->origin,
+  return (VastRegion){ operand->reach != NULL ? operand->reach : operand->layout,
+                       operand->storage->origin,
                        (gint64) vast_dtype_get_size (operand->storage->dtype) };
 }
 

@@ -1,14 +1,15 @@
 /* The storages and views of a trace; statements.c computes with them. */
 
-#include "vast/array/trace-private.h"
+#include "vast/array/complex-private.h"
 
 static const VastLayout no_axes;
 
 VastTrace *
-vast_trace_new (void)
+vast_trace_new (VastDevice *device)
 {
   VastTrace *self = g_new0 (VastTrace, 1);
 
+  self->device = device;
   self->storages = g_ptr_array_new_with_free_func (g_free);
   self->statements = g_array_new (FALSE, FALSE, sizeof (VastStatement));
   self->outputs = g_ptr_array_new ();
@@ -29,8 +30,8 @@ vast_trace_free (VastTrace *self)
   g_free (self);
 }
 
-static gpointer
-keep (VastTrace *self, gconstpointer data, gsize size)
+gpointer
+vast_trace_keep (VastTrace *self, gconstpointer data, gsize size)
 {
   gpointer copy = g_memdup2 (data, size);
 
@@ -43,19 +44,19 @@ add_storage (VastTrace *self, VastStorageKind kind, VastDType dtype, const VastL
 {
   VastStorage *storage = g_new0 (VastStorage, 1);
   VastValue value = {
-    .variable = keep (self, &storage, sizeof (VastStorage *)),
+    .variable = vast_trace_keep (self, &storage, sizeof (VastStorage *)),
     .layout = vast_layout_set_intern (self->layouts, layout),
     .dtype = dtype,
     .read_only = kind != VAST_STORAGE_TEMPORARY,
   };
 
   storage->kind = kind;
-  storage->dtype = dtype;
+  storage->dtype = vast_dtype_get_real (dtype);
   storage->group = storage->number = (gint) self->storages->len;
-  storage->size = vast_layout_get_size (layout);
+  storage->size = vast_layout_get_size (layout) * (vast_dtype_is_complex (dtype) ? 2 : 1);
   storage->definition = VAST_NO_STATEMENT;
   g_ptr_array_add (self->storages, storage);
-  return keep (self, &value, sizeof value);
+  return vast_trace_keep (self, &value, sizeof value);
 }
 
 const VastValue *
@@ -86,9 +87,9 @@ vast_trace_scalar (VastTrace *self, VastScalar scalar)
 }
 
 const VastValue *
-vast_trace_counter (VastTrace *self, const VastLayout *layout)
+vast_trace_counter (VastTrace *self, VastDType dtype, const VastLayout *layout)
 {
-  return add_storage (self, VAST_STORAGE_COUNTER, VAST_DTYPE_INT64, layout);
+  return add_storage (self, VAST_STORAGE_COUNTER, dtype, layout);
 }
 
 const VastValue *
@@ -106,9 +107,11 @@ vast_trace_materialize (VastTrace *self, const VastValue *value)
 {
   VastStorageKind kind = (*value->variable)->kind;
 
-  return kind == VAST_STORAGE_SCALAR || kind == VAST_STORAGE_COUNTER
-             ? vast_trace_copy (self, value, value->dtype)
-             : value;
+  if (kind == VAST_STORAGE_SCALAR || kind == VAST_STORAGE_COUNTER)
+    value = vast_trace_copy (self, value, value->dtype);
+  if ((*value->variable)->kind == VAST_STORAGE_PAIR)
+    vast_trace_interleave_pair (self, value);
+  return value;
 }
 
 void
@@ -122,7 +125,7 @@ vast_trace_add_output (VastTrace *self, const VastValue *value)
 static VastValue *
 add_view (VastTrace *self, const VastValue *value, const VastLayout *layout)
 {
-  VastValue *view = keep (self, value, sizeof *value);
+  VastValue *view = vast_trace_keep (self, value, sizeof *value);
 
   view->layout = vast_layout_set_intern (self->layouts, layout);
   view->is_weak = FALSE;

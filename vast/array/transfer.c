@@ -47,7 +47,8 @@ convert_elements (VastArray *from, VastArray *to, GError **error)
 VastArray *
 vast_array_transfer (VastArray *self, VastDevice *device, VastDType dtype, GError **error)
 {
-  if (self->kind == VAST_ARRAY_WEAK && !vast_scalar_check_fits (self->scalar, dtype, error))
+  if (!vast_scalar_check_fits (
+          self->kind == VAST_ARRAY_WEAK ? self->scalar : (VastScalar){ self->dtype }, dtype, error))
     return NULL;
 
   g_autoptr (VastArray) copy =

@@ -108,6 +108,38 @@ format_floats (const GArray *scalars, GPtrArray *words)
     }
 }
 
+/* A float's word has its padding at the end, and the j goes before that. */
+static void
+format_complex_numbers (const GArray *scalars, GPtrArray *words)
+{
+  g_autoptr (GArray) reals = g_array_copy ((GArray *) scalars);
+  g_autoptr (GArray) magnitudes = g_array_copy ((GArray *) scalars);
+
+  for (guint i = 0; i < scalars->len; i++)
+    {
+      VastScalar scalar = g_array_index (scalars, VastScalar, i);
+
+      scalar.imaginary = fabs (scalar.imaginary);
+      g_array_index (reals, VastScalar, i) = vast_scalar_get_part (scalar, FALSE);
+      g_array_index (magnitudes, VastScalar, i) = vast_scalar_get_part (scalar, TRUE);
+    }
+
+  g_autoptr (GPtrArray) first = vast_format_words (reals);
+  g_autoptr (GPtrArray) second = vast_format_words (magnitudes);
+
+  for (guint i = 0; i < scalars->len; i++)
+    {
+      const gchar *word = second->pdata[i];
+      gdouble imaginary = g_array_index (scalars, VastScalar, i).imaginary;
+      gint start = (gint) strspn (word, " "), length = (gint) strcspn (word + start, " ");
+
+      g_ptr_array_add (words,
+                       g_strdup_printf ("%s%*s%c%.*sj%s", (const gchar *) first->pdata[i], start,
+                                        "", signbit (imaginary) && !isnan (imaginary) ? '-' : '+',
+                                        length, word + start, word + start + length));
+    }
+}
+
 GPtrArray *
 vast_format_words (const GArray *scalars)
 {
@@ -117,6 +149,8 @@ vast_format_words (const GArray *scalars)
 
   if (vast_dtype_is_float (dtype))
     format_floats (scalars, words);
+  else if (vast_dtype_is_complex (dtype))
+    format_complex_numbers (scalars, words);
   else
     for (guint i = 0; i < scalars->len; i++)
       g_ptr_array_add (words, vast_scalar_to_string (g_array_index (scalars, VastScalar, i)));

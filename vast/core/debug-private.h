@@ -14,6 +14,7 @@ typedef enum
   VAST_DEBUG_ASYNC_CPU = 1 << 6,
   VAST_DEBUG_NO_AVX2 = 1 << 7,
   VAST_DEBUG_NO_AVX512 = 1 << 8,
+  VAST_DEBUG_NO_BLAS = 1 << 9,
 } VastDebugFlags;
 
 gboolean vast_debug_is_on (VastDebugFlags flag);

@@ -8,7 +8,7 @@ static const GDebugKey keys[] = {
   { "no-reuse", VAST_DEBUG_NO_REUSE },   { "no-cache-alloc", VAST_DEBUG_NO_CACHE_ALLOC },
   { "poison", VAST_DEBUG_POISON },       { "discrete", VAST_DEBUG_DISCRETE },
   { "async-cpu", VAST_DEBUG_ASYNC_CPU }, { "no-avx2", VAST_DEBUG_NO_AVX2 },
-  { "no-avx512", VAST_DEBUG_NO_AVX512 },
+  { "no-avx512", VAST_DEBUG_NO_AVX512 }, { "no-blas", VAST_DEBUG_NO_BLAS },
 };
 
 gboolean

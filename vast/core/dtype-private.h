@@ -16,6 +16,8 @@ typedef enum
 VastKind vast_dtype_get_kind (VastDType dtype);
 gboolean vast_dtype_is_integer (VastDType dtype);
 gboolean vast_dtype_is_float (VastDType dtype);
+gboolean vast_dtype_is_complex (VastDType dtype);
+gboolean vast_dtype_is_inexact (VastDType dtype); /* either of those two */
 
 /* Both give VAST_DTYPE_INVALID where there is no such dtype. */
 VastDType vast_dtype_find (VastKind kind, gsize size);

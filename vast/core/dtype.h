@@ -20,8 +20,8 @@ G_BEGIN_DECLS
  * @VAST_DTYPE_UINT64: 64-bit unsigned integer
  * @VAST_DTYPE_FLOAT32: IEEE 754 single precision
  * @VAST_DTYPE_FLOAT64: IEEE 754 double precision
- * @VAST_DTYPE_COMPLEX64: a pair of float32; reserved, and refused by every call
- * @VAST_DTYPE_COMPLEX128: a pair of float64; reserved, and refused by every call
+ * @VAST_DTYPE_COMPLEX64: a real and an imaginary part, each a float32
+ * @VAST_DTYPE_COMPLEX128: a real and an imaginary part, each a float64
  *
  * The type of an array's elements.
  */
@@ -47,5 +47,12 @@ VAST_API GType vast_dtype_get_type (void);
 VAST_API const gchar *vast_dtype_get_name (VastDType dtype);
 VAST_API gsize vast_dtype_get_size (VastDType dtype);
 VAST_API VastDType vast_dtype_promote (VastDType dtype, VastDType other);
+VAST_API gboolean vast_dtype_can_cast (VastDType dtype, VastDType other);
+VAST_API VastDType vast_dtype_get_real (VastDType dtype);
+VAST_API gboolean vast_dtype_is_of_kind (VastDType dtype, const gchar *kind, GError **error);
+VAST_API gboolean vast_dtype_get_integer_limits (VastDType dtype, gint64 *min, guint64 *max,
+                                                 GError **error);
+VAST_API gboolean vast_dtype_get_float_limits (VastDType dtype, gdouble *max, gdouble *eps,
+                                               gdouble *smallest_normal, GError **error);
 
 G_END_DECLS

@@ -1,4 +1,4 @@
-/* Basic indexing, from text in NumPy's notation such as "1:-1, ::2, None, ..., 3". */
+/* Basic indexing, from text in NumPy's notation such as "1:-1, ::2, None, ..., 3". A star stands for an array, and keeps its axis. */
 
 #include "vast/core/error-private.h"
 #include "vast/core/layout-private.h"
@@ -12,6 +12,7 @@ typedef enum
   ITEM_SLICE,
   ITEM_NEW_AXIS,
   ITEM_ELLIPSIS,
+  ITEM_ARRAY,
   N_ITEM_KINDS,
 } ItemKind;
 
@@ -61,6 +62,9 @@ parse_item (const gchar **cursor, Item *item)
 
   *item = (Item){ .kind = ITEM_ELLIPSIS };
   if (accept (cursor, "..."))
+    return TRUE;
+  item->kind = ITEM_ARRAY;
+  if (accept (cursor, "*"))
     return TRUE;
   item->kind = ITEM_NEW_AXIS;
   if (accept (cursor, "None") || accept (cursor, "newaxis"))
@@ -161,8 +165,26 @@ apply_slice (const VastLayout *self, gint axis, const Item *item, VastLayout *re
   return TRUE;
 }
 
+/* Beside arrays, an integer counts as one too. Their axes go first unless all of them are neighbours. */
+static void
+note_array (const Index *index, const Item *item, gint source_axis, gint axis, VastStars *stars)
+{
+  if (item->kind != ITEM_ARRAY && item->kind != ITEM_INTEGER)
+    return;
+  if (stars->place < 0)
+    stars->place = axis;
+  else if (item > index->items && item[-1].kind != ITEM_ARRAY && item[-1].kind != ITEM_INTEGER)
+    stars->place = 0;
+  if (item->kind == ITEM_ARRAY)
+    {
+      stars->source_axes[stars->count] = source_axis;
+      stars->axes[stars->count++] = axis;
+    }
+}
+
 gboolean
-vast_layout_index (const VastLayout *self, const gchar *index, VastLayout *result, GError **error)
+vast_layout_select (const VastLayout *self, const gchar *index, VastLayout *result,
+                    VastStars *stars, GError **error)
 {
   Index parsed = { .n_items = 0 };
   gint axis = 0;
@@ -170,7 +192,8 @@ vast_layout_index (const VastLayout *self, const gchar *index, VastLayout *resul
   if (!parse_index (index, &parsed, error))
     return FALSE;
 
-  gint skipped = self->rank - parsed.counts[ITEM_INTEGER] - parsed.counts[ITEM_SLICE];
+  gint skipped = self->rank - parsed.counts[ITEM_INTEGER] - parsed.counts[ITEM_SLICE]
+                 - parsed.counts[ITEM_ARRAY];
 
   if (skipped < 0)
     return vast_fail (error, VAST_ERROR_INDEX, "the index [%s] has too many items for the shape %s",
@@ -181,17 +204,34 @@ vast_layout_index (const VastLayout *self, const gchar *index, VastLayout *resul
   if (parsed.counts[ITEM_ELLIPSIS] == 0)
     parsed.items[parsed.n_items++].kind = ITEM_ELLIPSIS;
 
-  result->rank = 0;
+  result->rank = stars->count = 0;
   result->offset = self->offset;
+  stars->place = -1;
   for (const Item *item = parsed.items; item < parsed.items + parsed.n_items; item++)
-    if (item->kind == ITEM_NEW_AXIS)
-      vast_layout_append (result, 1, 0);
-    else if (item->kind == ITEM_ELLIPSIS)
-      for (gint end = axis + skipped; axis < end; axis++)
-        vast_layout_append (result, self->shape[axis], self->strides[axis]);
-    else if (item->kind == ITEM_SLICE
-                 ? !apply_slice (self, axis++, item, result, error)
-                 : !apply_integer (self, axis++, item->fields[START], result, error))
-      return FALSE;
+    {
+      note_array (&parsed, item, axis, result->rank, stars);
+      if (item->kind == ITEM_NEW_AXIS)
+        vast_layout_append (result, 1, 0);
+      else if (item->kind == ITEM_ELLIPSIS || item->kind == ITEM_ARRAY)
+        for (gint end = axis + (item->kind == ITEM_ARRAY ? 1 : skipped); axis < end; axis++)
+          vast_layout_append (result, self->shape[axis], self->strides[axis]);
+      else if (item->kind == ITEM_SLICE
+                   ? !apply_slice (self, axis++, item, result, error)
+                   : !apply_integer (self, axis++, item->fields[START], result, error))
+        return FALSE;
+    }
   return TRUE;
+}
+
+gboolean
+vast_layout_index (const VastLayout *self, const gchar *index, VastLayout *result, GError **error)
+{
+  VastStars stars;
+
+  if (!vast_layout_select (self, index, result, &stars, error))
+    return FALSE;
+  return stars.count == 0
+         || vast_fail (error, VAST_ERROR_INDEX,
+                       "the index [%s] has a star, which stands for an array only in select",
+                       index);
 }

@@ -55,6 +55,18 @@ gboolean vast_layout_index (const VastLayout *self, const gchar *index, VastLayo
                             GError **error);
 void vast_layout_drop_axes (const VastLayout *self, guint64 axes, VastLayout *result);
 
+/* Where the stars of an index fall. */
+typedef struct
+{
+  gint count;
+  gint axes[VAST_MAX_RANK]; /* of the view, which keeps them whole */
+  gint source_axes[VAST_MAX_RANK];
+  gint place; /* of the arrays' own axes, among the others of the view */
+} VastStars;
+
+gboolean vast_layout_select (const VastLayout *self, const gchar *index, VastLayout *result,
+                             VastStars *stars, GError **error);
+
 /* FALSE where no strides give the shape of @target, which has the same size. */
 gboolean vast_layout_reshape (const VastLayout *self, const VastLayout *target, VastLayout *result);
 

@@ -8,6 +8,8 @@ typedef enum
 {
 #define PRIMITIVE(id, ...) VAST_PRIMITIVE_##id,
 #include "vast/core/primitives.def"
+
+#include "vast/core/internal.def"
 #undef PRIMITIVE
   /* Converts to the dtype of its result. It has no row, since it depends on two dtypes. */
   VAST_PRIMITIVE_CAST,
@@ -24,6 +26,7 @@ typedef enum
   VAST_RULE_TEST,     /* the same, with a bool result */
   VAST_RULE_COMPARE,  /* like a test, and exact between integers of any range */
   VAST_RULE_SELECT,   /* the same, after a first operand that is a bool */
+  VAST_RULE_WORDS,    /* always uint64 */
 } VastTypeRule;
 
 typedef struct

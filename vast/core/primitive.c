@@ -5,6 +5,8 @@
 static const VastPrimitiveInfo primitives[] = {
 #define PRIMITIVE(id, name, arity, rule, ...) { #name, arity, VAST_RULE_##rule, __VA_ARGS__ },
 #include "vast/core/primitives.def"
+
+#include "vast/core/internal.def"
 #undef PRIMITIVE
   [VAST_PRIMITIVE_CAST] = { .name = "astype", .arity = 1, .cost = 1 },
 };
@@ -28,6 +30,8 @@ vast_primitive_get_operand_dtype (VastPrimitive primitive, VastDType promoted)
       return vast_dtype_is_float (promoted) ? promoted : VAST_DTYPE_FLOAT64;
     case VAST_RULE_LOGICAL:
       return VAST_DTYPE_BOOL;
+    case VAST_RULE_WORDS:
+      return VAST_DTYPE_UINT64;
     default:
       return promoted;
     }

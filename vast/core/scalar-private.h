@@ -11,14 +11,23 @@ typedef struct
   {
     gint64 integer;  /* signed dtypes */
     guint64 natural; /* unsigned dtypes and bool */
-    gdouble real;    /* floats; a float32 is already rounded */
+    gdouble real;    /* floats and complex numbers; a float32 is already rounded */
   };
+  gdouble imaginary;
 } VastScalar;
 
 #define VAST_INTEGER(value) ((VastScalar){ .dtype = VAST_DTYPE_INT64, .integer = (value) })
 #define VAST_NATURAL(value) ((VastScalar){ .dtype = VAST_DTYPE_UINT64, .natural = (value) })
 #define VAST_REAL(value) ((VastScalar){ .dtype = VAST_DTYPE_FLOAT64, .real = (value) })
+#define VAST_COMPLEX(x, y) \
+  ((VastScalar){ .dtype = VAST_DTYPE_COMPLEX128, .real = (x), .imaginary = (y) })
 #define VAST_BOOLEAN(value) ((VastScalar){ .dtype = VAST_DTYPE_BOOL, .natural = (value) != 0 })
+
+/* The bytes of the widest element. */
+#define VAST_MAX_ITEM_SIZE 16
+
+/* The real or the imaginary part of a complex number. */
+VastScalar vast_scalar_get_part (VastScalar scalar, gboolean is_imaginary);
 
 /* The address need not be aligned. */
 VastScalar vast_scalar_read (VastDType dtype, gconstpointer address);
@@ -28,7 +37,7 @@ void vast_scalar_write (VastScalar scalar, gpointer address);
 VastScalar vast_scalar_cast (VastScalar scalar, VastDType dtype);
 gdouble vast_scalar_to_double (VastScalar scalar);
 
-/* Refuses a number outside the range of an integer dtype. */
+/* Refuses a number outside the range of an integer dtype, and a complex one for a real dtype but bool. */
 gboolean vast_scalar_check_fits (VastScalar scalar, VastDType dtype, GError **error);
 
 /* The shortest text that reads back as the same number, as Python prints it, in any locale. */

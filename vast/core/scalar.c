@@ -23,8 +23,25 @@ wrap (guint64 bits, VastDType dtype)
 }
 
 VastScalar
+vast_scalar_get_part (VastScalar scalar, gboolean is_imaginary)
+{
+  return (VastScalar){ .dtype = vast_dtype_get_real (scalar.dtype),
+                       .real = is_imaginary ? scalar.imaginary : scalar.real };
+}
+
+VastScalar
 vast_scalar_read (VastDType dtype, gconstpointer address)
 {
+  VastDType real = vast_dtype_get_real (dtype);
+
+  if (real != dtype)
+    return (VastScalar){
+      .dtype = dtype,
+      .real = vast_scalar_read (real, address).real,
+      .imaginary =
+          vast_scalar_read (real, (const guint8 *) address + vast_dtype_get_size (real)).real
+    };
+
   gsize size = vast_dtype_get_size (dtype);
   Element element = { .u64 = 0 };
 
@@ -42,6 +59,13 @@ vast_scalar_write (VastScalar scalar, gpointer address)
   Element element = { .u64 = scalar.natural };
 
   G_STATIC_ASSERT (G_BYTE_ORDER == G_LITTLE_ENDIAN);
+  if (vast_dtype_is_complex (scalar.dtype))
+    {
+      for (gsize part = 0; part < 2; part++)
+        vast_scalar_write (vast_scalar_get_part (scalar, part > 0),
+                           (guint8 *) address + part * vast_dtype_get_size (scalar.dtype) / 2);
+      return;
+    }
   if (scalar.dtype == VAST_DTYPE_FLOAT32)
     element.f32 = (gfloat) scalar.real;
   memcpy (address, &element, vast_dtype_get_size (scalar.dtype));
@@ -52,7 +76,7 @@ vast_scalar_to_double (VastScalar scalar)
 {
   VastKind kind = vast_dtype_get_kind (scalar.dtype);
 
-  if (kind == VAST_KIND_FLOAT)
+  if (kind >= VAST_KIND_FLOAT)
     return scalar.real;
   return kind == VAST_KIND_SIGNED ? (gdouble) scalar.integer : (gdouble) scalar.natural;
 }
@@ -63,7 +87,7 @@ to_float (VastScalar scalar)
 {
   VastKind kind = vast_dtype_get_kind (scalar.dtype);
 
-  if (kind == VAST_KIND_FLOAT)
+  if (kind >= VAST_KIND_FLOAT)
     return (gfloat) scalar.real;
   return kind == VAST_KIND_SIGNED ? (gfloat) scalar.integer : (gfloat) scalar.natural;
 }
@@ -71,7 +95,7 @@ to_float (VastScalar scalar)
 static guint64
 to_bits (VastScalar scalar)
 {
-  if (!vast_dtype_is_float (scalar.dtype))
+  if (!vast_dtype_is_inexact (scalar.dtype))
     return scalar.natural;
   if (scalar.real >= 0 && scalar.real < 0x1p64)
     return (guint64) scalar.real;
@@ -84,7 +108,13 @@ VastScalar
 vast_scalar_cast (VastScalar scalar, VastDType dtype)
 {
   if (dtype == VAST_DTYPE_BOOL)
-    return VAST_BOOLEAN (vast_scalar_to_double (scalar));
+    return VAST_BOOLEAN (vast_scalar_to_double (scalar) != 0 || scalar.imaginary != 0);
+  if (vast_dtype_is_complex (dtype))
+    return (VastScalar){
+      .dtype = dtype,
+      .real = vast_scalar_cast (scalar, vast_dtype_get_real (dtype)).real,
+      .imaginary = vast_scalar_cast (VAST_REAL (scalar.imaginary), vast_dtype_get_real (dtype)).real
+    };
   if (dtype == VAST_DTYPE_FLOAT32)
     return (VastScalar){ .dtype = dtype, .real = to_float (scalar) };
   if (dtype == VAST_DTYPE_FLOAT64)
@@ -95,6 +125,11 @@ vast_scalar_cast (VastScalar scalar, VastDType dtype)
 gboolean
 vast_scalar_check_fits (VastScalar scalar, VastDType dtype, GError **error)
 {
+  if (vast_dtype_is_complex (scalar.dtype) && !vast_dtype_is_complex (dtype)
+      && dtype != VAST_DTYPE_BOOL)
+    return vast_fail (error, VAST_ERROR_TYPE,
+                      "%s cannot hold a complex number; take its real part or its magnitude first",
+                      vast_dtype_get_name (dtype));
   if (!vast_dtype_is_integer (dtype))
     return TRUE;
 
@@ -154,6 +189,27 @@ float_to_string (VastScalar scalar)
   return vast_format_double (scalar.real, MAX (1, digits - 1 - exponent), 'f');
 }
 
+static gchar *
+part_to_string (VastScalar scalar, gboolean is_imaginary)
+{
+  gchar *text = float_to_string (vast_scalar_get_part (scalar, is_imaginary));
+
+  if (g_str_has_suffix (text, ".0"))
+    text[strlen (text) - strlen (".0")] = '\0';
+  return text;
+}
+
+static gchar *
+complex_to_string (VastScalar scalar)
+{
+  g_autofree gchar *real = part_to_string (scalar, FALSE);
+  g_autofree gchar *imaginary = part_to_string (scalar, TRUE);
+
+  if (g_str_equal (real, "0"))
+    return g_strdup_printf ("%sj", imaginary);
+  return g_strdup_printf ("(%s%s%sj)", real, *imaginary == '-' ? "" : "+", imaginary);
+}
+
 gchar *
 vast_scalar_to_string (VastScalar scalar)
 {
@@ -165,6 +221,8 @@ vast_scalar_to_string (VastScalar scalar)
       return g_strdup_printf ("%" G_GINT64_FORMAT, scalar.integer);
     case VAST_KIND_UNSIGNED:
       return g_strdup_printf ("%" G_GUINT64_FORMAT, scalar.natural);
+    case VAST_KIND_COMPLEX:
+      return complex_to_string (scalar);
     default:
       return float_to_string (scalar);
     }

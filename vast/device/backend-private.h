@@ -2,6 +2,7 @@
 
 #pragma once
 
+#include "vast/core/procedure-private.h"
 #include "vast/kernel/schedule-private.h"
 
 typedef struct
@@ -35,6 +36,7 @@ struct _VastBuffer
 typedef enum
 {
   VAST_COMMAND_LAUNCH,
+  VAST_COMMAND_MATMUL, /* its three arguments are the buffers of a product */
   VAST_COMMAND_COPY,
   VAST_COMMAND_FILL,
   VAST_COMMAND_UPLOAD,
@@ -48,7 +50,7 @@ typedef enum
 typedef struct
 {
   const VastBuffer *buffer;
-  gsize offset; /* a multiple of the device's alignment */
+  gsize offset; /* for a launch, a multiple of the device's alignment */
   gconstpointer value;
   gsize size;
 } VastArgument;
@@ -91,6 +93,7 @@ typedef struct
   const VastArgument *arguments;
   guint n_arguments;
   VastGrid grid;
+  const VastProduct *product;
 } VastCommand;
 
 typedef struct
@@ -150,9 +153,11 @@ typedef struct
   gboolean (*allocate_pinned) (gpointer device, VastBuffer *buffer, GError **error);
   void (*release_pinned) (gpointer device, VastBuffer *buffer);
 
-  /* A back end has these two, or the three after them. A translation is launched as a program is, with the
+  /* A back end has these three, or the three after them. A translation is launched as a program is, with the
    * buffer of each access and then their offsets. */
   gpointer (*translate) (gpointer device, const VastKernel *kernel, const VastSchedule *schedule);
+  gpointer (*translate_procedure) (gpointer device, const VastProcedureCall *call,
+                                   const GPtrArray *accesses);
   GDestroyNotify translation_free;
 
   /* A program is built from its source, or from a binary that an earlier build gave. */
@@ -160,6 +165,9 @@ typedef struct
                      GError **error);
   gpointer (*load) (gpointer device, const VastProgramSource *source, GBytes *binary);
   const VastKernelInfo *(*describe) (gpointer program);
+
+  /* Whether a library multiplies matrices of floats for the device. The first call loads it. */
+  gboolean (*can_multiply) (gpointer device);
 
   /* Queues run their commands in order. */
   gpointer (*queue_new) (gpointer device, GError **error);

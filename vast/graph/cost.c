@@ -50,7 +50,7 @@ estimate_statement (const VastFusion *self, const VastStatement *statement, Cone
 {
   gdouble cost = vast_primitive_get_info (statement->primitive)->cost;
 
-  for (gint i = 0; i < statement->n_operands; i++)
+  for (gint i = statement->primitive == VAST_PRIMITIVE_GATHER; i < statement->n_operands; i++)
     cost += estimate_operand (self, statement->operands[i].storage, cone);
   return cost;
 }

@@ -12,9 +12,9 @@ typedef struct
   const VastCall *call;
   VastDevice *device;
   VastArray *const *arrays;
-  VastArray *destination;                 /* of the result, or NULL for a new array */
-  VastArray *inputs[VAST_MAX_ARRAYS + 1]; /* that, and the concrete ones among the arrays */
-  VastSignature signatures[VAST_MAX_ARRAYS + 1];
+  VastArray *destination; /* of the result, or NULL for a new array */
+  VastArray **inputs;     /* that, and the concrete ones among the arrays */
+  VastSignature *signatures;
   guint n_inputs;
 } Eager;
 
@@ -37,8 +37,7 @@ find_inputs (Eager *eager, GError **error)
   const VastRoutine *routine = eager->call->routine;
   VastDevice *device = NULL;
 
-  g_assert (routine->n_arrays <= VAST_MAX_ARRAYS);
-  for (guint i = 0; i <= routine->n_arrays; i++)
+  for (guint i = 0; i <= vast_call_count_arrays (eager->call); i++)
     {
       VastArray *array = i == 0 ? eager->destination : eager->arrays[i - 1];
 
@@ -61,9 +60,9 @@ find_inputs (Eager *eager, GError **error)
 static VastPlan *
 make_plan (const Eager *eager, GError **error)
 {
-  g_autoptr (VastTrace) trace = vast_trace_new ();
+  g_autoptr (VastTrace) trace = vast_trace_new (eager->device);
 
-  trace->has_float64 = eager->device->info.target.has_float64;
+  trace->is_eager = TRUE;
 
   const VastSignature *signatures = eager->signatures;
   const VastValue *destination =
@@ -85,6 +84,7 @@ make_key (const Eager *eager)
 
   vast_key_append (key, (gintptr) call->routine);
   vast_key_append (key, (gintptr) eager->device);
+  vast_key_append (key, call->n_more_arrays);
   g_string_append_c (key, (gchar) (eager->destination != NULL));
   for (guint i = 0; i < VAST_MAX_OPTIONS && call->routine->options[i].name != NULL; i++)
     {
@@ -95,7 +95,7 @@ make_key (const Eager *eager)
       if (size > 0)
         g_string_append_len (key, data, (gssize) size);
     }
-  for (guint i = 0; i < call->routine->n_arrays; i++)
+  for (guint i = 0; i < vast_call_count_arrays (call); i++)
     {
       const VastArray *array = eager->arrays[i];
 
@@ -104,6 +104,7 @@ make_key (const Eager *eager)
         {
           g_string_append_c (key, (gchar) array->dtype);
           vast_key_append (key, array->scalar.integer);
+          g_string_append_len (key, (const gchar *) &array->scalar.imaginary, sizeof (gdouble));
         }
     }
   for (guint i = 0; i < eager->n_inputs; i++)
@@ -133,6 +134,10 @@ find_plan (const Eager *eager, GError **error)
 static VastArray *
 run_eagerly (Eager *eager, GError **error)
 {
+  g_autofree VastArray **inputs = eager->inputs =
+      g_new (VastArray *, vast_call_count_arrays (eager->call) + 1);
+  g_autofree VastSignature *signatures = eager->signatures =
+      g_new (VastSignature, vast_call_count_arrays (eager->call) + 1);
   g_autoptr (VastPlan) plan = find_inputs (eager, error) ? find_plan (eager, error) : NULL;
 
   if (plan == NULL)

@@ -176,6 +176,19 @@ open_reduction (VastDraft *self, const VastStatement *reduction, gint parent, Va
   return over;
 }
 
+/* The placeholder stays a load, of the gather's source, and its only operand is the offset. */
+static void
+open_gather (VastLoad load, const VastStatement *gather, const VastAccess *source,
+             VastInstruction *instruction, GArray *created)
+{
+  instruction->kind = VAST_INSTRUCTION_LOAD;
+  instruction->n_operands = 1;
+  instruction->access = g_memdup2 (source, sizeof *source);
+  load.draft->bulk.parameter_bytes += measure_access (load.draft, source, 0);
+  if (gather->operands[0].storage->kind == VAST_STORAGE_TEMPORARY)
+    g_array_append_val (created, load);
+}
+
 void
 vast_draft_inline (VastLoad load, const VastStatement *statement, VastSubstitution *substitution,
                    GArray *created)
@@ -199,15 +212,20 @@ vast_draft_inline (VastLoad load, const VastStatement *statement, VastSubstituti
       instruction.over = open_reduction (self, statement, vast_axis_set_last (instruction.depends),
                                          &substitution->operands[0]);
     }
-  for (gint i = 0; i < statement->n_operands; i++)
+
+  gint first = statement->primitive == VAST_PRIMITIVE_GATHER;
+
+  if (first > 0)
+    open_gather (load, statement, &substitution->operands[0], &instruction, created);
+  for (gint i = first; i < statement->n_operands; i++)
     {
       const VastStorage *storage = statement->operands[i].storage;
       gboolean is_new;
 
-      instruction.operands[i] =
+      instruction.operands[i - first] =
           vast_draft_load (self, storage, &substitution->operands[i], &is_new);
       if (is_new && storage->kind == VAST_STORAGE_TEMPORARY)
-        g_array_append_vals (created, &(VastLoad){ self, instruction.operands[i] }, 1);
+        g_array_append_vals (created, &(VastLoad){ self, instruction.operands[i - first] }, 1);
     }
   *vast_kernel_get_instruction (self->kernel, load.instruction) = instruction;
 }

@@ -146,11 +146,17 @@ append_title (GString *text, const VastPlan *plan, guint index)
 
 /* The name of a kernel that has been built is an identifier, and so is that of a type. */
 static void
-append_operation_name (GString *text, VastOperation *operation, VastDevice *device)
+append_operation_name (GString *text, const VastStep *step, VastDevice *device)
 {
+  VastOperation *operation = step->operation;
   g_auto (VastKernelSettings) settings = { NULL };
   const VastKernelInterface *interface = NULL;
 
+  if (step->procedure != NULL)
+    {
+      g_string_append (text, vast_procedure_get_name (step->procedure->procedure));
+      return;
+    }
   if (vast_operation_is_plain_kernel (operation))
     {
       vast_kernel_operation_get_settings (VAST_KERNEL_OPERATION (operation), &settings);
@@ -226,7 +232,7 @@ append_step (Report *report, guint index)
       append_work (g_string_append (report->text, "\n  computes  "), step->kernel);
     }
   else
-    append_operation_name (g_string_append (report->text, "\n  invokes   "), step->operation,
+    append_operation_name (g_string_append (report->text, "\n  invokes   "), step,
                            report->plan->device);
   append_buffers (report, step, FALSE);
   append_buffers (report, step, TRUE);
@@ -316,7 +322,7 @@ append_dot_step (Report *report, guint index)
   if (step->kernel != NULL)
     append_loops (report->text, step->kernel);
   else
-    append_operation_name (report->text, step->operation, report->plan->device);
+    append_operation_name (report->text, step, report->plan->device);
   g_string_append (report->text, "\"];\n");
 
   for (guint i = 0; i < step->follows->len; i++)
@@ -370,7 +376,7 @@ vast_graph_executor_explain_source (VastGraphExecutor *self, GError **error)
     {
       const VastStep *step = vast_plan_get_step (report.plan, i);
 
-      if (step->kernel != NULL)
+      if (step->parameters != NULL)
         g_string_append_printf (
             report.text, "%s/* kernel %u */\n\n%s", report.text->len > 0 ? "\n" : "", i + 1,
             step->program != NULL ? vast_program_get_source (step->program)

@@ -13,6 +13,7 @@ typedef struct
 {
   GArray *loads;   /* of a temporary: its placeholders */
   GArray *writers; /* of the first storage in a group: what writes to it, latest first */
+  gboolean is_gathered;
   const VastStatement *first_invocation; /* that is given it */
 } VastUsage;
 
@@ -32,7 +33,8 @@ GPtrArray *vast_fuse (const VastTrace *trace, const VastTarget *target);
 static inline gboolean
 vast_fusion_must_store (const VastFusion *self, const VastStorage *storage)
 {
-  return storage->is_output || self->usages[storage->number].first_invocation != NULL
+  return storage->is_output || self->usages[storage->number].is_gathered
+         || self->usages[storage->number].first_invocation != NULL
          || self->usages[storage->group].writers != NULL;
 }
 

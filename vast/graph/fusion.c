@@ -30,6 +30,7 @@ note_load (VastFusion *self, VastLoad load)
   if (usage->loads == NULL)
     usage->loads = g_array_new (FALSE, FALSE, sizeof (VastLoad));
   g_array_append_val (usage->loads, load);
+  usage->is_gathered |= vast_load_get_access (load)->is_indexed;
 }
 
 static void

@@ -13,7 +13,7 @@ reads_in_place (const VastDraft *writer, const VastOperand *operand, const VastA
   VastRegion from = vast_operand_get_region (operand);
   VastRegion to = vast_operand_get_region (&writer->root->result);
 
-  return read->dtype == write->dtype
+  return !read->is_indexed && read->dtype == write->dtype
          && from.origin + read->offset * from.item_size == to.origin + write->offset * to.item_size
          && memcmp (read->strides, write->strides, sizeof read->strides) == 0;
 }

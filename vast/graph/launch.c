@@ -62,6 +62,24 @@ submit_steps (VastLaunch *self, guint first, guint end, GError **error)
   return TRUE;
 }
 
+static gboolean
+check_indices (const VastProcedureCall *call, const GPtrArray *extremes, GError **error)
+{
+  for (guint i = 0; i < extremes->len; i++)
+    {
+      gint64 index = 0;
+
+      if (!vast_array_to_int (extremes->pdata[i], &index, error))
+        return FALSE;
+      if (index < call->numbers[0] || index >= call->numbers[1])
+        return vast_fail (error, VAST_ERROR_INDEX,
+                          "index %" G_GINT64_FORMAT
+                          " is out of range for axis %d, whose extent is %" G_GINT64_FORMAT,
+                          index, (gint) call->numbers[2], call->numbers[1]);
+    }
+  return TRUE;
+}
+
 /* What the override enqueues is ordered as any eager work is, and a mark after it stands for it. */
 static gboolean
 call_override (VastLaunch *self, guint index, GError **error)
@@ -71,8 +89,10 @@ call_override (VastLaunch *self, guint index, GError **error)
 
   /* Progress is not held back for the time that the override takes. */
   if ((self->progress != NULL && !wait_for_steps (self, index, error))
-      || !vast_operation_invoke_on (step->operation, self->plan->device,
-                                    (VastArray **) arrays->pdata, error))
+      || !(step->procedure != NULL
+               ? check_indices (step->procedure, arrays, error)
+               : vast_operation_invoke_on (step->operation, self->plan->device,
+                                           (VastArray **) arrays->pdata, error)))
     return FALSE;
 
   g_autoptr (VastEvent) event = vast_queue_mark (self->queue, error);

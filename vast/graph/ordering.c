@@ -44,7 +44,7 @@ lay_out_access (Touch *touch, const VastAccess *access, const VastKernel *kernel
   VastAxisSet axes = vast_access_get_axes (access, kernel);
 
   touch->layout.offset = access->offset;
-  touch->is_whole |= __builtin_popcountll (axes) > VAST_MAX_RANK;
+  touch->is_whole |= access->is_indexed || __builtin_popcountll (axes) > VAST_MAX_RANK;
   VAST_FOR_EACH_AXIS (axis, touch->is_whole ? 0 : axes)
     vast_layout_append (&touch->layout, kernel->axes[axis].extent, access->strides[axis]);
 }

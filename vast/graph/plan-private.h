@@ -18,6 +18,7 @@ typedef struct
   VastLayout layout;
   gboolean read_only;
   VastScalar scalar;
+  VastLayout reach; /* of an argument, in the items of its buffer */
 } VastPlanView;
 
 /* It has the access of a kernel, or the layout of an operation's argument. */
@@ -42,8 +43,9 @@ typedef struct
   gint preceded_by
       [VAST_LANES]; /* on each lane, the last step that is sure to have ended before it */
 
-  /* Of a fused kernel. */
+  /* Of a fused kernel, or of a procedure. */
   VastKernel *kernel;
+  VastProcedureCall *procedure;
   GPtrArray *accesses;
   GArray *arguments; /* the buffers that it takes */
   GBytes *parameters;
@@ -51,7 +53,7 @@ typedef struct
   VastProgram *program;
   gpointer translation; /* in its place, on a back end that compiles nothing */
 
-  /* Of an operation, which the executor's graph owns. */
+  /* Of an operation, which the executor's graph owns. A procedure has views too. */
   VastOperation *operation;
   GArray *views;
 } VastStep;

@@ -12,6 +12,7 @@ clear_step (gpointer data)
   g_array_unref (step->follows);
   g_clear_pointer (&step->accesses, g_ptr_array_unref);
   g_clear_pointer (&step->kernel, vast_kernel_free);
+  g_free (step->procedure);
   g_clear_pointer (&step->arguments, g_array_unref);
   g_clear_pointer (&step->parameters, g_bytes_unref);
   g_clear_pointer (&step->views, g_array_unref);
@@ -67,34 +68,14 @@ add_step (VastPlan *self)
 }
 
 static void
-add_invocation (VastPlan *self, const VastStatement *statement)
-{
-  VastStep *step = add_step (self);
-
-  step->operation = statement->operation;
-  step->views = g_array_sized_new (FALSE, FALSE, sizeof (VastPlanView), statement->n_arguments);
-  g_array_set_size (step->views, statement->n_arguments);
-  for (guint i = 0; i < statement->n_arguments; i++)
-    {
-      const VastTraceArgument *argument = &statement->arguments[i];
-      const VastStorage *storage = argument->operand.storage;
-      VastPlanView *view = &g_array_index (step->views, VastPlanView, i);
-
-      *view = (VastPlanView){ argument->is_weak ? VAST_NO_BUFFER : storage->number, storage->dtype,
-                              *argument->operand.layout, !argument->writes, storage->scalar };
-      if (!argument->is_weak)
-        g_array_append_vals (
-            step->uses, &(VastBufferUse){ view->buffer, argument->writes, .layout = &view->layout },
-            1);
-    }
-}
-
-static void
 translate_step (VastStep *step, VastDevice *device, const VastSchedule *schedule)
 {
   gint64 *offsets = g_new (gint64, step->accesses->len);
 
-  step->translation = device->backend->translate (device->native, step->kernel, schedule);
+  step->translation =
+      step->kernel != NULL
+          ? device->backend->translate (device->native, step->kernel, schedule)
+          : device->backend->translate_procedure (device->native, step->procedure, step->accesses);
   step->arguments = g_array_new (FALSE, FALSE, sizeof (gint));
   for (guint i = 0; i < step->accesses->len; i++)
     {
@@ -112,12 +93,62 @@ print_step (VastStep *step, VastDevice *device, const VastSchedule *schedule)
 {
   VastSource source;
 
-  vast_source_init (&source, step->kernel, schedule, &device->info.target);
+  if (step->kernel != NULL)
+    vast_source_init (&source, step->kernel, schedule, &device->info.target);
+  else
+    vast_source_init_procedure (&source, step->procedure, step->accesses, &device->info.target);
   step->arguments = g_steal_pointer (&source.buffers);
   step->parameters = g_steal_pointer (&source.parameters);
   step->program =
       vast_program_lookup (device, &(VastProgramSource){ source.text, NULL, VAST_KERNEL_NAME });
   vast_source_clear (&source);
+}
+
+static void
+add_procedure (VastPlan *self, VastStep *step, const VastProcedureCall *call)
+{
+  step->procedure = g_memdup2 (call, sizeof *call);
+  step->n_items = call->n_items;
+  step->accesses = g_ptr_array_new_with_free_func (g_free);
+  for (guint i = 0; i < step->views->len; i++)
+    {
+      const VastPlanView *view = &g_array_index (step->views, VastPlanView, i);
+      VastAccess access = { view->buffer, view->dtype, view->layout.offset };
+
+      g_ptr_array_add (step->accesses, g_memdup2 (&access, sizeof access));
+    }
+  if (call->procedure < VAST_N_TEMPLATE_PROCEDURES)
+    (self->device->backend->translate != NULL ? translate_step : print_step) (step, self->device,
+                                                                              NULL);
+}
+
+static void
+add_invocation (VastPlan *self, const VastStatement *statement)
+{
+  VastStep *step = add_step (self);
+
+  step->operation = statement->operation;
+  step->views = g_array_sized_new (FALSE, FALSE, sizeof (VastPlanView), statement->n_arguments);
+  g_array_set_size (step->views, statement->n_arguments);
+  for (guint i = 0; i < statement->n_arguments; i++)
+    {
+      const VastTraceArgument *argument = &statement->arguments[i];
+      const VastStorage *storage = argument->operand.storage;
+      VastPlanView *view = &g_array_index (step->views, VastPlanView, i);
+
+      *view = (VastPlanView){ argument->is_weak ? VAST_NO_BUFFER : storage->number,
+                              argument->dtype,
+                              *argument->operand.layout,
+                              !argument->writes,
+                              storage->scalar,
+                              *vast_operand_get_region (&argument->operand).layout };
+      if (!argument->is_weak)
+        g_array_append_vals (
+            step->uses, &(VastBufferUse){ view->buffer, argument->writes, .layout = &view->reach },
+            1);
+    }
+  if (statement->procedure != NULL)
+    add_procedure (self, step, statement->procedure);
 }
 
 static void
@@ -172,15 +203,27 @@ schedule_kernel (VastPlan *self, VastKernel *kernel)
 }
 
 static gboolean
+uses_float64 (const VastStep *step)
+{
+  for (guint i = 0; step->kernel != NULL && i < step->kernel->instructions->len; i++)
+    if (vast_kernel_get_instruction (step->kernel, i)->dtype == VAST_DTYPE_FLOAT64)
+      return TRUE;
+  return step->procedure != NULL && step->procedure->dtype == VAST_DTYPE_FLOAT64;
+}
+
+static gboolean
 check_step (const VastStep *step, VastDevice *device, GError **error)
 {
   const VastTarget *target = &device->info.target;
+
+  if (!target->has_float64 && uses_float64 (step))
+    return vast_fail (error, VAST_ERROR_TYPE, "%s cannot compute in float64; use float32 arrays",
+                      device->spec);
+  if (step->kernel == NULL)
+    return TRUE;
+
   gsize n_bytes = g_bytes_get_size (step->parameters) + step->arguments->len * sizeof (guint64);
 
-  for (guint i = 0; !target->has_float64 && i < step->kernel->instructions->len; i++)
-    if (vast_kernel_get_instruction (step->kernel, i)->dtype == VAST_DTYPE_FLOAT64)
-      return vast_fail (error, VAST_ERROR_TYPE, "%s cannot compute in float64; use float32 arrays",
-                        device->spec);
   if (step->program != NULL && n_bytes > target->max_parameters)
     return vast_fail (
         error, VAST_ERROR_NOT_SUPPORTED,
@@ -220,8 +263,7 @@ plan_steps (VastPlan *self, const VastTrace *trace, GError **error)
         return FALSE;
     }
   for (guint i = 0; i < self->steps->len; i++)
-    if (vast_plan_get_step (self, i)->kernel != NULL
-        && !check_step (vast_plan_get_step (self, i), self->device, error))
+    if (!check_step (vast_plan_get_step (self, i), self->device, error))
       return FALSE;
   vast_plan_order_steps (self);
   return TRUE;

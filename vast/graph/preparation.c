@@ -44,7 +44,8 @@ vast_launch_make_view (const VastLaunch *self, const VastPlanView *view, VastArr
   if (vast_layout_get_size (&layout) == 0)
     layout.offset = 0;
   else if (is_input)
-    layout.offset += inputs[view->buffer]->layout.offset;
+    layout.offset +=
+        vast_array_get_offset (inputs[view->buffer]) / (gint64) vast_dtype_get_size (view->dtype);
   return vast_array_new_view (is_input ? inputs[view->buffer]->mem_ref
                                        : get_memory (self, view->buffer),
                               view->dtype, &layout, view->read_only);
@@ -66,17 +67,43 @@ vast_launch_make_arguments (const VastLaunch *self, const VastStep *step)
 static gint64
 find_origin (const VastLaunch *self, const VastAccess *access)
 {
-  gint64 origin =
-      (gint64) (get_memory (self, access->buffer)->offset / vast_dtype_get_size (access->dtype));
+  gint64 origin = (gint64) get_memory (self, access->buffer)->offset;
 
-  return origin
-         + (access->buffer < (gint) self->plan->n_inputs
-                ? self->inputs[access->buffer]->layout.offset
-                : 0);
+  if (access->buffer < (gint) self->plan->n_inputs)
+    origin += vast_array_get_offset (self->inputs[access->buffer]);
+  return origin / (gint64) vast_dtype_get_size (access->dtype);
+}
+
+static void
+add_command (VastLaunch *self, const VastStep *step, const VastCommand *command)
+{
+  VAST_FOR_EACH_USE (use, step)
+    vast_batch_use (&self->batch, get_memory (self, use->buffer)->block, use->writes);
+  g_array_append_vals (self->batch.commands, command, 1);
 }
 
 static gboolean
-encode_fused_kernel (VastLaunch *self, const VastStep *step, GError **error)
+encode_product (VastLaunch *self, const VastStep *step, GError **error)
+{
+  VastArgument *arguments =
+      vast_batch_allocate (&self->batch, step->accesses->len * sizeof *arguments);
+
+  for (guint i = 0; i < step->accesses->len; i++)
+    {
+      const VastAccess *access = step->accesses->pdata[i];
+
+      arguments[i].buffer = &get_memory (self, access->buffer)->block->buffer;
+      arguments[i].offset =
+          (find_origin (self, access) + access->offset) * vast_dtype_get_size (access->dtype);
+    }
+  add_command (self, step,
+               &(VastCommand){ VAST_COMMAND_MATMUL, .arguments = arguments,
+                               .product = &step->procedure->product });
+  return TRUE;
+}
+
+static gboolean
+encode_generated_kernel (VastLaunch *self, const VastStep *step, GError **error)
 {
   gsize size = g_bytes_get_size (step->parameters);
   gsize group_size = self->plan->device->info.target.group_size;
@@ -102,9 +129,7 @@ encode_fused_kernel (VastLaunch *self, const VastStep *step, GError **error)
         &get_memory (self, g_array_index (step->arguments, gint, i))->block->buffer;
   arguments[n_buffers] = (VastArgument){ .value = parameters, .size = size };
 
-  VAST_FOR_EACH_USE (use, step)
-    vast_batch_use (&self->batch, get_memory (self, use->buffer)->block, use->writes);
-  g_array_append_val (self->batch.commands, command);
+  add_command (self, step, &command);
   return command.program != NULL;
 }
 
@@ -131,6 +156,8 @@ encode_users_kernel (VastLaunch *self, const VastStep *step, GError **error)
 gboolean
 vast_step_calls_override (const VastStep *self)
 {
+  if (self->procedure != NULL)
+    return self->procedure->procedure == VAST_PROCEDURE_CHECK;
   return self->operation != NULL && !vast_operation_is_plain_kernel (self->operation);
 }
 
@@ -185,8 +212,9 @@ vast_launch_prepare (VastLaunch *self, GError **error)
       const VastStep *step = vast_plan_get_step (plan, i);
 
       if (!vast_step_calls_override (step)
-          && !(step->kernel != NULL ? encode_fused_kernel : encode_users_kernel) (self, step,
-                                                                                  error))
+          && !(step->operation != NULL    ? encode_users_kernel
+               : step->parameters != NULL ? encode_generated_kernel
+                                          : encode_product) (self, step, error))
         return FALSE;
       if (g_cancellable_set_error_if_cancelled (g_cancellable_get_current (), error))
         return FALSE;

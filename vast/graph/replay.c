@@ -7,9 +7,10 @@ static const VastValue *
 replay_call (VastTrace *trace, const VastNode *node, const VastValue *const *values)
 {
   const VastRoutine *routine = node->call.routine;
-  const VastValue *arrays[VAST_MAX_ARRAYS] = { NULL };
+  g_autofree const VastValue **arrays =
+      g_new0 (const VastValue *, VAST_MAX_ARRAYS + node->call.n_more_arrays);
 
-  for (guint i = 0; i < routine->n_arrays; i++)
+  for (guint i = 0; i < node->n_arguments; i++)
     if (node->arguments[i] != VAST_NO_NODE)
       arrays[i] = values[node->arguments[i]];
 
@@ -81,9 +82,8 @@ vast_graph_executor_plan (VastGraphExecutor *self, const VastSignature *signatur
   if (plan != NULL)
     return plan;
 
-  g_autoptr (VastTrace) trace = vast_trace_new ();
+  g_autoptr (VastTrace) trace = vast_trace_new (self->device);
 
-  trace->has_float64 = self->device->info.target.has_float64;
   replay (self, trace, signatures);
   plan = vast_plan_new (trace, self->device, error);
   if (plan != NULL)

@@ -83,6 +83,7 @@ vast_substitute (const VastStatement *statement, const VastKernel *kernel, const
           storage->kind == VAST_STORAGE_COUNTER ? VAST_NO_BUFFER : storage->number;
       result->operands[i].dtype = storage->dtype;
       result->operands[i].offset = statement->operands[i].layout->offset;
+      result->operands[i].is_indexed = statement->primitive == VAST_PRIMITIVE_GATHER && i == 0;
     }
   for (gint run = find_runs (statement, runs) - 1; run >= 0; run--)
     if (!take_index (&runs[run], kernel, &rest, result))

@@ -79,7 +79,7 @@ read_values (JsonNode *node, VastDType dtype, GError **error)
 
   for (guint i = 0; values != NULL && i < json_array_get_length (values); i++)
     {
-      guint8 element[sizeof (guint64)];
+      guint8 element[VAST_MAX_ITEM_SIZE];
       VastScalar value;
 
       if (!vast_json_read_scalar (json_array_get_element (values, i), "values", &value, error)
@@ -214,19 +214,23 @@ read_options (JsonNode *entry, VastCall *call, GPtrArray *lists, GError **error)
 }
 
 static gboolean
-read_arguments (Reader *reader, JsonNode *node, const VastRoutine *routine, VastArray **arrays,
-                GError **error)
+read_arguments (Reader *reader, JsonNode *node, VastCall *call, GPtrArray *arrays, GError **error)
 {
+  const VastRoutine *routine = call->routine;
   JsonArray *list = node != NULL ? vast_json_read_list (node, "args", error) : NULL;
   guint count = list != NULL ? json_array_get_length (list) : 0;
 
   if (node != NULL && list == NULL)
     return FALSE;
-  if (count > routine->n_arrays || count + routine->n_optional < routine->n_arrays)
+  if ((count > routine->n_arrays && !routine->takes_list)
+      || count + routine->n_optional < routine->n_arrays)
     return vast_json_fail (error, "it takes %u args, not %u", routine->n_arrays, count);
+  call->n_more_arrays = MAX (count, routine->n_arrays) - routine->n_arrays;
+  g_ptr_array_set_size (arrays, (gint) vast_call_count_arrays (call));
   for (guint i = 0; i < count; i++)
     if (!json_array_get_null_element (list, i)
-        && (arrays[i] = read_reference (reader, json_array_get_element (list, i), "args", error))
+        && (arrays->pdata[i] =
+                read_reference (reader, json_array_get_element (list, i), "args", error))
                == NULL)
       return FALSE;
   return TRUE;
@@ -263,11 +267,17 @@ read_kernel_call (Reader *reader, JsonNode *entry, GError **error)
                 != NULL;
 }
 
+static void
+unref_if_given (gpointer array)
+{
+  g_clear_object (&array);
+}
+
 static gboolean
 read_call (Reader *reader, JsonNode *entry, const gchar *id, GError **error)
 {
   g_autoptr (GPtrArray) lists = g_ptr_array_new_with_free_func ((GDestroyNotify) g_array_unref);
-  VastArray *arrays[VAST_MAX_ARRAYS] = { NULL };
+  g_autoptr (GPtrArray) arrays = g_ptr_array_new_with_free_func (unref_if_given);
   VastArray *result = NULL;
   const gchar *name = NULL;
 
@@ -281,12 +291,10 @@ read_call (Reader *reader, JsonNode *entry, const gchar *id, GError **error)
   if (call.routine == NULL)
     return vast_json_fail (error, "there is no op '%s'", name);
   if (read_options (entry, &call, lists, error)
-      && read_arguments (reader, vast_json_get_member (entry, "args"), call.routine, arrays, error)
-      && vast_call_check (&call, arrays, error))
-    result = vast_graph_record (reader->graph, &call, arrays, error);
+      && read_arguments (reader, vast_json_get_member (entry, "args"), &call, arrays, error)
+      && vast_call_check (&call, (VastArray *const *) arrays->pdata, error))
+    result = vast_graph_record (reader->graph, &call, (VastArray *const *) arrays->pdata, error);
   g_prefix_error (error, "%s: ", name);
-  for (guint i = 0; i < VAST_MAX_ARRAYS; i++)
-    g_clear_object (&arrays[i]);
   return name_value (reader, result, id);
 }
 

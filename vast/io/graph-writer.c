@@ -115,7 +115,7 @@ append_kernels (Writer *writer, GError **error)
       if (!vast_operation_is_plain_kernel (operation))
         return vast_fail (error, VAST_ERROR_NOT_SUPPORTED,
                           "the graph holds an operation of the subclass %s, whose code a file "
-                          "cannot hold; only a plain ClOperation can be saved",
+                          "cannot hold; only a plain ClOperation or CudaOperation can be saved",
                           G_OBJECT_TYPE_NAME (operation));
       vast_kernel_operation_get_settings (VAST_KERNEL_OPERATION (operation), &settings);
       if (g_hash_table_contains (writer->kernels, settings.kernel))

@@ -176,13 +176,30 @@ read_spelled_number (JsonNode *node, const gchar *what, VastScalar *scalar, GErr
   return TRUE;
 }
 
+static gboolean
+read_complex (JsonNode *node, const gchar *what, VastScalar *scalar, GError **error)
+{
+  const gchar *const keys[] = { "real", "imag", NULL };
+  VastScalar parts[2];
+
+  if (vast_json_read_object (node, what, keys, error) == NULL)
+    return FALSE;
+  for (gint i = 0; i < 2; i++)
+    if (!vast_json_read_scalar (vast_json_get_member (node, keys[i]), keys[i], &parts[i], error)
+        || !vast_scalar_check_fits (parts[i], VAST_DTYPE_FLOAT64, error))
+      return FALSE;
+  *scalar = VAST_COMPLEX (vast_scalar_to_double (parts[0]), vast_scalar_to_double (parts[1]));
+  return TRUE;
+}
+
 gboolean
 vast_json_read_scalar (JsonNode *node, const gchar *what, VastScalar *scalar, GError **error)
 {
   GType type = node != NULL ? json_node_get_value_type (node) : G_TYPE_INVALID;
 
   if (type == JSON_TYPE_OBJECT)
-    return read_spelled_number (node, what, scalar, error);
+    return (vast_json_get_member (node, "imag") != NULL ? read_complex : read_spelled_number) (
+        node, what, scalar, error);
   if (type == G_TYPE_BOOLEAN)
     *scalar = VAST_BOOLEAN (json_node_get_boolean (node));
   else if (type == G_TYPE_INT64)
@@ -267,6 +284,14 @@ vast_json_append_scalar (GString *json, VastScalar scalar)
 
   if (scalar.dtype == VAST_DTYPE_BOOL)
     g_string_append (json, scalar.natural ? "true" : "false");
+  else if (vast_dtype_is_complex (scalar.dtype))
+    {
+      vast_json_append_scalar (g_string_append (json, "{\"real\": "),
+                               vast_scalar_get_part (scalar, FALSE));
+      vast_json_append_scalar (g_string_append (json, ", \"imag\": "),
+                               vast_scalar_get_part (scalar, TRUE));
+      g_string_append_c (json, '}');
+    }
   else if (vast_dtype_is_float (scalar.dtype)
                ? isfinite (scalar.real)
                : vast_scalar_check_fits (scalar, VAST_DTYPE_INT64, NULL))

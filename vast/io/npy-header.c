@@ -42,8 +42,7 @@ parse_dtype (VastNpyHeader *self, const gchar *text, GError **error)
   self->dtype = kind != NULL ? vast_dtype_find (kind - kind_letters, size) : VAST_DTYPE_INVALID;
   self->is_swapped = code[0] == '>';
   if (!vast_dtype_check (self->dtype, NULL))
-    return vast_fail (error, VAST_ERROR_FORMAT,
-                      "its dtype '%s' is not a bool, an integer, float32 or float64", code);
+    return vast_fail (error, VAST_ERROR_FORMAT, "its dtype '%s' is none of Vast's", code);
   return TRUE;
 }
 

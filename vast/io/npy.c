@@ -98,7 +98,7 @@ vast_npy_read (VastReadFunc read, gpointer source, gint64 size, VastDevice *devi
   if (data == NULL || !take (&reader, data, needed, "data", error))
     return NULL;
   if (header.is_swapped)
-    swap_bytes (data, needed, item_size);
+    swap_bytes (data, needed, vast_dtype_get_size (vast_dtype_get_real (header.dtype)));
   return vast_array_new_view (memory, header.dtype, &header.layout, FALSE);
 }
 

@@ -83,6 +83,8 @@ write_image (GOutputStream *stream, gpointer data, GError **error)
 
   if (!vast_array_check_concrete (array, error) || !describe_image (&array->layout, &image, error))
     return FALSE;
+  if (vast_dtype_is_complex (array->dtype))
+    return vast_fail (error, VAST_ERROR_TYPE, "a picture cannot show complex numbers");
 
   GBytes *elements = vast_array_to_bytes (array, error);
   gsize size;

@@ -55,7 +55,12 @@ print_load (VastPrinter *self, guint index)
   const gchar *type = name_type (self, index);
   const gchar *value = FORMAT ("*(%s)", address);
 
-  if (access->buffer == VAST_NO_BUFFER && axis != VAST_NO_AXIS)
+  if (access->is_indexed)
+    value =
+        FORMAT (has_lanes (self, index) ? "(lane < lanes ? *(%s + %s%s) : 0)" : "*(%s + %s%s)",
+                address, name_value (self, vast_printer_get_instruction (self, index)->operands[0]),
+                axis != VAST_NO_AXIS ? " + lane" : "");
+  else if (access->buffer == VAST_NO_BUFFER && axis != VAST_NO_AXIS)
     value = FORMAT ("(%s) (%s + lane * %s)", type, address,
                     vast_printer_name_stride (self, access, axis));
   else if (access->buffer == VAST_NO_BUFFER)

@@ -194,7 +194,8 @@ choose_vectors (const Grid *self, VastAxisSet candidates)
 static gboolean
 is_transposed (const VastAccess *access, gint axis, gint inner)
 {
-  gint64 stride = access != NULL ? vast_access_get_byte_stride (access, axis) : 0;
+  gint64 stride =
+      access != NULL && !access->is_indexed ? vast_access_get_byte_stride (access, axis) : 0;
 
   return stride > 0 && stride < SECTOR && vast_access_get_byte_stride (access, inner) >= SECTOR;
 }

@@ -50,6 +50,7 @@ typedef struct
   VastDType dtype;
   gint64 offset;
   gint64 strides[VAST_MAX_AXES];
+  gboolean is_indexed; /* its load has an operand, which is a further offset */
 } VastAccess;
 
 typedef enum

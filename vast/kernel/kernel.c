@@ -140,6 +140,6 @@ gboolean
 vast_access_equal (const VastAccess *access, const VastAccess *other)
 {
   return access->buffer == other->buffer && access->dtype == other->dtype
-         && access->offset == other->offset
+         && access->offset == other->offset && access->is_indexed == other->is_indexed
          && memcmp (access->strides, other->strides, sizeof access->strides) == 0;
 }

@@ -2,6 +2,7 @@
 
 #pragma once
 
+#include "vast/core/procedure-private.h"
 #include "vast/kernel/schedule-private.h"
 
 #define VAST_KERNEL_NAME "fused"
@@ -20,6 +21,9 @@ typedef struct
 
 void vast_source_init (VastSource *self, const VastKernel *kernel, const VastSchedule *schedule,
                        const VastTarget *target);
+/* @accesses give the buffer, the dtype and the offset of each array. */
+void vast_source_init_procedure (VastSource *self, const VastProcedureCall *call,
+                                 const GPtrArray *accesses, const VastTarget *target);
 void vast_source_clear (VastSource *self);
 
 /* An upper bound on the bytes of arguments that an axis and an access add to a kernel. */

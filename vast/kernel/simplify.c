@@ -170,7 +170,7 @@ find_dependencies (VastKernel *self)
 
       if (instruction->kind == VAST_INSTRUCTION_LOAD)
         instruction->depends = vast_access_get_axes (instruction->access, self);
-      else if (instruction->kind == VAST_INSTRUCTION_APPLY)
+      if (instruction->kind != VAST_INSTRUCTION_REDUCE)
         for (gint k = 0; k < instruction->n_operands; k++)
           instruction->depends |=
               vast_kernel_get_instruction (self, instruction->operands[k])->depends;

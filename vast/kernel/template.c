@@ -55,8 +55,8 @@ get_library (gboolean is_grid)
 
       read_functions (functions, RESOURCE_FOLDER "arithmetic.cl");
       read_functions (functions, is_grid ? RESOURCE_FOLDER "grid.cl" : RESOURCE_FOLDER "access.cl");
-      if (!is_grid)
-        read_functions (functions, RESOURCE_FOLDER "workarounds.cl");
+      read_functions (functions,
+                      is_grid ? RESOURCE_FOLDER "procedures.cl" : RESOURCE_FOLDER "workarounds.cl");
       library->prelude = read_resource (RESOURCE_FOLDER "prelude.cl");
       g_once_init_leave (&library->functions, functions);
     }

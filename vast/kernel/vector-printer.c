@@ -9,13 +9,25 @@
 /* Expressions */
 
 static const gchar *
-format_load (VastPrinter *self, const VastAccess *access)
+format_load (VastPrinter *self, const VastInstruction *instruction)
 {
+  const VastAccess *access = instruction->access;
   gint axis = vast_printer_find_vector_axis (self, vast_access_get_axes (access, self->kernel));
   const gchar *address = vast_printer_format_address (self, access);
+  gint offsets = instruction->operands[0];
+  gboolean picks =
+      access->is_indexed
+      && (vast_printer_get_instruction (self, offsets)->depends & self->schedule->vector_axes) != 0;
   const gchar *load;
 
-  if (access->buffer == VAST_NO_BUFFER && axis == VAST_NO_AXIS)
+  if (access->is_indexed && !picks)
+    address = FORMAT ("%s + v%d.s0", address, offsets);
+
+  if (picks)
+    load = FORMAT ("pick_T (%s, %s, convert_longW (v%d), lanes)", address,
+                   axis != VAST_NO_AXIS ? vast_printer_name_stride (self, access, axis) : "0",
+                   offsets);
+  else if (access->buffer == VAST_NO_BUFFER && axis == VAST_NO_AXIS)
     load = FORMAT ("(T) ((S) (%s))", address);
   else if (access->buffer == VAST_NO_BUFFER)
     load = FORMAT ("count_T (%s, %s)", address, vast_printer_name_stride (self, access, axis));
@@ -74,7 +86,7 @@ print_value (VastPrinter *self, guint index)
   const gchar *value;
 
   if (instruction->kind == VAST_INSTRUCTION_LOAD)
-    value = format_load (self, instruction->access);
+    value = format_load (self, instruction);
   else if (instruction->kind == VAST_INSTRUCTION_SCALAR)
     value = FORMAT ("(%s) %s", type, vast_printer_name_scalar (self, index));
   else

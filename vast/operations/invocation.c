@@ -9,7 +9,7 @@ check_scalar (VastDType dtype, VastArray *array, GError **error)
 {
   if (array->kind != VAST_ARRAY_WEAK)
     return vast_fail (error, VAST_ERROR_TYPE, "it takes a number, not an array");
-  if (vast_dtype_is_float (array->dtype) && !vast_dtype_is_float (dtype))
+  if (vast_dtype_is_float (array->dtype) && !vast_dtype_is_inexact (dtype))
     return vast_fail (error, VAST_ERROR_TYPE, "it takes %s, not a float",
                       vast_dtype_get_name (dtype));
   return vast_scalar_check_fits (array->scalar, dtype, error);

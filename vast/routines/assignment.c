@@ -3,24 +3,11 @@
 #include "vast/routines/assignment.h"
 #include "vast/routines/routines-private.h"
 
-/* NumPy lets a value have more axes than its destination, if they come first and have extent 1. */
-static const VastValue *
-drop_leading_axes (VastTrace *trace, const VastValue *value, gint rank)
-{
-  const VastLayout *layout = value->layout;
-  VastLayout shorter = { .offset = layout->offset };
-
-  for (gint axis = 0; axis < layout->rank; axis++)
-    if (shorter.rank > 0 || layout->rank - axis <= rank || ABS (layout->shape[axis]) != 1)
-      vast_layout_append (&shorter, layout->shape[axis], layout->strides[axis]);
-  return shorter.rank < layout->rank ? vast_trace_view (trace, value, &shorter) : value;
-}
-
 static const VastValue *
 lower_assign (VastTrace *trace, const VastCall *call, const VastValue *const *arrays)
 {
   vast_trace_write (trace, arrays[0],
-                    drop_leading_axes (trace, arrays[1], arrays[0]->layout->rank));
+                    vast_trace_drop_leading_axes (trace, arrays[1], arrays[0]->layout->rank));
   return arrays[0];
 }
 

@@ -116,3 +116,40 @@ vast_asarray (VastArray *x, VastDevice *device, VastDType dtype, VastCopyMode co
     g_prefix_error (error, "asarray: ");
   return result;
 }
+
+/**
+ * vast_result_type:
+ * @arrays: (array length=n_arrays) (nullable): arrays and weak scalars
+ * @n_arrays: their number
+ * @dtypes: (array length=n_dtypes) (nullable): further dtypes
+ * @n_dtypes: their number
+ * @error: return location for an error
+ *
+ * Promotes any number of operands. Weak scalars count last, whatever their place.
+ *
+ * Returns: the dtype
+ */
+VastDType
+vast_result_type (VastArray **arrays, gsize n_arrays, const VastDType *dtypes, gsize n_dtypes,
+                  GError **error)
+{
+  VastDType strong = VAST_DTYPE_INVALID, weak = VAST_DTYPE_INVALID;
+
+  for (gsize i = 0; i < n_arrays + n_dtypes; i++)
+    {
+      if (vast_error_is_set (error)
+          || (i < n_arrays ? !vast_array_check (arrays[i], error)
+                           : !vast_dtype_check (dtypes[i - n_arrays], error)))
+        return VAST_DTYPE_INVALID;
+
+      VastDType dtype = i < n_arrays ? arrays[i]->dtype : dtypes[i - n_arrays];
+      VastDType *so_far = i < n_arrays && arrays[i]->kind == VAST_ARRAY_WEAK ? &weak : &strong;
+
+      /* Weak integers are of one kind, whatever their size. */
+      dtype = so_far == &weak && dtype == VAST_DTYPE_UINT64 ? VAST_DTYPE_INT64 : dtype;
+      *so_far = *so_far != VAST_DTYPE_INVALID ? vast_dtype_promote (*so_far, dtype) : dtype;
+    }
+  if (n_arrays + n_dtypes == 0)
+    g_set_error (error, VAST_ERROR, VAST_ERROR_VALUE, "result_type: it needs an array or a dtype");
+  return strong != VAST_DTYPE_INVALID ? vast_dtype_promote_weak (strong, weak) : weak;
+}

@@ -18,15 +18,6 @@ enum
   SHAPE,
 };
 
-gboolean
-vast_option_get_shape (const VastOption *option, VastTrace *trace, VastLayout *layout)
-{
-  if (!vast_shape_check (option->items, option->n_items, FALSE, vast_trace_get_error (trace)))
-    return FALSE;
-  vast_layout_init (layout, option->items, option->n_items);
-  return TRUE;
-}
-
 static const VastValue *
 fill (VastTrace *trace, const VastCall *call, const VastValue *value, VastDType natural,
       const VastLayout *shape)

@@ -41,9 +41,8 @@ record_into (const VastCall *call, VastArray *const *operands, VastArray *destin
 static gboolean
 invokev (VastOperation *operation, VastArray **arrays, GError **error)
 {
-  const VastCall *call = &VAST_ROUTINE_OPERATION (operation)->call;
+  VastCall own = VAST_ROUTINE_OPERATION (operation)->call, *call = &own;
   const VastRoutine *routine = call->routine;
-  VastArray *operands[VAST_MAX_ARRAYS] = { NULL };
 
   if (routine == NULL)
     return vast_fail (error, VAST_ERROR_STATE, "the operation was not made with Operation.lookup");
@@ -52,9 +51,13 @@ invokev (VastOperation *operation, VastArray **arrays, GError **error)
   guint most = routine->n_arrays + has_result;
   guint count = vast_count_arrays (arrays);
 
-  if (count > most || count + routine->n_optional < most)
+  if ((count > most && !routine->takes_list) || count + routine->n_optional < most)
     return vast_fail (error, VAST_ERROR_TYPE, "%s: it takes %u arguments%s, not %u", routine->name,
                       most, has_result ? " with its output" : "", count);
+
+  g_autofree VastArray **operands = g_new0 (VastArray *, count + VAST_MAX_ARRAYS);
+
+  call->n_more_arrays = MAX (count, most) - most;
   memcpy (operands, arrays, (count - has_result) * sizeof (VastArray *));
 
   if (has_result && vast_graph_get_recording () != NULL)

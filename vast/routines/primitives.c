@@ -4,6 +4,8 @@
 
 #include <math.h>
 
+#define MAX_SQUARED_POWER 100
+
 gint
 vast_value_compare_with_range (const VastValue *value, VastDType dtype)
 {
@@ -60,16 +62,35 @@ half_power (VastTrace *trace, const VastValue *x)
   return VAST_UNARY (trace, ABS, VAST_WHERE (trace, is_lowest, x, VAST_UNARY (trace, SQRT, x)));
 }
 
+/* It is exact for small whole parts, which the general complex power is not. */
+static const VastValue *
+power_by_squaring (VastTrace *trace, const VastValue *base, gint n)
+{
+  if (n < 0)
+    return VAST_UNARY (trace, RECIPROCAL, power_by_squaring (trace, base, -n));
+  if (n == 1)
+    return VAST_UNARY (trace, POSITIVE, base);
+
+  const VastValue *even = VAST_UNARY (trace, SQUARE, power_by_squaring (trace, base, n / 2));
+
+  return n % 2 != 0 ? VAST_BINARY (trace, MULTIPLY, even, base) : even;
+}
+
 /* The general power costs a hundred multiplications, so the commonest exponents avoid it. */
 static const VastValue *
 power (VastTrace *trace, const VastValue *base, const VastValue *exponent)
 {
   VastDType dtype =
       vast_primitive_get_operand_dtype (VAST_PRIMITIVE_POW, vast_value_promote (base, exponent));
-  gdouble n = exponent->is_weak ? vast_scalar_to_double (vast_value_get_scalar (exponent)) : NAN;
+  gdouble n = exponent->is_weak && !vast_dtype_is_complex (exponent->dtype)
+                  ? vast_scalar_to_double (vast_value_get_scalar (exponent))
+                  : NAN;
 
   if (n < 0 && vast_dtype_is_integer (dtype))
     vast_trace_fail (trace, VAST_ERROR_VALUE, "integers cannot be raised to a negative power");
+  if (vast_dtype_is_complex (base->dtype)
+      && (n == 0.5 || (n == floor (n) && n != 0 && fabs (n) <= MAX_SQUARED_POWER)))
+    return n == 0.5 ? VAST_UNARY (trace, SQRT, base) : power_by_squaring (trace, base, (gint) n);
   if (n != -1 && n != 0.5 && n != 2 && n != 3 && n != 4)
     return VAST_BINARY (trace, POW, base, exponent);
 
@@ -100,10 +121,17 @@ lower (VastTrace *trace, const VastCall *call, const VastValue *const *arrays)
 }
 
 const VastRoutine vast_primitive_routines[] = {
-#define PRIMITIVE(id, name, arity, ...)                  \
-  { #name, lower, arity, .variant = VAST_PRIMITIVE_##id, \
-    .array_names = (arity) == 1   ? "x"                  \
-                   : (arity) == 2 ? "x1, x2"             \
+#define PRIMITIVE(id, name, arity, ...)                                                          \
+  { #name,                                                                                       \
+    lower,                                                                                       \
+    arity,                                                                                       \
+    .variant = VAST_PRIMITIVE_##id,                                                              \
+    .effect =                                                                                    \
+        VAST_PRIMITIVE_##id == VAST_PRIMITIVE_REAL || VAST_PRIMITIVE_##id == VAST_PRIMITIVE_IMAG \
+            ? VAST_EFFECT_VIEW                                                                   \
+            : VAST_EFFECT_NONE,                                                                  \
+    .array_names = (arity) == 1   ? "x"                                                          \
+                   : (arity) == 2 ? "x1, x2"                                                     \
                                   : "condition, x1, x2" },
 #include "vast/core/primitives.def"
 #undef PRIMITIVE

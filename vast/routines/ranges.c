@@ -1,6 +1,8 @@
 /* Arrays whose elements follow from their positions. They take no memory once they are fused. */
 
 #include "vast/routines/ranges.h"
+#include "vast/array/complex-private.h"
+#include "vast/array/formula-private.h"
 #include "vast/routines/routines-private.h"
 
 #include <math.h>
@@ -12,16 +14,15 @@ count_to (VastTrace *trace, gint64 length)
 
   if (vast_shape_check (&length, 1, FALSE, vast_trace_get_error (trace)))
     vast_layout_init (&layout, &length, 1);
-  return vast_trace_counter (trace, &layout);
+  return vast_trace_counter (trace, VAST_DTYPE_INT64, &layout);
 }
 
 /* Gives first + position × step. Floats are computed as widely as the device can. */
 static const VastValue *
 progress (VastTrace *trace, const VastValue *positions, VastScalar first, VastScalar step)
 {
-  if (vast_dtype_is_float (first.dtype))
-    positions = vast_trace_cast (trace, positions,
-                                 trace->has_float64 ? VAST_DTYPE_FLOAT64 : VAST_DTYPE_FLOAT32);
+  if (vast_dtype_is_inexact (first.dtype))
+    positions = vast_trace_cast (trace, positions, vast_trace_get_widest_float (trace));
   return VAST_BINARY (trace, ADD,
                       VAST_BINARY (trace, MULTIPLY, positions, vast_trace_scalar (trace, step)),
                       vast_trace_scalar (trace, first));
@@ -75,9 +76,9 @@ read_bounds (VastTrace *trace, const VastValue *const *arrays, VastScalar *bound
 {
   for (gint i = 0; i < 3; i++)
     {
-      if (!arrays[i]->is_weak)
+      if (!arrays[i]->is_weak || vast_dtype_is_complex (arrays[i]->dtype))
         return vast_fail (vast_trace_get_error (trace), VAST_ERROR_TYPE,
-                          "start, stop and step must be plain numbers, not arrays");
+                          "start, stop and step must be plain real numbers");
       bounds[i] = vast_value_get_scalar (arrays[i]);
       *has_floats |= vast_dtype_is_float (bounds[i].dtype);
     }
@@ -97,7 +98,7 @@ lower_arange (VastTrace *trace, const VastCall *call, const VastValue *const *ar
 
   VastDType dtype =
       vast_option_get_dtype (&call->options[0], has_floats ? VAST_DTYPE_FLOAT64 : VAST_DTYPE_INT64);
-  VastDType wide = vast_dtype_is_float (dtype)
+  VastDType wide = vast_dtype_is_inexact (dtype)
                            && (has_floats || bounds[0].dtype == VAST_DTYPE_UINT64
                                || bounds[1].dtype == VAST_DTYPE_UINT64)
                        ? VAST_DTYPE_FLOAT64
@@ -128,10 +129,27 @@ lower_arange (VastTrace *trace, const VastCall *call, const VastValue *const *ar
       trace, progress (trace, count_to (trace, (gint64) MAX (length, 0)), first, step), dtype);
 }
 
+/* A distance that overflows is taken in halves. */
+static const VastValue *
+divide_interval (VastTrace *trace, gdouble start, gdouble stop, gint64 length,
+                 gboolean has_endpoint)
+{
+  gdouble scale = isinf (stop - start) ? 2 : 1;
+  const VastValue *positions = count_to (trace, length);
+  const VastValue *result = progress (
+      trace, positions, VAST_REAL (start / scale),
+      VAST_REAL ((stop / scale - start / scale) / (gdouble) MAX (length - has_endpoint, 1)));
+
+  result = scale != 1 ? TIMES (result, NUMBER (scale)) : result;
+  return has_endpoint ? WHERE (IS (positions, WHOLE (length - 1)), NUMBER (stop), result) : result;
+}
+
 static const VastValue *
 lower_linspace (VastTrace *trace, const VastCall *call, const VastValue *const *arrays)
 {
-  VastDType dtype = vast_option_get_dtype (&call->options[0], VAST_DTYPE_FLOAT64);
+  gboolean is_complex = vast_dtype_is_complex (vast_value_promote (arrays[0], arrays[1]));
+  VastDType dtype = vast_option_get_dtype (&call->options[0],
+                                           is_complex ? VAST_DTYPE_COMPLEX128 : VAST_DTYPE_FLOAT64);
   gint64 length = MAX (call->options[1].integer, -G_MAXINT64);
   gboolean has_endpoint = call->options[2].integer && length > 1;
 
@@ -141,20 +159,15 @@ lower_linspace (VastTrace *trace, const VastCall *call, const VastValue *const *
       return NULL;
     }
 
-  gdouble start = vast_scalar_to_double (vast_value_get_scalar (arrays[0]));
-  gdouble stop = vast_scalar_to_double (vast_value_get_scalar (arrays[1]));
-  const VastValue *positions = count_to (trace, length);
-  const VastValue *result =
-      progress (trace, positions, VAST_REAL (start),
-                VAST_REAL ((stop - start) / (gdouble) MAX (length - has_endpoint, 1)));
+  VastScalar start = vast_value_get_scalar (arrays[0]), stop = vast_value_get_scalar (arrays[1]);
+  const VastValue *result = divide_interval (trace, vast_scalar_to_double (start),
+                                             vast_scalar_to_double (stop), length, has_endpoint);
 
-  if (has_endpoint)
-    result = VAST_WHERE (
-        trace,
-        VAST_BINARY (trace, EQUAL, positions, vast_trace_scalar (trace, VAST_INTEGER (length - 1))),
-        arrays[1], result);
-  return vast_trace_cast (
-      trace, vast_dtype_is_integer (dtype) ? VAST_UNARY (trace, FLOOR, result) : result, dtype);
+  if (is_complex)
+    result = vast_trace_pair (
+        trace, result,
+        divide_interval (trace, start.imaginary, stop.imaginary, length, has_endpoint));
+  return CAST (vast_dtype_is_integer (dtype) ? OF (FLOOR, result) : result, dtype);
 }
 
 static const VastValue *
@@ -168,7 +181,7 @@ lower_eye (VastTrace *trace, const VastCall *call, const VastValue *const *array
     return NULL;
 
   const VastValue *is_set =
-      VAST_BINARY (trace, EQUAL, vast_trace_counter (trace, &diagonals),
+      VAST_BINARY (trace, EQUAL, vast_trace_counter (trace, VAST_DTYPE_INT64, &diagonals),
                    vast_trace_scalar (trace, VAST_INTEGER (call->options[3].integer)));
 
   return vast_trace_cast (trace, is_set,
@@ -239,6 +252,28 @@ vast_linspace (VastDevice *device, VastDType dtype, gdouble start, gdouble stop,
 {
   g_autoptr (VastArray) first = vast_array_new_double (start);
   g_autoptr (VastArray) last = vast_array_new_double (stop);
+
+  return vast_linspace_between (device, dtype, first, last, num, endpoint, error);
+}
+
+/**
+ * vast_linspace_between:
+ * @device: (nullable): the device, or %NULL for the default
+ * @dtype: the dtype, or %VAST_DTYPE_INVALID for float64 or complex128
+ * @first: a weak scalar, the first element
+ * @last: a weak scalar, the end of the interval
+ * @num: the number of elements
+ * @endpoint: whether @last is the last element
+ * @error: return location for an error
+ *
+ * Like [func@Vast.linspace], with ends that may be complex.
+ *
+ * Returns: (transfer full): a new array
+ */
+VastArray *
+vast_linspace_between (VastDevice *device, VastDType dtype, VastArray *first, VastArray *last,
+                       gint64 num, gboolean endpoint, GError **error)
+{
   VastCall call = { &vast_range_routines[LINSPACE],
                     { VAST_DTYPE_OPTION (dtype), VAST_INTEGER_OPTION (num),
                       VAST_INTEGER_OPTION (endpoint != 0) } };

@@ -30,7 +30,7 @@ accumulate (const Reducer *self, VastPrimitive primitive, const VastValue *x)
   VastDType widest =
       vast_dtype_get_kind (x->dtype) == VAST_KIND_UNSIGNED ? VAST_DTYPE_UINT64 : VAST_DTYPE_INT64;
 
-  return reduce (self, primitive, x, vast_dtype_is_float (x->dtype) ? x->dtype : widest);
+  return reduce (self, primitive, x, vast_dtype_is_inexact (x->dtype) ? x->dtype : widest);
 }
 
 static const VastValue *
@@ -47,7 +47,7 @@ static const VastValue *
 average (const Reducer *self, const VastValue *x, gdouble divisor)
 {
   const VastValue *sum = reduce (self, VAST_PRIMITIVE_ADD, x,
-                                 vast_dtype_is_float (x->dtype) ? x->dtype : VAST_DTYPE_FLOAT64);
+                                 vast_dtype_is_inexact (x->dtype) ? x->dtype : VAST_DTYPE_FLOAT64);
 
   return VAST_BINARY (self->trace, DIVIDE, sum,
                       vast_trace_scalar (self->trace, VAST_REAL (divisor)));
@@ -60,6 +60,8 @@ variance (const Reducer *self, const VastValue *x, gdouble correction)
   const VastValue *deviation =
       VAST_BINARY (self->trace, SUBTRACT, x, average (self, x, self->count));
 
+  if (vast_dtype_is_complex (deviation->dtype))
+    deviation = VAST_UNARY (self->trace, ABS, deviation);
   return average (self, VAST_UNARY (self->trace, SQUARE, deviation),
                   MAX (self->count - correction, 0));
 }
@@ -82,8 +84,9 @@ locate (const Reducer *self, VastPrimitive primitive, const VastValue *x)
       stride *= self->axes >> axis & 1 ? positions.shape[axis] : 1;
     }
 
-  const VastValue *candidates = VAST_WHERE (trace, is_found, vast_trace_counter (trace, &positions),
-                                            vast_trace_scalar (trace, VAST_INTEGER (G_MAXINT64)));
+  const VastValue *candidates =
+      VAST_WHERE (trace, is_found, vast_trace_counter (trace, VAST_DTYPE_INT64, &positions),
+                  vast_trace_scalar (trace, VAST_INTEGER (G_MAXINT64)));
 
   return reduce (self, VAST_PRIMITIVE_MINIMUM, candidates, VAST_DTYPE_INT64);
 }
@@ -109,6 +112,9 @@ compute (const Reducer *self, VastReduction reduction, const VastValue *x, gdoub
       return locate (self, VAST_PRIMITIVE_MINIMUM, x);
     case VAST_REDUCTION_ARGMAX:
       return locate (self, VAST_PRIMITIVE_MAXIMUM, x);
+    case VAST_REDUCTION_COUNT_NONZERO:
+      return accumulate (self, VAST_PRIMITIVE_ADD,
+                         vast_trace_cast (self->trace, x, VAST_DTYPE_BOOL));
     case VAST_REDUCTION_MEAN:
       return average (self, x, self->count);
     case VAST_REDUCTION_VAR:
@@ -162,6 +168,7 @@ const VastRoutine vast_reduction_routines[] = {
   REDUCTION (ANY, "any"),
   REDUCTION (ARGMIN, "argmin"),
   REDUCTION (ARGMAX, "argmax"),
+  REDUCTION (COUNT_NONZERO, "count_nonzero"),
   REDUCTION (MEAN, "mean"),
   REDUCTION (VAR, "var", { "correction", VAST_OPTION_REAL }),
   REDUCTION (STD, "std", { "correction", VAST_OPTION_REAL }),

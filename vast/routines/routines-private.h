@@ -1,11 +1,20 @@
 #pragma once
 
+#include "vast/array/arranging-private.h"
 #include "vast/graph/dispatch-private.h"
 
 extern const VastRoutine vast_assignment_routines[];
 extern const VastRoutine vast_clip_routines[];
 extern const VastRoutine vast_conversion_routines[];
 extern const VastRoutine vast_creation_routines[];
+extern const VastRoutine vast_joining_routines[];
+extern const VastRoutine vast_rearranging_routines[];
+extern const VastRoutine vast_selection_routines[];
+extern const VastRoutine vast_scan_routines[];
+extern const VastRoutine vast_sorting_routines[];
+extern const VastRoutine vast_product_routines[];
+extern const VastRoutine vast_random_routines[];
+extern const VastRoutine vast_histogram_routines[];
 extern const VastRoutine vast_primitive_routines[];
 extern const VastRoutine vast_range_routines[];
 extern const VastRoutine vast_reduction_routines[];
@@ -20,6 +29,52 @@ const VastValue *vast_lower_primitive (VastTrace *trace, VastPrimitive primitive
 
 /* Whether @value is a weak integer that lies below (-1) or above (1) all of an integer dtype. */
 gint vast_value_compare_with_range (const VastValue *value, VastDType dtype);
+
+/* Likewise. Axes are resolved. */
+const VastValue *vast_lower_concat (VastTrace *trace, const VastValue *const *pieces,
+                                    guint n_pieces, gint axis);
+const VastValue *vast_lower_scan (VastTrace *trace, VastPrimitive primitive, const VastValue *x,
+                                  gint axis);
+/* Along the last axis. It also gives the places, if it is asked to. */
+const VastValue *vast_lower_sort (VastTrace *trace, const VastValue *x, gboolean descends,
+                                  const VastValue **places);
+const VastValue *vast_lower_search (VastTrace *trace, const VastValue *sorted,
+                                    const VastValue *values, gboolean goes_right);
+
+typedef enum
+{
+  VAST_SCATTER_ASSIGN,
+  VAST_SCATTER_ADD,
+  VAST_SCATTER_ASSIGN_DISTINCT, /* no element is picked twice */
+} VastScatter;
+
+/* Writes @values, which broadcast to @shape, where vast_trace_pick () would read. */
+void vast_lower_scatter (VastTrace *trace, VastScatter kind, const VastValue *target,
+                         const VastLayout *shape, const VastPick *picks, const VastValue *values);
+
+/* How many of @total steps a work-item of a procedure takes: @on_gpu, or a fair share of a core's. */
+gint64 vast_trace_choose_span (const VastTrace *trace, gint64 total, gint64 on_gpu);
+
+/* float64 unless the device lacks it. */
+VastDType vast_trace_get_widest_float (const VastTrace *trace);
+
+/* Calls a routine on @first, unless that is NULL, and a list of arrays. */
+VastArray *vast_dispatch_list (VastCall call, VastArray *first, VastArray *const *arrays,
+                               gsize n_arrays, GError **error);
+
+/* Refuses to record what @name does, since the shape of its result depends on values. */
+gboolean vast_check_eager (const gchar *name, GError **error);
+
+/* Gives the arrays of a list, ending in NULL, or NULL if one of them is. */
+VastArray **vast_arrays_finish (GPtrArray *arrays);
+GPtrArray *vast_arrays_new (void);
+void vast_arrays_free (VastArray **arrays);
+
+/* The positions of what is not 0, counted in row-major order. It waits. */
+VastArray *vast_find_positions (VastArray *x, GError **error);
+
+/* Reads an option that is an axis of an array of @rank. */
+gboolean vast_option_get_axis (const VastOption *option, VastTrace *trace, gint rank, gint *axis);
 
 /* Reads an option that is a shape. */
 gboolean vast_option_get_shape (const VastOption *option, VastTrace *trace, VastLayout *layout);

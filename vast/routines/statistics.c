@@ -370,3 +370,37 @@ vast_std_over (VastArray *x, const gint64 *axes, gsize n_axes, gdouble correctio
 {
   return vast_reduce_over (VAST_REDUCTION_STD, x, axes, n_axes, correction, keepdims, error);
 }
+
+/**
+ * vast_count_nonzero:
+ * @x: an array
+ * @error: return location for an error
+ *
+ * Counts the elements that are not 0.
+ *
+ * Returns: (transfer full): an array of rank 0
+ */
+VastArray *
+vast_count_nonzero (VastArray *x, GError **error)
+{
+  return vast_reduce_all (VAST_REDUCTION_COUNT_NONZERO, x, error);
+}
+
+/**
+ * vast_count_nonzero_over:
+ * @x: an array
+ * @axes: (array length=n_axes) (nullable): distinct axes, which may count from the end
+ * @n_axes: the number of axes, which may be 0
+ * @keepdims: whether those axes stay, with an extent of 1
+ * @error: return location for an error
+ *
+ * Like [func@Vast.count_nonzero], over some axes.
+ *
+ * Returns: (transfer full): a new array
+ */
+VastArray *
+vast_count_nonzero_over (VastArray *x, const gint64 *axes, gsize n_axes, gboolean keepdims,
+                         GError **error)
+{
+  return vast_reduce_over (VAST_REDUCTION_COUNT_NONZERO, x, axes, n_axes, 0, keepdims, error);
+}

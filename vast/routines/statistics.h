@@ -39,4 +39,8 @@ VAST_API VastArray *vast_var_over (VastArray *x, const gint64 *axes, gsize n_axe
 VAST_API VastArray *vast_std_over (VastArray *x, const gint64 *axes, gsize n_axes,
                                    gdouble correction, gboolean keepdims, GError **error);
 
+VAST_API VastArray *vast_count_nonzero (VastArray *x, GError **error);
+VAST_API VastArray *vast_count_nonzero_over (VastArray *x, const gint64 *axes, gsize n_axes,
+                                             gboolean keepdims, GError **error);
+
 G_END_DECLS

@@ -57,7 +57,7 @@ lower_reshape (VastTrace *trace, const VastCall *call, const VastValue *const *a
     return NULL;
   if (!copy->integer && vast_layout_reshape (x->layout, &dense, &view))
     return vast_trace_view (trace, x, &view);
-  if (copy->is_given && !copy->integer && !trace->guesses_strides)
+  if (copy->is_given && !copy->integer && trace->device != NULL)
     vast_trace_fail (trace, VAST_ERROR_VALUE,
                      "with its strides, an array of shape %s can only take the shape %s as a copy",
                      VAST_SHAPE_TEXT (x->layout), VAST_SHAPE_TEXT (&dense));
@@ -157,6 +157,51 @@ lower_squeeze (VastTrace *trace, const VastCall *call, const VastValue *const *a
   return vast_trace_view (trace, arrays[0], &layout);
 }
 
+static const VastValue *
+lower_flip (VastTrace *trace, const VastCall *call, const VastValue *const *arrays)
+{
+  VastLayout layout = *arrays[0]->layout;
+  guint64 axes;
+
+  if (!vast_axes_resolve (call->options[0].items, call->options[0].n_items, layout.rank, &axes,
+                          vast_trace_get_error (trace)))
+    return NULL;
+  for (gint axis = 0; axis < layout.rank; axis++)
+    if ((axes >> axis & 1) && layout.shape[axis] > 1)
+      {
+        layout.offset += (layout.shape[axis] - 1) * layout.strides[axis];
+        layout.strides[axis] *= -1;
+      }
+  return vast_trace_view (trace, arrays[0], &layout);
+}
+
+static const VastValue *
+lower_moveaxis (VastTrace *trace, const VastCall *call, const VastValue *const *arrays)
+{
+  const VastOption *from = &call->options[0], *to = &call->options[1];
+  const VastLayout *source = arrays[0]->layout;
+  gint64 order[VAST_MAX_RANK];
+  guint64 moved, taken;
+
+  if (from->n_items != to->n_items)
+    vast_trace_fail (trace, VAST_ERROR_VALUE, "%zu axes cannot go to %zu places", from->n_items,
+                     to->n_items);
+  if (trace->error != NULL
+      || !vast_axes_resolve (from->items, from->n_items, source->rank, &moved, &trace->error)
+      || !vast_axes_resolve (to->items, to->n_items, source->rank, &taken, &trace->error))
+    return NULL;
+  for (gint place = 0, next = 0; place < source->rank; place++)
+    {
+      while (moved >> next & 1)
+        next++;
+      order[place] = taken >> place & 1 ? 0 : next++;
+    }
+  for (gsize i = 0; i < from->n_items; i++)
+    order[to->items[i] + (to->items[i] < 0 ? source->rank : 0)] = from->items[i];
+  return lower_permute_dims (
+      trace, &(VastCall){ .options = { VAST_LIST_OPTION (order, source->rank) } }, arrays);
+}
+
 typedef enum
 {
   INDEX,
@@ -166,6 +211,8 @@ typedef enum
   BROADCAST_TO,
   EXPAND_DIMS,
   SQUEEZE,
+  FLIP,
+  MOVEAXIS,
 } View;
 
 #define VIEW(name, ...)                                                     \
@@ -184,6 +231,9 @@ const VastRoutine vast_view_routines[] = {
   [BROADCAST_TO] = VIEW (broadcast_to, { "shape", VAST_OPTION_INTEGERS, TRUE }),
   [EXPAND_DIMS] = VIEW (expand_dims, { "axis", VAST_OPTION_INTEGER, TRUE }),
   [SQUEEZE] = VIEW (squeeze, { "axes", VAST_OPTION_INTEGERS, TRUE }),
+  [FLIP] = VIEW (flip, { "axes", VAST_OPTION_INTEGERS, TRUE }),
+  [MOVEAXIS] = VIEW (moveaxis, { "source", VAST_OPTION_INTEGERS, TRUE },
+                     { "destination", VAST_OPTION_INTEGERS, TRUE }),
   { NULL },
 };
 
@@ -342,4 +392,45 @@ VastArray *
 vast_squeeze (VastArray *x, const gint64 *axes, gsize n_axes, GError **error)
 {
   return make_view (SQUEEZE, x, VAST_LIST_OPTION (axes, n_axes), error);
+}
+
+/**
+ * vast_flip:
+ * @x: an array
+ * @axes: (array length=n_axes) (nullable): distinct axes
+ * @n_axes: their number
+ * @error: return location for an error
+ *
+ * Reverses the order along some axes.
+ *
+ * Returns: (transfer full): a view
+ */
+VastArray *
+vast_flip (VastArray *x, const gint64 *axes, gsize n_axes, GError **error)
+{
+  return make_view (FLIP, x, VAST_LIST_OPTION (axes, n_axes), error);
+}
+
+/**
+ * vast_moveaxis:
+ * @x: an array
+ * @sources: (array length=n_sources) (nullable): distinct axes
+ * @n_sources: their number
+ * @destinations: (array length=n_destinations) (nullable): the place of each in the result
+ * @n_destinations: their number
+ * @error: return location for an error
+ *
+ * Moves some axes, and keeps the order of the others.
+ *
+ * Returns: (transfer full): a view
+ */
+VastArray *
+vast_moveaxis (VastArray *x, const gint64 *sources, gsize n_sources, const gint64 *destinations,
+               gsize n_destinations, GError **error)
+{
+  VastCall call = { &vast_view_routines[MOVEAXIS],
+                    { VAST_LIST_OPTION (sources, n_sources),
+                      VAST_LIST_OPTION (destinations, n_destinations) } };
+
+  return vast_dispatch (&call, NULL, VAST_ARRAYS (x), error);
 }

@@ -17,5 +17,9 @@ VAST_API VastArray *vast_broadcast_to (VastArray *x, const gint64 *shape, gsize 
                                        GError **error);
 VAST_API VastArray *vast_expand_dims (VastArray *x, gint64 axis, GError **error);
 VAST_API VastArray *vast_squeeze (VastArray *x, const gint64 *axes, gsize n_axes, GError **error);
+VAST_API VastArray *vast_flip (VastArray *x, const gint64 *axes, gsize n_axes, GError **error);
+VAST_API VastArray *vast_moveaxis (VastArray *x, const gint64 *sources, gsize n_sources,
+                                   const gint64 *destinations, gsize n_destinations,
+                                   GError **error);
 
 G_END_DECLS

@@ -1,5 +1,6 @@
 /* The host's processors and memory, with no driver and no compiler. */
 
+#include "vast/backends/blas-private.h"
 #include "vast/backends/cpu/cpu-private.h"
 #include "vast/backends/cpu/program-private.h"
 #include "vast/core/debug-private.h"
@@ -77,6 +78,19 @@ translate (gpointer device, const VastKernel *kernel, const VastSchedule *schedu
   return vast_cpu_program_new (kernel, schedule, ((const InstructionSet *) device)->loops);
 }
 
+static gpointer
+translate_procedure (gpointer device, const VastProcedureCall *call, const GPtrArray *accesses)
+{
+  return vast_cpu_program_new_for_procedure (call, accesses,
+                                             ((const InstructionSet *) device)->loops);
+}
+
+static gboolean
+can_multiply (gpointer device)
+{
+  return vast_blas_load ();
+}
+
 const VastBackend vast_cpu_backend = {
   .name = "cpu",
   .is_host = TRUE,
@@ -84,6 +98,8 @@ const VastBackend vast_cpu_backend = {
   .allocate = allocate,
   .release = release,
   .translate = translate,
+  .translate_procedure = translate_procedure,
+  .can_multiply = can_multiply,
   .translation_free = (GDestroyNotify) vast_cpu_program_unref,
   .queue_new = vast_cpu_queue_new,
   .queue_flush = vast_cpu_queue_flush,

@@ -1,3 +1,4 @@
+#include "vast/backends/blas-private.h"
 #include "vast/backends/cpu/cpu-private.h"
 #include "vast/backends/cpu/program-private.h"
 
@@ -10,6 +11,8 @@ struct _VastCpuJob
   const guint8 *from; /* NULL for a fill */
   gsize size;
   guint8 filler;
+
+  VastHostProduct *product;
 
   VastCpuProgram *program;
   gintptr origins[];
@@ -25,6 +28,7 @@ new_launch (const VastCommand *command)
   const VastArgument *argument = command->arguments;
 
   self->program = program;
+  self->product = NULL;
   for (guint i = 0; i < program->n_accesses; i++)
     self->origins[i] = program->item_sizes[i] == 0 ? offsets[i]
                                                    : (gintptr) argument++->buffer->host
@@ -40,7 +44,10 @@ vast_cpu_job_new (const VastCommand *command)
 
   VastCpuJob *self = g_new0 (VastCpuJob, 1);
 
-  if (command->kind == VAST_COMMAND_MARK)
+  if (command->kind == VAST_COMMAND_MATMUL)
+    self->product =
+        g_memdup2 ((VastHostProduct[]){ vast_host_product_of (command) }, sizeof *self->product);
+  if (command->kind == VAST_COMMAND_MARK || command->kind == VAST_COMMAND_MATMUL)
     return self;
 
   guint8 *own = command->buffer->host + command->offset;
@@ -59,12 +66,18 @@ void
 vast_cpu_job_free (VastCpuJob *self)
 {
   g_clear_pointer (&self->program, vast_cpu_program_unref);
+  g_free (self->product);
   g_free (self);
 }
 
 gdouble
 vast_cpu_command_get_cost (const VastCommand *command)
 {
+  const VastProduct *product = command->product;
+
+  if (command->kind == VAST_COMMAND_MATMUL)
+    return (gdouble) (product->n_matrices * product->n_rows * product->n_columns)
+           * (gdouble) product->n_terms;
   return command->kind == VAST_COMMAND_LAUNCH ? ((const VastCpuProgram *) command->program)->cost
                                               : (gdouble) command->size;
 }
@@ -74,7 +87,10 @@ run_item (gpointer job, gint64 item)
 {
   const VastCpuJob *self = job;
 
-  vast_cpu_program_run (self->program, self->origins, item);
+  if (self->program->procedure != NULL)
+    self->program->procedure (item, self->origins, self->program->numbers);
+  else
+    vast_cpu_program_run (self->program, self->origins, item);
 }
 
 static void
@@ -92,7 +108,9 @@ move_piece (gpointer job, gint64 piece)
 void
 vast_cpu_job_run (VastCpuJob *self)
 {
-  if (self->program != NULL)
+  if (self->product != NULL)
+    vast_blas_multiply (self->product);
+  else if (self->program != NULL)
     vast_team_run (run_item, self, self->program->n_items);
   else
     vast_team_run (move_piece, self, (gint64) ((self->size + PIECE_SIZE - 1) / PIECE_SIZE));

@@ -135,3 +135,6 @@ MASKED_EXP (exp_of_double, double, uint64_t, -746)
     FOR_EACH_LANE (lane)                                                                       \
     to[lane] = all;                                                                            \
   }
+
+#define PROCEDURE(name, call) \
+  static void name (gint64 item, const gintptr *origins, const gint64 *numbers) { call; }

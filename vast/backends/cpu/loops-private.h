@@ -3,6 +3,7 @@
 #pragma once
 
 #include "vast/core/primitive-private.h"
+#include "vast/core/procedure-private.h"
 
 /* Loops work on whole chunks of this many lanes. A value that is the same in all lanes is one chunk. */
 #define VAST_CHUNK 16
@@ -14,6 +15,9 @@
 typedef void (*VastLoop) (gpointer result, gconstpointer first, gconstpointer second,
                           gconstpointer third, guint varying, gsize n_lanes);
 
+/* @origins has the address of each buffer. */
+typedef void (*VastProcedureFunc) (gint64 item, const gintptr *origins, const gint64 *numbers);
+
 typedef struct
 {
   VastLoop apply[VAST_PRIMITIVE_CAST][VAST_N_REAL_DTYPES];
@@ -24,6 +28,8 @@ typedef struct
   VastLoop condense[VAST_PRIMITIVE_CAST][VAST_N_REAL_DTYPES];
   /* Reduces a chunk, and gives that in each lane of one. */
   VastLoop fold[VAST_PRIMITIVE_CAST][VAST_N_REAL_DTYPES];
+
+  VastProcedureFunc procedures[VAST_N_TEMPLATE_PROCEDURES][VAST_N_REAL_DTYPES];
 } VastLoops;
 
 extern const VastLoops vast_baseline_loops;

@@ -104,14 +104,44 @@ load (const Machine *self, const VastCpuStep *step)
                      path->item_size, step->varies ? self->lanes : VAST_CHUNK);
 }
 
+static gsize
+get_item_size (const Machine *self, gint slot)
+{
+  return g_array_index (self->program->slots, VastCpuSlot, slot).item_size;
+}
+
+static void
+pick (const Machine *self, const VastCpuStep *step)
+{
+  const VastPath *path = step->path;
+  Register *to = &self->registers[step->result];
+  const guint8 *offsets = self->registers[step->operands[0]].value;
+  gsize offset_size = get_item_size (self, step->operands[0]);
+  gsize n_lanes = step->varies ? self->lanes : VAST_CHUNK;
+  const guint8 *address = (const guint8 *) locate (self, path);
+
+  if (step->varying)
+    vast_pick_lanes (to->home, address, path->lane_stride, path->item_size, offsets, offset_size,
+                     n_lanes);
+  else
+    vast_move_lanes (to->home, path->item_size,
+                     address + vast_read_offset (offsets, offset_size, 0) * path->item_size,
+                     path->lane_stride, path->item_size, n_lanes);
+}
+
 static void
 count (const Machine *self, const VastCpuStep *step)
 {
-  gint64 *to = (gint64 *) self->registers[step->result].home;
+  gpointer to = self->registers[step->result].home;
   gint64 first = locate (self, step->path), stride = step->path->lane_stride;
+  gint64 n_lanes = step->varies ? (gint64) self->lanes : VAST_CHUNK;
 
-  for (gint64 lane = 0, n = step->varies ? (gint64) self->lanes : VAST_CHUNK; lane < n; lane++)
-    to[lane] = first + lane * stride;
+  if (get_item_size (self, step->result) == sizeof (gint64))
+    for (gint64 lane = 0; lane < n_lanes; lane++)
+      ((gint64 *) to)[lane] = first + lane * stride;
+  else
+    for (gint32 lane = 0; lane < n_lanes; lane++)
+      ((guint32 *) to)[lane] = (guint32) first + lane * (guint32) stride;
 }
 
 static void
@@ -168,6 +198,9 @@ take_step (Machine *self, const VastCpuStep *step)
                       self->counters[step->axis] + (step->varies ? (gint64) self->lanes : 1));
     case VAST_STEP_LOAD:
       load (self, step);
+      break;
+    case VAST_STEP_PICK:
+      pick (self, step);
       break;
     case VAST_STEP_COUNT:
       count (self, step);

@@ -1,6 +1,11 @@
 loops_source = custom_target(
   'loops',
-  input: ['../../core/primitives.def', '../../../cl/arithmetic.cl'],
+  input: [
+    '../../core/primitives.def',
+    '../../core/internal.def',
+    '../../../cl/arithmetic.cl',
+    '../../../cl/procedures.cl',
+  ],
   output: 'loops.c',
   command: [python, files('../../../tools/generate_loops.py'), '@INPUT@', '@OUTPUT@'],
 )

@@ -75,3 +75,25 @@ vast_gather_panel (guint8 *to, gsize pitch, const guint8 *from, gint64 row_strid
 {
   FOR_ITEM_SIZE (transpose, item_size, to, pitch, from, row_stride, lane_stride, n_rows, n_lanes);
 }
+
+G_ALWAYS_INLINE static inline void
+pick (gsize size, guint8 *to, const guint8 *from, gint64 stride, gconstpointer offsets,
+      gsize offset_size, gsize n_lanes)
+{
+#pragma GCC unroll 4
+  for (gsize lane = 0; lane < n_lanes; lane++)
+    memcpy (to + lane * size,
+            from + (gint64) lane * stride
+                + vast_read_offset (offsets, offset_size, lane) * (gint64) size,
+            size);
+}
+
+void
+vast_pick_lanes (guint8 *to, const guint8 *from, gint64 stride, gsize item_size,
+                 gconstpointer offsets, gsize offset_size, gsize n_lanes)
+{
+  if (offset_size == sizeof (gint32))
+    FOR_ITEM_SIZE (pick, item_size, to, from, stride, offsets, sizeof (gint32), n_lanes);
+  else
+    FOR_ITEM_SIZE (pick, item_size, to, from, stride, offsets, sizeof (gint64), n_lanes);
+}

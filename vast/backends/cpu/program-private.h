@@ -17,6 +17,7 @@ typedef enum
   VAST_STEP_OPEN,
   VAST_STEP_CLOSE,
   VAST_STEP_LOAD,
+  VAST_STEP_PICK, /* a load at the offsets in its operand */
   VAST_STEP_COUNT,
   VAST_STEP_APPLY,
   VAST_STEP_CONDENSE,
@@ -92,11 +93,18 @@ typedef struct
   gsize block_lanes;
   gsize scratch_size;
   gdouble cost; /* in additions */
+
+  /* In place of the steps. */
+  VastProcedureFunc procedure;
+  gint64 numbers[VAST_MAX_PROCEDURE_NUMBERS];
 } VastCpuProgram;
 
 /* The result is a box of g_atomic_rc_box_acquire (). */
 VastCpuProgram *vast_cpu_program_new (const VastKernel *kernel, const VastSchedule *schedule,
                                       const VastLoops *loops);
+VastCpuProgram *vast_cpu_program_new_for_procedure (const VastProcedureCall *call,
+                                                    const GPtrArray *accesses,
+                                                    const VastLoops *loops);
 void vast_cpu_program_unref (VastCpuProgram *self);
 
 /* Lets slots share scratch memory, and picks the length of a block. */

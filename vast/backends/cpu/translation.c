@@ -155,8 +155,11 @@ add_load (Translator *self, const VastInstruction *load)
   gint slot = add_slot (self, load->dtype, load->depends);
   VastPath *path = make_path (self, load->access);
 
-  add_step (self, counts ? VAST_STEP_COUNT : VAST_STEP_LOAD, slot, NULL, 0)->path = path;
-  if (!counts)
+  if (load->n_operands > 0)
+    add_step (self, VAST_STEP_PICK, slot, self->values[load->operands[0]].levels, 1)->path = path;
+  else
+    add_step (self, counts ? VAST_STEP_COUNT : VAST_STEP_LOAD, slot, NULL, 0)->path = path;
+  if (!counts && load->n_operands == 0)
     choose_panel (self, path, load->depends);
   get_slot (self, slot)->rows = MAX (path->panel_rows, 1);
 
@@ -449,4 +452,18 @@ vast_cpu_program_new (const VastKernel *kernel, const VastSchedule *schedule,
     longest_run = MAX (longest_run, kernel->axes[axis].extent);
   vast_cpu_program_place_slots (translator.program, longest_run);
   return translator.program;
+}
+
+/* The first number of each procedure is a length, which gives a rough cost. */
+VastCpuProgram *
+vast_cpu_program_new_for_procedure (const VastProcedureCall *call, const GPtrArray *accesses,
+                                    const VastLoops *loops)
+{
+  VastCpuProgram *self = make_empty_program (accesses);
+
+  self->procedure = loops->procedures[call->procedure][call->dtype];
+  memcpy (self->numbers, call->numbers, sizeof self->numbers);
+  self->n_items = call->n_items;
+  self->cost = (gdouble) call->n_items * (gdouble) call->numbers[0];
+  return self;
 }

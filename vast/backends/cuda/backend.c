@@ -102,7 +102,7 @@ launch (gpointer stream, const VastCommand *command, GError **error)
 
 /* The device shares no memory with the host, so nothing is ever mapped. */
 static gboolean
-start (gpointer stream, const VastCommand *command, GError **error)
+start (const VastCudaDevice *device, gpointer stream, const VastCommand *command, GError **error)
 {
   VastCudaAddress address =
       command->buffer != NULL ? vast_cuda_locate (command->buffer, command->offset) : 0;
@@ -112,6 +112,8 @@ start (gpointer stream, const VastCommand *command, GError **error)
     {
     case VAST_COMMAND_LAUNCH:
       return launch (stream, command, error);
+    case VAST_COMMAND_MATMUL:
+      return vast_cuda_multiply (device, stream, command, error);
     case VAST_COMMAND_COPY:
       return vast_cuda_check (
           vast_cuda.cuMemcpyDtoDAsync (
@@ -145,7 +147,7 @@ enqueue (gpointer device, gpointer queue, const VastCommand *command, const gpoi
             vast_cuda.cuStreamWaitEvent (stream, ((const VastCudaObject *) after[i])->handle, 0),
             "order two streams", error))
       return FALSE;
-  return start (stream, command, error)
+  return start (device, stream, command, error)
          && (event == NULL || (*event = vast_cuda_record_event (device, stream, error)) != NULL);
 }
 
@@ -161,6 +163,7 @@ const VastBackend vast_cuda_backend = {
   .build = vast_cuda_build,
   .load = vast_cuda_load,
   .describe = vast_cuda_describe,
+  .can_multiply = vast_cuda_can_multiply,
   .queue_new = queue_new,
   .queue_flush = queue_flush,
   .queue_free = queue_free,

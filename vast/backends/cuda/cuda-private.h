@@ -11,6 +11,7 @@ typedef struct
   gboolean takes_ptx; /* it is newer than NVRTC, so the driver compiles the rest of the way */
   GMutex context_lock;
   gpointer context; /* the primary one, which other libraries use too; atomic */
+  gpointer blas;    /* the handle of cuBLAS, once it is needed */
 } VastCudaDevice;
 
 gboolean vast_cuda_discover (VastFoundDeviceFunc found, gpointer data, GError **error);
@@ -65,3 +66,7 @@ gpointer vast_cuda_build (gpointer device, const VastProgramSource *source, GByt
                           GError **error);
 gpointer vast_cuda_load (gpointer device, const VastProgramSource *source, GBytes *binary);
 const VastKernelInfo *vast_cuda_describe (gpointer program);
+
+gboolean vast_cuda_can_multiply (gpointer device);
+gboolean vast_cuda_multiply (const VastCudaDevice *device, gpointer stream,
+                             const VastCommand *command, GError **error);

@@ -101,5 +101,8 @@ extern VastCudaApi vast_cuda;
 gboolean vast_cuda_load_driver (GError **error);
 gboolean vast_cuda_load_compiler (GError **error);
 
+/* A library of the toolkit that suits the driver, or NULL. */
+gpointer vast_cuda_open_library (const gchar *stem, const gchar *suffix_of_11);
+
 /* Turns a status of the driver's other than success into an error that says what failed. */
 gboolean vast_cuda_check (gint status, const gchar *action, GError **error);

@@ -51,7 +51,7 @@ open_builtins (const gchar *folder)
 
 /* Looks where the loader does, then in the toolkit. */
 static gpointer
-open_compiler (const gchar *name)
+open_by_name (const gchar *name)
 {
   const gchar *toolkit =
       g_getenv ("CUDA_PATH") != NULL ? g_getenv ("CUDA_PATH") : g_getenv ("CUDA_HOME");
@@ -65,28 +65,44 @@ open_compiler (const gchar *name)
   return library;
 }
 
-/* A driver runs what NVRTC of its own major version or an earlier one has compiled. */
+static gint
+get_major_version (void)
+{
+  gint version = 0;
+
+  vast_cuda.cuDriverGetVersion (&version);
+  return version / 1000;
+}
+
+/* A driver serves libraries of its own major version and of earlier ones. */
+gpointer
+vast_cuda_open_library (const gchar *stem, const gchar *suffix_of_11)
+{
+  gpointer library = NULL;
+
+  for (gint major = get_major_version (); library == NULL && major >= 11; major--)
+    {
+      g_autofree gchar *name =
+          g_strdup_printf ("%s.so.%d%s", stem, major, major == 11 ? suffix_of_11 : "");
+
+      library = open_by_name (name);
+    }
+  return library;
+}
+
 gboolean
 vast_cuda_load_compiler (GError **error)
 {
   static const Symbol symbols[] = { VAST_NVRTC_FUNCTIONS (SYMBOL)
                                         SYMBOL (nvrtcGetErrorString, "") };
-  gpointer library = NULL;
-  gint version = 0;
+  gpointer library = vast_cuda_open_library ("libnvrtc", ".2");
 
-  vast_cuda.cuDriverGetVersion (&version);
-  for (gint major = version / 1000; library == NULL && major >= 11; major--)
-    {
-      g_autofree gchar *name = g_strdup_printf ("libnvrtc.so.%d%s", major, major == 11 ? ".2" : "");
-
-      library = open_compiler (name);
-    }
   if (library == NULL)
     return vast_fail (
         error, VAST_ERROR_NO_DEVICE,
         "NVRTC, the compiler of the CUDA toolkit, is not installed: this driver takes "
         "libnvrtc.so.%d or an earlier one, in LD_LIBRARY_PATH or below CUDA_PATH",
-        version / 1000);
+        get_major_version ());
   return resolve (library, "NVRTC", symbols, G_N_ELEMENTS (symbols), error);
 }
 

@@ -73,10 +73,15 @@ enqueue (gpointer device, gpointer queue, const VastCommand *command, const gpoi
          guint n_after, gpointer *result, GError **error)
 {
   static const gchar *const actions[] = {
-    [VAST_COMMAND_LAUNCH] = "launch a kernel", [VAST_COMMAND_COPY] = "copy a buffer",
-    [VAST_COMMAND_UPLOAD] = "upload",          [VAST_COMMAND_DOWNLOAD] = "download",
-    [VAST_COMMAND_MAP] = "map a buffer",       [VAST_COMMAND_UNMAP] = "unmap a buffer",
-    [VAST_COMMAND_MARK] = "mark a queue",      [VAST_COMMAND_FILL] = "fill a buffer",
+    [VAST_COMMAND_LAUNCH] = "launch a kernel",
+    [VAST_COMMAND_COPY] = "copy a buffer",
+    [VAST_COMMAND_UPLOAD] = "upload",
+    [VAST_COMMAND_DOWNLOAD] = "download",
+    [VAST_COMMAND_MAP] = "map a buffer",
+    [VAST_COMMAND_UNMAP] = "unmap a buffer",
+    [VAST_COMMAND_MARK] = "mark a queue",
+    [VAST_COMMAND_FILL] = "fill a buffer",
+    [VAST_COMMAND_MATMUL] = "multiply matrices",
   };
   const cl_event *after = n_after > 0 ? (const cl_event *) waits : NULL;
   cl_event *event = (cl_event *) result;
@@ -87,6 +92,9 @@ enqueue (gpointer device, gpointer queue, const VastCommand *command, const gpoi
     {
     case VAST_COMMAND_LAUNCH:
       status = launch (queue, command, n_after, after, event);
+      break;
+    case VAST_COMMAND_MATMUL:
+      status = vast_cl_multiply (device, queue, command, n_after, after, event);
       break;
     case VAST_COMMAND_COPY:
       status = clEnqueueCopyBuffer (queue, command->source->handle, buffer->handle,
@@ -131,6 +139,7 @@ const VastBackend vast_opencl_backend = {
   .build = vast_cl_build,
   .load = vast_cl_load,
   .describe = vast_cl_describe,
+  .can_multiply = vast_cl_can_multiply,
   .queue_new = queue_new,
   .queue_flush = queue_flush,
   .queue_free = queue_free,

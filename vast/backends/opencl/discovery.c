@@ -65,6 +65,8 @@ vast_cl_device_new (cl_device_id id)
   g_autofree gchar *driver = query_text (id, CL_DRIVER_VERSION);
 
   device->id = id;
+  device->runs_native_kernels =
+      (query_number (id, CL_DEVICE_EXECUTION_CAPABILITIES) & CL_EXEC_NATIVE_KERNEL) != 0;
   device->build_options =
       query_number (id, CL_DEVICE_SINGLE_FP_CONFIG) & CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT
           ? BUILD_OPTIONS " -cl-fp32-correctly-rounded-divide-sqrt"

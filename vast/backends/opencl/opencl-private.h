@@ -13,6 +13,7 @@ typedef struct
   cl_device_id id;
   VastDeviceInfo info;
   const gchar *build_options;
+  gboolean runs_native_kernels;
   GMutex context_lock;
   cl_context context;
   cl_command_queue pinning_queue;
@@ -43,6 +44,11 @@ gpointer vast_cl_build (gpointer device, const VastProgramSource *source, GBytes
                         GError **error);
 gpointer vast_cl_load (gpointer device, const VastProgramSource *source, GBytes *binary);
 const VastKernelInfo *vast_cl_describe (gpointer program);
+
+gboolean vast_cl_can_multiply (gpointer device);
+cl_int vast_cl_multiply (const VastClDevice *device, cl_command_queue queue,
+                         const VastCommand *command, cl_uint n_after, const cl_event *after,
+                         cl_event *event);
 
 gboolean vast_cl_event_wait (gpointer event, GError **error);
 gboolean vast_cl_event_has_ended (gpointer event, GTimeSpan patience);

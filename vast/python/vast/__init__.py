@@ -2,8 +2,22 @@
 
 from math import e, inf, nan, pi
 
-from vast._bindings import Array, Device
-from vast._bindings import Vast as _Vast
+from vast import random
+from vast._classes import (
+    Array,
+    ClOperation,
+    CudaOperation,
+    Device,
+    DType,
+    Graph,
+    GraphExecutor,
+    KernelOperation,
+    MapFlags,
+    MemoryPool,
+    MemRef,
+    Operation,
+    Queue,
+)
 from vast._creation import (
     arange,
     asarray,
@@ -20,6 +34,7 @@ from vast._creation import (
     zeros,
     zeros_like,
 )
+from vast._dtypes import __array_namespace_info__, can_cast, finfo, iinfo, isdtype, result_type
 from vast._elementwise import (
     abs,
     acos,
@@ -92,20 +107,64 @@ from vast._elementwise import (
 )
 from vast._files import load, save, savez, savez_compressed
 from vast._fuse import fuse
-from vast._reductions import all, any, argmax, argmin, max, mean, min, prod, std, sum, var
-from vast._views import broadcast_to, expand_dims, matrix_transpose, permute_dims, reshape, squeeze
+from vast._manipulation import (
+    add_at,
+    concat,
+    meshgrid,
+    pad,
+    repeat,
+    roll,
+    stack,
+    take,
+    take_along_axis,
+    tile,
+    tril,
+    triu,
+)
+from vast._products import matmul, tensordot, vecdot
+from vast._reductions import (
+    all,
+    any,
+    argmax,
+    argmin,
+    count_nonzero,
+    cumulative_prod,
+    cumulative_sum,
+    diff,
+    max,
+    mean,
+    min,
+    prod,
+    std,
+    sum,
+    var,
+)
+from vast._searching import (
+    argsort,
+    bincount,
+    histogram,
+    nonzero,
+    searchsorted,
+    sort,
+    unique_all,
+    unique_counts,
+    unique_inverse,
+    unique_values,
+)
+from vast._views import (
+    broadcast_arrays,
+    broadcast_to,
+    expand_dims,
+    flip,
+    matrix_transpose,
+    moveaxis,
+    permute_dims,
+    reshape,
+    squeeze,
+    unstack,
+)
 
-KernelOperation = _Vast.KernelOperation
-ClOperation = _Vast.ClOperation
-CudaOperation = _Vast.CudaOperation
-DType = _Vast.DType
-Graph = _Vast.Graph
-GraphExecutor = _Vast.GraphExecutor
-MapFlags = _Vast.MapFlags
-MemRef = _Vast.MemRef
-MemoryPool = _Vast.MemoryPool
-Operation = _Vast.Operation
-Queue = _Vast.Queue
+__array_api_version__ = "2024.12"
 
 bool = DType.BOOL
 int8 = DType.INT8
@@ -118,143 +177,34 @@ uint32 = DType.UINT32
 uint64 = DType.UINT64
 float32 = DType.FLOAT32
 float64 = DType.FLOAT64
+complex64 = DType.COMPLEX64
+complex128 = DType.COMPLEX128
 
 newaxis = None
 
 # fmt: off
-__all__ = [
-    "Array",
-    "ClOperation",
-    "CudaOperation",
-    "KernelOperation",
-    "DType",
-    "Device",
-    "Graph",
-    "GraphExecutor",
-    "MapFlags",
-    "MemRef",
-    "MemoryPool",
-    "Operation",
-    "Queue",
-    "abs",
-    "acos",
-    "acosh",
-    "add",
-    "all",
-    "any",
-    "arange",
-    "argmax",
-    "argmin",
-    "asarray",
-    "asin",
-    "asinh",
-    "astype",
-    "atan",
-    "atan2",
-    "atanh",
-    "bitwise_and",
-    "bitwise_invert",
-    "bitwise_left_shift",
-    "bitwise_or",
-    "bitwise_right_shift",
-    "bitwise_xor",
-    "bool",
-    "broadcast_to",
-    "ceil",
-    "clip",
-    "conj",
-    "copysign",
-    "cos",
-    "cosh",
-    "divide",
-    "e",
-    "empty",
-    "empty_like",
-    "equal",
-    "exp",
-    "expand_dims",
-    "expm1",
-    "eye",
-    "float32",
-    "float64",
-    "floor",
-    "floor_divide",
-    "from_dlpack",
-    "full",
-    "full_like",
-    "fuse",
-    "greater",
-    "greater_equal",
-    "hypot",
-    "imag",
-    "inf",
-    "int8",
-    "int16",
-    "int32",
-    "int64",
-    "isfinite",
-    "isinf",
-    "isnan",
-    "less",
-    "less_equal",
-    "linspace",
-    "load",
-    "log",
-    "log1p",
-    "log2",
-    "log10",
-    "logaddexp",
-    "logical_and",
-    "logical_not",
-    "logical_or",
-    "logical_xor",
-    "matrix_transpose",
-    "max",
-    "maximum",
-    "mean",
-    "min",
-    "minimum",
-    "multiply",
-    "nan",
-    "negative",
-    "newaxis",
-    "nextafter",
-    "not_equal",
-    "ones",
-    "ones_like",
-    "permute_dims",
-    "pi",
-    "positive",
-    "pow",
-    "prod",
-    "real",
-    "reciprocal",
-    "remainder",
-    "reshape",
-    "round",
-    "save",
-    "savez",
-    "savez_compressed",
-    "sign",
-    "signbit",
-    "sin",
-    "sinh",
-    "sqrt",
-    "square",
-    "squeeze",
-    "std",
-    "subtract",
-    "sum",
-    "tan",
-    "tanh",
-    "trunc",
-    "uint8",
-    "uint16",
-    "uint32",
-    "uint64",
-    "var",
-    "where",
-    "zeros",
-    "zeros_like",
+__all__ = [  # noqa: RUF022
+    "Array", "ClOperation", "CudaOperation", "DType", "Device", "Graph", "GraphExecutor",
+    "KernelOperation", "MapFlags", "MemRef", "MemoryPool", "Operation", "Queue",
+    "__array_namespace_info__", "abs", "acos", "acosh", "add", "add_at", "all", "any", "arange",
+    "argmax", "argmin", "argsort", "asarray", "asin", "asinh", "astype", "atan", "atan2", "atanh",
+    "bincount", "bitwise_and", "bitwise_invert", "bitwise_left_shift", "bitwise_or",
+    "bitwise_right_shift", "bitwise_xor", "bool", "broadcast_arrays", "broadcast_to", "can_cast",
+    "ceil", "clip", "complex128", "complex64", "concat", "conj", "copysign", "cos", "cosh",
+    "count_nonzero", "cumulative_prod", "cumulative_sum", "diff", "divide", "e", "empty",
+    "empty_like", "equal", "exp", "expand_dims", "expm1", "eye", "finfo", "flip", "float32",
+    "float64", "floor", "floor_divide", "from_dlpack", "full", "full_like", "fuse", "greater",
+    "greater_equal", "histogram", "hypot", "iinfo", "imag", "inf", "int16", "int32", "int64",
+    "int8", "isdtype", "isfinite", "isinf", "isnan", "less", "less_equal", "linspace", "load",
+    "log", "log10", "log1p", "log2", "logaddexp", "logical_and", "logical_not", "logical_or",
+    "logical_xor", "matmul", "matrix_transpose", "max", "maximum", "mean", "meshgrid", "min",
+    "minimum", "moveaxis", "multiply", "nan", "negative", "newaxis", "nextafter", "nonzero",
+    "not_equal", "ones", "ones_like", "pad", "permute_dims", "pi", "positive", "pow", "prod",
+    "random", "real", "reciprocal", "remainder", "repeat", "reshape", "result_type", "roll",
+    "round", "save", "savez", "savez_compressed", "searchsorted", "sign", "signbit", "sin",
+    "sinh", "sort", "sqrt", "square", "squeeze", "stack", "std", "subtract", "sum", "take",
+    "take_along_axis", "tan", "tanh", "tensordot", "tile", "tril", "triu", "trunc", "uint16",
+    "uint32", "uint64", "uint8", "unique_all", "unique_counts", "unique_inverse", "unique_values",
+    "unstack", "var", "vecdot", "where", "zeros", "zeros_like",
 ]
 # fmt: on

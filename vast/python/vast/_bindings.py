@@ -4,31 +4,29 @@ import operator
 from collections.abc import Iterable
 from typing import Any, SupportsIndex, TypeAlias
 
-import gi
-
-gi.require_version("Vast", "1.0")  # type: ignore[attr-defined]
-
-from gi.repository import Vast  # noqa: E402
+from vast._classes import Array, Device, Operation, Vast
 
 # The override can only be imported once the line above has loaded it.
 # isort: split
-from gi.overrides.Vast import (  # noqa: E402
-    Array,
-    Device,
+from gi.overrides.Vast import _exchange as exchange
+from gi.overrides.Vast import _indexing as indexing
+from gi.overrides.Vast._conversions import (
+    DTYPES,
     from_host,
     require_operand,
     to_copy_mode,
     to_device,
     to_dtype,
 )
-from gi.overrides.Vast import _exchange as exchange  # noqa: E402
 
 __all__ = [
+    "DTYPES",
     "Array",
     "Device",
     "Vast",
     "exchange",
     "from_host",
+    "indexing",
     "require_operand",
     "to_copy_mode",
     "to_device",
@@ -38,7 +36,7 @@ __all__ = [
 DType: TypeAlias = Any
 DeviceLike: TypeAlias = Device | str | None
 Integers: TypeAlias = SupportsIndex | Iterable[SupportsIndex]
-Number: TypeAlias = bool | int | float
+Number: TypeAlias = bool | int | float | complex
 
 
 def to_integers(values: Any) -> list[int]:
@@ -52,3 +50,28 @@ def to_integers(values: Any) -> list[int]:
             "but -1 in reshape and the _like functions can stand for it"
         )
     return [operator.index(item) for item in items]
+
+
+def to_arrays(values: Iterable[object]) -> list[Array]:
+    items = list(values)
+    return [require_operand(x, *items) for x in items]
+
+
+def to_index(indices: object, x: Array) -> Array:
+    """Indices and counts may come from the host, as they may between brackets."""
+    if isinstance(indices, Array | int):
+        return require_operand(indices)
+    is_empty = isinstance(indices, list | tuple) and not indices
+    return from_host(indices, "int64" if is_empty else None, x.device, copy=True)
+
+
+def deliver(result: Array, out: Array | None) -> Array:
+    """Writes a result to `out`, if that is given."""
+    if out is None:
+        return result
+    if not isinstance(out, Array):
+        raise TypeError(f"out must be a Vast array, not {type(out).__name__}")
+    if out.shape != result.shape:
+        raise ValueError(f"out has the shape {out.shape}, and the result {result.shape}")
+    Operation.lookup("astype", dtype=result.dtype)(result, out)
+    return out

@@ -20,6 +20,13 @@ from vast._bindings import (
 )
 
 
+def _find_array(obj: object) -> Array | None:
+    """Looks only at the start of nested lists, which may be long ones of numbers."""
+    while isinstance(obj, list | tuple) and obj:
+        obj = obj[0]
+    return obj if isinstance(obj, Array) else None
+
+
 def asarray(
     obj: object, /, *, dtype: DType = None, device: DeviceLike = None, copy: bool | None = None
 ) -> Array:
@@ -33,6 +40,12 @@ def asarray(
         obj = exchange.from_pyopencl(obj, to_dtype(cast(Any, obj).dtype))
     elif not isinstance(obj, Array) and (cuda := getattr(obj, "__cuda_array_interface__", None)):
         obj = exchange.from_cuda_interface(obj, cuda, to_dtype(cuda["typestr"]))
+    elif (
+        isinstance(obj, list | tuple)
+        and copy is not False
+        and (first := _find_array(obj)) is not None
+    ):
+        obj = Vast.stack([asarray(x, dtype=dtype, device=device or first.device) for x in obj], 0)
     if isinstance(obj, Array):
         return Vast.asarray(obj, to_device(device), to_dtype(dtype), to_copy_mode(copy))
     return from_host(obj, dtype, to_device(device), copy)
@@ -85,7 +98,7 @@ def _to_value(value: object, dtype: DType = None) -> Array:
     """Here a NumPy scalar is only a number, and an integer of any size can become a float."""
     if not isinstance(value, Array) and hasattr(value, "item"):
         value = value.item()
-    if isinstance(value, int) and dtype in (Vast.DType.FLOAT32, Vast.DType.FLOAT64):
+    if isinstance(value, int) and dtype and dtype.kind in "fc":
         value = float(value)
     return require_operand(value)
 
@@ -136,8 +149,8 @@ def arange(
 
 
 def linspace(
-    start: float,
-    stop: float,
+    start: complex,
+    stop: complex,
     /,
     num: int,
     *,
@@ -146,8 +159,12 @@ def linspace(
     endpoint: bool = True,
 ) -> Array:
     """Creates `num` numbers that divide an interval evenly."""
-    return Vast.linspace(
-        to_device(device), to_dtype(dtype), start, stop, operator.index(num), endpoint
+    ends = [
+        _to_value(end.item() if isinstance(end, Array) else end, Vast.DType.FLOAT64)
+        for end in (start, stop)
+    ]
+    return Vast.linspace_between(
+        to_device(device), to_dtype(dtype), *ends, operator.index(num), endpoint
     )
 
 

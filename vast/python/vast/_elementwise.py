@@ -1,30 +1,50 @@
 """The elementwise functions. Each takes arrays or numbers, and broadcasts and promotes them."""
 
 from collections.abc import Callable
+from typing import Any, Protocol
 
-from vast._bindings import Array, Number, Vast, require_operand
+from vast._bindings import Array, Number, Vast, deliver, require_operand
+
+
+class _Unary(Protocol):
+    def __call__(self, x: Array | Number, /, *, out: Array | None = None) -> Array: ...
+
+
+class _Binary(Protocol):
+    def __call__(
+        self, x1: Array | Number, x2: Array | Number, /, *, out: Array | None = None
+    ) -> Array: ...
 
 
 def _rename(function: Callable[..., Array], name: str) -> None:
     function.__name__ = function.__qualname__ = name
-    function.__doc__ = f"The Array API's `{name}`."
+    function.__doc__ = f"The Array API's `{name}`. It writes to `out`, if that is given."
 
 
-def _unary(name: str) -> Callable[[Array | Number], Array]:
+def _compute_into(name: str, out: Any, *operands: Array) -> Array:
+    if not isinstance(out, Array):
+        raise TypeError(f"out must be a Vast array, not {type(out).__name__}")
+    Vast.Operation.lookup(name)(*operands, out)
+    return out
+
+
+def _unary(name: str) -> _Unary:
     routine: Callable[[Array], Array] = getattr(Vast, name)
 
-    def function(x: Array | Number, /) -> Array:
-        return routine(require_operand(x))
+    def function(x: Array | Number, /, *, out: Array | None = None) -> Array:
+        operand = require_operand(x, out)
+        return routine(operand) if out is None else _compute_into(name, out, operand)
 
     _rename(function, name)
     return function
 
 
-def _binary(name: str) -> Callable[[Array | Number, Array | Number], Array]:
+def _binary(name: str) -> _Binary:
     routine: Callable[[Array, Array], Array] = getattr(Vast, name)
 
-    def function(x1: Array | Number, x2: Array | Number, /) -> Array:
-        return routine(require_operand(x1, x2), require_operand(x2, x1))
+    def function(x1: Array | Number, x2: Array | Number, /, *, out: Array | None = None) -> Array:
+        operands = require_operand(x1, x2, out), require_operand(x2, x1, out)
+        return routine(*operands) if out is None else _compute_into(name, out, *operands)
 
     _rename(function, name)
     return function
@@ -105,8 +125,13 @@ def where(condition: Array, x1: Array | Number, x2: Array | Number, /) -> Array:
 
 
 def clip(
-    x: Array, /, min: Array | Number | None = None, max: Array | Number | None = None
+    x: Array,
+    /,
+    min: Array | Number | None = None,
+    max: Array | Number | None = None,
+    *,
+    out: Array | None = None,
 ) -> Array:
     """Moves each element that lies beyond a bound to that bound."""
     bounds = [None if bound is None else require_operand(bound, x) for bound in (min, max)]
-    return Vast.clip(require_operand(x), *bounds)
+    return deliver(Vast.clip(require_operand(x), *bounds), out)

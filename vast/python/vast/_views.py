@@ -2,7 +2,15 @@
 
 import operator
 
-from vast._bindings import Array, Integers, Vast, require_operand, to_copy_mode, to_integers
+from vast._bindings import (
+    Array,
+    Integers,
+    Vast,
+    require_operand,
+    to_arrays,
+    to_copy_mode,
+    to_integers,
+)
 
 
 def reshape(x: Array, /, shape: Integers, *, copy: bool | None = None) -> Array:
@@ -33,3 +41,24 @@ def expand_dims(x: Array, /, axis: int = 0) -> Array:
 def squeeze(x: Array, /, axis: Integers) -> Array:
     """Removes axes of extent 1."""
     return Vast.squeeze(require_operand(x), to_integers(axis))
+
+
+def flip(x: Array, /, *, axis: Integers | None = None) -> Array:
+    """Reverses the order along some axes, or along all."""
+    x = require_operand(x)
+    return Vast.flip(x, to_integers(range(x.ndim) if axis is None else axis))
+
+
+def moveaxis(x: Array, source: Integers, destination: Integers, /) -> Array:
+    """Moves some axes, and keeps the order of the others."""
+    return Vast.moveaxis(require_operand(x), to_integers(source), to_integers(destination))
+
+
+def broadcast_arrays(*arrays: Array) -> list[Array]:
+    """Gives arrays the shape that they broadcast to together. The results are read-only."""
+    return Vast.broadcast_arrays(to_arrays(arrays))
+
+
+def unstack(x: Array, /, *, axis: int = 0) -> tuple[Array, ...]:
+    """Takes an array apart along an axis."""
+    return tuple(Vast.unstack(require_operand(x), operator.index(axis)))

@@ -5,16 +5,25 @@ from __future__ import annotations
 import contextlib
 import operator
 import struct
-import sys
 from collections.abc import Callable, Iterator
 from types import ModuleType
-from typing import TYPE_CHECKING, Any, NoReturn, SupportsIndex, TypeAlias
+from typing import TYPE_CHECKING, Any, SupportsIndex, TypeAlias
 
-from gi.repository import GLib, GObject
+from gi.repository import GLib
 
 from gi.overrides import override  # type: ignore[attr-defined]
 
-from . import _exchange, _operations
+from . import _exchange, _habits, _indexing, _operations
+from ._conversions import (
+    DTYPES,
+    STRUCT_CODES,
+    import_numpy,
+    is_host_data,
+    require_operand,
+    to_device,
+    to_dtype,
+    to_operand,
+)
 from ._errors import Vast
 
 if TYPE_CHECKING:
@@ -33,127 +42,7 @@ else:
 
 __all__ = ["Array", "Device", "Graph", "Queue"]
 
-Operand: TypeAlias = "Array | bool | int | float"
-
-# Dtypes
-
-_STRUCT_CODES = {
-    "bool": "?",
-    **{"int8": "b", "int16": "h", "int32": "i", "int64": "q"},
-    **{"uint8": "B", "uint16": "H", "uint32": "I", "uint64": "Q"},
-    **{"float32": "f", "float64": "d"},
-}
-_DTYPES = {name: getattr(Vast.DType, name.upper()) for name in _STRUCT_CODES}
-
-
-def _numpy() -> ModuleType:
-    """NumPy is needed only by programs that exchange data with it."""
-    import numpy  # noqa: PLC0415
-
-    return numpy
-
-
-def to_dtype(dtype: object) -> Any:
-    """Takes Vast's dtypes and whatever NumPy takes. None asks for the dtype to be inferred."""
-    if dtype is None or isinstance(dtype, Vast.DType):
-        return dtype or Vast.DType.INVALID
-    name = _numpy().dtype(dtype).name
-    if name not in _DTYPES:
-        raise TypeError(f"{name} arrays are not supported")
-    return _DTYPES[name]
-
-
-def _dtype_equals(self: Any, other: object) -> bool:
-    """NumPy's names and scalar types stand for the same dtypes."""
-    if isinstance(other, int):
-        return int(self) == int(other)
-    try:
-        return other is not None and int(to_dtype(other)) == int(self)
-    except (TypeError, ValueError):
-        return False
-
-
-Vast.DType.__eq__ = _dtype_equals
-Vast.DType.__ne__ = lambda self, other: not _dtype_equals(self, other)
-Vast.DType.__hash__ = int.__hash__
-Vast.DType.__str__ = lambda self: Vast.DType.get_name(self)
-Vast.DType.__repr__ = lambda self: f"vast.{self!s}"
-# NumPy takes any object with this attribute as a dtype.
-Vast.DType.dtype = property(lambda self: _numpy().dtype(str(self)))
-
-# Conversions
-
-
-def to_device(device: object) -> Device | None:
-    if device is None or isinstance(device, Device):
-        return device
-    if not isinstance(device, str):
-        raise TypeError(f"a device is a Device or a spec such as 'opencl', not {device!r}")
-    return Vast.Device.open(device)
-
-
-def to_copy_mode(copy: bool | None) -> Any:
-    if copy is None:
-        return Vast.CopyMode.IF_NEEDED
-    return Vast.CopyMode.ALWAYS if copy else Vast.CopyMode.NEVER
-
-
-def _integer_to_operand(value: int, partners: tuple[object, ...]) -> Any:
-    if -(2**63) <= value < 2**64:
-        return Vast.Array.new_int(value) if value < 0 else Vast.Array.new_uint(value)
-    if any(isinstance(x, Array) and str(x.dtype).startswith("float") for x in partners):
-        return Vast.Array.new_double(float(value))
-    raise OverflowError(f"{value} is out of range for any integer dtype")
-
-
-def to_operand(value: Any, *partners: object) -> Any:
-    """Gives an array for an array or a number, to be used with `partners`, and else None."""
-    if isinstance(value, Array):
-        return value
-    # NumPy's scalars have dtypes of their own, although its float64 is a float.
-    if "numpy" in sys.modules and isinstance(value, _numpy().generic):
-        device = next((x.device for x in partners if isinstance(x, Array)), None)
-        dtype = to_dtype(value.dtype)
-        return Vast.asarray(to_operand(value.item()), device, dtype, Vast.CopyMode.IF_NEEDED)
-    if isinstance(value, float):
-        return Vast.Array.new_double(value)
-    if isinstance(value, bool):
-        return Vast.Array.new_boolean(value)
-    return _integer_to_operand(value, partners) if isinstance(value, int) else None
-
-
-def require_operand(value: object, *partners: object) -> Any:
-    operand = to_operand(value, *partners)
-    if operand is None:
-        raise TypeError(
-            f"a Vast array or a real number is needed, not {type(value).__name__}; "
-            "vast.asarray converts other data"
-        )
-    return operand
-
-
-def from_host(data: object, dtype: object, device: Device | None, copy: bool | None) -> Array:
-    """Makes an array of anything that NumPy can, sharing its memory on the way."""
-    numpy = _numpy()
-    wanted = None if dtype is None else to_dtype(dtype).dtype
-    host = numpy.asarray(data, dtype=wanted, copy=False if copy is False else None)
-    own_dtype = to_dtype(host.dtype)
-    if not (host.dtype.isnative and host.flags.aligned):
-        host = numpy.array(host, dtype=own_dtype.dtype, copy=copy is not False)
-
-    owner = GObject.Object()
-    owner.host = host
-    address, read_only = host.__array_interface__["data"]
-    target = device or Vast.Device.get_current()
-    is_new = host is not data and host.base is None
-    shares = copy is False or (copy is None and not is_new and target == Vast.Device.open("cpu"))
-    # A graph keeps a copy of read-only memory, where it would read any other anew at each run.
-    if not shares and Vast.Graph.get_recording() is not None:
-        read_only = copy = True
-    shared = Vast.Array.new_for_address(
-        address, own_dtype, host.shape, host.strides, read_only, owner
-    )
-    return Vast.asarray(shared, target, own_dtype, to_copy_mode(copy))
+Operand: TypeAlias = "Array | complex"
 
 
 class _HostView:
@@ -170,24 +59,8 @@ class _HostView:
         }
 
 
-def _format_bound(bound: SupportsIndex | None) -> str:
-    return "" if bound is None else str(operator.index(bound))
-
-
-def _format_index_item(item: Any) -> str:
-    if isinstance(item, slice):
-        bounds = f"{_format_bound(item.start)}:{_format_bound(item.stop)}"
-        return bounds if item.step is None else f"{bounds}:{_format_bound(item.step)}"
-    if item is None or item is Ellipsis:
-        return "None" if item is None else "..."
-    if not isinstance(item, bool):
-        with contextlib.suppress(TypeError):
-            return str(operator.index(item))
-    raise IndexError(f"an index is an integer, a slice, None or ..., not {type(item).__name__}")
-
-
 def _restore(data: bytes, dtype: str, shape: tuple[int, ...], spec: str | None) -> Any:
-    host = Vast.Array.new_for_bytes(GLib.Bytes.new(data), _DTYPES[dtype], shape)
+    host = Vast.Array.new_for_bytes(GLib.Bytes.new(data), DTYPES[dtype], shape)
     return Vast.asarray(
         host, to_device(spec) or Vast.Device.get_current(), Vast.DType.INVALID, Vast.CopyMode.ALWAYS
     )
@@ -206,15 +79,11 @@ def _binary(function: Callable[[Array, Array], Array]) -> Callable[[Array, objec
         if type(other) is Array:
             return function(self, other)
         # Left to answer for itself, an ndarray or a list would compare by identity.
-        convert = require_operand if _is_host_data(other) else to_operand
+        convert = require_operand if is_host_data(other) else to_operand
         operand = convert(other, self)
         return NotImplemented if operand is None else function(self, operand)
 
     return apply
-
-
-def _is_host_data(value: object) -> bool:
-    return isinstance(value, list | tuple) or hasattr(value, "__array_interface__")
 
 
 def _arithmetic(name: str) -> tuple[Callable[[Array, Operand], Array], ...]:
@@ -230,7 +99,7 @@ def _arithmetic(name: str) -> tuple[Callable[[Array, Operand], Array], ...]:
 
 @override
 class Array(_IntrospectedArray):
-    """An n-dimensional array on a device, with NumPy's operators and basic indexing."""
+    """An n-dimensional array on a device, with NumPy's operators, indexing and methods."""
 
     __neg__ = _unary("negative")
     __pos__ = _unary("positive")
@@ -258,14 +127,14 @@ class Array(_IntrospectedArray):
     __ge__ = _binary(Vast.greater_equal)
     __hash__ = object.__hash__
 
-    # Without these two, NumPy would fetch the elements and compute on the host.
-    __array_ufunc__ = None
+    __matmul__ = _binary(Vast.matmul)
+    __rmatmul__ = _binary(lambda self, other: Vast.matmul(other, self))
 
-    def __array_function__(self, function: Callable[..., Any], *_rest: object) -> NoReturn:
-        raise TypeError(
-            f"numpy.{function.__name__} does not take Vast arrays; "
-            "use the vast namespace, or numpy.asarray to read one on the host"
-        )
+    def __imatmul__(self, other: Array) -> Array:
+        return _habits.call("matmul", self, other, out=self)
+
+    def __divmod__(self, other: Operand) -> tuple[Array, Array]:
+        return self // other, self % other
 
     @property
     def shape(self) -> tuple[int | None, ...]:
@@ -285,16 +154,8 @@ class Array(_IntrospectedArray):
     def T(self) -> Array:  # noqa: N802
         return Vast.permute_dims(self, range(self.ndim)[::-1])
 
-    def __getitem__(self, key: object) -> Array:
-        items = key if isinstance(key, tuple) else (key,)
-        return self.index(", ".join(map(_format_index_item, items)))
-
-    def __setitem__(self, key: object, value: object) -> None:
-        view = self[key]
-        if isinstance(value, Array) or not _is_host_data(value):
-            view.assign(require_operand(value, self))
-        else:
-            view.assign(from_host(value, self.dtype, self.device, copy=None))
+    __getitem__ = _indexing.get_item
+    __setitem__ = _indexing.set_item
 
     def __len__(self) -> int:
         if self.ndim == 0 or self.shape[0] is None:
@@ -311,8 +172,8 @@ class Array(_IntrospectedArray):
         """Waits for the only element, and gives it as a Python number."""
         if self.size != 1 and not self.is_symbolic():
             raise ValueError(f"an array of shape {self.shape} is not one number")
-        data = self.to_bytes().get_data()
-        return struct.unpack(_STRUCT_CODES[str(self.dtype)], data)[0]
+        parts = struct.unpack(STRUCT_CODES[str(self.dtype)], self.to_bytes().get_data())
+        return complex(*parts) if len(parts) > 1 else parts[0]
 
     def tolist(self) -> Any:
         """Waits for the elements, and gives them as nested lists."""
@@ -326,6 +187,9 @@ class Array(_IntrospectedArray):
 
     def __float__(self) -> float:
         return float(self.item())
+
+    def __complex__(self) -> complex:
+        return complex(self.item())
 
     def __index__(self) -> int:
         if self.ndim > 0 or "int" not in str(self.dtype):
@@ -343,13 +207,13 @@ class Array(_IntrospectedArray):
 
     def __array__(self, dtype: object = None, copy: bool | None = None) -> NDArray[Any]:
         """Waits, then gives a read-only view that follows later writes to this array."""
-        view: NDArray[Any] = _numpy().asarray(_HostView(self, writable=False))
-        return _numpy().asarray(view, dtype=dtype, copy=copy)
+        view: NDArray[Any] = import_numpy().asarray(_HostView(self, writable=False))
+        return import_numpy().asarray(view, dtype=dtype, copy=copy)
 
     @contextlib.contextmanager
     def mapped(self) -> Iterator[NDArray[Any]]:
         """Gives a writable NumPy view. Work on this array is synchronous while that exists."""
-        yield _numpy().asarray(_HostView(self, writable=True))
+        yield import_numpy().asarray(_HostView(self, writable=True))
 
     def to_device(self, device: Device | str, /, *, stream: None = None) -> Array:
         """Gives this array if it is on `device`, and else a copy that is."""
@@ -423,4 +287,5 @@ class Queue(Vast.Queue):
         self.pop_thread_default()
 
 
-_operations.install(require_operand)
+_operations.install()
+_habits.install(Array)

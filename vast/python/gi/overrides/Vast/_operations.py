@@ -3,12 +3,12 @@
 import atexit
 import operator
 import os
-import sys
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
 from gi.repository import Gio, GLib
 
+from ._conversions import is_numpy_scalar, require_operand
 from ._errors import Vast, carry_exceptions, watch_for_signals
 
 if TYPE_CHECKING:
@@ -103,22 +103,18 @@ def _take_paths(cls: Any) -> None:
     cls.new_from_file = staticmethod(from_file)
 
 
-def _is_numpy_scalar(value: object) -> bool:
-    return "numpy" in sys.modules and isinstance(value, sys.modules["numpy"].generic)
-
-
 def _shut_down() -> None:
     """After this, neither a worker nor a wait calls into Python."""
     Vast.set_wait_func(None)
     Vast.wait_for_workers()
 
 
-def install(require_operand: Callable[[object], Any]) -> None:
+def install() -> None:
     """Extends the classes in place, so that their subclasses gain the same."""
 
     def to_arrays(arguments: tuple[Any, ...]) -> list[Any]:
         # A parameter has its own type, so a NumPy scalar is only a number.
-        return [require_operand(x.item() if _is_numpy_scalar(x) else x) for x in arguments]
+        return [require_operand(x.item() if is_numpy_scalar(x) else x) for x in arguments]
 
     def call(self: Any, *arguments: object) -> None:
         """Invokes the operation on arrays and numbers."""

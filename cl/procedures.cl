@@ -1,0 +1,180 @@
+/* Algorithms that are no fused kernel; vast/kernel/template-private.h explains the letters. Each procedure takes
+ * the number of its work-item, its buffers, then its numbers. None has a barrier, so the cpu back end compiles
+ * the same text as C. A work-item takes a long run on a CPU, and a short one on a GPU. */
+
+/* NaN comes after all numbers. */
+static inline int
+precedes_T (T a, T b)
+{
+  return (a < b) | ((b != b) & (a == a));
+}
+
+static inline int
+overtakes_T (T later, T earlier, long descends)
+{
+  return precedes_T (descends ? earlier : later, descends ? later : earlier);
+}
+
+/* How many of the first `rank` elements of the merged runs come from the left one. */
+static inline long
+split_runs_T (__global const T *left, long n_left, long n_right, long rank, long descends)
+{
+  long low = rank > n_right ? rank - n_right : 0, high = rank < n_left ? rank : n_left;
+  while (low < high)
+    {
+      const long middle = (low + high) / 2;
+      if (overtakes_T (left[n_left + rank - 1 - middle], left[middle], descends))
+        high = middle;
+      else
+        low = middle + 1;
+    }
+  return low;
+}
+
+/* Writes the results from `first` to before `last` of merging two runs. They start at `start` and `middle`. */
+static inline void
+merge_runs_T (__global T *to, __global long *to_places, __global const T *from, __global const long *places,
+              long start, long middle, long end, long first, long last, long descends, long has_places)
+{
+  long left = start + split_runs_T (from + start, middle - start, end - middle, first - start, descends);
+  long right = middle + first - left, k = first;
+  for (; k < last && left < middle && right < end; k++)
+    {
+      const long takes_right = overtakes_T (from[right], from[left], descends);
+      const long taken = left + ((right - left) & -takes_right);
+      to[k] = from[taken];
+      if (has_places)
+        to_places[k] = places[taken];
+      right += takes_right;
+      left += 1 - takes_right;
+    }
+  for (long taken = left < middle ? left : right; k < last; k++, taken++)
+    {
+      to[k] = from[taken];
+      if (has_places)
+        to_places[k] = places[taken];
+    }
+}
+
+/* Passes of a stable merge sort over rows of `length`, back and forth between two buffers. A work-item writes
+ * `span` results, and makes more than one pass only while its runs lie within those. */
+static inline void
+merge_T (long item, __global T *keys, __global long *places, __global T *spare_keys, __global long *spare_places,
+         long length, long span, long width, long n_passes, long descends, long has_places)
+{
+  const long n_spans = (length + span - 1) / span, row = item / n_spans * length;
+  const long first = item % n_spans * span, last = first + span < length ? first + span : length;
+  for (long pass = 0; pass < n_passes; pass++, width *= 2)
+    for (long start = first - first % (2 * width); start < last; start += 2 * width)
+      {
+        const long middle = start + width < length ? start + width : length;
+        const long end = middle + width < length ? middle + width : length;
+        merge_runs_T (pass % 2 ? keys : spare_keys, pass % 2 ? places : spare_places,
+                      pass % 2 ? spare_keys : keys, pass % 2 ? spare_places : places, row + start, row + middle,
+                      row + end, row + (start > first ? start : first), row + (end < last ? end : last), descends,
+                      has_places);
+      }
+}
+
+/* Where each of `span` values would go among sorted numbers. */
+static inline void
+search_T (long item, __global long *places, __global const T *sorted, __global const T *values, long length,
+          long n_values, long span, long goes_right)
+{
+  for (long i = item * span; i < (item + 1) * span && i < n_values; i++)
+    {
+      const T value = values[i];
+      long low = 0;
+      for (long rest = length; rest > 0; rest /= 2)
+        {
+          const T probe = sorted[low + rest / 2];
+          const long passes = goes_right ? !precedes_T (value, probe) : precedes_T (probe, value);
+          low += (rest - rest / 2) & -passes;
+        }
+      places[i] = low;
+    }
+}
+
+/* Scans `span` steps of one column of an array of the shape (any, length, n_columns). It stores only their total,
+ * or else each result, joined with the scanned totals of the spans before. A total is rounded as the last result
+ * is, so sums of positive numbers do not fall from one span to the next. */
+static inline void
+scan_T (long item, __global T *results, __global const T *terms, __global const T *totals, long length,
+        long n_columns, long span, long multiplies, long stores_all)
+{
+  const long n_spans = (length + span - 1) / span, part = item / n_columns % n_spans;
+  const long count = length - part * span < span ? length - part * span : span;
+  const long first = (item / n_columns / n_spans * length + part * span) * n_columns + item % n_columns;
+  const long end = first + count * n_columns;
+  const T neutral = multiplies ? (T) 1 : (T) -(T) 0;
+  const T before = stores_all && part > 0 ? totals[item - n_columns] : neutral;
+  T running = neutral;
+  if (!stores_all)
+    {
+      for (long i = first; i < end; i += n_columns)
+        running = multiplies ? running * terms[i] : running + terms[i];
+      results[item] = running;
+    }
+  else if (multiplies)
+    for (long i = first; i < end; i += n_columns)
+      results[i] = before * (running *= terms[i]);
+  else
+    for (long i = first; i < end; i += n_columns)
+      results[i] = before + (running += terms[i]);
+}
+
+/* Scans `span` whole columns of such an array together, a row at a time. */
+static inline void
+sweep_T (long item, __global T *results, __global const T *terms, long length, long n_columns, long span,
+         long multiplies)
+{
+  const long n_spans = (n_columns + span - 1) / span, column = item % n_spans * span;
+  const long count = n_columns - column < span ? n_columns - column : span;
+  __global T *to = results + item / n_spans * length * n_columns + column;
+  __global const T *from = terms + (to - results);
+  for (long i = 0; i < count; i++)
+    to[i] = from[i];
+  for (long row = 1; row < length; row++, to += n_columns)
+    {
+      from += n_columns;
+      for (long i = 0; i < count; i++)
+        to[n_columns + i] = multiplies ? to[i] * from[i] : to[i] + from[i];
+    }
+}
+
+/* Stores or adds values at their offsets, in order. Equal offsets are neighbours, unless there is one work-item.
+ * All of them go to the work-item that has the first. */
+static inline void
+scatter_T (long item, __global T *target, __global const long *offsets, __global const T *values,
+           long count, long span, long step, long adds)
+{
+  long first = item * span, end = first + span < count ? first + span : count;
+  while (first > 0 && first < end && offsets[first] == offsets[first - 1])
+    first++;
+  while (first < end && end < count && offsets[end] == offsets[end - 1])
+    end++;
+  for (long i = first; i < end; i++)
+    target[offsets[i]] = adds ? target[offsets[i]] + values[i * step] : values[i * step];
+}
+
+/* Counts what is not 0 in a span. Given the running totals of those counts, it lists the positions instead. */
+static inline void
+compact_T (long item, __global long *results, __global const T *mask, __global const long *totals, long length,
+           long span, long lists, long room)
+{
+  const long first = item * span, end = first + span < length ? first + span : length;
+  long count = lists && item > 0 ? totals[item - 1] : 0;
+  if (!lists)
+    {
+      for (long i = first; i < end; i++)
+        count += mask[i] != 0;
+      results[item] = count;
+      return;
+    }
+  const long last = totals[item] < room ? totals[item] : room;
+  for (long i = first; i < end && count < last; i++)
+    {
+      results[count] = i;
+      count += mask[i] != 0;
+    }
+}

@@ -1,0 +1,120 @@
+/* Matrix products. A CPU device runs CBLAS as a native kernel, in the order of its queue, and any other CLBlast. */
+
+#include "vast/backends/blas-private.h"
+#include "vast/backends/opencl/opencl-private.h"
+
+#include <dlfcn.h>
+
+#define GEMM(type)                                                                              \
+  (gint order, gint transposes_a, gint transposes_b, gsize m, gsize n, gsize k, type alpha,     \
+   cl_mem a, gsize a_offset, gsize a_pitch, cl_mem b, gsize b_offset, gsize b_pitch, type beta, \
+   cl_mem c, gsize c_offset, gsize c_pitch, cl_command_queue * queue, cl_event * event)
+
+static cl_int (*sgemm) GEMM (gfloat);
+static cl_int (*dgemm) GEMM (gdouble);
+
+/* Linking it can hide a platform, so it is loaded after discovery. */
+static gboolean
+load_clblast (void)
+{
+  static gsize has_tried;
+
+  if (g_once_init_enter (&has_tried))
+    {
+      gpointer library =
+          vast_library_open ((const gchar *[]){ "libclblast.so.1", NULL }, "CLBlastDgemm");
+
+      if (library != NULL)
+        {
+          sgemm = dlsym (library, "CLBlastSgemm");
+          dgemm = dlsym (library, "CLBlastDgemm");
+        }
+      g_once_init_leave (&has_tried, TRUE);
+    }
+  return sgemm != NULL;
+}
+
+static gboolean
+is_the_host (const VastClDevice *device)
+{
+  return !device->info.is_gpu && device->info.shares_host_memory;
+}
+
+gboolean
+vast_cl_can_multiply (gpointer native)
+{
+  const VastClDevice *device = native;
+
+  return is_the_host (device) ? device->runs_native_kernels && vast_blas_load () : load_clblast ();
+}
+
+static void CL_CALLBACK
+multiply_natively (gpointer product)
+{
+  vast_blas_multiply (product);
+}
+
+static cl_int
+enqueue_native (cl_command_queue queue, const VastCommand *command, cl_uint n_after,
+                const cl_event *after, cl_event *event)
+{
+  VastHostProduct product = vast_host_product_of (command);
+  cl_mem buffers[3];
+  gconstpointer places[3];
+
+  /* The driver replaces each handle by its address. */
+  for (gint i = 0; i < 3; i++)
+    {
+      const VastBuffer *buffer = command->arguments[i].buffer;
+
+      buffers[i] = (buffer->whole != NULL ? buffer->whole : buffer)->handle;
+      product.buffers[i] = (guint8 *) buffers[i];
+      product.offsets[i] += buffer->origin;
+      places[i] = &product.buffers[i];
+    }
+  return clEnqueueNativeKernel (queue, multiply_natively, &product, sizeof product, 3, buffers,
+                                places, n_after, after, event);
+}
+
+static cl_int
+enqueue_matrix (cl_command_queue queue, const VastCommand *command, gint64 matrix)
+{
+  const VastProduct *p = command->product;
+  gint first = VAST_BLAS_TRANSPOSITION (p->is_transposed[1]),
+       second = VAST_BLAS_TRANSPOSITION (p->is_transposed[2]);
+  cl_mem at[3];
+  gsize offsets[3];
+
+  for (gint i = 0; i < 3; i++)
+    {
+      at[i] = command->arguments[i].buffer->handle;
+      offsets[i] =
+          command->arguments[i].offset / vast_dtype_get_size (p->dtype) + matrix * p->distances[i];
+    }
+  if (p->dtype == VAST_DTYPE_FLOAT32)
+    return sgemm (VAST_BLAS_ROW_MAJOR, first, second, p->n_rows, p->n_columns, p->n_terms, 1, at[1],
+                  offsets[1], p->pitches[1], at[2], offsets[2], p->pitches[2], 0, at[0], offsets[0],
+                  p->pitches[0], &queue, NULL);
+  return dgemm (VAST_BLAS_ROW_MAJOR, first, second, p->n_rows, p->n_columns, p->n_terms, 1, at[1],
+                offsets[1], p->pitches[1], at[2], offsets[2], p->pitches[2], 0, at[0], offsets[0],
+                p->pitches[0], &queue, NULL);
+}
+
+cl_int
+vast_cl_multiply (const VastClDevice *device, cl_command_queue queue, const VastCommand *command,
+                  cl_uint n_after, const cl_event *after, cl_event *event)
+{
+  if (is_the_host (device))
+    return enqueue_native (queue, command, n_after, after, event);
+
+  cl_int status =
+      n_after > 0 ? clEnqueueBarrierWithWaitList (queue, n_after, after, NULL) : CL_SUCCESS;
+  VastSignalHandlers handlers;
+
+  vast_signal_handlers_save (&handlers);
+  for (gint64 matrix = 0; status == CL_SUCCESS && matrix < command->product->n_matrices; matrix++)
+    status = enqueue_matrix (queue, command, matrix);
+  vast_signal_handlers_restore (&handlers);
+  return status == CL_SUCCESS && event != NULL ? clEnqueueMarkerWithWaitList (queue, 0, NULL, event)
+                                               : status;
+}

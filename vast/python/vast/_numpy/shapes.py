@@ -1,0 +1,209 @@
+"""NumPy's functions that create, arrange and select."""
+
+import itertools
+import operator
+from collections.abc import Iterable
+from typing import Any
+
+import vast
+from vast._bindings import Array, Integers, deliver, require_operand, to_arrays, to_integers
+from vast._numpy.registry import Registry
+
+FUNCTIONS = Registry(
+    astype=vast.astype,
+    broadcast_arrays=lambda *arrays: tuple(vast.broadcast_arrays(*arrays)),
+    broadcast_to=vast.broadcast_to,
+    can_cast=vast.can_cast,
+    imag=vast.imag,
+    matrix_transpose=vast.matrix_transpose,
+    ndim=lambda a: a.ndim,
+    nonzero=vast.nonzero,
+    pad=vast.pad,
+    real=vast.real,
+    result_type=vast.result_type,
+    shape=lambda a: a.shape,
+    unstack=vast.unstack,
+    size=lambda a, axis=None: a.size if axis is None else a.shape[axis],
+    iscomplexobj=lambda x: x.dtype.kind == "c",
+    isrealobj=lambda x: x.dtype.kind != "c",
+    argwhere=lambda a: vast.stack(vast.nonzero(a), axis=1),
+    flatnonzero=lambda a: vast.nonzero(ravel(a))[0],
+    flip=lambda m, axis=None: vast.flip(m, axis=axis),
+    fliplr=lambda m: vast.flip(m, axis=1),
+    flipud=lambda m: vast.flip(m, axis=0),
+    moveaxis=lambda a, source, destination: vast.moveaxis(a, source, destination),
+    repeat=lambda a, repeats, axis=None: vast.repeat(a, repeats, axis=axis),
+    roll=lambda a, shift, axis=None: vast.roll(a, shift, axis=axis),
+    stack=lambda arrays, axis=0, out=None: vast.stack(arrays, axis=axis, out=out),
+    take=lambda a, indices, axis=None, out=None: deliver(vast.take(a, indices, axis=axis), out),
+    take_along_axis=lambda arr, indices, axis=-1: vast.take_along_axis(arr, indices, axis=axis),
+    tile=lambda x, reps: vast.tile(x, reps),
+    tril=lambda m, k=0: vast.tril(m, k=k),
+    triu=lambda m, k=0: vast.triu(m, k=k),
+)
+
+# Creation
+
+
+def _create_like(a: Array, value: Any, dtype: Any, shape: Integers | None) -> Array:
+    if shape is None:
+        return vast.full_like(a, value, dtype=dtype)
+    return vast.full(shape, value, dtype=dtype or a.dtype, device=a.device)
+
+
+FUNCTIONS["full_like"] = lambda a, fill_value, dtype=None, *, shape=None: _create_like(
+    a, fill_value, dtype, shape
+)
+FUNCTIONS["ones_like"] = lambda a, dtype=None, *, shape=None: _create_like(a, 1, dtype, shape)
+FUNCTIONS["zeros_like"] = lambda a, dtype=None, *, shape=None: _create_like(a, 0, dtype, shape)
+
+
+@FUNCTIONS()
+def empty_like(a: Array, dtype: Any = None, *, shape: Integers | None = None) -> Array:
+    if shape is None:
+        return vast.empty_like(a, dtype=dtype)
+    return vast.empty(shape, dtype=dtype or a.dtype, device=a.device)
+
+
+@FUNCTIONS()
+def copy(a: Array, order: str = "K") -> Array:
+    return vast.astype(a, a.dtype)
+
+
+@FUNCTIONS()
+def copyto(dst: Array, src: Any, *, where: Any = True) -> None:
+    require_operand(dst)[...] = src if where is True else vast.where(where, src, dst)
+
+
+@FUNCTIONS()
+def meshgrid(*xi: Array, indexing: Any = "xy") -> tuple[Array, ...]:
+    return tuple(vast.meshgrid(*xi, indexing=indexing))
+
+
+@FUNCTIONS()
+def linspace(start: Any, stop: Any, num: int = 50, endpoint: bool = True) -> Array:
+    start, stop = to_arrays((start, stop))
+    dtype = vast.result_type(start, stop, 1.0)
+    shares = vast.linspace(
+        0, 1, num, endpoint=endpoint, dtype=dtype, device=start.device or stop.device
+    )
+    shares = shares[(..., *[None] * max(start.ndim, stop.ndim))]
+    return vast.where(shares == 1, stop, start + shares * (stop - start))
+
+
+# Views
+
+
+@FUNCTIONS()
+def reshape(a: Array, /, shape: Integers, order: str = "C", *, copy: bool | None = None) -> Array:
+    if order == "F":
+        return vast.reshape(a.T, to_integers(shape)[::-1], copy=copy).T
+    if order != "C":
+        raise ValueError(f"the order is 'C' or 'F', not {order!r}")
+    return vast.reshape(a, shape, copy=copy)
+
+
+@FUNCTIONS()
+def ravel(a: Array, order: str = "C") -> Array:
+    return reshape(a, -1, order)
+
+
+@FUNCTIONS()
+def transpose(a: Array, axes: Integers | None = None) -> Array:
+    return a.T if axes is None else vast.permute_dims(a, axes)
+
+
+@FUNCTIONS()
+def swapaxes(a: Array, axis1: int, axis2: int) -> Array:
+    axes = list(range(a.ndim))
+    axes[axis1], axes[axis2] = axes[axis2], axes[axis1]
+    return vast.permute_dims(a, axes)
+
+
+@FUNCTIONS()
+def squeeze(a: Array, axis: Integers | None = None) -> Array:
+    return vast.squeeze(a, [i for i, n in enumerate(a.shape) if n == 1] if axis is None else axis)
+
+
+@FUNCTIONS()
+def expand_dims(a: Array, axis: Integers) -> Array:
+    axes = to_integers(axis)
+    return vast.moveaxis(a[(None,) * len(axes)], range(len(axes)), axes)
+
+
+def _at_least(rank: int, a: Any) -> Array:
+    a = vast.asarray(require_operand(a))
+    return a[(None,) * (rank - a.ndim)]
+
+
+FUNCTIONS["atleast_1d"] = lambda a: _at_least(1, a)
+FUNCTIONS["atleast_2d"] = lambda a: _at_least(2, a)
+
+
+@FUNCTIONS()
+def array_split(ary: Array, indices_or_sections: Integers, axis: int = 0) -> list[Array]:
+    if isinstance(indices_or_sections, Iterable):
+        bounds = [None, *to_integers(indices_or_sections), None]
+    else:
+        count = operator.index(indices_or_sections)
+        size, n_longer = divmod(ary.shape[axis], count)
+        bounds = [i * size + min(i, n_longer) for i in range(count + 1)]
+    before = (slice(None),) * range(ary.ndim)[axis]
+    return [ary[(*before, slice(*pair))] for pair in itertools.pairwise(bounds)]
+
+
+@FUNCTIONS()
+def split(ary: Array, indices_or_sections: Any, axis: int = 0) -> list[Array]:
+    if not isinstance(indices_or_sections, Iterable) and ary.shape[axis] % indices_or_sections:
+        raise ValueError(f"{ary.shape[axis]} does not split into {indices_or_sections} equal parts")
+    return array_split(ary, indices_or_sections, axis)
+
+
+# Joining and selecting
+
+
+@FUNCTIONS()
+def concatenate(
+    arrays: Iterable[Array], /, axis: int | None = 0, out: Array | None = None
+) -> Array:
+    return vast.concat(arrays, axis=axis, out=out)
+
+
+@FUNCTIONS()
+def hstack(tup: Iterable[Array]) -> Array:
+    arrays = [_at_least(1, x) for x in to_arrays(tup)]
+    return vast.concat(arrays, axis=0 if arrays[0].ndim == 1 else 1)
+
+
+FUNCTIONS["vstack"] = lambda tup: vast.concat([_at_least(2, x) for x in tup])
+FUNCTIONS["column_stack"] = lambda tup: vast.concat(
+    [x[:, None] if x.ndim == 1 else x for x in tup], axis=1
+)
+FUNCTIONS["append"] = lambda arr, values, axis=None: vast.concat([arr, values], axis=axis)
+
+
+@FUNCTIONS()
+def where(condition: Array, *choices: Any) -> Any:
+    return vast.where(condition, *choices) if choices else vast.nonzero(condition)
+
+
+@FUNCTIONS()
+def select(condlist: Any, choicelist: Any, default: Any = 0) -> Any:
+    for condition, choice in reversed(list(zip(condlist, choicelist, strict=True))):
+        default = vast.where(condition, choice, default)
+    return default
+
+
+@FUNCTIONS()
+def diagonal(a: Array, offset: int = 0, axis1: int = 0, axis2: int = 1) -> Array:
+    a = vast.moveaxis(a, (axis1, axis2), (-2, -1))[..., max(-offset, 0) :, max(offset, 0) :]
+    side = min(a.shape[-2:])
+    return vast.reshape(a[..., :side, :side], (*a.shape[:-2], side * side))[..., :: side + 1]
+
+
+@FUNCTIONS()
+def diag(v: Array, k: int = 0) -> Array:
+    if v.ndim == 2:
+        return diagonal(v, k)
+    padded = vast.pad(v, (max(k, 0), max(-k, 0)))
+    return vast.where(vast.eye(len(padded), k=k, dtype=vast.bool, device=v.device), padded, False)

@@ -1,0 +1,146 @@
+"""Counter-based random numbers, which fuse and are the same on every device.
+
+A key is an integer, or an integer array of rank 0. The same key gives the same numbers, so take
+a new one for each draw, from `split` or by counting. Pass it to a fused function as an array,
+since each new Python number records the function again.
+"""
+
+import operator
+import os
+import threading
+from collections.abc import Callable
+
+from vast._bindings import (
+    Array,
+    DeviceLike,
+    DType,
+    Integers,
+    Vast,
+    to_arrays,
+    to_device,
+    to_dtype,
+    to_integers,
+)
+
+__all__ = ["Generator", "bits", "default_rng", "integers", "normal", "split", "uniform"]
+
+_Key = Array | int
+
+
+def _draw(
+    routine: Callable[..., Array],
+    shape: Integers,
+    dtype: DType,
+    device: DeviceLike,
+    *operands: object,
+) -> Array:
+    """Bounds are converted to the result's dtype, so a NumPy scalar is only a number here."""
+    plain = [x if isinstance(x, Array) or not hasattr(x, "item") else x.item() for x in operands]
+    return routine(to_device(device), to_dtype(dtype), to_integers(shape), *to_arrays(plain))
+
+
+def uniform(
+    key: _Key,
+    shape: Integers = (),
+    *,
+    low: Array | float = 0.0,
+    high: Array | float = 1.0,
+    dtype: DType = None,
+    device: DeviceLike = None,
+) -> Array:
+    """Draws floats that are spread evenly from `low` to `high`."""
+    return _draw(Vast.random_uniform, shape, dtype, device, key, low, high)
+
+
+def normal(
+    key: _Key,
+    shape: Integers = (),
+    *,
+    loc: Array | float = 0.0,
+    scale: Array | float = 1.0,
+    dtype: DType = None,
+    device: DeviceLike = None,
+) -> Array:
+    """Draws from the normal distribution of the mean `loc` and the deviation `scale`."""
+    return _draw(Vast.random_normal, shape, dtype, device, key, loc, scale)
+
+
+def integers(
+    key: _Key,
+    shape: Integers = (),
+    *,
+    low: Array | int = 0,
+    high: Array | int,
+    dtype: DType = None,
+    device: DeviceLike = None,
+) -> Array:
+    """Draws integers from `low` to before `high`."""
+    return _draw(Vast.random_integers, shape, dtype, device, key, low, high)
+
+
+def split(key: _Key, count: int = 2, *, device: DeviceLike = None) -> Array:
+    """Derives a vector of independent keys."""
+    return Vast.random_split(to_device(device), *to_arrays([key]), operator.index(count))
+
+
+def bits(keys: _Key, counters: Array | int) -> Array:
+    """Computes the generator itself, Threefry-2x32 with 20 rounds, for each key and counter."""
+    return Vast.random_bits(*to_arrays([keys, counters]))
+
+
+class Generator:
+    """Takes a new key for each draw, with NumPy's method names. Its numbers are not NumPy's."""
+
+    def __init__(self, seed: int | None = None, *, device: DeviceLike = None) -> None:
+        self._seed = (
+            int.from_bytes(os.urandom(8), "little") if seed is None else operator.index(seed)
+        )
+        self._device = device
+        self._n_draws = 0
+        self._lock = threading.Lock()
+
+    def _take_key(self) -> int:
+        if Vast.Graph.get_recording() is not None:
+            raise TypeError(
+                "a Generator cannot be recorded, since every run would repeat its numbers; pass a key to vast.random.uniform and its kin"
+            )
+        with self._lock, Vast.Device.open("cpu").get_queue():
+            self._n_draws += 1
+            return int(bits(self._seed, self._n_draws))
+
+    def uniform(
+        self, low: float = 0.0, high: float = 1.0, size: Integers = (), dtype: DType = None
+    ) -> Array:
+        return uniform(self._take_key(), size, low=low, high=high, dtype=dtype, device=self._device)
+
+    def random(self, size: Integers = (), dtype: DType = None) -> Array:
+        return self.uniform(size=size, dtype=dtype)
+
+    def normal(
+        self, loc: float = 0.0, scale: float = 1.0, size: Integers = (), dtype: DType = None
+    ) -> Array:
+        return normal(
+            self._take_key(), size, loc=loc, scale=scale, dtype=dtype, device=self._device
+        )
+
+    def standard_normal(self, size: Integers = (), dtype: DType = None) -> Array:
+        return self.normal(size=size, dtype=dtype)
+
+    def integers(
+        self, low: int, high: int | None = None, size: Integers = (), dtype: DType = None
+    ) -> Array:
+        low, high = (0, low) if high is None else (low, high)
+        return integers(
+            self._take_key(), size, low=low, high=high, dtype=dtype, device=self._device
+        )
+
+    def permutation(self, x: Array | int) -> Array:
+        """Shuffles the first axis of an array, or the integers below a number."""
+        length, device = (len(x), x.device) if isinstance(x, Array) else (x, self._device)
+        order = Vast.argsort(split(self._take_key(), length, device=device), 0, False)
+        return x[order] if isinstance(x, Array) else order
+
+
+def default_rng(seed: int | None = None, *, device: DeviceLike = None) -> Generator:
+    """Makes a generator, from the system's entropy if there is no seed."""
+    return Generator(seed, device=device)

@@ -1,0 +1,209 @@
+/* Counts in bins. */
+
+#include "vast/routines/histograms.h"
+#include "vast/array/arranging-private.h"
+#include "vast/array/formula-private.h"
+#include "vast/routines/ranges.h"
+#include "vast/routines/routines-private.h"
+#include "vast/routines/statistics.h"
+
+#include <math.h>
+
+/* @bins are within the range. */
+static const VastValue *
+count_in (VastTrace *trace, const VastValue *bins, const VastValue *weights, gint64 n_bins,
+          VastDType dtype)
+{
+  const VastValue *counts =
+      vast_trace_fill (trace, WHOLE (0), dtype, &(VastLayout){ 1, 0, { n_bins } });
+
+  vast_lower_scatter (trace, VAST_SCATTER_ADD, counts, bins->layout, &(VastPick){ bins },
+                      weights != NULL ? CAST (weights, dtype) : WHOLE (1));
+  return counts;
+}
+
+static void
+check_weights (VastTrace *trace, const VastValue *x, const VastValue *weights)
+{
+  gboolean fits = weights == NULL || weights->layout->rank == x->layout->rank;
+
+  for (gint axis = 0; fits && weights != NULL && axis < x->layout->rank; axis++)
+    fits = vast_extents_agree (x->layout->shape[axis], weights->layout->shape[axis]);
+  if (!fits)
+    vast_trace_fail (trace, VAST_ERROR_VALUE, "the weights have the shape %s, and the array %s",
+                     VAST_SHAPE_TEXT (weights->layout), VAST_SHAPE_TEXT (x->layout));
+}
+
+/* What lies outside goes to one more bin. */
+static const VastValue *
+count_inside (VastTrace *trace, const VastValue *bins, const VastValue *weights, gint64 n_bins,
+              VastDType dtype)
+{
+  const VastValue *is_inside =
+      OF2 (LOGICAL_AND, OF2 (GREATER_EQUAL, bins, WHOLE (0)), BELOW (bins, WHOLE (n_bins)));
+
+  return vast_trace_slice (
+      trace, count_in (trace, WHERE (is_inside, bins, WHOLE (n_bins)), weights, n_bins + 1, dtype),
+      0, 0, n_bins);
+}
+
+static const VastValue *
+lower_bincount (VastTrace *trace, const VastCall *call, const VastValue *const *arrays)
+{
+  gint64 length = call->options[0].integer;
+
+  if (arrays[0]->layout->rank != 1 || vast_dtype_is_inexact (arrays[0]->dtype))
+    vast_trace_fail (trace, arrays[0]->layout->rank != 1 ? VAST_ERROR_VALUE : VAST_ERROR_TYPE,
+                     "it takes a vector of integers");
+  check_weights (trace, arrays[0], arrays[1]);
+  if (!vast_shape_check (&length, 1, FALSE, vast_trace_get_error (trace)))
+    return NULL;
+  return count_inside (trace, CAST (arrays[0], VAST_DTYPE_INT64), arrays[1], length,
+                       arrays[1] != NULL ? vast_trace_get_widest_float (trace) : VAST_DTYPE_INT64);
+}
+
+static const VastValue *
+lower_histogram (VastTrace *trace, const VastCall *call, const VastValue *const *arrays)
+{
+  const VastValue *x = arrays[0], *edges = arrays[1], *weights = arrays[2];
+  VastDType dtype =
+      weights == NULL || weights->dtype == VAST_DTYPE_BOOL ? VAST_DTYPE_INT64 : weights->dtype;
+
+  if (edges->layout->rank != 1 || edges->layout->shape[0] == 0)
+    return vast_fail_null (&trace->error, VAST_ERROR_VALUE,
+                           "the edges must be a vector that is not empty");
+  check_weights (trace, x, weights);
+
+  gint64 n_bins = edges->layout->shape[0] - 1;
+
+  if (n_bins < 0)
+    return vast_trace_allocate (trace, dtype, edges->layout);
+
+  const VastValue *last =
+      vast_trace_drop_axes (trace, vast_trace_slice (trace, edges, 0, n_bins, 1), 1);
+  const VastValue *bins = MINUS (vast_lower_search (trace, edges, x, TRUE), WHOLE (1));
+
+  return count_inside (trace, WHERE (IS (x, last), WHOLE (n_bins - 1), bins), weights, n_bins,
+                       dtype);
+}
+
+const VastRoutine vast_histogram_routines[] = {
+  { "bincount", lower_bincount, 2, .n_optional = 1, .array_names = "x, weights",
+    .options = { { "length", VAST_OPTION_INTEGER, TRUE } } },
+  { "histogram", lower_histogram, 3, .n_optional = 1, .array_names = "x, edges, weights" },
+  { NULL },
+};
+
+/* The two stay as they are for an empty array. */
+static gboolean
+read_range (const gchar *name, VastArray *x, gdouble *lowest, gdouble *highest, GError **error)
+{
+  if (!vast_check_eager (name, error) || !vast_array_check (x, error))
+    return FALSE;
+  if (vast_array_get_size (x) == 0)
+    return TRUE;
+
+  g_autoptr (VastArray) low = vast_min (x, error);
+  g_autoptr (VastArray) high = vast_max (x, error);
+
+  return vast_array_to_double (low, lowest, error) && vast_array_to_double (high, highest, error);
+}
+
+/**
+ * vast_bincount_within:
+ * @x: a vector of integers
+ * @weights: (nullable): what each element adds, or %NULL to count them
+ * @length: the number of bins
+ * @error: return location for an error
+ *
+ * Counts how often each integer from 0 to before @length occurs, and ignores the others. A graph
+ * can record it.
+ *
+ * Returns: (transfer full): a new array
+ */
+VastArray *
+vast_bincount_within (VastArray *x, VastArray *weights, gint64 length, GError **error)
+{
+  return vast_dispatch (&(VastCall){ vast_histogram_routines, { VAST_INTEGER_OPTION (length) } },
+                        NULL, VAST_ARRAYS (x, weights), error);
+}
+
+/**
+ * vast_bincount:
+ * @x: a vector of integers that are not negative
+ * @weights: (nullable): what each element adds, or %NULL to count them
+ * @minlength: the least number of bins
+ * @error: return location for an error
+ *
+ * Counts how often each integer up to the greatest occurs. That waits, and cannot be recorded in a
+ * graph.
+ *
+ * Returns: (transfer full): a new array
+ */
+VastArray *
+vast_bincount (VastArray *x, VastArray *weights, gint64 minlength, GError **error)
+{
+  gdouble lowest = 0, highest = -1;
+
+  if (!read_range ("bincount", x, &lowest, &highest, error))
+    return NULL;
+  if (lowest < 0 || minlength < 0)
+    return vast_fail_null (error, VAST_ERROR_VALUE, "bincount: it takes no negative numbers");
+  return vast_bincount_within (
+      x, weights, MAX (minlength, highest < 0x1p62 ? (gint64) highest + 1 : G_MAXINT64), error);
+}
+
+/**
+ * vast_histogram:
+ * @x: an array
+ * @edges: a rising vector, with one element more than there are bins
+ * @weights: (nullable): what each element adds, or %NULL to count them
+ * @error: return location for an error
+ *
+ * Counts the elements between each two edges. A bin includes its lower edge, and the last its upper
+ * one too.
+ *
+ * Returns: (transfer full): a new array
+ */
+VastArray *
+vast_histogram (VastArray *x, VastArray *edges, VastArray *weights, GError **error)
+{
+  return vast_dispatch (&(VastCall){ .routine = vast_histogram_routines + 1 }, NULL,
+                        VAST_ARRAYS (x, edges, weights), error);
+}
+
+/**
+ * vast_histogram_edges:
+ * @x: an array
+ * @n_bins: the number of bins
+ * @lowest: the first edge
+ * @highest: the last edge
+ * @error: return location for an error
+ *
+ * Gives the edges of bins of one width. If both ends are NaN, they are those of @x, and a graph
+ * cannot record that.
+ *
+ * Returns: (transfer full): a new array
+ */
+VastArray *
+vast_histogram_edges (VastArray *x, gint64 n_bins, gdouble lowest, gdouble highest, GError **error)
+{
+  gboolean is_automatic = isnan (lowest) && isnan (highest);
+
+  if (is_automatic)
+    lowest = 0, highest = 1;
+  if (vast_error_is_set (error) || !vast_array_check (x, error)
+      || (is_automatic && !read_range ("histogram without a range", x, &lowest, &highest, error)))
+    return NULL;
+  if (n_bins < 1 || n_bins == G_MAXINT64 || !isfinite (lowest) || !isfinite (highest)
+      || lowest > highest)
+    return vast_fail_null (
+        error, VAST_ERROR_VALUE,
+        "histogram: it needs at least one bin, and a finite range that does not fall");
+
+  gdouble margin = lowest == highest ? 0.5 : 0;
+
+  return vast_linspace (vast_array_get_device (x),
+                        x->dtype == VAST_DTYPE_FLOAT32 ? x->dtype : VAST_DTYPE_FLOAT64,
+                        lowest - margin, highest + margin, n_bins + 1, TRUE, error);
+}

@@ -1,0 +1,287 @@
+/* The public functions of indexing by arrays. A mask stands for the positions that it marks, along as many axes
+ * as it has. */
+
+#include "vast/routines/indexing.h"
+#include "vast/routines/selection-private.h"
+#include "vast/routines/sets.h"
+#include "vast/routines/views.h"
+
+/* An index with a star for each axis of a mask, and the view that it gives with those axes whole. */
+typedef struct
+{
+  GString *text;
+  VastLayout layout;
+  VastStars stars;
+} Index;
+
+static void
+clear_index (Index *self)
+{
+  g_string_free (self->text, TRUE);
+}
+
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (Index, clear_index)
+
+static gint
+count_stars (VastArray *array)
+{
+  return array->dtype == VAST_DTYPE_BOOL ? array->layout.rank : 1;
+}
+
+static gboolean
+check_masks (const Index *self, VastArray **arrays, gsize n_arrays, GError **error)
+{
+  for (gsize i = 0, star = 0; i < n_arrays; star += count_stars (arrays[i++]))
+    for (gint axis = 0; arrays[i]->dtype == VAST_DTYPE_BOOL && axis < arrays[i]->layout.rank;
+         axis++)
+      if (!vast_extents_agree (arrays[i]->layout.shape[axis],
+                               self->layout.shape[self->stars.axes[star + axis]]))
+        return vast_fail (
+            error, VAST_ERROR_INDEX,
+            "a mask of the shape %s does not match axis %d, whose extent is %" G_GINT64_FORMAT,
+            VAST_SHAPE_TEXT (&arrays[i]->layout), self->stars.source_axes[star + axis],
+            self->layout.shape[self->stars.axes[star + axis]]);
+  return TRUE;
+}
+
+static gboolean
+read_index (Index *self, VastArray *x, const gchar *text, VastArray **arrays, gsize n_arrays,
+            GError **error)
+{
+  g_auto (GStrv) pieces = g_strsplit (text != NULL ? text : "", "*", -1);
+
+  if (vast_error_is_set (error) || !vast_array_check (x, error))
+    return FALSE;
+  if (n_arrays == 0 || g_strv_length (pieces) != n_arrays + 1)
+    return vast_fail (error, VAST_ERROR_INDEX,
+                      "the index needs a star for each of its arrays, and at least one");
+  for (gsize i = 0; i < n_arrays; i++)
+    {
+      if (!vast_array_check (arrays[i], error))
+        return FALSE;
+      if (count_stars (arrays[i]) == 0)
+        return vast_fail (error, VAST_ERROR_INDEX, "a mask of rank 0 must be the whole index");
+      g_string_append (self->text, pieces[i]);
+      for (gint star = 0; star < count_stars (arrays[i]); star++)
+        g_string_append (self->text, star > 0 ? ", *" : "*");
+    }
+  g_string_append (self->text, pieces[n_arrays]);
+  return vast_layout_select (&x->layout, self->text->str, &self->layout, &self->stars, error)
+         && check_masks (self, arrays, n_arrays, error);
+}
+
+static VastArray *
+make_view (const Index *self, VastArray *x, GError **error)
+{
+  g_autofree gchar *text = g_strdelimit (g_strdup (self->text->str), "*", ':');
+
+  return vast_array_index (x, text, error);
+}
+
+/* Whether each element that the only mask marks gets the same @value, which then needs no positions. */
+static gboolean
+is_uniform (const Index *self, VastArray *value)
+{
+  gint n_inner = self->layout.rank - 1 - self->stars.axes[self->stars.count - 1];
+
+  return value->layout.rank == 0
+         || (vast_array_get_size (value) == 1 && value->layout.rank <= self->layout.rank)
+         || (self->stars.place == self->stars.axes[0] && value->layout.rank <= n_inner);
+}
+
+static VastArray *
+assign_where (const Index *self, VastArray *x, VastArray *mask, VastArray *value, GError **error)
+{
+  g_autoptr (GString) widening = g_string_new ("...");
+
+  for (gint axis = self->stars.axes[self->stars.count - 1] + 1; axis < self->layout.rank; axis++)
+    g_string_append (widening, ", None");
+
+  g_autoptr (VastArray) view = make_view (self, x, error);
+  g_autoptr (VastArray) condition = vast_array_index (mask, widening->str, error);
+
+  return vast_dispatch (
+      &(VastCall){ .routine = &vast_selection_routines[VAST_SELECTION_ASSIGN_WHERE] }, NULL,
+      VAST_ARRAYS (view, value, condition), error);
+}
+
+static gboolean
+add_positions (GPtrArray *arguments, VastArray *array, GError **error)
+{
+  if (array->dtype != VAST_DTYPE_BOOL)
+    {
+      g_ptr_array_add (arguments, g_object_ref (array));
+      return TRUE;
+    }
+
+  g_autofree VastArray **positions =
+      vast_check_eager ("indexing by a mask", error) ? vast_nonzero (array, error) : NULL;
+
+  for (gint axis = 0; positions != NULL && positions[axis] != NULL; axis++)
+    g_ptr_array_add (arguments, positions[axis]);
+  return positions != NULL;
+}
+
+static VastArray *apply (VastSelection routine, VastArray *x, const gchar *text, VastArray **arrays,
+                         gsize n_arrays, VastArray *value, GError **error);
+
+/* Makes the mask's axes one, which spares taking its positions apart, and gives one of rank 0 an axis. */
+static VastArray *
+apply_flat (VastSelection routine, VastArray *x, VastArray *mask, VastArray *value, GError **error)
+{
+  VastLayout shape = { 1, 0, { vast_array_get_size (mask) } };
+
+  for (gint axis = mask->layout.rank; axis < x->layout.rank && shape.rank < VAST_MAX_RANK; axis++)
+    vast_layout_append (&shape, x->layout.shape[axis], 0);
+
+  g_autoptr (VastArray) flat_mask = vast_reshape (mask, shape.shape, 1, VAST_COPY_IF_NEEDED, error);
+  g_autoptr (VastArray) flat = mask->layout.rank == 0 ? vast_expand_dims (x, 0, error)
+                                                      : vast_reshape (x, shape.shape, shape.rank,
+                                                                      VAST_COPY_IF_NEEDED, error);
+
+  return flat != NULL ? apply (routine, flat, "*", &flat_mask, 1, value, error) : NULL;
+}
+
+static VastArray *
+apply (VastSelection routine, VastArray *x, const gchar *text, VastArray **arrays, gsize n_arrays,
+       VastArray *value, GError **error)
+{
+  gboolean is_one_mask =
+      n_arrays == 1 && VAST_IS_ARRAY (arrays[0]) && arrays[0]->dtype == VAST_DTYPE_BOOL;
+  gboolean is_whole_index = is_one_mask && g_strcmp0 (text, "*") == 0;
+  g_autoptr (GPtrArray) arguments = vast_arrays_new ();
+  g_auto (Index) index = { g_string_new (NULL) };
+
+  if (vast_error_is_set (error) || !vast_array_check (x, error)
+      || (routine != VAST_SELECTION_SELECT && !vast_array_check (value, error)))
+    return NULL;
+  if (is_whole_index && arrays[0]->layout.rank == 0)
+    return apply_flat (routine, x, arrays[0], value, error);
+  if (!read_index (&index, x, text, arrays, n_arrays, error))
+    return NULL;
+  if (is_one_mask && routine == VAST_SELECTION_ASSIGN_AT && is_uniform (&index, value))
+    return assign_where (&index, x, arrays[0], value, error);
+  if (is_whole_index && arrays[0]->layout.rank > 1 && x->kind == VAST_ARRAY_CONCRETE
+      && vast_array_is_contiguous (x))
+    return apply_flat (routine, x, arrays[0], value, error);
+
+  if (routine != VAST_SELECTION_SELECT)
+    g_ptr_array_add (arguments, g_object_ref (value));
+  for (gsize i = 0; i < n_arrays; i++)
+    if (!add_positions (arguments, arrays[i], error))
+      return NULL;
+  return vast_dispatch_list (
+      (VastCall){ (is_one_mask ? vast_masked_routines : vast_selection_routines) + routine,
+                  { VAST_TEXT_OPTION (index.text->str) } },
+      x, (VastArray *const *) arguments->pdata, arguments->len, error);
+}
+
+/**
+ * vast_array_select:
+ * @self: an array
+ * @index: as for [method@Vast.Array.index], with a `*` for each array
+ * @arrays: (array length=n_arrays): arrays of integers, or masks of bools
+ * @n_arrays: their number
+ * @error: return location for an error
+ *
+ * Indexes by arrays as NumPy does, so that `x[:, rows, columns]` has the index `:, *, *`.
+ *
+ * It waits until the integers are known to be in range, and a mask cannot be recorded in a graph.
+ *
+ * Returns: (transfer full): a new array
+ */
+VastArray *
+vast_array_select (VastArray *self, const gchar *index, VastArray **arrays, gsize n_arrays,
+                   GError **error)
+{
+  return apply (VAST_SELECTION_SELECT, self, index, arrays, n_arrays, NULL, error);
+}
+
+/**
+ * vast_array_assign_at:
+ * @self: the destination
+ * @index: as for [method@Vast.Array.index], with a `*` for each array
+ * @arrays: (array length=n_arrays): arrays of integers, or masks of bools
+ * @n_arrays: their number
+ * @value: an array or a weak scalar that broadcasts to the selection
+ * @error: return location for an error
+ *
+ * Writes where [method@Vast.Array.select] reads. Of several values for one element, the last stays.
+ *
+ * A graph can record one mask, if all that it marks gets the same value.
+ *
+ * Returns: whether it succeeded
+ */
+gboolean
+vast_array_assign_at (VastArray *self, const gchar *index, VastArray **arrays, gsize n_arrays,
+                      VastArray *value, GError **error)
+{
+  g_autoptr (VastArray) written =
+      apply (VAST_SELECTION_ASSIGN_AT, self, index, arrays, n_arrays, value, error);
+
+  return written != NULL;
+}
+
+/**
+ * vast_array_add_at:
+ * @self: the destination
+ * @index: as for [method@Vast.Array.index], with a `*` for each array
+ * @arrays: (array length=n_arrays): arrays of integers, or masks of bools
+ * @n_arrays: their number
+ * @value: an array or a weak scalar that broadcasts to the selection
+ * @error: return location for an error
+ *
+ * Adds values where [method@Vast.Array.select] reads. Several for one element are all added, in
+ * their order, so every device gives the same sums.
+ *
+ * Returns: whether it succeeded
+ */
+gboolean
+vast_array_add_at (VastArray *self, const gchar *index, VastArray **arrays, gsize n_arrays,
+                   VastArray *value, GError **error)
+{
+  g_autoptr (VastArray) written =
+      apply (VAST_SELECTION_ADD_AT, self, index, arrays, n_arrays, value, error);
+
+  return written != NULL;
+}
+
+/**
+ * vast_take:
+ * @x: an array
+ * @indices: integers, which may count from the end
+ * @axis: an axis, which may count from the end
+ * @error: return location for an error
+ *
+ * Picks positions along an axis, which the axes of @indices replace.
+ *
+ * Returns: (transfer full): a new array
+ */
+VastArray *
+vast_take (VastArray *x, VastArray *indices, gint64 axis, GError **error)
+{
+  VastCall call = { &vast_selection_routines[VAST_SELECTION_TAKE], { VAST_INTEGER_OPTION (axis) } };
+
+  return vast_dispatch (&call, NULL, VAST_ARRAYS (x, indices), error);
+}
+
+/**
+ * vast_take_along_axis:
+ * @x: an array
+ * @indices: integers, with as many axes as @x
+ * @axis: an axis, which may count from the end
+ * @error: return location for an error
+ *
+ * Picks other positions along an axis for each line of an array, such as those that
+ * [func@Vast.argsort] gives.
+ *
+ * Returns: (transfer full): a new array
+ */
+VastArray *
+vast_take_along_axis (VastArray *x, VastArray *indices, gint64 axis, GError **error)
+{
+  VastCall call = { &vast_selection_routines[VAST_SELECTION_TAKE_ALONG_AXIS],
+                    { VAST_INTEGER_OPTION (axis) } };
+
+  return vast_dispatch (&call, NULL, VAST_ARRAYS (x, indices), error);
+}

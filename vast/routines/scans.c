@@ -1,0 +1,188 @@
+/* Running sums and products. */
+
+#include "vast/routines/scans.h"
+#include "vast/array/arranging-private.h"
+#include "vast/array/complex-private.h"
+#include "vast/array/formula-private.h"
+#include "vast/routines/routines-private.h"
+
+#define GPU_SPAN 64
+/* So many columns fill the vectors of a CPU, and so many more stay in its cache. */
+#define MIN_SWEEP 16
+#define MAX_SWEEP 1024
+
+/* @terms has the shape (any, length, columns), and is dense. */
+static const VastValue *
+scan_columns (VastTrace *trace, gboolean multiplies, const VastValue *terms)
+{
+  const VastTarget *target = &trace->device->info.target;
+  gint64 n_blocks = terms->layout->shape[0], length = terms->layout->shape[1],
+         n_columns = terms->layout->shape[2];
+  const VastValue *results = vast_trace_allocate (trace, terms->dtype, terms->layout),
+                  *totals = terms;
+
+  if (!target->is_grid && n_columns >= MIN_SWEEP)
+    {
+      vast_trace_call (trace,
+                       &(VastProcedureCall){ VAST_PROCEDURE_SWEEP,
+                                             terms->dtype,
+                                             n_blocks * vast_divide_up (n_columns, MAX_SWEEP),
+                                             4,
+                                             { length, n_columns, MAX_SWEEP, multiplies } },
+                       (const VastValue *[]){ results, terms }, 2, 1);
+      return results;
+    }
+
+  gint64 span = n_blocks * n_columns >= target->n_workers
+                    ? length
+                    : vast_trace_choose_span (trace, length, GPU_SPAN);
+  VastLayout spans = { 3, 0, { n_blocks, vast_divide_up (length, span), n_columns } };
+  VastProcedureCall call = { VAST_PROCEDURE_SCAN,
+                             terms->dtype,
+                             vast_layout_get_size (&spans),
+                             5,
+                             { length, n_columns, span, multiplies, FALSE } };
+
+  if (span < length)
+    {
+      totals = vast_trace_allocate (trace, terms->dtype, &spans);
+      vast_trace_call (trace, &call, (const VastValue *[]){ totals, terms, terms }, 3, 1);
+      totals = scan_columns (trace, multiplies, totals);
+    }
+  call.numbers[4] = TRUE;
+  vast_trace_call (trace, &call, (const VastValue *[]){ results, terms, totals }, 3, 1);
+  return results;
+}
+
+/* A procedure has no pairs of accumulators, so each round doubles how far the products reach back. */
+static const VastValue *
+multiply_complex (VastTrace *trace, const VastValue *x, gint axis)
+{
+  gint64 length = x->layout->shape[axis];
+
+  x = vast_trace_copy (trace, x, x->dtype);
+  for (gint64 reach = 1; reach < length; reach *= 2)
+    {
+      const VastValue *later = vast_trace_slice (trace, x, axis, reach, length - reach);
+
+      vast_trace_write (trace, later,
+                        TIMES (vast_trace_slice (trace, x, axis, 0, length - reach), later));
+    }
+  return x;
+}
+
+const VastValue *
+vast_lower_scan (VastTrace *trace, VastPrimitive primitive, const VastValue *x, gint axis)
+{
+  const VastLayout *layout = x->layout;
+  gint64 shape[3] = { 1, 1, 1 };
+
+  if (vast_trace_only_infers (trace, layout))
+    return vast_trace_allocate (trace, x->dtype, layout);
+  if (vast_dtype_is_complex (x->dtype) && primitive == VAST_PRIMITIVE_MULTIPLY)
+    return multiply_complex (trace, x, axis);
+  if (vast_dtype_is_complex (x->dtype))
+    return vast_trace_pair (
+        trace, vast_lower_scan (trace, primitive, vast_trace_part (trace, x, FALSE), axis),
+        vast_lower_scan (trace, primitive, vast_trace_part (trace, x, TRUE), axis));
+
+  for (gint other = 0; other < layout->rank; other++)
+    shape[other < axis ? 0 : other == axis ? 1 : 2] *= layout->shape[other];
+
+  const VastValue *terms =
+      vast_trace_pack (trace, x, x->dtype == VAST_DTYPE_BOOL ? VAST_DTYPE_INT64 : x->dtype);
+  const VastValue *results = scan_columns (trace, primitive == VAST_PRIMITIVE_MULTIPLY,
+                                           vast_trace_reshape (trace, terms, shape, 3));
+
+  return CAST (vast_trace_reshape (trace, results, layout->shape, layout->rank), x->dtype);
+}
+
+static const VastValue *
+lower (VastTrace *trace, const VastCall *call, const VastValue *const *arrays)
+{
+  VastPrimitive primitive = call->routine->variant;
+  VastDType own = arrays[0]->dtype;
+  VastDType dtype = vast_option_get_dtype (
+      &call->options[1], vast_dtype_is_inexact (own)                       ? own
+                         : vast_dtype_get_kind (own) == VAST_KIND_UNSIGNED ? VAST_DTYPE_UINT64
+                                                                           : VAST_DTYPE_INT64);
+  VastLayout slab = *arrays[0]->layout;
+  gint axis = 0;
+
+  if (!vast_option_get_axis (&call->options[0], trace, slab.rank, &axis))
+    return NULL;
+
+  const VastValue *result = vast_lower_scan (trace, primitive, CAST (arrays[0], dtype), axis);
+
+  if (!call->options[2].integer)
+    return result;
+  slab.shape[axis] = 1;
+  return vast_lower_concat (
+      trace,
+      (const VastValue *[]){
+          vast_trace_fill (trace, WHOLE (primitive == VAST_PRIMITIVE_MULTIPLY), dtype, &slab),
+          result },
+      2, axis);
+}
+
+#define SCAN(name, primitive)                                                \
+  {                                                                          \
+    name, lower, 1, .variant = (primitive), .array_names = "x", .options = { \
+      { "axis", VAST_OPTION_INTEGER, TRUE },                                 \
+      { "dtype", VAST_OPTION_DTYPE },                                        \
+      { "include_initial", VAST_OPTION_BOOLEAN }                             \
+    }                                                                        \
+  }
+
+const VastRoutine vast_scan_routines[] = {
+  SCAN ("cumulative_sum", VAST_PRIMITIVE_ADD),
+  SCAN ("cumulative_prod", VAST_PRIMITIVE_MULTIPLY),
+  { NULL },
+};
+
+/**
+ * vast_cumulative_sum:
+ * @x: an array
+ * @axis: an axis, which may count from the end
+ * @dtype: the dtype to compute in, or %VAST_DTYPE_INVALID for that of a sum
+ * @include_initial: whether the result starts with one more element, for no terms
+ * @error: return location for an error
+ *
+ * Adds up the elements up to each position. Floats are grouped as the device suits, so their last
+ * bits may differ between devices.
+ *
+ * Returns: (transfer full): a new array
+ */
+VastArray *
+vast_cumulative_sum (VastArray *x, gint64 axis, VastDType dtype, gboolean include_initial,
+                     GError **error)
+{
+  VastCall call = { &vast_scan_routines[0],
+                    { VAST_INTEGER_OPTION (axis), VAST_DTYPE_OPTION (dtype),
+                      VAST_FLAG_OPTION (include_initial) } };
+
+  return vast_dispatch (&call, NULL, VAST_ARRAYS (x), error);
+}
+
+/**
+ * vast_cumulative_prod:
+ * @x: an array
+ * @axis: an axis, which may count from the end
+ * @dtype: the dtype to compute in, or %VAST_DTYPE_INVALID for that of a sum
+ * @include_initial: whether the result starts with one more element, for no terms
+ * @error: return location for an error
+ *
+ * Multiplies the elements up to each position.
+ *
+ * Returns: (transfer full): a new array
+ */
+VastArray *
+vast_cumulative_prod (VastArray *x, gint64 axis, VastDType dtype, gboolean include_initial,
+                      GError **error)
+{
+  VastCall call = { &vast_scan_routines[1],
+                    { VAST_INTEGER_OPTION (axis), VAST_DTYPE_OPTION (dtype),
+                      VAST_FLAG_OPTION (include_initial) } };
+
+  return vast_dispatch (&call, NULL, VAST_ARRAYS (x), error);
+}

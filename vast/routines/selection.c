@@ -1,0 +1,271 @@
+/* What indexing by arrays of integers computes; its public functions are in indexing.c. */
+
+#include "vast/array/complex-private.h"
+#include "vast/array/formula-private.h"
+#include "vast/routines/selection-private.h"
+
+/* A GPU's work-item stores this many values, or all of those that have one offset. */
+#define SCATTER_SPAN 1
+
+typedef struct
+{
+  const VastValue *view;
+  VastLayout shape;
+  VastPick picks[VAST_MAX_RANK];
+} Selection;
+
+/* The host waits for the check, so no later step runs with a wrong index. It is clamped as well, since other
+ * threads may write to it. */
+static const VastValue *
+check_index (VastTrace *trace, const VastValue *index, gint64 extent, gint axis)
+{
+  if (!vast_dtype_is_integer (index->dtype))
+    vast_trace_fail (trace, VAST_ERROR_INDEX, "an array of %s is no index; it takes integers",
+                     vast_dtype_get_name (index->dtype));
+  if (extent == 0 && vast_layout_get_size (index->layout) > 0)
+    vast_trace_fail (trace, VAST_ERROR_INDEX,
+                     "any index is out of range for axis %d, which is empty", axis);
+  if (vast_trace_only_infers (trace, index->layout))
+    return index;
+
+  index = CAST (index, index->dtype);
+  index = CAST (
+      index->dtype == VAST_DTYPE_UINT64 ? OF2 (MINIMUM, index, WHOLE (G_MAXINT64)) : index,
+      extent <= G_MAXINT32 ? vast_dtype_promote (
+          VAST_DTYPE_INT32, index->dtype == VAST_DTYPE_UINT64 ? VAST_DTYPE_INT64 : index->dtype)
+                           : VAST_DTYPE_INT64);
+
+  const VastValue *extremes[] = {
+    vast_trace_reduce (trace, VAST_PRIMITIVE_MINIMUM, index, G_MAXUINT64),
+    vast_trace_reduce (trace, VAST_PRIMITIVE_MAXIMUM, index, G_MAXUINT64)
+  };
+
+  vast_trace_call (
+      trace,
+      &(VastProcedureCall){ VAST_PROCEDURE_CHECK, index->dtype, 1, 3, { -extent, extent, axis } },
+      extremes, 2, 0);
+  index = WHERE (BELOW (index, WHOLE (0)), PLUS (index, WHOLE (extent)), index);
+  return OF2 (MINIMUM, OF2 (MAXIMUM, index, WHOLE (0)), WHOLE (extent - 1));
+}
+
+/* The indices broadcast together, and their axes replace those of the stars. */
+static gboolean
+select_in_view (VastTrace *trace, Selection *self, const VastStars *stars,
+                const VastValue *const *indices, gboolean is_checked)
+{
+  const VastLayout *view = self->view->layout;
+  VastLayout common = { .rank = 0 };
+  guint64 starred = 0;
+
+  for (gint i = 0; i < stars->count; i++)
+    {
+      if (!vast_layout_widen (&common, indices[i]->layout, NULL))
+        return vast_fail (&trace->error, VAST_ERROR_INDEX,
+                          "indices of the shapes %s and %s do not broadcast together",
+                          VAST_SHAPE_TEXT (&common), VAST_SHAPE_TEXT (indices[i]->layout));
+      starred |= VAST_AXIS (stars->axes[i]);
+    }
+  if (view->rank - stars->count + common.rank > VAST_MAX_RANK)
+    return vast_fail (&trace->error, VAST_ERROR_INDEX, "the index gives more than %d axes",
+                      VAST_MAX_RANK);
+
+  self->shape.rank = view->rank - stars->count + common.rank;
+  memcpy (self->shape.shape + stars->place, common.shape, common.rank * sizeof (gint64));
+  for (gint axis = 0, n_kept = 0; axis < view->rank; axis++)
+    if (!(starred >> axis & 1))
+      {
+        self->picks[axis] = (VastPick){ NULL, n_kept + (n_kept >= stars->place ? common.rank : 0) };
+        self->shape.shape[self->picks[axis].axis] = view->shape[axis];
+        n_kept++;
+      }
+  for (gint i = 0; i < stars->count; i++)
+    {
+      const VastValue *index =
+          is_checked
+              ? check_index (trace, indices[i], view->shape[stars->axes[i]], stars->source_axes[i])
+              : indices[i];
+
+      for (gint axis = stars->place + common.rank; axis < self->shape.rank; axis++)
+        index = vast_trace_expand (trace, index, index->layout->rank);
+      self->picks[stars->axes[i]].index = index;
+    }
+  return vast_trace_check_shape (trace, &self->shape);
+}
+
+static gboolean
+is_masked (const VastCall *call)
+{
+  return call->routine == &vast_masked_routines[call->routine->variant];
+}
+
+/* The indices are the arrays of the call from @first on. */
+static gboolean
+read_selection (VastTrace *trace, const VastCall *call, const VastValue *const *arrays, guint first,
+                Selection *self)
+{
+  VastLayout layout;
+  VastStars stars;
+
+  if (!vast_layout_select (arrays[0]->layout, call->options[0].text, &layout, &stars,
+                           &trace->error))
+    return FALSE;
+  if ((guint) stars.count != vast_call_count_arrays (call) - first)
+    return vast_fail (&trace->error, VAST_ERROR_INDEX, "the index [%s] has %d stars for %u arrays",
+                      call->options[0].text, stars.count, vast_call_count_arrays (call) - first);
+  self->view = vast_trace_view (trace, arrays[0], &layout);
+  return select_in_view (trace, self, &stars, arrays + first, !is_masked (call));
+}
+
+static const VastValue *
+lower_select (VastTrace *trace, const VastCall *call, const VastValue *const *arrays)
+{
+  Selection self;
+
+  return read_selection (trace, call, arrays, 1, &self)
+             ? vast_trace_pick (trace, self.view, &self.shape, self.picks)
+             : NULL;
+}
+
+static const VastValue *
+lower_take (VastTrace *trace, const VastCall *call, const VastValue *const *arrays)
+{
+  Selection self = { arrays[0] };
+  gint axis = 0;
+
+  if (!vast_option_get_axis (&call->options[0], trace, arrays[0]->layout->rank, &axis)
+      || !select_in_view (trace, &self, &(VastStars){ 1, { axis }, { axis }, axis }, arrays + 1,
+                          TRUE))
+    return NULL;
+  return vast_trace_pick (trace, self.view, &self.shape, self.picks);
+}
+
+static const VastValue *
+lower_take_along_axis (VastTrace *trace, const VastCall *call, const VastValue *const *arrays)
+{
+  VastLayout shape = *arrays[0]->layout;
+  VastPick picks[VAST_MAX_RANK];
+  gint axis = 0;
+
+  if (arrays[1]->layout->rank != shape.rank)
+    vast_trace_fail (trace, VAST_ERROR_VALUE, "the indices have %d axes, and the array %d",
+                     arrays[1]->layout->rank, shape.rank);
+  if (!vast_option_get_axis (&call->options[0], trace, shape.rank, &axis))
+    return NULL;
+  vast_picks_init (picks, shape.rank);
+  picks[axis].index = check_index (trace, arrays[1], shape.shape[axis], axis);
+  shape.shape[axis] = 1;
+  vast_layout_widen (&shape, arrays[1]->layout, vast_trace_get_error (trace));
+  return vast_trace_pick (trace, arrays[0], &shape, picks);
+}
+
+/* One work-item keeps the order of equal offsets by itself. The many of a GPU need them sorted. */
+static void
+scatter_reals (VastTrace *trace, VastScatter kind, const VastValue *target,
+               const VastValue *offsets, const VastValue *values)
+{
+  gint64 count = offsets->layout->shape[0];
+  gboolean is_distinct = kind == VAST_SCATTER_ASSIGN_DISTINCT,
+           has_one_value = values->layout->shape[0] == 1;
+  gboolean sorts = !is_distinct && trace->device->info.target.is_grid;
+  gint64 span = is_distinct || sorts ? vast_trace_choose_span (trace, count, SCATTER_SPAN) : count;
+  VastPick order = { NULL };
+
+  if (sorts)
+    offsets = vast_lower_sort (trace, offsets, FALSE, has_one_value ? NULL : &order.index);
+  if (order.index != NULL)
+    values = vast_trace_pick (trace, values, values->layout, &order);
+  vast_trace_call (
+      trace,
+      &(VastProcedureCall){ VAST_PROCEDURE_SCATTER,
+                            target->dtype,
+                            vast_divide_up (count, span),
+                            4,
+                            { count, span, !has_one_value, kind == VAST_SCATTER_ADD } },
+      (const VastValue *[]){ target, offsets, values }, 3, 1);
+}
+
+void
+vast_lower_scatter (VastTrace *trace, VastScatter kind, const VastValue *target,
+                    const VastLayout *shape, const VastPick *picks, const VastValue *values)
+{
+  gboolean is_complex = vast_dtype_is_complex (target->dtype);
+
+  if (target->read_only)
+    vast_trace_fail (trace, VAST_ERROR_VALUE, "the destination is read-only");
+  if (kind == VAST_SCATTER_ADD && target->dtype == VAST_DTYPE_BOOL)
+    vast_trace_fail (trace, VAST_ERROR_TYPE, "it cannot add to bools");
+  if (kind == VAST_SCATTER_ADD)
+    vast_dtype_check_takes (target->dtype,
+                            values->is_weak ? vast_value_promote (target, values) : values->dtype,
+                            vast_trace_get_error (trace));
+
+  /* The copies are read before anything is written. */
+  values = vast_trace_fill (trace, values, target->dtype,
+                            vast_layout_get_size (values->layout) == 1 ? values->layout : shape);
+  if (vast_trace_only_infers (trace, shape))
+    return;
+
+  const VastValue *offsets = vast_trace_locate (
+      trace, is_complex ? vast_trace_part (trace, target, FALSE) : target, shape, picks);
+
+  offsets = vast_trace_flatten (trace, offsets);
+  values = vast_trace_flatten (trace, values);
+  if (!is_complex)
+    scatter_reals (trace, kind, target, offsets, values);
+  for (gint part = 0; is_complex && part < 2; part++)
+    scatter_reals (trace, kind, vast_trace_part (trace, target, part), offsets,
+                   vast_trace_part (trace, values, part));
+}
+
+static const VastValue *
+lower_write_at (VastTrace *trace, const VastCall *call, const VastValue *const *arrays)
+{
+  VastScatter kind = call->routine->variant == VAST_SELECTION_ADD_AT ? VAST_SCATTER_ADD
+                     : is_masked (call)                              ? VAST_SCATTER_ASSIGN_DISTINCT
+                                                                     : VAST_SCATTER_ASSIGN;
+  Selection self;
+
+  if (read_selection (trace, call, arrays, 2, &self))
+    vast_lower_scatter (trace, kind, self.view, &self.shape, self.picks,
+                        vast_trace_drop_leading_axes (trace, arrays[1], self.shape.rank));
+  return arrays[0];
+}
+
+static const VastValue *
+lower_assign_where (VastTrace *trace, const VastCall *call, const VastValue *const *arrays)
+{
+  vast_trace_write (trace, arrays[0],
+                    WHERE (arrays[2], CAST (arrays[1], arrays[0]->dtype), arrays[0]));
+  return arrays[0];
+}
+
+#define INDEXED(id, name, lower, n_arrays, own_effect, names)                   \
+  [VAST_SELECTION_##id] = { name,                                               \
+                            lower,                                              \
+                            n_arrays,                                           \
+                            .effect = (own_effect),                             \
+                            .variant = VAST_SELECTION_##id,                     \
+                            .array_names = (names),                             \
+                            .options = { { "index", VAST_OPTION_TEXT, TRUE } }, \
+                            .takes_list = TRUE }
+#define INDEXED_ROUTINES                                                       \
+  INDEXED (SELECT, "select", lower_select, 2, VAST_EFFECT_NONE, "x, indices"), \
+      INDEXED (ASSIGN_AT, "assign_at", lower_write_at, 3, VAST_EFFECT_WRITE,   \
+               "destination, value, indices"),                                 \
+      INDEXED (ADD_AT, "add_at", lower_write_at, 3, VAST_EFFECT_WRITE,         \
+               "destination, value, indices")
+
+const VastRoutine vast_masked_routines[] = { INDEXED_ROUTINES };
+
+const VastRoutine vast_selection_routines[] = {
+  INDEXED_ROUTINES,
+  [VAST_SELECTION_ASSIGN_WHERE] = { "assign_where", lower_assign_where, 3,
+                                    .effect = VAST_EFFECT_WRITE,
+                                    .array_names = "destination, value, condition" },
+  [VAST_SELECTION_TAKE] = { "take", lower_take, 2, .array_names = "x, indices",
+                            .options = { { "axis", VAST_OPTION_INTEGER, TRUE } } },
+  [VAST_SELECTION_TAKE_ALONG_AXIS] = { "take_along_axis", lower_take_along_axis, 2,
+                                       .array_names = "x, indices",
+                                       .options = { { "axis", VAST_OPTION_INTEGER, TRUE } } },
+  { NULL },
+};

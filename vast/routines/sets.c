@@ -1,0 +1,278 @@
+/* Results whose size depends on values. Each waits for that size, so none can be recorded. */
+
+#include "vast/routines/sets.h"
+#include "vast/array/arranging-private.h"
+#include "vast/array/formula-private.h"
+#include "vast/routines/assignment.h"
+#include "vast/routines/conversion.h"
+#include "vast/routines/creation.h"
+#include "vast/routines/elementwise.h"
+#include "vast/routines/indexing.h"
+#include "vast/routines/joining.h"
+#include "vast/routines/ranges.h"
+#include "vast/routines/rearranging.h"
+#include "vast/routines/routines-private.h"
+#include "vast/routines/scans.h"
+#include "vast/routines/sorting.h"
+#include "vast/routines/statistics.h"
+#include "vast/routines/views.h"
+
+#define GPU_SPAN 64
+
+/* Gives the running count of each span of a mask. Given those and the last of them, it gives the positions. */
+static const VastValue *
+lower_compaction (VastTrace *trace, const VastCall *call, const VastValue *const *arrays)
+{
+  gint64 length = vast_layout_get_size (arrays[0]->layout),
+         span = vast_trace_choose_span (trace, length, GPU_SPAN);
+  gint64 n_spans = length > 0 ? vast_divide_up (length, span) : 1, count = call->options[0].integer;
+  gboolean lists = arrays[1] != NULL;
+  const VastValue *results = vast_trace_allocate (
+      trace, VAST_DTYPE_INT64, &(VastLayout){ 1, 0, { lists ? count : n_spans } });
+
+  vast_trace_call (trace,
+                   &(VastProcedureCall){ VAST_PROCEDURE_COMPACT,
+                                         VAST_DTYPE_BOOL,
+                                         lists && count == 0 ? 0 : n_spans,
+                                         4,
+                                         { length, span, lists, count } },
+                   (const VastValue *[]){ results,
+                                          vast_trace_pack (trace, arrays[0], VAST_DTYPE_BOOL),
+                                          lists ? arrays[1] : results },
+                   3, 1);
+  return lists ? results : vast_lower_scan (trace, VAST_PRIMITIVE_ADD, results, 0);
+}
+
+static const VastRoutine compaction = { "nonzero", lower_compaction, 2, .n_optional = 1,
+                                        .options = { { "count", VAST_OPTION_INTEGER } } };
+
+static gboolean
+read_last (VastArray *vector, gint64 *value, GError **error)
+{
+  g_autoptr (VastArray) last = vast_array_index (vector, "-1", error);
+
+  return last != NULL && vast_array_to_int (last, value, error);
+}
+
+VastArray *
+vast_find_positions (VastArray *x, GError **error)
+{
+  g_autoptr (VastArray) totals =
+      vast_dispatch (&(VastCall){ .routine = &compaction }, NULL, VAST_ARRAYS (x), error);
+  gint64 count = 0;
+
+  if (totals == NULL || !read_last (totals, &count, error))
+    return NULL;
+  return vast_dispatch (&(VastCall){ &compaction, { VAST_INTEGER_OPTION (count) } }, NULL,
+                        VAST_ARRAYS (x, totals), error);
+}
+
+/* Marks each element of a sorted vector that differs from the one before. */
+static VastArray *
+mark_firsts (VastArray *sorted, GError **error)
+{
+  g_autoptr (VastArray) is_first = vast_ones_like (sorted, VAST_DTYPE_BOOL, error);
+  g_autoptr (VastArray) rest = vast_array_index (is_first, "1:", error);
+  g_autoptr (VastArray) later = vast_array_index (sorted, "1:", error);
+  g_autoptr (VastArray) earlier = vast_array_index (sorted, ":-1", error);
+  g_autoptr (VastArray) differs = vast_not_equal (later, earlier, error);
+
+  return vast_array_assign (rest, differs, error) ? g_steal_pointer (&is_first) : NULL;
+}
+
+/* For each element of @x, the number of its run among the sorted ones. */
+static VastArray *
+number_runs (VastArray *x, VastArray *is_first, VastArray *order, GError **error)
+{
+  g_autoptr (VastArray) one = vast_array_new_int (1);
+  g_autoptr (VastArray) runs = vast_cumulative_sum (is_first, 0, VAST_DTYPE_INT64, FALSE, error);
+  g_autoptr (VastArray) numbers = vast_empty_like (runs, VAST_DTYPE_INVALID, error);
+
+  vast_array_update (runs, "subtract", one, error);
+  if (!vast_array_assign_at (numbers, "*", &order, 1, runs, error))
+    return NULL;
+  return vast_reshape (numbers, x->layout.shape, x->layout.rank, VAST_COPY_IF_NEEDED, error);
+}
+
+/* Gives @array to the caller if it was asked for. */
+static void
+hand_over (VastArray **place, VastArray *array)
+{
+  if (place != NULL)
+    *place = g_object_ref (array);
+}
+
+/**
+ * vast_nonzero:
+ * @x: an array of rank 1 or more
+ * @error: return location for an error
+ *
+ * Finds the elements that are not 0, in row-major order.
+ *
+ * Returns: (array zero-terminated=1) (transfer full): their positions along each axis
+ */
+VastArray **
+vast_nonzero (VastArray *x, GError **error)
+{
+  if (!vast_check_eager ("nonzero", error) || !vast_array_check (x, error))
+    return NULL;
+  if (x->layout.rank == 0)
+    return vast_fail_null (error, VAST_ERROR_VALUE, "nonzero: an array of rank 0 has no positions");
+
+  g_autoptr (VastArray) rest = vast_find_positions (x, error);
+  GPtrArray *positions = vast_arrays_new ();
+
+  for (gint axis = x->layout.rank - 1; axis > 0; axis--)
+    {
+      g_autoptr (VastArray) flat = g_steal_pointer (&rest);
+      g_autoptr (VastArray) extent = vast_array_new_int (x->layout.shape[axis]);
+
+      g_ptr_array_insert (positions, 0, vast_remainder (flat, extent, error));
+      rest = vast_floor_divide (flat, extent, error);
+    }
+  g_ptr_array_insert (positions, 0, g_steal_pointer (&rest));
+  return vast_arrays_finish (positions);
+}
+
+/**
+ * vast_unique_all:
+ * @x: an array
+ * @indices: (out) (optional) (transfer full): where each first occurs, counted in row-major order
+ * @inverse: (out) (optional) (transfer full): for each element of @x, its place in the result
+ * @counts: (out) (optional) (transfer full): how often each occurs
+ * @error: return location for an error
+ *
+ * Finds the distinct elements. Each NaN is distinct, and the two zeros are not.
+ *
+ * Returns: (transfer full): the distinct elements, sorted
+ */
+VastArray *
+vast_unique_all (VastArray *x, VastArray **indices, VastArray **inverse, VastArray **counts,
+                 GError **error)
+{
+  if (!vast_check_eager ("unique", error))
+    return NULL;
+
+  g_autoptr (VastArray) flat = vast_reshape (x, (gint64[]){ -1 }, 1, VAST_COPY_IF_NEEDED, error);
+  g_autoptr (VastArray) order =
+      indices != NULL || inverse != NULL ? vast_argsort (flat, 0, FALSE, error) : NULL;
+  g_autoptr (VastArray) sorted =
+      order != NULL ? vast_take (flat, order, 0, error) : vast_sort (flat, 0, FALSE, error);
+  g_autoptr (VastArray) is_first = mark_firsts (sorted, error);
+  g_autoptr (VastArray) starts = is_first != NULL ? vast_find_positions (is_first, error) : NULL;
+
+  if (starts == NULL)
+    return NULL;
+
+  g_autoptr (VastArray) end = vast_array_new_int (vast_array_get_size (x));
+  g_autoptr (VastArray) values = vast_take (sorted, starts, 0, error);
+  g_autoptr (VastArray) firsts =
+      indices != NULL ? vast_take (order, starts, 0, error) : g_object_ref (end);
+  g_autoptr (VastArray) numbers =
+      inverse != NULL ? number_runs (x, is_first, order, error) : g_object_ref (end);
+  g_autoptr (VastArray) lengths =
+      counts != NULL ? vast_diff (starts, 0, 1, NULL, end, error) : g_object_ref (end);
+
+  if (values == NULL || firsts == NULL || numbers == NULL || lengths == NULL)
+    return NULL;
+  hand_over (indices, firsts);
+  hand_over (inverse, numbers);
+  hand_over (counts, lengths);
+  return g_steal_pointer (&values);
+}
+
+/**
+ * vast_unique_values:
+ * @x: an array
+ * @error: return location for an error
+ *
+ * Like [func@Vast.unique_all], for the elements alone.
+ *
+ * Returns: (transfer full): the distinct elements, sorted
+ */
+VastArray *
+vast_unique_values (VastArray *x, GError **error)
+{
+  return vast_unique_all (x, NULL, NULL, NULL, error);
+}
+
+/**
+ * vast_unique_counts:
+ * @x: an array
+ * @counts: (out) (optional) (transfer full): how often each occurs
+ * @error: return location for an error
+ *
+ * Like [func@Vast.unique_all], with only the counts.
+ *
+ * Returns: (transfer full): the distinct elements, sorted
+ */
+VastArray *
+vast_unique_counts (VastArray *x, VastArray **counts, GError **error)
+{
+  return vast_unique_all (x, NULL, NULL, counts, error);
+}
+
+/**
+ * vast_unique_inverse:
+ * @x: an array
+ * @inverse: (out) (optional) (transfer full): for each element of @x, its place in the result
+ * @error: return location for an error
+ *
+ * Like [func@Vast.unique_all], with only the inverse.
+ *
+ * Returns: (transfer full): the distinct elements, sorted
+ */
+VastArray *
+vast_unique_inverse (VastArray *x, VastArray **inverse, GError **error)
+{
+  return vast_unique_all (x, NULL, inverse, NULL, error);
+}
+
+/**
+ * vast_repeat_each:
+ * @x: an array
+ * @counts: integers: one for each position along the axis, or one for all
+ * @axis: an axis, which may count from the end
+ * @error: return location for an error
+ *
+ * Like [func@Vast.repeat], with a count for each element.
+ *
+ * Returns: (transfer full): a new array
+ */
+VastArray *
+vast_repeat_each (VastArray *x, VastArray *counts, gint64 axis, GError **error)
+{
+  gint64 least = 0, total = 0;
+  gint own = 0;
+
+  if (!vast_check_eager ("repeat", error) || !vast_array_check (x, error)
+      || !vast_array_check (counts, error)
+      || !vast_axis_resolve (axis, x->layout.rank, &own, error))
+    return NULL;
+  if (!vast_dtype_is_integer (counts->dtype))
+    return vast_fail_null (error, VAST_ERROR_TYPE, "repeat: the counts are %s, not integers",
+                           vast_dtype_get_name (counts->dtype));
+
+  g_autoptr (VastArray) each = vast_broadcast_to (counts, &x->layout.shape[own], 1, error);
+
+  if (each == NULL || x->layout.shape[own] == 0)
+    return each != NULL ? vast_repeat (x, 0, axis, error) : NULL;
+
+  g_autoptr (VastArray) lowest = vast_min (each, error);
+  g_autoptr (VastArray) ends = vast_cumulative_sum (each, 0, VAST_DTYPE_INT64, FALSE, error);
+
+  if (ends == NULL || !vast_array_to_int (lowest, &least, error)
+      || !read_last (ends, &total, error))
+    return NULL;
+  if (least < 0)
+    return vast_fail_null (error, VAST_ERROR_VALUE, "repeat: a count cannot be negative");
+
+  g_autoptr (VastArray) zero = vast_array_new_int (0);
+  g_autoptr (VastArray) one = vast_array_new_int (1);
+  g_autoptr (VastArray) stop = vast_array_new_int (total);
+  g_autoptr (VastArray) positions =
+      vast_arange (vast_array_get_device (ends), VAST_DTYPE_INT64, zero, stop, one, error);
+  g_autoptr (VastArray) sources = vast_searchsorted (ends, positions, TRUE, error);
+
+  return vast_take (x, sources, axis, error);
+}

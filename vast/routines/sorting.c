@@ -1,0 +1,229 @@
+/* Sorting and searching. */
+
+#include "vast/routines/sorting.h"
+#include "vast/array/arranging-private.h"
+#include "vast/array/complex-private.h"
+#include "vast/array/formula-private.h"
+#include "vast/routines/routines-private.h"
+
+/* The results of a work-item, as powers of two. On a CPU they stay in the cache for their first passes. */
+#define GPU_SPAN_BITS 3
+#define CPU_SPAN_BITS 13
+
+static const VastValue *
+sort_reals (VastTrace *trace, const VastValue *x, gboolean descends, const VastValue **places)
+{
+  const VastLayout *layout = x->layout;
+  gint span_bits = trace->device->info.target.is_grid ? GPU_SPAN_BITS : CPU_SPAN_BITS;
+  gint64 length = layout->shape[layout->rank - 1], span = 1 << span_bits;
+  gint64 n_items = vast_layout_get_size (layout) / length * vast_divide_up (length, span);
+  const VastLayout *place_layout = places != NULL ? layout : &(VastLayout){ .rank = 0 };
+  const VastValue *buffers[] = {
+    vast_trace_copy (trace, x, x->dtype),
+    places != NULL ? vast_trace_copy (
+        trace, vast_trace_positions (trace, layout, layout->rank - 1, 0), VAST_DTYPE_INT64)
+                   : vast_trace_allocate (trace, VAST_DTYPE_INT64, place_layout),
+    vast_trace_allocate (trace, x->dtype, layout),
+    vast_trace_allocate (trace, VAST_DTYPE_INT64, place_layout),
+  };
+  gint first = 0;
+
+  for (gint64 width = 1; width < length;)
+    {
+      gint64 n_passes = width > 1 ? 1 : MIN (span_bits, (gint) g_bit_storage (length - 1));
+
+      vast_trace_call (
+          trace,
+          &(VastProcedureCall){ VAST_PROCEDURE_MERGE,
+                                x->dtype,
+                                n_items,
+                                6,
+                                { length, span, width, n_passes, descends, places != NULL } },
+          (const VastValue *[]){ buffers[first], buffers[first + 1], buffers[2 - first],
+                                 buffers[3 - first] },
+          4, G_MAXUINT);
+      width <<= n_passes;
+      first = n_passes % 2 != 0 ? 2 - first : first;
+    }
+  if (places != NULL)
+    *places = buffers[first + 1];
+  return buffers[first];
+}
+
+static const VastValue *
+pick_along_last (VastTrace *trace, const VastValue *x, const VastValue *places)
+{
+  VastPick picks[VAST_MAX_RANK];
+
+  vast_picks_init (picks, x->layout->rank);
+  picks[x->layout->rank - 1].index = places;
+  return vast_trace_pick (trace, x, x->layout, picks);
+}
+
+/* Complex numbers go by their real parts, and equal ones by their imaginary parts. */
+const VastValue *
+vast_lower_sort (VastTrace *trace, const VastValue *x, gboolean descends, const VastValue **places)
+{
+  const VastValue *minor, *major;
+
+  if (vast_trace_only_infers (trace, x->layout))
+    {
+      if (places != NULL)
+        *places = vast_trace_allocate (trace, VAST_DTYPE_INT64, x->layout);
+      return vast_trace_allocate (trace, x->dtype, x->layout);
+    }
+  if (!vast_dtype_is_complex (x->dtype))
+    return sort_reals (trace, x, descends, places);
+
+  sort_reals (trace, vast_trace_part (trace, x, TRUE), descends, &minor);
+  sort_reals (trace, pick_along_last (trace, vast_trace_part (trace, x, FALSE), minor), descends,
+              &major);
+  major = pick_along_last (trace, minor, major);
+  if (places != NULL)
+    *places = major;
+  return pick_along_last (trace, x, major);
+}
+
+const VastValue *
+vast_lower_search (VastTrace *trace, const VastValue *sorted, const VastValue *values,
+                   gboolean goes_right)
+{
+  VastDType dtype = vast_value_promote (sorted, values);
+  gint64 count = vast_layout_get_size (values->layout);
+
+  if (sorted->layout->rank != 1)
+    vast_trace_fail (trace, VAST_ERROR_VALUE, "it searches a vector, not an array of shape %s",
+                     VAST_SHAPE_TEXT (sorted->layout));
+  if (vast_dtype_is_complex (dtype))
+    vast_trace_fail (trace, VAST_ERROR_TYPE, "complex numbers have no order");
+  if (vast_trace_only_infers (trace, values->layout) || sorted->layout->shape[0] == 0)
+    return vast_trace_fill (trace, WHOLE (0), VAST_DTYPE_INT64, values->layout);
+
+  const VastValue *places = vast_trace_allocate (trace, VAST_DTYPE_INT64, values->layout);
+  gint64 span = vast_trace_choose_span (trace, count, 1);
+
+  vast_trace_call (trace,
+                   &(VastProcedureCall){ VAST_PROCEDURE_SEARCH,
+                                         dtype,
+                                         vast_divide_up (count, span),
+                                         4,
+                                         { sorted->layout->shape[0], count, span, goes_right } },
+                   (const VastValue *[]){ places, vast_trace_pack (trace, sorted, dtype),
+                                          vast_trace_pack (trace, values, dtype) },
+                   3, 1);
+  return places;
+}
+
+enum
+{
+  SORT,
+  ARGSORT,
+  SEARCHSORTED,
+};
+
+static const VastValue *
+lower_sort (VastTrace *trace, const VastCall *call, const VastValue *const *arrays)
+{
+  gint last = arrays[0]->layout->rank - 1, axis = 0;
+  const VastValue *places = NULL;
+
+  if (!vast_option_get_axis (&call->options[0], trace, last + 1, &axis))
+    return NULL;
+
+  const VastValue *sorted = vast_lower_sort (
+      trace, vast_trace_move_axis (trace, arrays[0], axis, last), call->options[1].integer != 0,
+      call->routine->variant == ARGSORT ? &places : NULL);
+
+  sorted = vast_trace_move_axis (trace, places != NULL ? places : sorted, last, axis);
+  return axis == last ? sorted : vast_trace_copy (trace, sorted, sorted->dtype);
+}
+
+static const VastValue *
+lower_searchsorted (VastTrace *trace, const VastCall *call, const VastValue *const *arrays)
+{
+  const VastValue *values = arrays[1];
+
+  /* As in NumPy, a number is compared as it is, and not rounded to the dtype of the array first. */
+  if (values->is_weak && vast_trace_get_widest_float (trace) == VAST_DTYPE_FLOAT64)
+    values = CAST (values, vast_dtype_is_integer (values->dtype)
+                                   && vast_value_compare_with_range (values, arrays[0]->dtype) == 0
+                               ? vast_value_promote (arrays[0], values)
+                               : values->dtype);
+  return vast_lower_search (trace, arrays[0], values, call->options[0].integer != 0);
+}
+
+#define SORTING(id, name)                                      \
+  [id] = { name,                                               \
+           lower_sort,                                         \
+           1,                                                  \
+           .variant = (id),                                    \
+           .array_names = "x",                                 \
+           .options = { { "axis", VAST_OPTION_INTEGER, TRUE }, \
+                        { "descending", VAST_OPTION_BOOLEAN } } }
+
+const VastRoutine vast_sorting_routines[] = {
+  SORTING (SORT, "sort"),
+  SORTING (ARGSORT, "argsort"),
+  [SEARCHSORTED] = { "searchsorted", lower_searchsorted, 2, .array_names = "sorted, values",
+                     .options = { { "right", VAST_OPTION_BOOLEAN } } },
+  { NULL },
+};
+
+/**
+ * vast_sort:
+ * @x: an array
+ * @axis: an axis, which may count from the end
+ * @descending: whether the greatest comes first
+ * @error: return location for an error
+ *
+ * Sorts along an axis. Equal elements keep their order, and NaN counts as the greatest.
+ *
+ * Returns: (transfer full): a new array
+ */
+VastArray *
+vast_sort (VastArray *x, gint64 axis, gboolean descending, GError **error)
+{
+  VastCall call = { &vast_sorting_routines[SORT],
+                    { VAST_INTEGER_OPTION (axis), VAST_FLAG_OPTION (descending) } };
+
+  return vast_dispatch (&call, NULL, VAST_ARRAYS (x), error);
+}
+
+/**
+ * vast_argsort:
+ * @x: an array
+ * @axis: an axis, which may count from the end
+ * @descending: whether the greatest comes first
+ * @error: return location for an error
+ *
+ * Gives the positions from which [func@Vast.sort] takes its elements.
+ *
+ * Returns: (transfer full): a new array
+ */
+VastArray *
+vast_argsort (VastArray *x, gint64 axis, gboolean descending, GError **error)
+{
+  VastCall call = { &vast_sorting_routines[ARGSORT],
+                    { VAST_INTEGER_OPTION (axis), VAST_FLAG_OPTION (descending) } };
+
+  return vast_dispatch (&call, NULL, VAST_ARRAYS (x), error);
+}
+
+/**
+ * vast_searchsorted:
+ * @sorted: a vector in rising order
+ * @values: an array or a weak scalar
+ * @right: whether a value goes after those that equal it
+ * @error: return location for an error
+ *
+ * Finds where each value would be inserted to keep the order.
+ *
+ * Returns: (transfer full): a new array
+ */
+VastArray *
+vast_searchsorted (VastArray *sorted, VastArray *values, gboolean right, GError **error)
+{
+  return vast_dispatch (
+      &(VastCall){ &vast_sorting_routines[SEARCHSORTED], { VAST_FLAG_OPTION (right) } }, NULL,
+      VAST_ARRAYS (sorted, values), error);
+}
