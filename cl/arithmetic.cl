@@ -81,14 +81,15 @@ float_remainder_T (T a, T b)
   return rest == (T) 0 ? copysign ((T) 0, b) : needs_flooring_T (rest, b) ? rest + b : rest;
 }
 
-/* Agrees with the remainder, which floor (a / b) does not where the quotient rounds up. */
+/* Agrees with the remainder, which floor (a / b) does not where the quotient rounds up. With an
+ * infinity it is the plain quotient, as the Array API prefers. */
 static inline T
 float_quotient_T (T a, T b)
 {
   const T rest = modulo_T (a, b);
   const T near = (a - rest) / b - (needs_flooring_T (rest, b) & (rest == rest) ? (T) 1 : (T) 0);
   const T whole = near - floor (near) > (T) 0.5f ? floor (near) + (T) 1 : floor (near);
-  return b == (T) 0 ? a / b : near == (T) 0 ? copysign ((T) 0, a / b) : whole;
+  return (b == (T) 0) | (fabs (a) == (T) INFINITY) | (fabs (b) == (T) INFINITY) ? a / b : near == (T) 0 ? copysign ((T) 0, a / b) : whole;
 }
 
 /* OpenCL takes a count modulo the width, whereas NumPy shifts every bit out. */

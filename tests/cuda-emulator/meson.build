@@ -1,4 +1,4 @@
-# Both libraries land in this folder, which a test puts first in LD_LIBRARY_PATH.
+# Its libraries land in this folder, which a test puts first in LD_LIBRARY_PATH.
 
 fs = import('fs')
 
@@ -11,7 +11,7 @@ toolkit_headers = ''
 toolkit_libraries = ''
 foreach root : toolkit_roots
   headers = root / 'include'
-  if root == '' or not fs.is_file(headers / 'cuda.h') or not fs.is_file(headers / 'nvrtc.h')
+  if root == '' or not fs.is_file(headers / 'cuda.h') or not fs.is_file(headers / 'nvrtc.h') or not fs.is_file(headers / 'cublas_v2.h')
     continue
   endif
   version = cc.get_define('CUDA_VERSION', prefix: '#include <cuda.h>', args: '-I' + headers)
@@ -29,7 +29,7 @@ endforeach
 
 cuda_emulator_found = toolkit_libraries != ''
 if not cuda_emulator_found
-  reason = 'no cuda.h, nvrtc.h and libnvrtc under CUDA_PATH, CUDA_HOME or /usr/local/cuda'
+  reason = 'no cuda.h, nvrtc.h, cublas_v2.h and libnvrtc under CUDA_PATH, CUDA_HOME or /usr/local/cuda'
   message('Not building the CUDA emulator: ' + reason)
   test('cuda-emulator', find_program('echo'), args: '1..0 # SKIP ' + reason, protocol: 'tap')
   subdir_done()
@@ -90,7 +90,15 @@ emulated_nvrtc = shared_library(
   kwargs: emulator_options,
 )
 
-alias_target('cuda-emulator', emulated_cuda, emulated_nvrtc)
+emulated_cublas = shared_library(
+  'cublas',
+  'cublas.c',
+  link_with: emulated_cuda,
+  soversion: toolkit_major,
+  kwargs: emulator_options,
+)
+
+alias_target('cuda-emulator', emulated_cuda, emulated_nvrtc, emulated_cublas)
 
 emulator_environment = environment({'G_TEST_SRCDIR': meson.current_source_dir() / 'test'})
 emulator_environment.prepend('LD_LIBRARY_PATH', meson.current_build_dir())

@@ -117,6 +117,9 @@ def test_exact_float_functions_keep_even_the_sign_of_zero(dtype):
     pairs = all_pairs(dtype, dtype)
     with np.errstate(all="ignore"):
         expected = functions(np, *pairs)
+        # NumPy follows Python here, and Vast what the Array API prefers.
+        infinite = np.isinf(pairs).any(axis=0)
+        expected["floor_divide"][infinite] = np.divide(*pairs)[infinite]
     actual = vast.fuse(functions)(vast, *map(vast.asarray, pairs))
     for name, values in expected.items():
         assert_same(actual[name], values, name)

@@ -92,6 +92,22 @@ keep_zero (VastTrace *trace, const VastValue *large, const VastValue *small)
   return TIMES (WHERE (IS (small, ZERO), OF2 (COPYSIGN, ONE, large), large), small);
 }
 
+/* A magnitude stays infinite although its angle is unknown. */
+static const VastValue *
+keep_infinity (VastTrace *trace, const VastValue *magnitude, const VastValue *angle,
+               const VastValue *product)
+{
+  return WHERE (
+      OF2 (LOGICAL_AND, IS (magnitude, NUMBER (INFINITY)), OF (LOGICAL_NOT, OF (ISFINITE, angle))),
+      magnitude, product);
+}
+
+static const VastValue *
+has_infinity (VastTrace *trace, Parts z)
+{
+  return OF2 (LOGICAL_OR, OF (ISINF, z.x), OF (ISINF, z.y));
+}
+
 /* In two halves, since the power may overflow although neither part does. */
 static Parts
 exponential (VastTrace *trace, Parts z)
@@ -101,7 +117,7 @@ exponential (VastTrace *trace, Parts z)
       WHERE (OF2 (LOGICAL_OR, OF (ISFINITE, z.y), BELOW (NUMBER (-INFINITY), z.x)), z.y, ZERO);
   const VastValue *sine = OF (SIN, angle);
 
-  return (Parts){ TIMES (TIMES (root, OF (COS, angle)), root),
+  return (Parts){ keep_infinity (trace, z.x, z.y, TIMES (TIMES (root, OF (COS, angle)), root)),
                   WHERE (IS (z.y, ZERO), z.y, TIMES (TIMES (root, sine), root)) };
 }
 
@@ -113,7 +129,8 @@ exponential_minus_one (VastTrace *trace, Parts z)
       MINUS (TIMES (OF (EXPM1, z.x), OF (COS, z.y)), TIMES (NUMBER (2), OF (SQUARE, half_sine)));
   Parts power = exponential (trace, z);
 
-  return (Parts){ WHERE (BELOW (OF (ABS, z.x), ONE), near, MINUS (power.x, ONE)), power.y };
+  return (Parts){ WHERE (BELOW (OF (ABS, z.x), ONE), PLUS (near, ZERO), MINUS (power.x, ONE)),
+                  power.y };
 }
 
 static Parts
@@ -129,8 +146,7 @@ logarithm (VastTrace *trace, Parts z)
   const VastValue *real =
       PLUS (WHERE (is_near, ZERO, OF (LOG, large)), TIMES (HALF, OF (LOG1P, excess)));
 
-  return (Parts){ WHERE (OF2 (LOGICAL_OR, OF (ISINF, x), OF (ISINF, y)), NUMBER (INFINITY), real),
-                  OF2 (ATAN2, z.y, z.x) };
+  return (Parts){ WHERE (has_infinity (trace, z), NUMBER (INFINITY), real), OF2 (ATAN2, z.y, z.x) };
 }
 
 static Parts
@@ -175,7 +191,8 @@ power (VastTrace *trace, Parts z, Parts w)
 static Parts
 hyperbolic_sine (VastTrace *trace, Parts z)
 {
-  return (Parts){ keep_zero (trace, OF (COS, z.y), OF (SINH, z.x)),
+  return (Parts){ keep_infinity (trace, OF (ABS, z.x), z.y,
+                                 keep_zero (trace, OF (COS, z.y), OF (SINH, z.x))),
                   keep_zero (trace, OF (COSH, z.x), OF (SIN, z.y)) };
 }
 
@@ -184,7 +201,7 @@ hyperbolic_cosine (VastTrace *trace, Parts z)
 {
   const VastValue *first = OF (SINH, z.x), *second = OF (SIN, z.y);
 
-  return (Parts){ TIMES (OF (COSH, z.x), OF (COS, z.y)),
+  return (Parts){ keep_infinity (trace, OF (ABS, z.x), z.y, TIMES (OF (COSH, z.x), OF (COS, z.y))),
                   WHERE (IS (first, ZERO), keep_zero (trace, second, first),
                          keep_zero (trace, first, second)) };
 }
@@ -192,7 +209,8 @@ hyperbolic_cosine (VastTrace *trace, Parts z)
 static Parts
 hyperbolic_tangent (VastTrace *trace, Parts z)
 {
-  const VastValue *is_far = BELOW (NUMBER (20), OF (ABS, z.x));
+  const VastValue *is_far =
+      WHERE (OF (ISFINITE, z.y), BELOW (NUMBER (20), OF (ABS, z.x)), OF (ISINF, z.x));
   const VastValue *t = OF (TAN, z.y), *s = OF (SINH, z.x);
   const VastValue *beta = PLUS (ONE, OF (SQUARE, t));
   const VastValue *divisor = PLUS (ONE, TIMES (beta, OF (SQUARE, s)));
@@ -225,9 +243,12 @@ inverse_sine (VastTrace *trace, Parts z)
 {
   Parts s = square_root (trace, (Parts){ MINUS (ONE, z.x), NEGATED (z.y) });
   Parts t = square_root (trace, (Parts){ PLUS (ONE, z.x), z.y });
+  const VastValue *is_far = has_infinity (trace, z);
+  const VastValue *side = WHERE (is_far, OF (ABS, z.y), MINUS (TIMES (s.x, t.x), TIMES (s.y, t.y)));
 
-  return (Parts){ OF2 (ATAN2, z.x, MINUS (TIMES (s.x, t.x), TIMES (s.y, t.y))),
-                  area_of_sum (trace, s.x, t.y, NEGATED (s.y), t.x) };
+  return (Parts){ WHERE (IS (z.x, ZERO), z.x, OF2 (ATAN2, z.x, side)),
+                  WHERE (is_far, OF2 (COPYSIGN, NUMBER (INFINITY), z.y),
+                         area_of_sum (trace, s.x, t.y, NEGATED (s.y), t.x)) };
 }
 
 static Parts
@@ -235,9 +256,13 @@ inverse_cosine (VastTrace *trace, Parts z)
 {
   Parts s = square_root (trace, (Parts){ MINUS (ONE, z.x), NEGATED (z.y) });
   Parts t = square_root (trace, (Parts){ PLUS (ONE, z.x), z.y });
+  const VastValue *is_far = has_infinity (trace, z);
+  const VastValue *angle =
+      WHERE (is_far, OF2 (ATAN2, OF (ABS, z.y), z.x), TIMES (NUMBER (2), OF2 (ATAN2, s.x, t.x)));
 
-  return (Parts){ TIMES (NUMBER (2), OF2 (ATAN2, s.x, t.x)),
-                  area_of_sum (trace, t.x, s.y, NEGATED (t.y), s.x) };
+  return (Parts){ WHERE (IS (z.x, ZERO), NUMBER (G_PI_2), angle),
+                  WHERE (is_far, OF2 (COPYSIGN, NUMBER (INFINITY), NEGATED (z.y)),
+                         area_of_sum (trace, t.x, s.y, NEGATED (t.y), s.x)) };
 }
 
 static Parts
@@ -263,8 +288,10 @@ inverse_hyperbolic_tangent (VastTrace *trace, Parts z)
       WHERE (OF (ISINF, z.y), OF2 (COPYSIGN, CAST (NUMBER (G_PI), x->dtype), z.y),
              OF2 (ATAN2, z.y, TIMES (HALF, rest)));
 
-  return (Parts){ OF2 (COPYSIGN, WHERE (OF (ISINF, distance), ZERO, real), z.x),
-                  TIMES (HALF, angle) };
+  return (Parts){
+    OF2 (COPYSIGN, WHERE (OF2 (LOGICAL_OR, OF (ISINF, distance), IS (x, ZERO)), ZERO, real), z.x),
+    TIMES (HALF, angle)
+  };
 }
 
 typedef enum

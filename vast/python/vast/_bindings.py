@@ -75,3 +75,8 @@ def deliver(result: Array, out: Array | None) -> Array:
         raise ValueError(f"out has the shape {out.shape}, and the result {result.shape}")
     Operation.lookup("astype", dtype=result.dtype)(result, out)
     return out
+
+
+def to_diagonal(k: SupportsIndex) -> int:
+    """All that lie beyond 64 bits miss every matrix alike."""
+    return max(-(2**62), min(operator.index(k), 2**62))

@@ -15,6 +15,7 @@ from vast._bindings import (
     require_operand,
     to_copy_mode,
     to_device,
+    to_diagonal,
     to_dtype,
     to_integers,
 )
@@ -178,5 +179,5 @@ def eye(
     device: DeviceLike = None,
 ) -> Array:
     """Creates a matrix with ones on the diagonal `k` places above the main one."""
-    sizes = to_integers((n_rows, n_rows if n_cols is None else n_cols, k))
+    sizes = to_integers((n_rows, n_rows if n_cols is None else n_cols, to_diagonal(k)))
     return Vast.eye(to_device(device), to_dtype(dtype), *sizes)

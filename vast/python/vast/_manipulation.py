@@ -13,6 +13,7 @@ from vast._bindings import (
     indexing,
     require_operand,
     to_arrays,
+    to_diagonal,
     to_index,
     to_integers,
 )
@@ -77,12 +78,12 @@ def pad(
 
 def tril(x: Array, /, *, k: int = 0) -> Array:
     """Sets what lies above the diagonal `k` to 0."""
-    return Vast.tril(require_operand(x), operator.index(k))
+    return Vast.tril(require_operand(x), to_diagonal(k))
 
 
 def triu(x: Array, /, *, k: int = 0) -> Array:
     """Sets what lies below the diagonal `k` to 0."""
-    return Vast.triu(require_operand(x), operator.index(k))
+    return Vast.triu(require_operand(x), to_diagonal(k))
 
 
 def take(x: Array, indices: Array | Sequence[int], /, *, axis: int | None = None) -> Array:

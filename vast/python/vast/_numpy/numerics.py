@@ -8,12 +8,14 @@ from vast._bindings import Array, deliver, require_operand, to_arrays, to_index,
 from vast._numpy.registry import Registry
 
 FUNCTIONS = Registry(
+    cross=vast.linalg.cross,
     angle=lambda z: vast.atan2(z.imag, z.real),
     outer=lambda a, b, out=None: vast.multiply(*_as_column_and_row(a, b), out=out),
     tensordot=lambda a, b, axes=2: vast.tensordot(a, b, axes=axes),
     trace=lambda a, offset=0, axis1=0, axis2=1: a.diagonal(offset, axis1, axis2).sum(-1),
     vdot=lambda a, b: vast.vecdot(*[x.ravel() for x in to_arrays((a, b))]),
 )
+FUNCTIONS.update({f"linalg.{name}": getattr(vast.linalg, name) for name in vast.linalg.__all__})
 
 
 def _as_column_and_row(a: Any, b: Any) -> tuple[Array, Array]:
@@ -36,15 +38,6 @@ def dot(a: Any, b: Any, out: Array | None = None) -> Array:
 def inner(a: Any, b: Any) -> Array:
     a, b = to_arrays((a, b))
     return a * b if a.ndim == 0 or b.ndim == 0 else vast.tensordot(a, b, axes=(-1, -1))
-
-
-@FUNCTIONS()
-def cross(a: Array, b: Array) -> Array:
-    if any(x.shape[-1:] != (3,) for x in to_arrays((a, b))):
-        raise ValueError("a cross product takes vectors of three elements")
-    return vast.stack(
-        [a[..., i - 2] * b[..., i - 1] - a[..., i - 1] * b[..., i - 2] for i in range(3)], axis=-1
-    )
 
 
 def _name_axes(term: str, rank: int, n_unnamed: int) -> list[str]:
@@ -89,21 +82,11 @@ def _sum_products(factors: list[Array], n_kept: int) -> Array:
 
 @FUNCTIONS("linalg.norm")
 def norm(x: Array, ord: Any = None, axis: Any = None, keepdims: bool = False) -> Array:
-    n_axes = x.ndim if axis is None else len(to_integers(axis))
-    if ord is not None and (n_axes != 1) != (ord == "fro"):
-        raise TypeError(
-            f"numpy.linalg.norm of the order {ord!r} is not available for Vast matrices"
-        )
-    sizes, options = abs(x * 1.0), {"axis": axis, "keepdims": keepdims}
-    if ord in (None, "fro", 2):
-        return vast.sqrt(vast.sum(sizes * sizes, **options))
-    if math.isinf(ord):
-        return (vast.max if ord > 0 else vast.min)(sizes, **options)
-    return (
-        vast.sum(sizes != 0, dtype=sizes.dtype, **options)
-        if ord == 0
-        else vast.sum(sizes**ord, **options) ** (1 / ord)
-    )
+    axes = to_integers(range(x.ndim) if axis is None else axis)
+    if ord is None or len(axes) == 1:
+        return vast.linalg.vector_norm(x, axis=axes, keepdims=keepdims, ord=2 if ord is None else ord)
+    norms = vast.linalg.matrix_norm(vast.moveaxis(x, axes, (-2, -1)), keepdims=keepdims, ord=ord)
+    return vast.moveaxis(norms, (-2, -1), axes) if keepdims else norms
 
 
 # Elements

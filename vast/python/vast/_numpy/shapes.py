@@ -196,9 +196,7 @@ def select(condlist: Any, choicelist: Any, default: Any = 0) -> Any:
 
 @FUNCTIONS()
 def diagonal(a: Array, offset: int = 0, axis1: int = 0, axis2: int = 1) -> Array:
-    a = vast.moveaxis(a, (axis1, axis2), (-2, -1))[..., max(-offset, 0) :, max(offset, 0) :]
-    side = min(a.shape[-2:])
-    return vast.reshape(a[..., :side, :side], (*a.shape[:-2], side * side))[..., :: side + 1]
+    return vast.linalg.diagonal(vast.moveaxis(a, (axis1, axis2), (-2, -1)), offset=offset)
 
 
 @FUNCTIONS()

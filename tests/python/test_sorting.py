@@ -1,0 +1,88 @@
+"""Scans, sorts, searches and sets."""
+
+import numpy as np
+import pytest
+from support import assert_matches_numpy, assert_same, run_python
+
+import vast
+
+SHAPES = [(1,), (37,), (70_001,), (3, 9000), (2100, 19)]
+
+
+def draw(shape, dtype):
+    """With many ties, and for floats with both zeros, infinities and NaN."""
+    numbers = np.random.default_rng(0)
+    x = numbers.integers(-60, 60, shape).astype(dtype)
+    if x.dtype.kind == "f":
+        x[numbers.random(shape) < 0.1] = np.nan
+        x[x == 5], x[x == 6], x[x == 7] = -0.0, np.inf, -np.inf
+    return x
+
+
+@pytest.mark.parametrize("dtype", ["float32", "int64", "uint8"])
+@pytest.mark.parametrize("shape", SHAPES)
+def test_a_sort_is_stable_and_puts_nan_last(shape, dtype):
+    host = draw(shape, dtype)
+    x = vast.asarray(host)
+    for axis in range(host.ndim):
+        order = np.argsort(host, axis, stable=True)
+        assert_same(vast.argsort(x, axis=axis), order)
+        assert np.asarray(vast.sort(x, axis=axis)).tobytes() == np.take_along_axis(host, order, axis).tobytes()
+    backwards = shape[-1] - 1 - np.argsort(host[..., ::-1], stable=True)[..., ::-1]
+    assert_same(vast.argsort(x, descending=True), backwards)
+
+
+@pytest.mark.parametrize("shape", SHAPES)
+def test_running_sums_and_products_are_numpys(shape, mode):
+    def scan(xp, x):
+        signs = xp.astype(x > 0, xp.float32) * 2 - 1
+        return {
+            f"{name} {axis}": result
+            for axis in range(x.ndim)
+            for name, result in [
+                ("sum", xp.cumulative_sum(x, axis=axis, include_initial=True)),
+                ("narrow", xp.cumulative_sum(x[::-1], axis=axis, dtype=xp.int8)),
+                ("prod", xp.cumulative_prod(signs, axis=axis)),
+            ]
+        }
+
+    assert_matches_numpy(scan, draw(shape, "int8"), mode=mode)
+
+
+def test_a_long_running_sum_of_floats_is_accurate():
+    host = np.random.default_rng(0).random(300_000, np.float32)
+    assert_same(vast.cumulative_sum(vast.asarray(host)), np.cumsum(host, dtype=np.float64).astype(np.float32), rtol=1e-5)
+
+
+@pytest.mark.parametrize("side", ["left", "right"])
+def test_a_search_finds_each_place(side, mode):
+    def search(xp, ordered, values):
+        return {n: xp.searchsorted(ordered[n:], values, side=side) for n in (0, 298, 299, 300)} | {
+            "number": xp.searchsorted(ordered, 2.5, side=side)
+        }
+
+    assert_matches_numpy(search, np.sort(draw(300, "float32")), draw((20, 9), "float32"), mode=mode)
+
+
+@pytest.mark.parametrize("shape", [(0,), (5,), (300, 250)])
+def test_sets_and_positions_are_numpys(shape):
+    host = draw(shape, "float32")
+    x = vast.asarray(host)
+    for actual, expected in zip([*vast.unique_all(x), *vast.nonzero(x > 9)], [*np.unique_all(host), *np.nonzero(host > 9)], strict=True):
+        assert_same(actual, expected)
+    assert_same(vast.unique_counts(x).counts, np.unique_counts(host).counts)
+    assert_same(vast.count_nonzero(x, axis=0), np.count_nonzero(host, axis=0))
+
+
+@pytest.mark.parametrize("schedule", ["vector", "grid"])
+def test_no_procedure_races_or_overruns(oclgrind, schedule):
+    program = """
+        host = np.random.default_rng(0).integers(0, 50, (3, 150))
+        x, totals = vast.asarray(host), vast.zeros(50, dtype=vast.int64)
+        vast.add_at(totals, x, 1)
+        print(totals.tolist() == np.bincount(host.ravel()).tolist(),
+              vast.unique_inverse(x).inverse_indices.tolist() == host.tolist(),
+              vast.searchsorted(vast.cumulative_sum(totals), 450).item(),
+              vast.cumulative_sum(vast.roll(x, 1, axis=1), axis=0)[2, 0].item() == host[:, -1].sum())
+        """
+    assert run_python(program, VAST_SCHEDULE=schedule, **oclgrind) == "True True 49 True"
