@@ -34,19 +34,27 @@ static_assert ((char) -1 < 0 && sizeof (long) == 8, "OpenCL C needs a signed cha
 #define DBL_MIN 0x1p-1022
 #define DBL_EPSILON 0x1p-52
 #define MAXFLOAT FLT_MAX
-#define INFINITY __int_as_float (0x7f800000)
+#define INFINITY __builtin_huge_valf ()
 #define HUGE_VALF INFINITY
 #define NAN __int_as_float (0x7fffffff)
 #define M_E 2.718281828459045
 #define M_LN2 0.6931471805599453
 #define M_LN10 2.302585092994046
 #define M_PI 3.141592653589793
+#define M_PI_2 (M_PI / 2)
+#define M_PI_4 (M_PI / 4)
+#define M_1_PI 0.3183098861837907
 #define M_SQRT2 1.4142135623730951
+#define M_SQRT1_2 (M_SQRT2 / 2)
 #define M_E_F ((float) M_E)
 #define M_LN2_F ((float) M_LN2)
 #define M_LN10_F ((float) M_LN10)
 #define M_PI_F ((float) M_PI)
+#define M_PI_2_F ((float) M_PI_2)
+#define M_PI_4_F ((float) M_PI_4)
+#define M_1_PI_F ((float) M_1_PI)
 #define M_SQRT2_F ((float) M_SQRT2)
+#define M_SQRT1_2_F ((float) M_SQRT1_2)
 
 /* Work-items */
 
@@ -152,6 +160,23 @@ VAST_TYPE (float)
 VAST_TYPE (double)
 
 /* Maths. CUDA has most of it under the same names. */
+
+#define VAST_ABS(T)                                                  \
+  inline u##T vast_abs (T x) { return x < 0 ? -(u##T) x : (u##T) x; } \
+  inline u##T vast_abs (u##T x) { return x; }
+
+#define VAST_NARROW(T)                               \
+  inline T min (T a, T b) { return a < b ? a : b; } \
+  inline T max (T a, T b) { return a > b ? a : b; }
+
+VAST_ABS (char)
+VAST_ABS (short)
+VAST_ABS (int)
+VAST_ABS (long)
+VAST_NARROW (char)
+VAST_NARROW (uchar)
+VAST_NARROW (short)
+VAST_NARROW (ushort)
 
 template <class T, class B> inline T clamp (T x, B low, B high) { return min (max (x, (T) low), (T) high); }
 template <class T, class C> inline T select (T a, T b, C chooses_b) { return chooses_b ? b : a; }

@@ -10,6 +10,7 @@ import kernel_checks
 import memory_checks
 import numexpr
 import numpy as np
+import routine_checks
 from timing import repeat, time_in_turns
 from workload_checks import check_workloads
 from workloads import WORKLOADS
@@ -33,7 +34,7 @@ def check_call(rounds):
         yield "an eager call is too slow"
 
 
-CHECKS = kernel_checks.CHECKS | {"call": check_call} | memory_checks.CHECKS
+CHECKS = kernel_checks.CHECKS | {"call": check_call} | memory_checks.CHECKS | routine_checks.CHECKS
 
 
 def main():

@@ -33,3 +33,7 @@ try {
     failure = error;
 }
 expect(failure?.matches(Vast.Error, Vast.Error.INDEX), true);
+
+const [values, counts] = Vast.unique_counts(Vast.concat([executor.get_output('y'), executor.get_output('y')], 0));
+expect(`${values.to_string()} ${counts.to_string()}`, '[2.5 5.  7.5] [2 2 2]');
+expect(Vast.unstack(values, 0).length, 3);

@@ -71,7 +71,7 @@ def test_every_kind_of_routine_takes_them(shape, mode):
 
 
 def test_complex_arithmetic_is_one_kernel():
-    assert count_kernels(record(lambda z, c: z * z + vast.exp(c), [500, 500], [500], dtype="complex64")) == 1
+    assert count_kernels(record(lambda z, c: z * z + vast.exp(c), [500, 500], [500, 500], dtype="complex64")) == 1
 
 
 def test_promotion_is_numpys():

@@ -61,6 +61,65 @@ def test_opencl_c_means_the_same_on_each_device():
     assert z.tolist() == [30, 40, 50, 20, 66, 66, 36, 66, 0, 8, 16, 0, *integers, *bits, 6]
 
 
+@pytest.mark.kernels
+def test_the_preprocessor_hides_nothing_from_the_translation():
+    source = """
+        #define POINTER int *
+        #define STATEMENT(s) s
+        constant float far = INFINITY;
+        #if 0
+        half unbalanced (
+        #endif
+        kernel void k (global T *z, int count) {
+          local int t[4];
+          STATEMENT (local int u[4];)
+          local POINTER own;
+          int i = get_local_id (0);
+          own = t + i;
+          barrier (CLK_LOCAL_MEM_FENCE);
+          *own = u[i] = i;
+          barrier (CLK_LOCAL_MEM_FENCE);
+          z[i] = t[3 - i] + 10 * u[3 - i] + 100 * BIT + (far > FLT_MAX);
+          z[4 + i] = (abs (i) - 2 > 2) + clz (min ((uchar) i, (uchar) 1));
+        }
+        """
+    operation = kernel(source, options="-Werror -D T=int -DBIT=(1<<count)")
+    operation.set_local_size(4)
+    operation.set_global_size(4)
+    z = vast.zeros(8, dtype=vast.int32)
+    operation(z, 33)
+    assert z.tolist() == [234, 223, 212, 201, 9, 8, 7, 7]
+
+
+@pytest.mark.cuda
+def test_shared_memory_that_only_a_helper_uses_is_a_parameter():
+    source = """
+        extern __shared__ int items[];
+        __device__ __noinline__ int swap (int x) {
+          items[threadIdx.x] = x;
+          __syncthreads ();
+          return items[threadIdx.x ^ 1];
+        }
+        __device__ __noinline__ int twice (int x) { return 2 * swap (x); }
+        __global__ void uses (int *x) { x[threadIdx.x] = twice (x[threadIdx.x]); }
+        __global__ void other (int *x) { *x = 0; }
+        """
+    uses, x = native(source, kernel_name="uses"), vast.arange(4, dtype=vast.int32)
+    uses.set_local_memory("items", 16)
+    uses(x)
+    assert x.tolist() == [2, 0, 6, 4]
+    assert len(native(source, kernel_name="other").list_parameters()) == 1
+
+
+@pytest.mark.cuda
+def test_blocks_leave_room_for_a_tall_dimension():
+    count = native("__global__ void k (int *x) { if (!blockIdx.x && !threadIdx.x) atomicAdd (x, 1); }")
+    count.set_global_size([256, 65_600])
+    x = vast.zeros(1, dtype=vast.int32)
+    count(x)
+    assert x.tolist() == [65_600]
+
+
 @pytest.mark.cuda
 @pytest.mark.parametrize(
     ("text", "cause"),
@@ -70,7 +129,9 @@ def test_opencl_c_means_the_same_on_each_device():
         ("__local float a[2], *p;", "both pointers and variables"),
         ("typedef __local float shared;", "typedef of no pointer"),
         ("#define LOCAL __local\n", "only a part of a __local declaration"),
-        ("half h;", "half is beyond"),
+        ("half h;", r'(?s)only a part of OpenCL C.*"half" is undefined'),
+        ("#define DECLARE(d) d;\nDECLARE (__local float t[4])", "as the argument of a macro"),
+        ("#define SIZE reqd_work_group_size (4, 1, 1)\n", "apart from its kernel"),
         ("float2 v; v = v.yx;", r"(?s)only a part of OpenCL C.*source\(2\).*yx"),
         ("float2 v; v = v * v;", "only a part of OpenCL C"),
         ("}\n#define KERNEL __kernel\nKERNEL void other () {", "splits the head of the kernel"),

@@ -153,6 +153,7 @@ def test_jax_shares_memory_both_ways():
         theirs = jnp.arange(12, dtype="float32").reshape(3, 4) * 2
         ours = vast.from_dlpack(theirs)
         assert np.asarray(ours).ctypes.data == theirs.unsafe_buffer_pointer()
+        assert ours.is_read_only()
         del theirs
         result = ours + 1
         address, back = np.asarray(result).ctypes.data, jnp.from_dlpack(result.T)

@@ -279,12 +279,10 @@ def test_a_numpy_scalar_has_its_own_dtype(mode):
             "different devices, opencl:0 and cpu",
         ),
         (lambda x: x & 1.5, TypeError, "bitwise_and: it is not defined for float64"),
-        (lambda x: x + 1j, TypeError, "unsupported operand"),
+        (lambda x: x + "1", TypeError, "unsupported operand"),
         (lambda x: x == [1, 2, 3], TypeError, "vast.asarray"),
         (lambda x: np.ones(3) + x, TypeError, "vast.asarray"),
-        (np.sin, TypeError, "ufunc"),
-        (np.sum, TypeError, "numpy.sum does not take Vast arrays"),
-        (lambda x: vast.astype(x, vast.DType.COMPLEX64), TypeError, "complex64"),
+        (lambda x: x < 1j, TypeError, "less: it is not defined for complex"),
     ],
 )
 def test_bad_operands_are_named(compute, error, message):

@@ -60,13 +60,14 @@ def test_results_go_to_out(mode):
         assert xp.add(m, 1, out=z) is z
         np.multiply(m[0], 2, out=z[1], where=m[1] > 0)
         m.sum(axis=0, out=z[2])
-        np.dot(z[:, 1:], m[:, 0], out=m[:, 1])
+        np.matmul(z[:, 1:], m[:, 0], out=m[:, 1])
         m[:, :3] @= z[:, :3]
         m.sort()
         np.copyto(z[0], 5, where=z[0] > 1)
         return {}
 
-    assert_matches_numpy(write, MATRIX, MATRIX * 0, mode=mode, rtol=1e-12)
+    whole = np.round(8 * MATRIX)
+    assert_matches_numpy(write, whole, 0 * whole, mode=mode)
 
 
 @pytest.mark.parametrize(

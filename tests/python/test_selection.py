@@ -57,8 +57,8 @@ def test_sums_at_one_index_keep_their_order():
 
 def test_a_gather_fuses_with_what_follows():
     executor = record(lambda x, index: vast.sum(x[index % 500] * 2, axis=1), (500, 500), (800,), dtype="int32")
-    assert count_kernels(executor) == 2
-    assert "0 bytes more" not in executor.explain()
+    assert count_kernels(executor) == 3, "the indices, their extremes, and all the rest"
+    assert "1 gather, 1 astype, 1 add-reduction" in executor.explain()
 
 
 @pytest.mark.parametrize("index", [3, -4, 2**40, np.uint64(2**64 - 1)])

@@ -12,6 +12,37 @@ void test_shapes_and_reductions () throws Error {
     assert (sums.to_string () == "[[ 6.]\n [15.]]");
 }
 
+void test_brackets_and_foreach () throws Error {
+    var matrix = make_matrix ();
+    var rows = "";
+
+    assert (matrix[1, -1].to_string () == "6.0");
+    assert (matrix[0][1:3].to_string () == "[2. 3.]");
+    matrix[0, 0].assign (new Vast.Array.int (7));
+    foreach (var row in matrix)
+        rows += row.to_string ();
+    assert (rows == "[7. 2. 3.][4. 5. 6.]");
+    try {
+        foreach (var row in matrix[0, 0])
+            assert_not_reached ();
+        assert_not_reached ();
+    } catch (Vast.Error.TYPE error) {
+        assert ("cannot be iterated" in error.message);
+    }
+}
+
+void test_lists_and_several_results () throws Error {
+    var rows = Vast.unstack (make_matrix (), 0);
+    var joined = Vast.concat ({ rows[1], rows[0], rows[1][:2] }, 0);
+    Vast.Array counts;
+
+    assert (rows.length == 2);
+    assert (Vast.unique_counts (joined, out counts).to_string () == "[1. 2. 3. 4. 5. 6.]");
+    assert (counts.to_string () == "[1 1 1 2 2 1]");
+    assert (joined.select ("*", { Vast.argsort (joined, 0, true)[0:2] }).to_string () == "[6. 5.]");
+    assert (Vast.matmul (make_matrix (), rows[0]).to_string () == "[14. 32.]");
+}
+
 void test_mapping () throws Error {
     var memory = new Vast.MemRef (null, 3);
     var bytes = memory.map (WRITE);
@@ -105,6 +136,8 @@ void add (string path, owned Check check) {
 int main (string[] args) {
     Test.init (ref args);
     add ("/vala/shapes-and-reductions", test_shapes_and_reductions);
+    add ("/vala/brackets-and-foreach", test_brackets_and_foreach);
+    add ("/vala/lists-and-several-results", test_lists_and_several_results);
     add ("/vala/mapping", test_mapping);
     add ("/vala/errors-are-caught-by-code", test_errors_are_caught_by_code);
     add ("/vala/run-async-and-call", test_run_async_and_call);

@@ -10,7 +10,8 @@ G_DEFINE_FLAGS_TYPE (VastDlpackFlags, vast_dlpack_flags,
                      G_DEFINE_ENUM_VALUE (VAST_DLPACK_NONE, "none"),
                      G_DEFINE_ENUM_VALUE (VAST_DLPACK_LEGACY, "legacy"),
                      G_DEFINE_ENUM_VALUE (VAST_DLPACK_HOST, "host"),
-                     G_DEFINE_ENUM_VALUE (VAST_DLPACK_COPY, "copy"))
+                     G_DEFINE_ENUM_VALUE (VAST_DLPACK_COPY, "copy"),
+                     G_DEFINE_ENUM_VALUE (VAST_DLPACK_READ_ONLY, "read-only"))
 
 /* It is a counted box, so that a capsule can keep it readable after its deleter has run. */
 typedef struct
@@ -63,7 +64,9 @@ vast_device_get_dlpack_device (VastDevice *self, gint *type, gint *id)
 
   const gchar *number = strchr (vast_device_get_spec (self), ':');
 
-  *type = self->backend == &vast_opencl_backend ? VAST_DL_OPENCL : self->backend == &vast_cuda_backend ? VAST_DL_CUDA : VAST_DL_CPU;
+  *type = self->backend == &vast_opencl_backend ? VAST_DL_OPENCL
+          : self->backend == &vast_cuda_backend ? VAST_DL_CUDA
+                                                : VAST_DL_CPU;
   *id = number != NULL ? (gint) g_ascii_strtoll (number + 1, NULL, 10) : 0;
 }
 

@@ -63,8 +63,8 @@ wrap (const VastDlTensor *tensor, gboolean read_only, GObject *owner, GError **e
                                        owner, error);
   if (tensor->device_type == VAST_DL_CUDA || tensor->device_type == VAST_DL_CUDA_MANAGED)
     return vast_array_new_for_cuda_address ((guintptr) tensor->data + tensor->byte_offset, dtype,
-                                       tensor->shape, tensor->rank, strides, n_strides, read_only, 0,
-                                       owner, error);
+                                            tensor->shape, tensor->rank, strides, n_strides,
+                                            read_only, 0, owner, error);
   if (tensor->device_type != VAST_DL_OPENCL)
     return vast_fail_null (error, VAST_ERROR_NOT_SUPPORTED,
                            "there is no back end for the device type %d", tensor->device_type);
@@ -115,10 +115,11 @@ take (gpointer tensor, VastDlpackFlags flags, GError **error)
     }
 
   g_autoptr (GObject) owner = g_object_new (G_TYPE_OBJECT, NULL);
+  gboolean read_only = (flags & VAST_DLPACK_READ_ONLY)
+                       || (versioned != NULL && (versioned->flags & VAST_DL_READ_ONLY));
 
-  array = versioned != NULL
-              ? wrap (&versioned->tensor, (versioned->flags & VAST_DL_READ_ONLY) != 0, owner, error)
-              : wrap (&((const VastDlLegacy *) tensor)->tensor, FALSE, owner, error);
+  array = wrap (versioned != NULL ? &versioned->tensor : &((const VastDlLegacy *) tensor)->tensor,
+                read_only, owner, error);
   if (array != NULL)
     g_object_set_data_full (owner, "tensor", tensor,
                             versioned != NULL ? delete_versioned : delete_legacy);
@@ -129,7 +130,7 @@ take (gpointer tensor, VastDlpackFlags flags, GError **error)
  * vast_array_new_from_dlpack:
  * @tensor: (nullable): a tensor whose producer has finished its work, or on CUDA has put the default stream
  *   behind it
- * @flags: whether it is %VAST_DLPACK_LEGACY
+ * @flags: whether it is %VAST_DLPACK_LEGACY, and is %VAST_DLPACK_READ_ONLY
  * @error: return location for an error
  *
  * Lays an array over another library's memory, without copying. Vast calls the tensor's deleter, on any

@@ -12,6 +12,7 @@ G_BEGIN_DECLS
  * @VAST_DLPACK_LEGACY: a `DLManagedTensor`, which has no version and cannot be read-only
  * @VAST_DLPACK_HOST: export a mapping, in the host's memory
  * @VAST_DLPACK_COPY: export a copy
+ * @VAST_DLPACK_READ_ONLY: import as read-only, whatever the tensor says
  *
  * What kind of tensor is exchanged. It is a plain pointer, so that this header needs no `dlpack.h`.
  */
@@ -21,6 +22,7 @@ typedef enum
   VAST_DLPACK_LEGACY = 1 << 0,
   VAST_DLPACK_HOST = 1 << 1,
   VAST_DLPACK_COPY = 1 << 2,
+  VAST_DLPACK_READ_ONLY = 1 << 3,
 } VastDlpackFlags;
 
 VAST_API GType vast_dlpack_flags_get_type (void);

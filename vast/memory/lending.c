@@ -29,6 +29,7 @@ vast_mem_ref_lend (VastMemRef *self, VastQueue *queue, GError **error)
 
   if (!is_free)
     return vast_fail (error, VAST_ERROR_STATE,
-                      "the memory is mapped or shared with the host, which would not see other work on it");
+                      "the memory is mapped or shared with the host, which would not see other "
+                      "work on it; drop each view of it, such as one from numpy.asarray");
   return follows && vast_submit (queue, &handing_over, NULL, error);
 }

@@ -77,10 +77,12 @@ is_misaligned (const Encoder *self, guint index)
 {
   const Span *span = &self->spans[index];
   gsize alignment = self->device->info.alignment;
+  gboolean is_address = self->device->backend->is_cuda && span->block->buffer.is_borrowed;
 
   return get_parameter (self, index)->kind == VAST_PARAMETER_CONTIGUOUS
          && (span->start % alignment != 0
              || (span->block->is_foreign && (guintptr) span->block->buffer.host % alignment != 0)
+             || (is_address && (guintptr) span->block->buffer.handle % alignment != 0)
              || (span->start > 0 && span->block->outside_queue != NULL));
 }
 

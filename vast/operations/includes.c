@@ -198,6 +198,17 @@ expand (Expander *self, const gchar *source, GFile *file, GError **error)
   return TRUE;
 }
 
+/* The CUDA toolkit's headers are left to NVRTC: they are too many, and change only with it. */
+static void
+add_folder (GPtrArray *folders, const gchar *path)
+{
+  g_autofree gchar *runtime = g_build_filename (path, "cuda_runtime.h", NULL);
+  g_autofree gchar *library = g_build_filename (path, "cuda", "std", NULL);
+
+  if (!g_file_test (runtime, G_FILE_TEST_EXISTS) && !g_file_test (library, G_FILE_TEST_EXISTS))
+    g_ptr_array_add (folders, g_file_new_for_path (path));
+}
+
 static GPtrArray *
 list_include_folders (const gchar *options)
 {
@@ -208,7 +219,7 @@ list_include_folders (const gchar *options)
     return folders;
   for (gchar **word = words; *word != NULL; word++)
     if (g_str_has_prefix (*word, "-I") && ((*word)[2] != '\0' || word[1] != NULL))
-      g_ptr_array_add (folders, g_file_new_for_path ((*word)[2] != '\0' ? *word + 2 : word[1]));
+      add_folder (folders, (*word)[2] != '\0' ? *word + 2 : word[1]);
   return folders;
 }
 

@@ -12,6 +12,7 @@ typedef enum
   CARRY_IN = 1 << 0,
   HIGH_HALF = 1 << 1,
   CLAMP = 1 << 2,
+  HALVES = 1 << 3,
 } Variant;
 
 static inline guint64
@@ -186,6 +187,20 @@ HANDLER (compare)
   return conclude_comparison (self, registers, outcome);
 }
 
+/* Four bytes times four, or two halves times two bytes. */
+HANDLER (add_dot_product)
+{
+  guint count = self->variant & HALVES ? 2 : 4;
+  Type left = { self->type.kind, 32 / count }, right = { self->source.kind, 8 };
+  guint64 a = registers[self->operands[1]], sum = registers[self->operands[3]];
+  guint64 b = registers[self->operands[2]] >> (self->variant & HIGH_HALF ? 16 : 0);
+
+  for (guint i = 0; i < count; i++)
+    sum += extend (left, a >> i * left.bits) * extend (right, b >> i * right.bits);
+  registers[self->operands[0]] = sum & G_MAXUINT32;
+  return self + 1;
+}
+
 HANDLER (pack)
 {
   guint width = self->type.bits / self->modifiers[GROUP_VECTOR];
@@ -234,6 +249,9 @@ const Operation integer_operations[] = {
   { "mad.wide", KINDS_INTEGER, 4, multiply_add_wide },
   { "madc.lo", KINDS_INTEGER, 4, multiply_add_carrying, WITH (CARRY), CARRY_IN },
   { "madc.hi", KINDS_INTEGER, 4, multiply_add_carrying, WITH (CARRY), CARRY_IN | HIGH_HALF },
+  { "dp4a", KINDS_INTEGER, 4, add_dot_product },
+  { "dp2a.lo", KINDS_INTEGER, 4, add_dot_product, 0, HALVES },
+  { "dp2a.hi", KINDS_INTEGER, 4, add_dot_product, 0, HALVES | HIGH_HALF },
   { "div", KINDS_INTEGER, 3, divide },
   { "rem", KINDS_INTEGER, 3, take_remainder },
   { "neg", KIND_SIGNED, 2, negate },

@@ -44,6 +44,16 @@ queue_free (gpointer queue)
     vast_cuda.cuStreamDestroy (stream->handle);
 }
 
+/* The least size of a block that keeps a dimension within CUDA's number of blocks, or 1 if none does. */
+static gsize
+find_least_block (const VastGrid *grid, guint i)
+{
+  for (gsize size = 1; i < grid->n_dimensions && size <= max_threads[i]; size++)
+    if (grid->global[i] % size == 0 && grid->global[i] / size <= max_blocks[i])
+      return size;
+  return 1;
+}
+
 /* As an OpenCL driver does, this takes a size that divides the work where none is given. */
 static gboolean
 divide_grid (const VastGrid *grid, const VastKernelInfo *info, guint *blocks, guint *threads,
@@ -54,7 +64,12 @@ divide_grid (const VastGrid *grid, const VastKernelInfo *info, guint *blocks, gu
   for (guint i = 0; i < VAST_MAX_DIMENSIONS; i++)
     {
       gsize global = i < grid->n_dimensions ? grid->global[i] : 1;
-      gsize local = grid->local[0] > 0 ? MAX (grid->local[i], 1) : MIN (room, max_threads[i]);
+      gsize share = room;
+
+      for (guint later = i + 1; later < VAST_MAX_DIMENSIONS; later++)
+        share /= find_least_block (grid, later);
+
+      gsize local = grid->local[0] > 0 ? MAX (grid->local[i], 1) : CLAMP (share, 1, max_threads[i]);
 
       while (global % local != 0)
         local--;

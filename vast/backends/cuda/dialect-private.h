@@ -5,7 +5,8 @@
 
 #include "vast/device/backend-private.h"
 
-gchar *vast_cuda_translate (const VastProgramSource *source, GError **error);
+/* @defines are the directives that stand for the options -D and -U. */
+gchar *vast_cuda_translate (const VastProgramSource *source, const gchar *defines, GError **error);
 
 /* A text that changes whenever a translation may. */
 gchar *vast_cuda_identify_dialect (void);

@@ -8,7 +8,7 @@
 #include <gio/gio.h>
 
 /* It rises with each change to what this file writes, and so keeps older binaries out of the cache. */
-#define VERSION 1
+#define VERSION 2
 #define FOLDER "/org/vast/cl/"
 
 #define LOCAL " __local local "
@@ -42,7 +42,28 @@ continues (const GArray *tokens, guint start, guint index)
          && get (tokens, index)->directive == get (tokens, start)->directive;
 }
 
+/* The index of the name in the first definition of the macro that a token names, or 0. */
+static guint
+find_macro (const GArray *tokens, guint index)
+{
+  for (guint i = 2; i < index; i++)
+    if (get (tokens, i)->directive == i - 1 && vast_token_is (get (tokens, i - 1), "define")
+        && vast_token_is (get (tokens, i), get (tokens, index)->text))
+      return i;
+  return 0;
+}
+
 /* Address spaces */
+
+static gboolean
+stands_for_pointer (const GArray *tokens, guint index)
+{
+  guint last = find_macro (tokens, index);
+
+  while (last > 0 && continues (tokens, last, last + 1))
+    last++;
+  return vast_token_is (get (tokens, last > 0 ? last : index), "*");
+}
 
 /* The index of the token that ends the declarator or the cast which goes on at @index. */
 static guint
@@ -54,7 +75,7 @@ scan_declarator (const GArray *tokens, guint index, gboolean *is_pointer)
   for (index++; continues (tokens, start, index); index++)
     if (vast_token_is_among (get (tokens, index), " , ; = ) { "))
       break;
-    else if (vast_token_is (get (tokens, index), "*"))
+    else if (stands_for_pointer (tokens, index))
       *is_pointer = TRUE;
     else if (vast_token_is_among (get (tokens, index), " ( [ "))
       {
@@ -65,13 +86,35 @@ scan_declarator (const GArray *tokens, guint index, gboolean *is_pointer)
   return index;
 }
 
+/* The index of the parenthesis that the token at @index lies in, or 0. A count from the start of the text would
+ * be misled by the branches of an #if. */
+static guint
+find_enclosing (const GArray *tokens, guint index)
+{
+  gint depth = 0;
+
+  for (guint i = index; i-- > 0 && !vast_token_is_among (get (tokens, i), " ; { } ");)
+    if (continues (tokens, index, i))
+      {
+        depth += vast_token_is (get (tokens, i), ")") - vast_token_is (get (tokens, i), "(");
+        if (depth < 0)
+          return i;
+      }
+  return 0;
+}
+
 /* Only a variable that lies in local memory is shared. A pointer to that memory is an ordinary one, and so is
  * an array among a function's parameters. */
 static gboolean
-rewrite_local (const GArray *tokens, guint index, gboolean is_in_parentheses, GError **error)
+rewrite_local (const GArray *tokens, guint index, GError **error)
 {
   gboolean is_pointer, is_next_pointer;
   guint end = scan_declarator (tokens, index, &is_pointer);
+  guint opening = vast_token_is (get (tokens, end), ";") ? 0 : find_enclosing (tokens, index);
+  gboolean is_in_parentheses = opening > 0;
+
+  if (is_in_parentheses && !is_pointer && find_macro (tokens, opening - 1) > 0)
+    return refuse (tokens, index, "a __local variable as the argument of a macro", error);
 
   if (!continues (tokens, index, end)
       && (is_pointer || !vast_token_is (get (tokens, end - 1), "]")))
@@ -120,7 +163,7 @@ count_lanes (const VastToken *token)
 }
 
 static gboolean
-check_type (const GArray *tokens, guint index, GError **error)
+check_token (const GArray *tokens, guint index, GError **error)
 {
   gint lanes = count_lanes (get (tokens, index));
 
@@ -130,9 +173,9 @@ check_type (const GArray *tokens, guint index, GError **error)
       && vast_token_is (get (tokens, index + 1), ")")
       && vast_token_is (get (tokens, index + 2), "("))
     return refuse (tokens, index, "a vector literal", error);
-  if (vast_token_is_among (get (tokens, index),
-                           " half image1d_t image2d_t image3d_t sampler_t event_t "))
-    return refuse (tokens, index, get (tokens, index)->text, error);
+  if (vast_token_is (get (tokens, index), "reqd_work_group_size"))
+    return refuse (tokens, index, "a reqd_work_group_size apart from its kernel's definition",
+                   error);
   return TRUE;
 }
 
@@ -151,23 +194,25 @@ rewrite_shift (const GArray *tokens, guint index)
 }
 
 static gboolean
-rewrite_token (const GArray *tokens, guint index, gboolean is_in_parentheses, GError **error)
+rewrite_token (const GArray *tokens, guint index, GError **error)
 {
   VastToken *token = get (tokens, index);
 
   if (vast_token_is_among (token, LOCAL))
-    return rewrite_local (tokens, index, is_in_parentheses, error);
+    return rewrite_local (tokens, index, error);
   if (vast_token_is_among (token, CONSTANT))
     rewrite_constant (tokens, index);
   else if (vast_token_is_among (token, " __global global __private private "))
     vast_token_replace (token, g_strdup (""));
   else if (vast_token_is (token, "restrict"))
     vast_token_replace (token, g_strdup ("__restrict__"));
+  else if (vast_token_is (token, "abs"))
+    vast_token_replace (token, g_strdup ("vast_abs"));
   else if (vast_token_is_among (token, " << >> <<= >>= "))
     rewrite_shift (tokens, index);
   else if (vast_token_is_among (token, KEYWORDS_OF_CPP))
     vast_token_replace (token, g_strconcat (token->text, "_", NULL));
-  return check_type (tokens, index, error);
+  return check_token (tokens, index, error);
 }
 
 /* Kernels */
@@ -240,6 +285,7 @@ note_required_group (const GArray *tokens, guint keyword, Kernel *kernel)
         g_autofree gchar *sizes =
             vast_tokens_join (tokens, i + 2, vast_tokens_find_closing (tokens, i + 1));
 
+        vast_token_replace (get (tokens, i), g_strdup ("noted_group_size"));
         g_string_append_printf (kernel->notes, " vast::note_group<%s> ();", sizes);
         vast_token_replace (
             get (tokens, keyword),
@@ -289,28 +335,20 @@ add_notes (const GArray *tokens, const Kernel *kernel)
 static gboolean
 rewrite_opencl (const GArray *tokens, GError **error)
 {
-  gint depths[2] = { 0 }; /* of parentheses, outside and inside a macro */
-
   for (guint i = 0; i < tokens->len; i++)
-    {
-      const VastToken *token = get (tokens, i);
-
-      if (token->directive > 0 && !token->is_in_macro)
-        {
-          depths[TRUE] = 0;
-          continue;
-        }
-      depths[token->is_in_macro] += vast_token_is (token, "(") - vast_token_is (token, ")");
-      if (!rewrite_token (tokens, i, depths[token->is_in_macro] > 0, error))
-        return FALSE;
-    }
+    if ((get (tokens, i)->directive == 0 || get (tokens, i)->is_in_macro)
+        && !rewrite_token (tokens, i, error))
+      return FALSE;
   return TRUE;
 }
 
 static gboolean
-append_translation (GString *text, const gchar *source, gboolean is_opencl, GError **error)
+append_translation (GString *text, const gchar *defines, const gchar *source, gboolean is_opencl,
+                    GError **error)
 {
-  g_autoptr (GArray) tokens = vast_tokens_new (source);
+  g_autofree gchar *whole =
+      g_strconcat ("#line 1 \"options\"\n", defines, "#line 1 \"source\"\n", source, NULL);
+  g_autoptr (GArray) tokens = vast_tokens_new (whole);
   g_autoptr (GArray) kernels = find_kernels (tokens, is_opencl);
 
   if (is_opencl && !rewrite_opencl (tokens, error))
@@ -326,7 +364,7 @@ static GString *
 start_text (gboolean has_opencl)
 {
   const gchar *const paths[] = { FOLDER "notes.cuh", FOLDER "opencl.cuh" };
-  GString *text = g_string_new (NULL);
+  GString *text = g_string_new ("#line 1 \"prelude\"\n");
 
   for (guint i = 0; i < (has_opencl ? 2 : 1); i++)
     {
@@ -335,16 +373,18 @@ start_text (gboolean has_opencl)
 
       g_string_append_len (text, g_bytes_get_data (bytes, NULL), (gssize) g_bytes_get_size (bytes));
     }
-  return g_string_append (text, "#line 1\n");
+  return text;
 }
 
 gchar *
-vast_cuda_translate (const VastProgramSource *source, GError **error)
+vast_cuda_translate (const VastProgramSource *source, const gchar *defines, GError **error)
 {
   g_autoptr (GString) text = start_text (*source->text != '\0');
 
-  if (!append_translation (text, source->text, TRUE, error)
-      || (source->cuda_text != NULL && !append_translation (text, source->cuda_text, FALSE, error)))
+  gboolean is_native = source->cuda_text != NULL;
+
+  if (!append_translation (text, is_native ? "" : defines, source->text, TRUE, error)
+      || (is_native && !append_translation (text, defines, source->cuda_text, FALSE, error)))
     return NULL;
   return g_string_free (g_steal_pointer (&text), FALSE);
 }

@@ -55,13 +55,18 @@ open_by_name (const gchar *name)
 {
   const gchar *toolkit =
       g_getenv ("CUDA_PATH") != NULL ? g_getenv ("CUDA_PATH") : g_getenv ("CUDA_HOME");
-  g_autofree gchar *folder =
-      g_build_filename (toolkit != NULL ? toolkit : "/usr/local/cuda", "lib64", NULL);
-  g_autofree gchar *path = g_build_filename (folder, name, NULL);
+  const gchar *const subfolders[] = { "lib64", "lib" };
   gpointer library = dlopen (name, RTLD_NOW | RTLD_LOCAL);
 
-  if (library == NULL && (library = dlopen (path, RTLD_NOW | RTLD_LOCAL)) != NULL)
-    open_builtins (folder);
+  for (guint i = 0; library == NULL && i < G_N_ELEMENTS (subfolders); i++)
+    {
+      g_autofree gchar *folder =
+          g_build_filename (toolkit != NULL ? toolkit : "/usr/local/cuda", subfolders[i], NULL);
+      g_autofree gchar *path = g_build_filename (folder, name, NULL);
+
+      if ((library = dlopen (path, RTLD_NOW | RTLD_LOCAL)) != NULL)
+        open_builtins (folder);
+    }
   return library;
 }
 

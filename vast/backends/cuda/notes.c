@@ -41,6 +41,35 @@ demangle (const gchar *symbol)
   return g_strndup (last, length);
 }
 
+/* @body, and the functions that it calls in turn. Each ends with a brace at the start of a line. */
+static gchar *
+gather_reachable (const gchar *ptx, const gchar *body)
+{
+  g_autoptr (GRegex) pattern =
+      g_regex_new ("\\.func\\s+(?:\\([^)]*\\)\\s*)?([\\w$]+)[^;{]*+\\{.*?\\n\\}",
+                   G_REGEX_DOTALL | G_REGEX_RAW, 0, NULL);
+  g_autoptr (GHashTable) seen = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL);
+  const gchar *end = strstr (body, "\n}");
+  GString *text = g_string_new_len (body, end != NULL ? end - body : -1);
+
+  for (gsize length = 0; length < text->len;)
+    {
+      g_autoptr (GMatchInfo) match = NULL;
+
+      length = text->len;
+      for (g_regex_match (pattern, ptx, 0, &match); g_match_info_matches (match);
+           g_match_info_next (match, NULL))
+        {
+          g_autofree gchar *name = g_match_info_fetch (match, 1),
+                           *function = g_match_info_fetch (match, 0);
+
+          if (strstr (text->str, name) != NULL && g_hash_table_add (seen, g_strdup (name)))
+            g_string_append (text, function);
+        }
+    }
+  return g_string_free (text, FALSE);
+}
+
 /* All arrays that are `extern __shared__` are the same memory, so the first one stands for them. */
 static void
 note_dynamic_memory (Entry *entry, const gchar *ptx, const gchar *body)
@@ -54,8 +83,10 @@ note_dynamic_memory (Entry *entry, const gchar *ptx, const gchar *body)
     {
       g_autofree gchar *name = g_match_info_fetch (match, 1);
       g_autofree gchar *use = g_strdup_printf ("[ \\[]%s[];+]", name);
+      g_autofree gchar *code =
+          g_str_equal (name, OWN_MEMORY) ? g_strdup ("") : gather_reachable (ptx, body);
 
-      if (!g_str_equal (name, OWN_MEMORY) && g_regex_match_simple (use, body, G_REGEX_RAW, 0))
+      if (g_regex_match_simple (use, code, G_REGEX_RAW, 0))
         {
           g_autofree gchar *plain = demangle (name);
 

@@ -24,17 +24,34 @@ read_output (gpointer program, Measure measure, Fetch fetch)
   return output;
 }
 
-/* NVRTC wants the value of -D and -I in the same word. */
+/* As an option, a macro such as T would reach into the prelude, and escape the translation. */
 static void
-add_users_options (GStrvBuilder *options, const gchar *text)
+add_define (GString *defines, const gchar *option)
 {
-  static const gchar *const without_effect[] = {
-    "-cl-std=CL1.1",        "-cl-std=CL1.2",
-    "-cl-mad-enable",       "-cl-no-signed-zeros",
-    "-cl-finite-math-only", "-cl-unsafe-math-optimizations",
-    "-cl-denorms-are-zero", "-cl-fp32-correctly-rounded-divide-sqrt",
-    "-cl-opt-disable",      NULL
-  };
+  g_auto (GStrv) parts = g_strsplit (option + strlen ("-D"), "=", 2);
+
+  if (option[1] == 'U')
+    g_string_append_printf (defines, "#undef %s\n", parts[0]);
+  else
+    g_string_append_printf (defines, "#define %s %s\n", parts[0],
+                            parts[1] != NULL ? parts[1] : "1");
+}
+
+/* NVRTC wants the value of -I in the same word. */
+static void
+add_users_options (GStrvBuilder *options, GString *defines, const gchar *text)
+{
+  static const gchar *const without_effect[] = { "-cl-std=CL1.1",
+                                                 "-cl-std=CL1.2",
+                                                 "-cl-mad-enable",
+                                                 "-cl-no-signed-zeros",
+                                                 "-cl-finite-math-only",
+                                                 "-cl-unsafe-math-optimizations",
+                                                 "-cl-denorms-are-zero",
+                                                 "-cl-fp32-correctly-rounded-divide-sqrt",
+                                                 "-cl-opt-disable",
+                                                 "-Werror",
+                                                 NULL };
   g_auto (GStrv) words = NULL;
 
   if (text == NULL || !g_shell_parse_argv (text, NULL, &words, NULL))
@@ -50,15 +67,18 @@ add_users_options (GStrvBuilder *options, const gchar *text)
       g_autofree gchar *option = g_strconcat (*word, is_apart ? word[1] : "", NULL);
 
       word += is_apart;
-      if (!g_strv_contains (without_effect, option))
+      if ((g_str_has_prefix (option, "-D") || g_str_has_prefix (option, "-U")) && option[2] != '\0')
+        add_define (defines, option);
+      else if (!g_strv_contains (without_effect, option))
         g_strv_builder_add (
             options, g_str_equal (option, "-cl-fast-relaxed-math") ? "--use_fast_math" : option);
     }
 }
 
 static GStrv
-list_options (const VastCudaDevice *device, const VastProgramSource *source)
+list_options (const VastCudaDevice *device, const VastProgramSource *source, GString *defines)
 {
+  gint major = 0, minor = 0;
   g_autoptr (GStrvBuilder) options = g_strv_builder_new ();
   g_autofree gchar *target = g_strdup_printf (
       "--gpu-architecture=%s_%d", device->takes_ptx ? "compute" : "sm", device->architecture);
@@ -70,15 +90,17 @@ list_options (const VastCudaDevice *device, const VastProgramSource *source)
     g_strv_builder_add (options, "--device-as-default-execution-space");
   if (strstr (source->text, "FP_CONTRACT OFF") != NULL)
     g_strv_builder_add (options, "--fmad=false");
-  add_users_options (options, source->options);
+  /* Its own cache, from 12.9 on, doubles Vast's and loads the driver by itself. */
+  vast_cuda.nvrtcVersion (&major, &minor);
+  if (100 * major + minor >= 1209)
+    g_strv_builder_add (options, "--no-cache");
+  add_users_options (options, defines, source->options);
   return g_strv_builder_end (options);
 }
 
 static gboolean
-compile (const VastCudaDevice *device, gpointer program, const VastProgramSource *source,
-         GError **error)
+compile (gpointer program, const VastProgramSource *source, GStrv options, GError **error)
 {
-  g_auto (GStrv) options = list_options (device, source);
   gint status = vast_cuda.nvrtcCompileProgram (program, (gint) g_strv_length (options),
                                                (const gchar *const *) options);
 
@@ -104,14 +126,14 @@ compile (const VastCudaDevice *device, gpointer program, const VastProgramSource
 /* An instance of a template, or a name in a namespace, is for the compiler to find. */
 static GBytes *
 make_binary (const VastCudaDevice *device, gpointer program, const VastProgramSource *source,
-             GError **error)
+             GStrv options, GError **error)
 {
   const gchar *name = source->kernel_name, *lowered = NULL;
   gboolean is_expression = name != NULL && strpbrk (name, "<:") != NULL;
 
   if (is_expression)
     vast_cuda.nvrtcAddNameExpression (program, name);
-  if (!compile (device, program, source, error))
+  if (!compile (program, source, options, error))
     return NULL;
   if (is_expression)
     vast_cuda.nvrtcGetLoweredName (program, name, &lowered);
@@ -178,7 +200,9 @@ vast_cuda_build (gpointer native, const VastProgramSource *source, GBytes **bina
     return vast_fail_null (error, VAST_ERROR_NOT_SUPPORTED,
                            "this GPU is too old for the installed NVRTC");
 
-  g_autofree gchar *text = vast_cuda_translate (source, error);
+  g_autoptr (GString) defines = g_string_new (NULL);
+  g_auto (GStrv) options = list_options (device, source, defines);
+  g_autofree gchar *text = vast_cuda_translate (source, defines->str, error);
 
   if (text == NULL)
     return NULL;
@@ -188,7 +212,7 @@ vast_cuda_build (gpointer native, const VastProgramSource *source, GBytes **bina
   if (status != 0)
     return vast_fail_null (error, VAST_ERROR_BUILD, "NVRTC failed to start: %s",
                            vast_cuda.nvrtcGetErrorString (status));
-  *binary = make_binary (device, program, source, error);
+  *binary = make_binary (device, program, source, options, error);
   vast_cuda.nvrtcDestroyProgram (&program);
   return *binary != NULL ? load (device, *binary, error) : NULL;
 }

@@ -48,32 +48,48 @@ vast_cl_can_multiply (gpointer native)
   return is_the_host (device) ? device->runs_native_kernels && vast_blas_load () : load_clblast ();
 }
 
-static void CL_CALLBACK
-multiply_natively (gpointer product)
+typedef struct
 {
-  vast_blas_multiply (product);
+  VastHostProduct *product; /* a reference */
+  gint index;
+  gpointer buffer; /* the driver replaces the handle by its address */
+} NativeStep;
+
+static void CL_CALLBACK
+run_natively (gpointer data)
+{
+  const NativeStep *step = data;
+
+  step->product->buffers[step->index] = step->buffer;
+  if (step->index == 0)
+    vast_blas_multiply (step->product);
+  g_atomic_rc_box_release (step->product);
 }
 
+/* PoCL 3 mixes up the buffers of a native kernel that has several, so each gets its own. The result's is last. */
 static cl_int
 enqueue_native (cl_command_queue queue, const VastCommand *command, cl_uint n_after,
                 const cl_event *after, cl_event *event)
 {
-  VastHostProduct product = vast_host_product_of (command);
-  cl_mem buffers[3];
-  gconstpointer places[3];
+  VastHostProduct described = vast_host_product_of (command);
+  VastHostProduct *product = g_atomic_rc_box_dup (sizeof described, &described);
+  cl_int status = CL_SUCCESS;
 
-  /* The driver replaces each handle by its address. */
-  for (gint i = 0; i < 3; i++)
+  for (gint i = 2; i >= 0 && status == CL_SUCCESS; i--)
     {
       const VastBuffer *buffer = command->arguments[i].buffer;
+      cl_mem handle = (buffer->whole != NULL ? buffer->whole : buffer)->handle;
+      NativeStep step = { g_atomic_rc_box_acquire (product), i, handle };
 
-      buffers[i] = (buffer->whole != NULL ? buffer->whole : buffer)->handle;
-      product.buffers[i] = (guint8 *) buffers[i];
-      product.offsets[i] += buffer->origin;
-      places[i] = &product.buffers[i];
+      product->offsets[i] += buffer->origin;
+      status = clEnqueueNativeKernel (queue, run_natively, &step, sizeof step, 1, &handle,
+                                      (gconstpointer[]){ &step.buffer }, n_after, after,
+                                      i == 0 ? event : NULL);
+      if (status != CL_SUCCESS)
+        g_atomic_rc_box_release (product);
     }
-  return clEnqueueNativeKernel (queue, multiply_natively, &product, sizeof product, 3, buffers,
-                                places, n_after, after, event);
+  g_atomic_rc_box_release (product);
+  return status;
 }
 
 static cl_int

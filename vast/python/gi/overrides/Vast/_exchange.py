@@ -57,7 +57,8 @@ def to_dlpack(
         capsule = _vast_capsules.wrap(self.to_dlpack(flags), is_legacy, wanted == _HOST)
         # The default stream now follows the tensor's work, and this puts the consumer's behind that.
         if stream is not None and stream > _DEFAULT_STREAM:
-            self.get_cuda_address(stream)
+            # A copy must not leave its source lent, so any other array stands in.
+            (Vast.Array.new(self.get_device(), self.dtype, [1]) if copy else self).get_cuda_address(stream)
         return capsule
     except (MemoryError, KeyboardInterrupt):
         raise
@@ -79,6 +80,18 @@ def _ask_for_capsule(producer: Any, **requests: object) -> object:
         return producer.__dlpack__(**stream)
 
 
+def _is_read_only(producer: Any) -> bool:
+    """A legacy capsule cannot say so, and JAX lends its immutable arrays in one."""
+    try:
+        return memoryview(producer).readonly
+    except (TypeError, ValueError, BufferError):
+        pass
+    try:
+        return producer.__cuda_array_interface__["data"][1]
+    except (AttributeError, RuntimeError):
+        return False
+
+
 def from_dlpack(producer: Any, *, on_host: bool, copy: bool | None) -> Any:
     """Takes a producer, or a capsule that one made."""
     import _vast_capsules  # noqa: PLC0415
@@ -92,6 +105,8 @@ def from_dlpack(producer: Any, *, on_host: bool, copy: bool | None) -> Any:
 
     tensor, is_legacy = _vast_capsules.take(capsule)
     flags = Vast.DlpackFlags.LEGACY if is_legacy else Vast.DlpackFlags.NONE
+    if is_legacy and _is_read_only(producer):
+        flags |= Vast.DlpackFlags.READ_ONLY
     try:
         return Vast.Array.new_from_dlpack(tensor, flags)
     except GLib.Error as error:
