@@ -76,6 +76,50 @@ merge_T (long item, __global T *keys, __global long *places, __global T *spare_k
       }
 }
 
+/* The byte at `shift` of a number whose bytes rise as the keys do. All NaNs are equal, and so are both zeros. */
+static inline int
+digit_T (T key, long shift, long descends)
+{
+  const int is_float = (T) 1 / 2 != 0, is_signed = (T) -1 < 1;
+  const U sign = (U) 1 << (8 * sizeof (T) - 1);
+  const union { T number; U bits; } plain = { key + 0 };
+  const U flips = is_float ? sign | (U) ((M) plain.bits >> (8 * sizeof (T) - 1)) : is_signed ? sign : 0;
+  return ((key != key ? 255 : (U) (plain.bits ^ flips) >> shift) ^ -descends) & 255;
+}
+
+/* Counts the digits in a span of a row, for a radix sort. The counts have the shape (rows, 256, spans). */
+static inline void
+tally_T (long item, __global long *counts, __global const T *keys, long length, long span, long shift,
+         long descends)
+{
+  const long n_spans = (length + span - 1) / span, row = item / n_spans, part = item % n_spans;
+  const long end = (part + 1) * span < length ? (part + 1) * span : length;
+  long own[256] = { 0 };
+  for (long i = part * span; i < end; i++)
+    own[digit_T (keys[row * length + i], shift, descends)]++;
+  for (long digit = 0; digit < 256; digit++)
+    counts[(row * 256 + digit) * n_spans + part] = own[digit];
+}
+
+/* Moves the keys of that span to where the running totals of the counts put them. */
+static inline void
+deal_T (long item, __global T *to, __global long *to_places, __global const T *keys, __global const long *places,
+        __global const long *totals, long length, long span, long shift, long descends, long has_places)
+{
+  const long n_spans = (length + span - 1) / span, row = item / n_spans, part = item % n_spans;
+  const long end = row * length + ((part + 1) * span < length ? (part + 1) * span : length);
+  long next[256];
+  for (long digit = 0; digit < 256; digit++)
+    next[digit] = item + digit > 0 ? totals[(row * 256 + digit) * n_spans + part - 1] : 0;
+  for (long i = row * length + part * span; i < end; i++)
+    {
+      const long k = next[digit_T (keys[i], shift, descends)]++;
+      to[k] = keys[i];
+      if (has_places)
+        to_places[k] = places[i];
+    }
+}
+
 /* Where each of `span` values would go among sorted numbers. */
 static inline void
 search_T (long item, __global long *places, __global const T *sorted, __global const T *values, long length,

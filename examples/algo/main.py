@@ -4,8 +4,7 @@ import sys
 
 import gi
 
-gi.require_version("Algo", "1.0")
-gi.require_version("Vast", "1.0")
+gi.require_versions({"Algo": "1.0", "Vast": "1.0"})  # type: ignore[attr-defined]
 from gi.repository import Algo, GLib, Vast  # noqa: E402
 
 LENGTH = 10

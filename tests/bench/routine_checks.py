@@ -28,7 +28,9 @@ def compare(title, function, inputs, target, rounds):
     exact = function(*[x.astype(np.float64) for x in inputs])
     runs = [functools.partial(function, *inputs)]
     for device in map(vast.Device.open, SPECS):
-        runs.append(functools.partial(run, device, *[vast.asarray(x, device=device) for x in inputs]))
+        runs.append(
+            functools.partial(run, device, *[vast.asarray(x, device=device) for x in inputs])
+        )
         if not np.allclose(np.asarray(runs[-1]()), exact, rtol=1e-4 * (exact.dtype.kind == "f")):
             yield f"{title} is wrong on {device}"
 
@@ -57,8 +59,14 @@ def check_scan(rounds):
 
 def check_sort(rounds):
     rng = np.random.default_rng(0)
-    for x in [rng.random(2**22, "float32"), rng.integers(2**50, size=2**22), rng.integers(2**15, size=2**22, dtype="int16")]:
-        yield from compare(f"stable argsort of 2^22 {x.dtype}", stable_argsort, [x], 1, rounds // 2 + 1)
+    for x in [
+        rng.random(2**22, "float32"),
+        rng.integers(2**50, size=2**22),
+        rng.integers(2**15, size=2**22, dtype="int16"),
+    ]:
+        yield from compare(
+            f"stable argsort of 2^22 {x.dtype}", stable_argsort, [x], 1, rounds // 2 + 1
+        )
 
 
 CHECKS = {"matmul": check_matmul, "cumsum": check_scan, "argsort": check_sort}

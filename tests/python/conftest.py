@@ -1,5 +1,6 @@
 import gc
 import os
+import zlib
 
 import pytest
 
@@ -16,6 +17,24 @@ os.environ.setdefault("G_DEBUG", "fatal-criticals")
 pytest.register_assert_rewrite("support")
 
 
+def pytest_addoption(parser):
+    parser.addoption(
+        "--sample",
+        type=int,
+        default=1,
+        metavar="N",
+        help="run one in N of the tests, always the same, and each that --always names",
+    )
+    parser.addoption("--always", action="append", default=[], metavar="MARK_OR_FILE")
+
+
+def is_sampled(item):
+    """Each N takes another part of the suite."""
+    n, always = item.config.getoption("sample"), item.config.getoption("always")
+    names = {item.path.stem, *(mark.name for mark in item.iter_markers())}
+    return zlib.crc32(f"{n}{item.nodeid}".encode()) % n == 0 or not names.isdisjoint(always)
+
+
 def pytest_collection_modifyitems(config, items):
     """Leaves out the tests whose marks the default device does not suit."""
     from support import SHARES_MEMORY  # noqa: PLC0415
@@ -30,10 +49,13 @@ def pytest_collection_modifyitems(config, items):
         "shares": SHARES_MEMORY,
     }
 
+    for item in items:
+        if "oclgrind" in item.fixturenames:
+            item.add_marker("opencl")
+
     def suits(item):
         marks = [mark.name for mark in item.iter_markers()]
-        marks += ["opencl"] if "oclgrind" in item.fixturenames else []
-        return all(suited.get(mark, True) for mark in marks)
+        return all(suited.get(mark, True) for mark in marks) and is_sampled(item)
 
     config.hook.pytest_deselected(items=[item for item in items if not suits(item)])
     items[:] = filter(suits, items)

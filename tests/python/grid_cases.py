@@ -1,4 +1,4 @@
-"""Programs that reach each form of the grid schedule. Their values are whole, so results are exact."""
+"""Programs that reach each form of the grid schedule. Whole values keep the results exact."""
 
 import numpy as np
 from support import assert_matches_numpy

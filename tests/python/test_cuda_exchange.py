@@ -177,6 +177,6 @@ def test_a_plain_pointer_to_misaligned_memory_is_given_an_aligned_copy(library):
     address = library.allocate(32)
     library.fill(address, 1, 32, 0)
     x = vast.asarray(Described(address + 1, shape=(16,), stream=1), copy=False)
-    source = "__global__ void k (char *x) { if (!threadIdx.x) *(int4 *) x = make_int4 (0, 0, 0, 0); }"
+    source = "__global__ void k (unsigned char *x) { if (!threadIdx.x) *(int4 *) x = {}; }"
     vast.CudaOperation(source=source)(x)
     assert library.read(address, 18, 0) == [1, *[0] * 16, 1]

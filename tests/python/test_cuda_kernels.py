@@ -113,7 +113,7 @@ def test_shared_memory_that_only_a_helper_uses_is_a_parameter():
 
 @pytest.mark.cuda
 def test_blocks_leave_room_for_a_tall_dimension():
-    count = native("__global__ void k (int *x) { if (!blockIdx.x && !threadIdx.x) atomicAdd (x, 1); }")
+    count = native("__global__ void k (int *x) { if (!threadIdx.x) atomicAdd (x, !blockIdx.x); }")
     count.set_global_size([256, 65_600])
     x = vast.zeros(1, dtype=vast.int32)
     count(x)
@@ -159,7 +159,8 @@ def test_a_template_gets_its_types_and_its_shared_memory():
     source = """
         namespace mine {
         template <class T, int step>
-        __global__ void __launch_bounds__ (64) reverse (const T *__restrict__ x, T *z, bool negates) {
+        __global__ void __launch_bounds__ (64)
+        reverse (const T *__restrict__ x, T *z, bool negates) {
           extern __shared__ char memory[];
           T *items = (T *) memory;
           items[threadIdx.x] = x[threadIdx.x] + step * 1'000;

@@ -61,7 +61,9 @@ def test_a_shifted_array_is_read_before_it_is_written(mode):
 
 
 def test_a_graph_joins_arrays_of_any_length():
-    executor = record(lambda a, b: vast.diff(vast.pad(vast.concat([a, vast.tile(b, 2)]), 1)), [None], [None])
+    executor = record(
+        lambda a, b: vast.diff(vast.pad(vast.concat([a, vast.tile(b, 2)]), 1)), [None], [None]
+    )
     for n in (0, 1, 5):
         a, b = ramp(n), ramp(n + 2)
         expected = np.diff(np.pad(np.concat([a, b, b]), 1))
@@ -69,7 +71,10 @@ def test_a_graph_joins_arrays_of_any_length():
 
 
 def test_each_element_may_have_a_count_of_its_own():
-    assert_same(vast.repeat(vast.asarray(ramp(2, 3)), [2, 0, 1], axis=1), np.repeat(ramp(2, 3), [2, 0, 1], 1))
+    assert_same(
+        vast.repeat(vast.asarray(ramp(2, 3)), [2, 0, 1], axis=1),
+        np.repeat(ramp(2, 3), [2, 0, 1], 1),
+    )
 
 
 @pytest.mark.parametrize(

@@ -1,4 +1,4 @@
-"""Products of matrices, and the linear algebra that is made of them. Whole values keep sums exact."""
+"""Products of matrices, and the linear algebra made of them. Whole values keep sums exact."""
 
 import numpy as np
 import pytest
@@ -33,7 +33,9 @@ def multiply(xp, a, b):
 def test_large_products_are_numpys(dtype, mode):
     if "discrete" in DEBUG_KEYS and dtype == "float64":
         pytest.skip("CLBlast takes seconds to compile for each dtype")
-    assert_matches_numpy(multiply, draw(3, 45, 70, dtype=dtype), draw(3, 70, 50, dtype=dtype), mode=mode)
+    assert_matches_numpy(
+        multiply, draw(3, 45, 70, dtype=dtype), draw(3, 70, 50, dtype=dtype), mode=mode
+    )
 
 
 @pytest.mark.parametrize("dtypes", [("int8", "float32"), ("bool", "bool")])
@@ -74,9 +76,13 @@ def test_linear_algebra_is_numpys(dtype):
     def compute(xp, a):
         positive = a @ xp.conj(a.mT)
         return {
-            "solve": xp.linalg.solve(a, a[0, 1]), "inv": xp.linalg.matrix_power(a, -3), "det": xp.linalg.det(a),
-            "singular": xp.linalg.det(a * xp.arange(6)), "cholesky": xp.linalg.cholesky(positive, upper=True),
-            "trace": xp.linalg.trace(a, offset=-1), "cross": xp.linalg.cross(a[..., :3], a[0, :, 3:]),
+            "solve": xp.linalg.solve(a, a[0, 1]),
+            "inv": xp.linalg.matrix_power(a, -3),
+            "det": xp.linalg.det(a),
+            "singular": xp.linalg.det(a * xp.arange(6)),
+            "cholesky": xp.linalg.cholesky(positive, upper=True),
+            "trace": xp.linalg.trace(a, offset=-1),
+            "cross": xp.linalg.cross(a[..., :3], a[0, :, 3:]),
             "norms": xp.linalg.matrix_norm(a, ord=1) + xp.linalg.vector_norm(a, axis=(1, 2), ord=3),
         }
 

@@ -5,7 +5,8 @@ from support import assert_same, count_kernels, record
 import vast
 from vast import random
 
-# The counter, the key and the result, for 20 rounds, from Random123's kat_vectors by D. E. Shaw Research.
+# The counter, the key and the result, for 20 rounds.
+# They are from Random123's kat_vectors, by D. E. Shaw Research.
 VECTORS = [
     [0x00000000, 0x00000000, 0x00000000, 0x00000000, 0x6B200159, 0x99BA4EFE],
     [0xFFFFFFFF, 0xFFFFFFFF, 0xFFFFFFFF, 0xFFFFFFFF, 0x1CB996FC, 0xBB002BE7],
@@ -27,8 +28,13 @@ def test_uniforms_and_integers_follow_exactly_from_the_bits():
     """So they are the same on every device."""
     words = draw_words(7)
     assert_same(random.uniform(7, COUNT, low=1, high=3), 1 + 2 * ((words >> 11) * 2.0**-53))
-    assert_same(random.uniform(7, (2, COUNT // 2), dtype="float32").ravel(), np.float32((words >> 40) * 2.0**-24))
-    fractions = [int(a) << 64 | int(b) for a, b in zip(words[:500], draw_words(7, 2**62, 500), strict=True)]
+    assert_same(
+        random.uniform(7, (2, COUNT // 2), dtype="float32").ravel(),
+        np.float32((words >> 40) * 2.0**-24),
+    )
+    fractions = [
+        int(a) << 64 | int(b) for a, b in zip(words[:500], draw_words(7, 2**62, 500), strict=True)
+    ]
     for low, high in [(-3, 4), (-(2**63), 2**63 - 5)]:
         expected = [low + (fraction * (high - low) >> 128) for fraction in fractions]
         assert random.integers(7, 500, low=low, high=high).tolist() == expected
@@ -55,7 +61,10 @@ def test_drawing_fuses_and_a_key_may_be_an_input():
 
 
 def test_a_generator_moves_on_and_repeats_from_its_seed():
-    draws = [[g.random(3).tolist(), g.random(3).tolist(), g.permutation(9).tolist()] for g in (random.default_rng(5), random.default_rng(5))]
+    draws = [
+        [g.random(3).tolist(), g.random(3).tolist(), g.permutation(9).tolist()]
+        for g in (random.default_rng(5), random.default_rng(5))
+    ]
     assert draws[0] == draws[1]
     assert draws[0][0] != draws[0][1]
     assert sorted(draws[0][2]) == list(range(9)) != draws[0][2]

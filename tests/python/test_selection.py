@@ -11,9 +11,20 @@ import vast
 
 ROWS, COLUMNS = np.array([[3], [0], [-1]]), np.array([4, -5, 2, 2], np.int8)
 KEYS = [
-    np.s_[ROWS], np.s_[:, COLUMNS], np.s_[ROWS, COLUMNS], np.s_[ROWS, ::-2, COLUMNS], np.s_[1, :, COLUMNS],
-    np.s_[None, 1:, 2, COLUMNS], np.s_[..., [5, 0]], np.s_[[], 1], np.s_[ramp(4) > 1], np.s_[ramp(4, 5) % 3 > 0],
-    np.s_[::2, ramp(5, 6) % 4 == 0], np.s_[ramp(4) < 2, :, [1, 3]], np.s_[True], np.s_[False],
+    np.s_[ROWS],
+    np.s_[:, COLUMNS],
+    np.s_[ROWS, COLUMNS],
+    np.s_[ROWS, ::-2, COLUMNS],
+    np.s_[1, :, COLUMNS],
+    np.s_[None, 1:, 2, COLUMNS],
+    np.s_[..., [5, 0]],
+    np.s_[[], 1],
+    np.s_[ramp(4) > 1],
+    np.s_[ramp(4, 5) % 3 > 0],
+    np.s_[::2, ramp(5, 6) % 4 == 0],
+    np.s_[ramp(4) < 2, :, [1, 3]],
+    np.s_[True],
+    np.s_[False],
 ]
 
 
@@ -56,7 +67,9 @@ def test_sums_at_one_index_keep_their_order():
 
 
 def test_a_gather_fuses_with_what_follows():
-    executor = record(lambda x, index: vast.sum(x[index % 500] * 2, axis=1), (500, 500), (800,), dtype="int32")
+    executor = record(
+        lambda x, index: vast.sum(x[index % 500] * 2, axis=1), (500, 500), (800,), dtype="int32"
+    )
     assert count_kernels(executor) == 3, "the indices, their extremes, and all the rest"
     assert "1 gather, 1 astype, 1 add-reduction" in executor.explain()
 
@@ -65,7 +78,12 @@ def test_a_gather_fuses_with_what_follows():
 def test_an_index_out_of_range_is_an_error_and_touches_nothing(index, mode):
     memory = vast.arange(9)
     x, indices = memory[3:6], vast.asarray(np.array([0, index], np.asarray(index).dtype))
-    for call in [lambda x, i: x[i], lambda x, i: x.__setitem__(i, 7), vast.take, vast.take_along_axis]:
+    for call in [
+        lambda x, i: x[i],
+        lambda x, i: x.__setitem__(i, 7),
+        vast.take,
+        vast.take_along_axis,
+    ]:
         with pytest.raises(IndexError, match="out of range for axis 0, whose extent is 3"):
             mode(call)(x, indices)
     assert memory.tolist() == list(range(9))
@@ -89,7 +107,11 @@ def test_counts_are_numpys():
     assert_same(vast.bincount(x, w), np.bincount(host, weights))
     assert_same(vast.fuse(vast.bincount)(x - 2, length=5), np.bincount(host)[2:7])
     for options in [{}, {"bins": 7, "range": (3, 24), "density": True}, {"bins": [1, 2.5, 30]}]:
-        for actual, expected in zip(vast.histogram(x, weights=w, **options), np.histogram(host, weights=weights, **options), strict=True):
+        for actual, expected in zip(
+            vast.histogram(x, weights=w, **options),
+            np.histogram(host, weights=weights, **options),
+            strict=True,
+        ):
             assert_same(actual, expected, rtol=1e-14)
     recorded = vast.fuse(vast.histogram)(vast.asarray([0, 1, np.nan, 2, 3]), 2, (0, 2))
     assert recorded[0].tolist() == [1, 2]
@@ -98,8 +120,15 @@ def test_counts_are_numpys():
 @pytest.mark.parametrize(
     "function",
     [
-        vast.nonzero, vast.unique_values, vast.unique_all, vast.bincount, vast.histogram,
-        lambda x: x[x > 0], lambda x: vast.repeat(x, x), lambda x: x.__setitem__(x > 0, x), lambda x: x if x[0] > 0 else -x,
+        vast.nonzero,
+        vast.unique_values,
+        vast.unique_all,
+        vast.bincount,
+        vast.histogram,
+        lambda x: x[x > 0],
+        lambda x: vast.repeat(x, x),
+        lambda x: x.__setitem__(x > 0, x),
+        lambda x: x if x[0] > 0 else -x,
     ],
 )
 def test_what_depends_on_values_cannot_be_recorded(function):

@@ -51,7 +51,10 @@ def test_the_wave_is_numpys():
 
 def test_the_network_gives_numpys_probabilities():
     example = load("network")
-    images, weights = np.random.default_rng(0).random((5, 28, 28), np.float32), example.make_weights()
+    images, weights = (
+        np.random.default_rng(0).random((5, 28, 28), np.float32),
+        example.make_weights(),
+    )
     filters, hidden, bias, output = (np.array(x, np.float64) for x in weights.values())
     padded = np.pad(images, ((0, 0), (1, 1), (1, 1)))
     windows = np.lib.stride_tricks.sliding_window_view(padded, (3, 3), axis=(1, 2))

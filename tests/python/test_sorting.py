@@ -27,9 +27,21 @@ def test_a_sort_is_stable_and_puts_nan_last(shape, dtype):
     for axis in range(host.ndim):
         order = np.argsort(host, axis, stable=True)
         assert_same(vast.argsort(x, axis=axis), order)
-        assert np.asarray(vast.sort(x, axis=axis)).tobytes() == np.take_along_axis(host, order, axis).tobytes()
+        assert (
+            np.asarray(vast.sort(x, axis=axis)).tobytes()
+            == np.take_along_axis(host, order, axis).tobytes()
+        )
     backwards = shape[-1] - 1 - np.argsort(host[..., ::-1], stable=True)[..., ::-1]
     assert_same(vast.argsort(x, descending=True), backwards)
+
+
+@pytest.mark.parametrize("dtype", ["bool", "int16", "uint32", "uint64", "float64"])
+def test_every_bit_counts_in_a_long_sort(dtype):
+    noise = np.random.default_rng(0).integers(
+        0, 2 if dtype == "bool" else 256, (2, 24_000), "uint8"
+    )
+    host = noise.view(dtype)
+    assert_same(vast.argsort(vast.asarray(host)), np.argsort(host, stable=True))
 
 
 @pytest.mark.parametrize("shape", SHAPES)
@@ -51,7 +63,11 @@ def test_running_sums_and_products_are_numpys(shape, mode):
 
 def test_a_long_running_sum_of_floats_is_accurate():
     host = np.random.default_rng(0).random(300_000, np.float32)
-    assert_same(vast.cumulative_sum(vast.asarray(host)), np.cumsum(host, dtype=np.float64).astype(np.float32), rtol=1e-5)
+    assert_same(
+        vast.cumulative_sum(vast.asarray(host)),
+        np.cumsum(host, dtype=np.float64).astype(np.float32),
+        rtol=1e-5,
+    )
 
 
 @pytest.mark.parametrize("side", ["left", "right"])
@@ -68,7 +84,11 @@ def test_a_search_finds_each_place(side, mode):
 def test_sets_and_positions_are_numpys(shape):
     host = draw(shape, "float32")
     x = vast.asarray(host)
-    for actual, expected in zip([*vast.unique_all(x), *vast.nonzero(x > 9)], [*np.unique_all(host), *np.nonzero(host > 9)], strict=True):
+    for actual, expected in zip(
+        [*vast.unique_all(x), *vast.nonzero(x > 9)],
+        [*np.unique_all(host), *np.nonzero(host > 9)],
+        strict=True,
+    ):
         assert_same(actual, expected)
     assert_same(vast.unique_counts(x).counts, np.unique_counts(host).counts)
     assert_same(vast.count_nonzero(x, axis=0), np.count_nonzero(host, axis=0))
@@ -83,6 +103,6 @@ def test_no_procedure_races_or_overruns(oclgrind, schedule):
         print(totals.tolist() == np.bincount(host.ravel()).tolist(),
               vast.unique_inverse(x).inverse_indices.tolist() == host.tolist(),
               vast.searchsorted(vast.cumulative_sum(totals), 450).item(),
-              vast.cumulative_sum(vast.roll(x, 1, axis=1), axis=0)[2, 0].item() == host[:, -1].sum())
+              vast.cumulative_sum(vast.roll(x, 1, axis=1), axis=0)[2, 0] == host[:, -1].sum())
         """
     assert run_python(program, VAST_SCHEDULE=schedule, **oclgrind) == "True True 49 True"

@@ -70,4 +70,5 @@ typedef struct
 
 /* Given the first three, this fills in the rest, and moves the address from the element whose indices are all
  * 0 to the lowest. Strides are in bytes. */
-gboolean vast_foreign_lay_out (VastForeign *self, const gint64 *shape, gsize rank, const gint64 *strides, gsize n_strides, GError **error);
+gboolean vast_foreign_lay_out (VastForeign *self, const gint64 *shape, gsize rank,
+                               const gint64 *strides, gsize n_strides, GError **error);

@@ -274,7 +274,8 @@ vast_array_new_strided (VastMemRef *mem_ref, VastDType dtype, const gint64 *shap
 }
 
 gboolean
-vast_foreign_lay_out (VastForeign *self, const gint64 *shape, gsize rank, const gint64 *strides, gsize n_strides, GError **error)
+vast_foreign_lay_out (VastForeign *self, const gint64 *shape, gsize rank, const gint64 *strides,
+                      gsize n_strides, GError **error)
 {
   gint64 item_size = (gint64) vast_dtype_get_size (self->dtype);
   gint64 lowest = 0, highest = -1;
@@ -327,5 +328,6 @@ vast_array_new_for_address (guint64 address, VastDType dtype, const gint64 *shap
       vast_device_get_host (), (gpointer) (guintptr) foreign.address, foreign.size,
       foreign.read_only, g_object_ref (owner), g_object_unref, error);
 
-  return mem_ref != NULL ? vast_array_new_view (mem_ref, dtype, &foreign.layout, foreign.read_only) : NULL;
+  return mem_ref != NULL ? vast_array_new_view (mem_ref, dtype, &foreign.layout, foreign.read_only)
+                         : NULL;
 }

@@ -4,18 +4,20 @@
 
 #include "vast/core/dtype-private.h"
 
-#define VAST_MAX_PROCEDURE_BUFFERS 4
+#define VAST_MAX_PROCEDURE_BUFFERS 5
 #define VAST_MAX_PROCEDURE_NUMBERS 6
 
 typedef enum
 {
   /* The templates of these names in cl/procedures.cl. */
   VAST_PROCEDURE_COMPACT,
+  VAST_PROCEDURE_DEAL,
   VAST_PROCEDURE_MERGE,
   VAST_PROCEDURE_SCAN,
   VAST_PROCEDURE_SCATTER,
   VAST_PROCEDURE_SEARCH,
   VAST_PROCEDURE_SWEEP,
+  VAST_PROCEDURE_TALLY,
 
   /* A library multiplies the second array by the third, into the first. */
   VAST_PROCEDURE_MATMUL,
@@ -52,8 +54,8 @@ typedef struct
 static inline const gchar *
 vast_procedure_get_name (VastProcedure procedure)
 {
-  static const gchar *const names[] = { "compact", "merge", "scan",   "scatter",
-                                        "search",  "sweep", "matmul", "check" };
+  static const gchar *const names[] = { "compact", "deal",  "merge", "scan",   "scatter",
+                                        "search",  "sweep", "tally", "matmul", "check" };
 
   return names[procedure];
 }

@@ -35,7 +35,9 @@ find_device (const VastForeign *foreign, GError **error)
   if (first == NULL || !vast_device_check (first, error))
     return NULL;
   if (foreign->size > 0
-      && vast_cuda.cuPointerGetAttribute (&ordinal, VAST_CUDA_POINTER_DEVICE_ORDINAL, foreign->address) != 0)
+      && vast_cuda.cuPointerGetAttribute (&ordinal, VAST_CUDA_POINTER_DEVICE_ORDINAL,
+                                          foreign->address)
+             != 0)
     return vast_fail_null (error, VAST_ERROR_VALUE, "the address is not one of a CUDA device");
 
   g_autofree gchar *spec = g_strdup_printf ("cuda:%d", ordinal);
@@ -63,22 +65,28 @@ find_device (const VastForeign *foreign, GError **error)
  */
 VastArray *
 vast_array_new_for_cuda_address (guint64 address, VastDType dtype, const gint64 *shape, gsize rank,
-  const gint64 *strides, gsize n_strides, gboolean read_only, guint64 stream, GObject *owner, GError **error)
+                                 const gint64 *strides, gsize n_strides, gboolean read_only,
+                                 guint64 stream, GObject *owner, GError **error)
 {
   g_return_val_if_fail (G_IS_OBJECT (owner), NULL);
 
   VastForeign foreign = { address, dtype, .read_only = read_only };
-  VastDevice *device = vast_foreign_lay_out (&foreign, shape, rank, strides, n_strides, error) ? find_device (&foreign, error) : NULL;
+  VastDevice *device = vast_foreign_lay_out (&foreign, shape, rank, strides, n_strides, error)
+                           ? find_device (&foreign, error)
+                           : NULL;
 
   if (device == NULL
       || (stream > VAST_CUDA_STREAM_LEGACY
-          && !vast_cuda_order_streams (device->native, (gpointer) (guintptr) stream, DEFAULT_STREAM, error)))
+          && !vast_cuda_order_streams (device->native, (gpointer) (guintptr) stream, DEFAULT_STREAM,
+                                       error)))
     return NULL;
   if (foreign.size == 0)
     return vast_array_new (device, dtype, shape, rank, error);
 
   VastBlock *block = vast_block_new_for_buffer (
-      device, (VastBuffer){ .handle = (gpointer) (guintptr) foreign.address, .size = foreign.size, .is_borrowed = TRUE });
+      device, (VastBuffer){ .handle = (gpointer) (guintptr) foreign.address,
+                            .size = foreign.size,
+                            .is_borrowed = TRUE });
   g_autoptr (VastMemRef) memory = vast_mem_ref_new_for_block (block, foreign.size, NULL, NULL);
 
   block->outside_queue = g_object_ref (get_default_queue (device));
@@ -111,9 +119,11 @@ vast_array_get_cuda_address (VastArray *self, guint64 stream, GError **error)
 
   if (!device->backend->is_cuda)
     return vast_fail (error, VAST_ERROR_TYPE, "%s is not a CUDA device", device->spec);
-  if (vast_array_get_size (self) == 0 || !vast_mem_ref_lend (memory, get_default_queue (device), error)
+  if (vast_array_get_size (self) == 0
+      || !vast_mem_ref_lend (memory, get_default_queue (device), error)
       || (stream > VAST_CUDA_STREAM_LEGACY
-          && !vast_cuda_order_streams (device->native, DEFAULT_STREAM, (gpointer) (guintptr) stream, error)))
+          && !vast_cuda_order_streams (device->native, DEFAULT_STREAM, (gpointer) (guintptr) stream,
+                                       error)))
     return 0;
   return vast_cuda_locate (&memory->block->buffer, memory->offset + vast_array_get_offset (self));
 }

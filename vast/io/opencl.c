@@ -242,7 +242,8 @@ vast_mem_ref_get_cl_mem (VastMemRef *self, VastQueue *queue, gpointer *buffer, g
                          GError **error)
 {
   if (!vast_mem_ref_check (self, error) || get_native (self->block->device, error) == NULL
-      || !vast_mem_ref_lend (self, queue != NULL ? queue : vast_queue_get_current (self->block->device), error))
+      || !vast_mem_ref_lend (
+          self, queue != NULL ? queue : vast_queue_get_current (self->block->device), error))
     return FALSE;
   *offset = self->offset;
   *buffer = self->block->buffer.handle;

@@ -10,44 +10,100 @@
 #define GPU_SPAN_BITS 3
 #define CPU_SPAN_BITS 13
 
-static const VastValue *
-sort_reals (VastTrace *trace, const VastValue *x, gboolean descends, const VastValue **places)
+/* On a CPU, rows of this length repay the counts of a radix sort. */
+#define MIN_RADIX_LENGTH 2048
+#define N_DIGITS 256
+
+typedef struct
 {
-  const VastLayout *layout = x->layout;
-  gint span_bits = trace->device->info.target.is_grid ? GPU_SPAN_BITS : CPU_SPAN_BITS;
+  const VastValue *keys;
+  const VastValue *places; /* of rank 0 if they are not wanted */
+} Pile;
+
+/* Both sorts move the first pile back and forth, and give the one that it ends in. */
+static Pile
+sort_by_merging (VastTrace *trace, const Pile *piles, gboolean descends)
+{
+  const VastLayout *layout = piles->keys->layout;
+  gint span_bits = trace->device->info.target.is_grid ? GPU_SPAN_BITS : CPU_SPAN_BITS, from = 0;
   gint64 length = layout->shape[layout->rank - 1], span = 1 << span_bits;
   gint64 n_items = vast_layout_get_size (layout) / length * vast_divide_up (length, span);
-  const VastLayout *place_layout = places != NULL ? layout : &(VastLayout){ .rank = 0 };
-  const VastValue *buffers[] = {
-    vast_trace_copy (trace, x, x->dtype),
-    places != NULL ? vast_trace_copy (
-        trace, vast_trace_positions (trace, layout, layout->rank - 1, 0), VAST_DTYPE_INT64)
-                   : vast_trace_allocate (trace, VAST_DTYPE_INT64, place_layout),
-    vast_trace_allocate (trace, x->dtype, layout),
-    vast_trace_allocate (trace, VAST_DTYPE_INT64, place_layout),
-  };
-  gint first = 0;
 
   for (gint64 width = 1; width < length;)
     {
       gint64 n_passes = width > 1 ? 1 : MIN (span_bits, (gint) g_bit_storage (length - 1));
+      VastProcedureCall call = { VAST_PROCEDURE_MERGE,
+                                 piles->keys->dtype,
+                                 n_items,
+                                 6,
+                                 { length, span, width, n_passes, descends,
+                                   piles->places->layout->rank > 0 } };
 
-      vast_trace_call (
-          trace,
-          &(VastProcedureCall){ VAST_PROCEDURE_MERGE,
-                                x->dtype,
-                                n_items,
-                                6,
-                                { length, span, width, n_passes, descends, places != NULL } },
-          (const VastValue *[]){ buffers[first], buffers[first + 1], buffers[2 - first],
-                                 buffers[3 - first] },
-          4, G_MAXUINT);
+      vast_trace_call (trace, &call,
+                       (const VastValue *[]){ piles[from].keys, piles[from].places,
+                                              piles[!from].keys, piles[!from].places },
+                       4, G_MAXUINT);
       width <<= n_passes;
-      first = n_passes % 2 != 0 ? 2 - first : first;
+      from ^= n_passes % 2 != 0;
     }
+  return piles[from];
+}
+
+static Pile
+sort_by_digits (VastTrace *trace, const Pile *piles, gboolean descends)
+{
+  const VastLayout *layout = piles->keys->layout;
+  VastDType dtype = piles->keys->dtype;
+  gint64 length = layout->shape[layout->rank - 1], n_rows = vast_layout_get_size (layout) / length;
+  gint64 span = MAX (vast_trace_choose_span (trace, n_rows * length, 1), MIN_RADIX_LENGTH);
+  gint64 n_items = n_rows * vast_divide_up (length, span);
+  gint from = 0;
+
+  for (gint64 shift = 0; shift < 8 * (gint64) vast_dtype_get_size (dtype); shift += 8, from = !from)
+    {
+      VastProcedureCall call = { VAST_PROCEDURE_TALLY,
+                                 dtype,
+                                 n_items,
+                                 4,
+                                 { length, span, shift, descends,
+                                   piles->places->layout->rank > 0 } };
+      const VastValue *counts = vast_trace_allocate (trace, VAST_DTYPE_INT64,
+                                                     &(VastLayout){ 1, 0, { N_DIGITS * n_items } });
+
+      vast_trace_call (trace, &call, (const VastValue *[]){ counts, piles[from].keys }, 2, 1);
+      call.procedure = VAST_PROCEDURE_DEAL;
+      call.n_numbers++;
+      vast_trace_call (
+          trace, &call,
+          (const VastValue *[]){ piles[!from].keys, piles[!from].places, piles[from].keys,
+                                 piles[from].places,
+                                 vast_lower_scan (trace, VAST_PRIMITIVE_ADD, counts, 0) },
+          5, 3);
+    }
+  return piles[from];
+}
+
+static const VastValue *
+sort_reals (VastTrace *trace, const VastValue *x, gboolean descends, const VastValue **places)
+{
+  const VastLayout *layout = x->layout,
+                   *place_layout = places != NULL ? layout : &(VastLayout){ .rank = 0 };
+  const Pile piles[] = {
+    { vast_trace_copy (trace, x, x->dtype),
+      places != NULL ? vast_trace_copy (
+          trace, vast_trace_positions (trace, layout, layout->rank - 1, 0), VAST_DTYPE_INT64)
+                     : vast_trace_allocate (trace, VAST_DTYPE_INT64, place_layout) },
+    { vast_trace_allocate (trace, x->dtype, layout),
+      vast_trace_allocate (trace, VAST_DTYPE_INT64, place_layout) },
+  };
+  Pile sorted =
+      trace->device->info.target.is_grid || layout->shape[layout->rank - 1] < MIN_RADIX_LENGTH
+          ? sort_by_merging (trace, piles, descends)
+          : sort_by_digits (trace, piles, descends);
+
   if (places != NULL)
-    *places = buffers[first + 1];
-  return buffers[first];
+    *places = sorted.places;
+  return sorted.keys;
 }
 
 static const VastValue *

@@ -56,7 +56,7 @@ def repeat(x: Array, repeats: Array | int | Sequence[int], /, *, axis: int | Non
     x = reshape(x, -1) if axis is None else require_operand(x)
     if isinstance(repeats, Array) or getattr(repeats, "ndim", isinstance(repeats, Iterable)):
         return Vast.repeat_each(x, to_index(repeats, x), operator.index(axis or 0))
-    return Vast.repeat(x, *to_integers([repeats, axis or 0]))  # type: ignore[list-item]
+    return Vast.repeat(x, *to_integers([repeats, axis or 0]))
 
 
 def _to_widths(widths: Any, rank: int) -> list[list[int]]:

@@ -12,7 +12,7 @@ def matmul(x1: Array, x2: Array, /, *, out: Array | None = None) -> Array:
 
 
 def tensordot(x1: Array, x2: Array, /, *, axes: int | Sequence[Integers] = 2) -> Array:
-    """Sums products over pairs of axes, or over so many at the end of `x1` and the start of `x2`."""
+    """Sums products over pairs of axes, or over so many that end `x1` and start `x2`."""
     if not isinstance(axes, Sequence):
         if axes < 0:
             raise ValueError("tensordot: the number of axes cannot be negative")

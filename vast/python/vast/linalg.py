@@ -13,8 +13,24 @@ from vast._fuse import fuse
 from vast._products import matmul, tensordot, vecdot
 from vast._views import matrix_transpose
 
-__all__ = ["cholesky", "cross", "det", "diagonal", "inv", "matmul", "matrix_norm", "matrix_power", "matrix_transpose",
-           "outer", "slogdet", "solve", "tensordot", "trace", "vecdot", "vector_norm"]
+__all__ = [
+    "cholesky",
+    "cross",
+    "det",
+    "diagonal",
+    "inv",
+    "matmul",
+    "matrix_norm",
+    "matrix_power",
+    "matrix_transpose",
+    "outer",
+    "slogdet",
+    "solve",
+    "tensordot",
+    "trace",
+    "vecdot",
+    "vector_norm",
+]
 
 
 class SlogdetResult(NamedTuple):
@@ -50,7 +66,9 @@ def trace(x: Array, /, *, offset: int = 0, dtype: DType = None) -> Array:
     return vast.sum(diagonal(x, offset=offset), axis=-1, dtype=dtype)
 
 
-def vector_norm(x: Array, /, *, axis: Integers | None = None, keepdims: bool = False, ord: float = 2) -> Array:
+def vector_norm(
+    x: Array, /, *, axis: Integers | None = None, keepdims: bool = False, ord: float = 2
+) -> Array:
     """Gives the norm of an order, which may be infinite."""
     sizes = abs(require_operand(x) * 1.0) if x.dtype.kind != "c" else abs(x)
     if math.isinf(ord):
@@ -93,8 +111,12 @@ def _eliminate_column(m: Array, sign: Array, size: Array, k: Array) -> tuple[Arr
     swapped = vast.where(rows == best, _pick(m, rows == k, -2), m)
     turn = vast.where(best == k, vast.sign(pivot), -vast.sign(pivot))
     is_singular = sign == 0
-    return (vast.where(rows == k, unit, swapped - factors * unit), vast.where(is_singular, sign, sign * turn),
-            vast.where(is_singular, size, size + vast.log(abs(pivot))), k + 1)
+    return (
+        vast.where(rows == k, unit, swapped - factors * unit),
+        vast.where(is_singular, sign, sign * turn),
+        vast.where(is_singular, size, size + vast.log(abs(pivot))),
+        k + 1,
+    )
 
 
 def _eliminate(m: Array) -> tuple[Array, Array, Array]:
@@ -114,7 +136,9 @@ def solve(x1: Array, x2: Array, /) -> Array:
     if columns.shape[-2:-1] != (side,):
         raise ValueError(f"solve: the shapes {x1.shape} and {x2.shape} do not match")
     stack = vast.broadcast_arrays(x1[..., :0, :0], columns[..., :0, :0])[0].shape[:-2]
-    joined = vast.concat([vast.broadcast_to(x, stack + x.shape[-2:]) for x in (x1, columns)], axis=-1)
+    joined = vast.concat(
+        [vast.broadcast_to(x, stack + x.shape[-2:]) for x in (x1, columns)], axis=-1
+    )
     return _eliminate(joined)[0][..., side if x2.ndim == 1 else slice(side, None)].copy()
 
 

@@ -102,7 +102,8 @@ class Generator:
     def _take_key(self) -> int:
         if Vast.Graph.get_recording() is not None:
             raise TypeError(
-                "a Generator cannot be recorded, since every run would repeat its numbers; pass a key to vast.random.uniform and its kin"
+                "a Generator cannot be recorded, since every run would repeat its numbers; "
+                "pass a key to vast.random.uniform and its kin"
             )
         with self._lock, Vast.Device.open("cpu").get_queue():
             self._n_draws += 1

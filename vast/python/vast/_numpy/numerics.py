@@ -84,7 +84,9 @@ def _sum_products(factors: list[Array], n_kept: int) -> Array:
 def norm(x: Array, ord: Any = None, axis: Any = None, keepdims: bool = False) -> Array:
     axes = to_integers(range(x.ndim) if axis is None else axis)
     if ord is None or len(axes) == 1:
-        return vast.linalg.vector_norm(x, axis=axes, keepdims=keepdims, ord=2 if ord is None else ord)
+        return vast.linalg.vector_norm(
+            x, axis=axes, keepdims=keepdims, ord=2 if ord is None else ord
+        )
     norms = vast.linalg.matrix_norm(vast.moveaxis(x, axes, (-2, -1)), keepdims=keepdims, ord=ord)
     return vast.moveaxis(norms, (-2, -1), axes) if keepdims else norms
 

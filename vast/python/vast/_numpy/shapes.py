@@ -27,7 +27,7 @@ FUNCTIONS = Registry(
     iscomplexobj=lambda x: x.dtype.kind == "c",
     isrealobj=lambda x: x.dtype.kind != "c",
     argwhere=lambda a: vast.stack(vast.nonzero(a), axis=1),
-    flatnonzero=lambda a: vast.nonzero(ravel(a))[0],
+    flatnonzero=lambda a: vast.nonzero(vast.reshape(a, (-1,)))[0],
     flip=lambda m, axis=None: vast.flip(m, axis=axis),
     fliplr=lambda m: vast.flip(m, axis=1),
     flipud=lambda m: vast.flip(m, axis=0),

@@ -106,10 +106,11 @@ def apply_ufunc(name: str, method: str, inputs: tuple[Any, ...], options: dict[s
     if method == "outer":
         first, second = to_arrays(inputs)
         return _call(name, first[(..., *[None] * second.ndim)], second, **options)
+    options.setdefault("axis", 0)
     if method == "reduce" and name in _REDUCTIONS:
-        return getattr(vast, _REDUCTIONS[name])(*inputs, **{"axis": 0} | options)
+        return getattr(vast, _REDUCTIONS[name])(*inputs, **options)
     if method == "accumulate" and name in _SCANS:
-        return _SCANS[name](*inputs, **{"axis": 0} | options)
+        return _SCANS[name](*inputs, **options)
     if method == "at" and name in ("add", "subtract"):
         return vast.add_at(inputs[0], inputs[1], inputs[2] if name == "add" else -inputs[2])
     raise refuse(f"{name}.{method}")

@@ -130,7 +130,7 @@ class Array(_IntrospectedArray):
     __matmul__ = _binary(Vast.matmul)
     __rmatmul__ = _binary(lambda self, other: Vast.matmul(other, self))
 
-    def __imatmul__(self, other: Array) -> Array:
+    def __imatmul__(self, other: Array) -> Array:  # type: ignore[misc]
         return _habits.call("matmul", self, other, out=self)
 
     def __divmod__(self, other: Operand) -> tuple[Array, Array]:

@@ -55,10 +55,12 @@ def to_dlpack(
         if copy is False and wanted != own:
             Vast.asarray(self, Vast.Device.open("cpu"), self.get_dtype(), Vast.CopyMode.NEVER)
         capsule = _vast_capsules.wrap(self.to_dlpack(flags), is_legacy, wanted == _HOST)
-        # The default stream now follows the tensor's work, and this puts the consumer's behind that.
+        # The default stream now follows the tensor's work, and the consumer's is put behind it.
         if stream is not None and stream > _DEFAULT_STREAM:
             # A copy must not leave its source lent, so any other array stands in.
-            (Vast.Array.new(self.get_device(), self.dtype, [1]) if copy else self).get_cuda_address(stream)
+            (Vast.Array.new(self.get_device(), self.dtype, [1]) if copy else self).get_cuda_address(
+                stream
+            )
         return capsule
     except (MemoryError, KeyboardInterrupt):
         raise
