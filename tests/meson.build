@@ -50,13 +50,13 @@ test(
   timeout: 120,
 )
 
-executable(
-  'bench-allocation',
-  'bench/allocation.c',
-  dependencies: [vast_dep, dependency('OpenCL')],
-  build_by_default: false,
-)
+foreach name : ['allocation', 'bandwidth', 'launches']
+  executable(
+    'bench-' + name,
+    'bench' / name + '.c',
+    dependencies: [vast_dep, dependency('OpenCL')],
+    build_by_default: false,
+  )
+endforeach
 
 subdir('cuda-emulator')
-
-executable('bench-bandwidth', 'bench/bandwidth.c', dependencies: vast_dep, build_by_default: false)

@@ -53,4 +53,8 @@ G_DECLARE_FINAL_TYPE (VastGraph, vast_graph, VAST, GRAPH, GObject)
 VAST_API
 G_DECLARE_FINAL_TYPE (VastGraphExecutor, vast_graph_executor, VAST, GRAPH_EXECUTOR, GObject)
 
+#define VAST_TYPE_PROFILE (vast_profile_get_type ())
+VAST_API
+G_DECLARE_FINAL_TYPE (VastProfile, vast_profile, VAST, PROFILE, GObject)
+
 G_END_DECLS

@@ -15,6 +15,7 @@
 #include <vast/device/stats.h>
 #include <vast/device/waiting.h>
 #include <vast/graph/executor.h>
+#include <vast/graph/profile.h>
 #include <vast/io/cuda.h>
 #include <vast/io/dlpack.h>
 #include <vast/io/io.h>

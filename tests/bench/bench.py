@@ -1,60 +1,100 @@
-"""Times the workloads beside NumPy and numexpr, and what calls, kernels and memory cost."""
+"""Times the workloads beside their peers, and what calls, kernels and memory cost."""
 
 import argparse
-import operator
+import importlib.metadata
 import os
 import sys
 import tempfile
 
+import call_checks
 import kernel_checks
 import memory_checks
-import numexpr
-import numpy as np
+import process_checks
+import report
 import routine_checks
-from timing import repeat, time_in_turns
-from workload_checks import check_workloads
+import workload_checks
+from other_workloads import OTHERS
 from workloads import WORKLOADS
 
 import vast
 
-MAX_CALL_RATIO = 4
-CALLS = 2000
+PACKAGES = ["numpy", "numexpr", "jax", "pyopencl", "numba"]
+# By the section that they are reported in. Each gives the targets that it finds missed.
+CHECKS = {
+    "Your kernels and the main loop": {
+        "main_loop": kernel_checks.check_main_loop,
+        "access": kernel_checks.check_access,
+        "overlap": kernel_checks.check_overlap,
+    },
+    "Products, scans and sorts": routine_checks.CHECKS,
+    "Calls and scale": {
+        "cpu_call": call_checks.check_cpu_call,
+        "opencl_call": call_checks.check_opencl_call,
+        "launches": call_checks.check_launches,
+        "growth": process_checks.check_growth,
+        "import": process_checks.check_import,
+    },
+    "Memory": {"reuse": workload_checks.check_reuse} | memory_checks.CHECKS,
+    None: {"first_calls": process_checks.check_first_calls},
+}
+NEED_OPENCL = {"main_loop", "access", "overlap", "opencl_call", "launches"}
 
 
-def check_call(rounds):
-    """Beside a call through PyGObject that only makes an object, and cannot fail."""
-    x = vast.ones(16, device="cpu")
-    runs = [
-        lambda: repeat(CALLS, operator.add, x, x),
-        lambda: repeat(CALLS, vast.Array.new_double, 1.0),
+def parse_options():
+    known = [
+        "ten",
+        *WORKLOADS,
+        "others",
+        *OTHERS,
+        *(name for own in CHECKS.values() for name in own),
     ]
-    add, bare = time_in_turns(runs, 5 * rounds)
-    print(f"Adding 16 elements on cpu: {1e6 * add / CALLS:.1f} µs, or {add / bare:.1f} bare calls")
-    if add > MAX_CALL_RATIO * bare:
-        yield "an eager call is too slow"
-
-
-CHECKS = kernel_checks.CHECKS | {"call": check_call} | memory_checks.CHECKS | routine_checks.CHECKS
-
-
-def main():
-    known = [*CHECKS, *WORKLOADS]
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("names", nargs="*", help=f"some of: {', '.join(known)}")
+    parser.add_argument("names", nargs="*", help=f"some of: {'; '.join(known)}")
     parser.add_argument("--rounds", type=int, default=11)
+    parser.add_argument(
+        "--device", action="append", dest="devices", help="the default one and cpu, unless given"
+    )
+    parser.add_argument("--write", action="store_true", help="rewrite docs/performance.md")
     options = parser.parse_args()
     if unknown := set(options.names) - set(known):
         parser.error(f"there is no benchmark {', '.join(unknown)}")
-    names = [name for name in known if name in (options.names or known)]
+    if options.rounds < 2 or (options.write and options.names):
+        parser.error("it takes two rounds or more, and --write takes every benchmark")
 
-    print(*map(repr, vast.Device.list()), sep="\n")
-    print(f"NumPy {np.__version__}, numexpr {numexpr.__version__}, median of {options.rounds}\n")
-    problems = [
-        problem for name in names if name in CHECKS for problem in CHECKS[name](options.rounds)
-    ]
-    if workloads := [name for name in names if name in WORKLOADS]:
-        problems += check_workloads(workloads, options.rounds)
-    sys.exit("\n".join(problems) or None)
+    default = str(vast.Device.get_default()).removesuffix(":0")
+    options.devices = options.devices or list(dict.fromkeys([default, "cpu"]))
+    options.names = set(options.names or known)
+    options.names |= {*WORKLOADS} if "ten" in options.names else set()
+    options.names |= {*OTHERS} if "others" in options.names else set()
+    options.names -= set() if "opencl" in options.devices else NEED_OPENCL
+    return options
+
+
+def run_checks(options):
+    if names := [name for name in WORKLOADS if name in options.names]:
+        yield from workload_checks.check_workloads(names, options)
+    if names := [name for name in OTHERS if name in options.names]:
+        yield from workload_checks.check_others(names, options)
+    for title, checks in CHECKS.items():
+        chosen = [check for name, check in checks.items() if name in options.names]
+        if chosen and title:
+            report.start_section(title)
+        for check in chosen:
+            yield from check(options)
+
+
+def main():
+    options = parse_options()
+    devices = "; ".join(f"`{x}` is {vast.Device.open(x).get_name()}" for x in options.devices)
+    versions = ", ".join(f"{name} {importlib.metadata.version(name)}" for name in PACKAGES)
+    report.say(f"{devices}.\nThe peers are {versions}.")
+    if problems := list(run_checks(options)):
+        report.start_section("Targets that were missed")
+    for problem in problems:
+        report.say(f"- {problem}")
+    if options.write:
+        report.write_docs()
+    sys.exit(bool(problems))
 
 
 if __name__ == "__main__":

@@ -4,6 +4,7 @@ import itertools
 import time
 
 import numpy as np
+import report
 from gi.repository import GLib
 from timing import repeat, time_in_turns
 
@@ -50,7 +51,7 @@ def then_wait(function, *arguments):
     return lambda: (function(*arguments), device.synchronize())
 
 
-def check_access(rounds):
+def check_access(options):
     """At a size that streams from memory, and at one that stays in the cache."""
     with_header, with_pointers = kernel("with_header"), kernel("with_pointers")
     for power, repeats in [(24, 1), (17, 50)]:
@@ -63,30 +64,30 @@ def check_access(rounds):
             if not np.allclose(np.array(z), 3 * host):
                 yield f"{operation.props.kernel_name} is wrong"
             runs.append(then_wait(repeat, repeats, operation, x, y, z, *rest))
-        header, pointers = time_in_turns(runs, 5 * rounds)
-        print(
-            f"VAST_AT on 2^{power} floats takes {header / pointers:.2f} times as long as pointers"
+        header, pointers = time_in_turns(runs, 5 * options.rounds)
+        report.say(
+            f"- `VAST_AT` on 2^{power} floats takes {header / pointers:.2f} of the time of pointers."
         )
         if header > MAX_ACCESS_RATIO * pointers:
             yield f"VAST_AT is too slow on 2^{power} elements"
 
 
-def check_overlap(rounds):
+def check_overlap(options):
     """Each kernel has one work-item, so only overlapping can use a second core."""
     spin, state = kernel("spin"), vast.zeros((2, 64), dtype=vast.uint32)
     spin.set_global_size(1)
     both = vast.fuse(lambda state, second: [spin(state[row], 20_000_000) for row in (0, second)])
     runs = [then_wait(both, state, second) for second in (1, 0)]
     time_in_turns(runs, 1)
-    apart, together = time_in_turns(runs, rounds)
-    print(
-        f"Two kernels on separate rows take {apart / together:.2f} times as long as on the same row"
+    apart, together = time_in_turns(runs, options.rounds)
+    report.say(
+        f"- Two kernels on separate rows take {apart / together:.2f} of their time on the same row."
     )
     return ()
 
 
-def check_main_loop(_rounds):
-    """It must be the first to use the compiler, with caches that are empty."""
+def check_main_loop(_options):
+    """The first run compiles its kernels."""
     spin = kernel("spin")
     with vast.Graph() as graph:
         x = vast.linspace(1, 2, 2**23, dtype=vast.float32)
@@ -106,12 +107,9 @@ def check_main_loop(_rounds):
         GLib.source_remove(timeout)
         executor.get_output("x")
         longest = 1e3 * max(after - before for before, after in itertools.pairwise(ticks))
-        print(
-            f"A {TICK_MS} ms timeout waits at most {longest:.0f} ms "
-            f"during a {state} run of {ticks[-1] - ticks[0]:.1f} s"
+        report.say(
+            f"- A {TICK_MS} ms timeout waits at most {longest:.0f} ms "
+            f"during a {state} run of {ticks[-1] - ticks[0]:.1f} s."
         )
         if longest > MAX_WAIT_MS:
             yield f"the main loop stalled during the {state} run"
-
-
-CHECKS = {"main_loop": check_main_loop, "access": check_access, "overlap": check_overlap}

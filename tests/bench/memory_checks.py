@@ -6,12 +6,12 @@ from pathlib import Path
 
 import pyopencl
 import pyopencl.tools
+import report
 from timing import repeat, time_in_turns
 
 import vast
 
 PROGRAM = Path(__file__).parents[2] / "build/meson/tests/bench-allocation"
-DEVICES = ["opencl", "cpu"]
 MAX_CROWDING_RATIO = 3
 MAX_REFILL_RATIO = 1.2
 CALLS = 5000
@@ -39,15 +39,15 @@ def time_from_python(spec, rounds):
     }
 
 
-def check_allocation(rounds):
+def check_allocation(options):
     columns = {}
-    for spec in DEVICES:
+    for spec in options.devices:
         uncached = time_from_c(spec, "no-cache-alloc")
         columns[spec] = {
             **time_from_c(spec),
             "no cache": uncached["cache"],
             "no cache, 16 B": uncached["cache, 16 B"],
-            **time_from_python(spec, rounds),
+            **time_from_python(spec, options.rounds),
         }
         if (
             columns[spec]["pool, 100,000 live"]
@@ -55,12 +55,12 @@ def check_allocation(rounds):
         ):
             yield f"a crowded pool is too slow on {spec}"
 
-    print(f"\n{'allocate and free, ns':30}" + "".join(f"{spec:>8}" for spec in DEVICES))
-    for name in columns[DEVICES[0]]:
-        cells = [
-            f"{column[name]:8.0f}" if name in column else " " * 8 for column in columns.values()
-        ]
-        print(f"{name:30}" + "".join(cells))
+    report.say()
+    report.start_table("Allocate and free, ns", *[f"`{spec}`" for spec in columns])
+    for name in columns[options.devices[0]]:
+        report.add_row(
+            name, *[f"{own[name]:.0f}" if name in own else "" for own in columns.values()]
+        )
 
 
 def time_filling(device, allocator, rounds):
@@ -80,16 +80,18 @@ def time_filling(device, allocator, rounds):
     return fresh / refilled
 
 
-def check_refill(rounds):
-    for device in map(vast.Device.open, DEVICES):
+def check_refill(options):
+    for device in map(vast.Device.open, options.devices):
         for name, allocator in [
             ("cache", device.get_allocator()),
             ("pool", vast.MemoryPool.new(device)),
         ]:
-            ratio = time_filling(device, allocator, rounds)
-            print(f"Filling a new 64 MiB from the {name} of {device} takes {ratio:.2f} refills")
+            ratio = time_filling(device, allocator, options.rounds)
+            report.say(
+                f"- Filling a new 64 MiB from the {name} of `{device}` takes {ratio:.2f} refills."
+            )
             if ratio > MAX_REFILL_RATIO:
                 yield f"new memory from the {name} of {device} is too slow"
 
 
-CHECKS = {"allocation": check_allocation, "refill": check_refill}
+CHECKS = {"refill": check_refill, "allocation": check_allocation}

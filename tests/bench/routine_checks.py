@@ -4,11 +4,11 @@ import functools
 import time
 
 import numpy as np
+import report
 from timing import time_in_turns
 
 import vast
 
-SPECS = ["opencl", "cpu"]
 # Longer than the threads of OpenBLAS spin after a product. NumPy and Vast each have their own.
 REST = 0.15
 
@@ -17,7 +17,7 @@ def stable_argsort(x):
     return np.argsort(x, kind="stable")
 
 
-def compare(title, function, inputs, target, rounds):
+def compare(title, function, inputs, target, options):
     """NumPy's own function is called on each kind of array."""
 
     def run(device, *arrays):
@@ -27,7 +27,7 @@ def compare(title, function, inputs, target, rounds):
 
     exact = function(*[x.astype(np.float64) for x in inputs])
     runs = [functools.partial(function, *inputs)]
-    for device in map(vast.Device.open, SPECS):
+    for device in map(vast.Device.open, options.devices):
         runs.append(
             functools.partial(run, device, *[vast.asarray(x, device=device) for x in inputs])
         )
@@ -38,35 +38,35 @@ def compare(title, function, inputs, target, rounds):
         time.sleep(REST)
         run()
 
-    numpys, *times = time_in_turns(runs, rounds, warm_up if function is np.matmul else None)
-    ratios = {spec: numpys / own for spec, own in zip(SPECS, times, strict=True)}
-    speeds = ", ".join(f"{spec} {ratio:.2f}" for spec, ratio in ratios.items())
-    print(f"{title}: NumPy takes {1e3 * numpys:.1f} ms; speed against it: {speeds}", flush=True)
-    yield from (f"{title} is too slow on {spec}" for spec in SPECS if ratios[spec] < target)
+    numpys, *times = time_in_turns(runs, options.rounds, warm_up if function is np.matmul else None)
+    ratios = {spec: numpys / own for spec, own in zip(options.devices, times, strict=True)}
+    speeds = ", ".join(f"{ratio:.2f} on `{spec}`" for spec, ratio in ratios.items())
+    report.say(f"- {title}, as a multiple of NumPy's speed: {speeds}.")
+    yield from (
+        f"{title} is too slow on {spec}" for spec in options.devices if ratios[spec] < target
+    )
 
 
-def check_matmul(rounds):
+def check_matmul(options):
     for dtype in ("float32", "float64"):
         inputs = list(np.random.default_rng(0).random((2, 1024, 1024), dtype))
-        yield from compare(f"matmul of 1024² {dtype}", np.matmul, inputs, 0.85, 2 * rounds)
+        yield from compare(f"`matmul` of 1024² {dtype}", np.matmul, inputs, 0.85, options)
 
 
-def check_scan(rounds):
+def check_scan(options):
     for dtype in ("float32", "float64"):
         x = np.random.default_rng(0).random(2**24, dtype)
-        yield from compare(f"cumsum of 2^24 {dtype}", np.cumsum, [x], 1, rounds)
+        yield from compare(f"`cumsum` of 2^24 {dtype}", np.cumsum, [x], 1, options)
 
 
-def check_sort(rounds):
+def check_sort(options):
     rng = np.random.default_rng(0)
     for x in [
         rng.random(2**22, "float32"),
         rng.integers(2**50, size=2**22),
         rng.integers(2**15, size=2**22, dtype="int16"),
     ]:
-        yield from compare(
-            f"stable argsort of 2^22 {x.dtype}", stable_argsort, [x], 1, rounds // 2 + 1
-        )
+        yield from compare(f"Stable `argsort` of 2^22 {x.dtype}", stable_argsort, [x], 1, options)
 
 
 CHECKS = {"matmul": check_matmul, "cumsum": check_scan, "argsort": check_sort}

@@ -2,8 +2,8 @@ import statistics
 import time
 
 
-def time_in_turns(contestants, rounds, warm_up=None):
-    """Gives each one's median time. Taking turns spreads a busy machine's noise over all."""
+def sample_in_turns(contestants, rounds, warm_up=None):
+    """Gives each one's times. Taking turns spreads a busy machine's noise over all."""
     times = [[] for _ in contestants]
     for _ in range(rounds):
         for run, own_times in zip(contestants, times, strict=True):
@@ -12,7 +12,11 @@ def time_in_turns(contestants, rounds, warm_up=None):
             start = time.perf_counter()
             run()
             own_times.append(time.perf_counter() - start)
-    return [statistics.median(own_times) for own_times in times]
+    return times
+
+
+def time_in_turns(contestants, rounds, warm_up=None):
+    return list(map(statistics.median, sample_in_turns(contestants, rounds, warm_up)))
 
 
 def repeat(count, function, *arguments):

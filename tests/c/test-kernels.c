@@ -49,6 +49,7 @@ assert_holds (VastArray *array, gfloat *expected, gfloat tolerance, GError *erro
   const gfloat *actual = g_bytes_get_data (bytes, NULL);
 
   for (gint64 i = 0, size = vast_array_get_size (array); i < size; i++)
+    /* NOLINTNEXTLINE(clang-analyzer-core.UndefinedBinaryOperatorResult): the two have one size */
     if (!(fabsf (actual[i] - expected[i]) <= tolerance * fabsf (expected[i])))
       g_error ("Element %" G_GINT64_FORMAT " is %.9g, not %.9g", i, actual[i], expected[i]);
   g_object_unref (array);

@@ -1,8 +1,8 @@
 /* A plan as text for people. The wording is no interface. */
 
+#include "vast/graph/description-private.h"
 #include "vast/graph/executor-private.h"
 #include "vast/graph/launch-private.h"
-#include "vast/operations/kernel-operation-private.h"
 
 /* What an unknown extent of an unbound input is taken to be. */
 #define ASSUMED_EXTENT 1024
@@ -144,65 +144,6 @@ append_title (GString *text, const VastPlan *plan, guint index)
                           index + 1);
 }
 
-/* The name of a kernel that has been built is an identifier, and so is that of a type. */
-static void
-append_operation_name (GString *text, const VastStep *step, VastDevice *device)
-{
-  VastOperation *operation = step->operation;
-  g_auto (VastKernelSettings) settings = { NULL };
-  const VastKernelInterface *interface = NULL;
-
-  if (step->procedure != NULL)
-    {
-      g_string_append (text, vast_procedure_get_name (step->procedure->procedure));
-      return;
-    }
-  if (vast_operation_is_plain_kernel (operation))
-    {
-      vast_kernel_operation_get_settings (VAST_KERNEL_OPERATION (operation), &settings);
-      interface = vast_user_kernel_get_interface (settings.kernel, device, NULL);
-    }
-  g_string_append (text, interface != NULL ? interface->name : G_OBJECT_TYPE_NAME (operation));
-}
-
-static void
-append_loops (GString *text, const VastKernel *kernel)
-{
-  g_string_append (text, kernel->n_root_axes == 0 ? "1" : "");
-  for (gint axis = 0; axis < kernel->n_axes; axis++)
-    {
-      const gchar *joint = axis == kernel->n_root_axes             ? ", reducing "
-                           : kernel->axes[axis].parent == axis - 1 ? " x "
-                                                                   : " and ";
-
-      g_string_append_printf (text, "%s%" G_GINT64_FORMAT,
-                              axis > 0 || kernel->n_root_axes == 0 ? joint : "",
-                              kernel->axes[axis].extent);
-    }
-}
-
-static void
-append_work (GString *text, const VastKernel *kernel)
-{
-  guint counts[2][VAST_PRIMITIVE_CAST + 1] = { { 0 } };
-  gsize start = text->len;
-
-  for (guint i = 0; i < kernel->instructions->len; i++)
-    {
-      const VastInstruction *instruction = vast_kernel_get_instruction (kernel, i);
-
-      counts[instruction->kind == VAST_INSTRUCTION_REDUCE][instruction->primitive] +=
-          instruction->n_operands > 0;
-    }
-  for (guint reduces = 0; reduces < 2; reduces++)
-    for (guint primitive = 0; primitive <= VAST_PRIMITIVE_CAST; primitive++)
-      if (counts[reduces][primitive] > 0)
-        g_string_append_printf (
-            text, "%s%u %s%s", text->len > start ? ", " : "", counts[reduces][primitive],
-            vast_primitive_get_info (primitive)->name, reduces ? "-reduction" : "");
-  g_string_append (text, text->len > start ? "" : "a copy");
-}
-
 static void
 append_buffers (Report *report, const VastStep *step, gboolean writes)
 {
@@ -228,12 +169,12 @@ append_step (Report *report, guint index)
   append_title (g_string_append_c (report->text, '\n'), report->plan, index);
   if (step->kernel != NULL)
     {
-      append_loops (g_string_append (report->text, "\n  loops     "), step->kernel);
-      append_work (g_string_append (report->text, "\n  computes  "), step->kernel);
+      vast_describe_loops (g_string_append (report->text, "\n  loops     "), step->kernel);
+      vast_describe_work (g_string_append (report->text, "\n  computes  "), step->kernel);
     }
   else
-    append_operation_name (g_string_append (report->text, "\n  invokes   "), step,
-                           report->plan->device);
+    vast_describe_operation_name (g_string_append (report->text, "\n  invokes   "), step,
+                                  report->plan->device);
   append_buffers (report, step, FALSE);
   append_buffers (report, step, TRUE);
   for (guint i = 0; i < step->follows->len; i++)
@@ -320,9 +261,9 @@ append_dot_step (Report *report, guint index)
   append_title (report->text, report->plan, index);
   g_string_append (report->text, "\\n");
   if (step->kernel != NULL)
-    append_loops (report->text, step->kernel);
+    vast_describe_loops (report->text, step->kernel);
   else
-    append_operation_name (report->text, step, report->plan->device);
+    vast_describe_operation_name (report->text, step, report->plan->device);
   g_string_append (report->text, "\"];\n");
 
   for (guint i = 0; i < step->follows->len; i++)

@@ -1,6 +1,7 @@
 /* Submits the steps of a run, in parts that end where the host has something to do. */
 
 #include "vast/graph/launch-private.h"
+#include "vast/graph/profile-private.h"
 #include "vast/operations/operation-private.h"
 
 /* A run that can be cancelled has at most two parts of this many steps enqueued. */
@@ -102,6 +103,33 @@ call_override (VastLaunch *self, guint index, GError **error)
   return event != NULL;
 }
 
+/* Earlier work on the queue is waited for first, so that no step is charged with it. */
+static gboolean
+run_profiled (VastLaunch *self, VastProfile *profile, GError **error)
+{
+  if (!vast_queue_finish (self->queue, error))
+    return FALSE;
+
+  gint64 start = g_get_monotonic_time ();
+
+  if (!vast_launch_prepare (self, error))
+    return FALSE;
+  vast_profile_add (profile, self->plan, NULL, start);
+  for (guint i = 0; i < self->plan->steps->len; i++)
+    {
+      const VastStep *step = vast_plan_get_step (self->plan, i);
+
+      start = g_get_monotonic_time ();
+      if (g_cancellable_set_error_if_cancelled (g_cancellable_get_current (), error)
+          || !(vast_step_calls_override (step) ? call_override (self, i, error)
+                                               : submit_steps (self, i, i + 1, error))
+          || !vast_launch_wait (self, error))
+        return FALSE;
+      vast_profile_add (profile, self->plan, step, start);
+    }
+  return TRUE;
+}
+
 gboolean
 vast_launch_start (VastLaunch *self, GError **error)
 {
@@ -112,6 +140,8 @@ vast_launch_start (VastLaunch *self, GError **error)
       self->plan->device->info.is_blocking && (cancellable != NULL || self->progress != NULL);
   guint part_size = goes_stepwise ? 1 : cancellable != NULL ? CANCELLABLE_STEPS : n_steps;
 
+  if (n_steps > 0 && vast_profile_get_current () != NULL)
+    return run_profiled (self, vast_profile_get_current (), error);
   if (!vast_launch_prepare (self, error))
     return FALSE;
 

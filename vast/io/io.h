@@ -39,4 +39,6 @@ VAST_API gboolean vast_save_png (GFile *file, VastArray *array, GError **error);
 VAST_API VastGraph *vast_graph_load (GFile *file, GError **error);
 VAST_API gboolean vast_graph_save (VastGraph *self, GFile *file, GError **error);
 
+VAST_API gboolean vast_profile_save (VastProfile *self, GFile *file, GError **error);
+
 G_END_DECLS

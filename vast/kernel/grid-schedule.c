@@ -182,7 +182,7 @@ choose_vectors (const Grid *self, VastAxisSet candidates)
         widest = MAX (widest, measure_dense_items (self, axis));
       }
 
-  schedule->width = schedule->vector_axes != 0 ? WIDEST_ACCESS / (gint) widest : 1;
+  schedule->width = schedule->vector_axes != 0 ? WIDEST_ACCESS / MAX ((gint) widest, 1) : 1;
   while (schedule->width > 1 && schedule->width * cost > MAX_VECTOR_COST)
     schedule->width /= 2;
   if (schedule->width == 1)
@@ -249,7 +249,7 @@ choose_split (const Grid *self, gint64 n_rows)
   VastAxisSet over =
       vast_kernel_get_instruction (self->kernel, vast_kernel_get_store (self->kernel, 0)->value)
           ->over;
-  gint best = vast_axis_set_next (over, 0);
+  gint best = __builtin_ctzll (over);
 
   /* The loop over the parts then holds a barrier, so a work-group can only have one of them. */
   gint team_size = schedule->shared_axes != 0 && (schedule->shared_axes & over) == 0
@@ -290,7 +290,8 @@ vast_schedule_init_grid (VastSchedule *self, const VastKernel *kernel, const GPt
   self->shared_axes = shared != 0 && prefers_teams (&grid, shared) ? shared : 0;
   self->transposed_axis = find_transposed_axis (&grid);
   if (!grid.is_small && self->transposed_axis == VAST_NO_AXIS)
-    choose_vectors (&grid, self->shared_axes != 0 ? self->shared_axes : VAST_AXIS (last));
+    choose_vectors (&grid, self->shared_axes != 0 || last == VAST_NO_AXIS ? self->shared_axes
+                                                                          : VAST_AXIS (last));
 
   VAST_FOR_EACH_AXIS (axis, self->tiled_axes)
     {

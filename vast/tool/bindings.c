@@ -92,7 +92,7 @@ read_array (const ToolBinding *self, VastDevice *device, GError **error)
 static gboolean
 is_float (VastDType dtype)
 {
-  return dtype == VAST_DTYPE_FLOAT32 || dtype == VAST_DTYPE_FLOAT64;
+  return vast_dtype_is_of_kind (vast_dtype_get_real (dtype), "real floating", NULL);
 }
 
 static GBytes *

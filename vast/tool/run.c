@@ -57,6 +57,26 @@ run_and_report (const ToolJob *job, GError **error)
 }
 
 static gboolean
+run_profiled (const ToolJob *job, const gchar *path, GError **error)
+{
+  g_autoptr (VastProfile) profile = vast_profile_new ();
+  g_autoptr (GFile) file = g_file_new_for_path (path);
+
+  vast_profile_begin (profile, NULL);
+
+  gboolean succeeded = run_and_report (job, error);
+
+  vast_profile_end (profile, NULL);
+  if (!succeeded || !vast_profile_save (profile, file, error))
+    return FALSE;
+
+  g_autofree gchar *table = vast_profile_to_string (profile);
+
+  g_print ("%s\nwrote: %s\n", table, path);
+  return TRUE;
+}
+
+static gboolean
 save_outputs (const ToolJob *job, const GPtrArray *bindings, GError **error)
 {
   g_autoptr (GPtrArray) arrays = g_ptr_array_new_with_free_func (g_object_unref);
@@ -98,9 +118,12 @@ tool_run (gchar ***arguments, GError **error)
 {
   g_auto (ToolJob) job = { NULL };
   g_auto (GStrv) outputs = NULL;
+  g_autofree gchar *trace = NULL;
   const GOptionEntry entries[] = {
     { "out", 'o', 0, G_OPTION_ARG_FILENAME_ARRAY, &outputs,
       "Write an output to a.npy, a.npz:member or a.png", "NAME=FILE" },
+    { "profile", 0, 0, G_OPTION_ARG_FILENAME, &trace,
+      "Print the time of each kernel, and write a trace for Perfetto", "FILE" },
     { NULL },
   };
 
@@ -113,7 +136,8 @@ tool_run (gchar ***arguments, GError **error)
   for (guint i = 0; bindings != NULL && i < bindings->len; i++)
     if (!check_output (&job, bindings->pdata[i], error))
       return FALSE;
-  if (bindings == NULL || !run_and_report (&job, error))
+  if (bindings == NULL
+      || !(trace != NULL ? run_profiled (&job, trace, error) : run_and_report (&job, error)))
     return FALSE;
   return bindings->len > 0 ? save_outputs (&job, bindings, error) : print_outputs (&job, error);
 }

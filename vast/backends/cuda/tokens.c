@@ -18,12 +18,10 @@ breaks_line (const gchar *space)
   for (const gchar *c = space; *c != '\0'; c++)
     if (g_str_has_prefix (c, "/*") && strstr (c + 2, "*/") != NULL)
       c = strstr (c + 2, "*/") + 1;
-    else if (g_str_has_prefix (c, "//"))
+    else if (*c == '\n' || g_str_has_prefix (c, "//"))
       return TRUE;
     else if (*c == '\\')
       c += c[1] == '\r' ? 2 : 1;
-    else if (*c == '\n')
-      return TRUE;
   return FALSE;
 }
 

@@ -16,6 +16,7 @@ from vast._classes import (
     MemoryPool,
     MemRef,
     Operation,
+    Profile,
     Queue,
 )
 from vast._creation import (
@@ -185,7 +186,7 @@ newaxis = None
 # fmt: off
 __all__ = [  # noqa: RUF022
     "Array", "ClOperation", "CudaOperation", "DType", "Device", "Graph", "GraphExecutor",
-    "KernelOperation", "MapFlags", "MemRef", "MemoryPool", "Operation", "Queue",
+    "KernelOperation", "MapFlags", "MemRef", "MemoryPool", "Operation", "Profile", "Queue",
     "__array_namespace_info__", "abs", "acos", "acosh", "add", "add_at", "all", "any", "arange",
     "argmax", "argmin", "argsort", "asarray", "asin", "asinh", "astype", "atan", "atan2", "atanh",
     "bincount", "bitwise_and", "bitwise_invert", "bitwise_left_shift", "bitwise_or",

@@ -18,4 +18,5 @@ MapFlags = Vast.MapFlags
 MemRef = Vast.MemRef
 MemoryPool = Vast.MemoryPool
 Operation = Vast.Operation
+Profile = Vast.Profile
 Queue = Vast.Queue

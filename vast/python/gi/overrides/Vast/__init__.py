@@ -22,6 +22,7 @@ from ._conversions import (
     require_operand,
     to_device,
     to_dtype,
+    to_file,
     to_operand,
 )
 from ._errors import Vast
@@ -40,7 +41,7 @@ if TYPE_CHECKING:
 else:
     _IntrospectedArray = Vast.Array
 
-__all__ = ["Array", "Device", "Graph", "Queue"]
+__all__ = ["Array", "Device", "Graph", "Profile", "Queue"]
 
 Operand: TypeAlias = "Array | complex"
 
@@ -271,6 +272,24 @@ class Graph(Vast.Graph):
         """Declares an input. An extent of None or -1 accepts any."""
         extents = [-1 if extent is None else operator.index(extent) for extent in shape]
         return super().add_input(name, to_dtype(dtype), extents)
+
+
+@override
+class Profile(Vast.Profile):
+    """Times the kernels in a `with` block."""
+
+    def __enter__(self) -> Profile:
+        self.begin()
+        return self
+
+    def __exit__(self, *_exception: object) -> None:
+        self.end()
+
+    def __str__(self) -> str:
+        return str(self.to_string())
+
+    def save(self, file: object) -> bool:
+        return super().save(to_file(file))
 
 
 @override

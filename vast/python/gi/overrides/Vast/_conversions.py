@@ -1,10 +1,11 @@
 """Python's and NumPy's dtypes, numbers and data as Vast's."""
 
+import os
 import sys
 from types import ModuleType
 from typing import Any
 
-from gi.repository import GObject
+from gi.repository import Gio, GObject
 
 from ._errors import Vast
 
@@ -144,3 +145,8 @@ def from_host(data: object, dtype: object, device: Any, copy: bool | None) -> An
 
 def is_host_data(value: object) -> bool:
     return isinstance(value, list | tuple) or hasattr(value, "__array_interface__")
+
+
+def to_file(file: object) -> Any:
+    """Takes a Gio.File or a path."""
+    return Gio.File.new_for_path(os.fspath(file)) if isinstance(file, str | os.PathLike) else file

@@ -2,13 +2,12 @@
 
 import atexit
 import operator
-import os
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
 from gi.repository import Gio, GLib
 
-from ._conversions import is_numpy_scalar, require_operand
+from ._conversions import is_numpy_scalar, require_operand, to_file
 from ._errors import Vast, carry_exceptions, watch_for_signals
 
 if TYPE_CHECKING:
@@ -95,10 +94,7 @@ def _take_paths(cls: Any) -> None:
 
     def from_file(device: object, file: Any, kernel_name: str | None = None) -> Any:
         """Takes a Gio.File or a path."""
-        is_path = isinstance(file, str | os.PathLike)
-        return new_from_file(
-            device, Gio.File.new_for_path(os.fspath(file)) if is_path else file, kernel_name
-        )
+        return new_from_file(device, to_file(file), kernel_name)
 
     cls.new_from_file = staticmethod(from_file)
 
