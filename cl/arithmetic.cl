@@ -77,7 +77,7 @@ integer_power_T (T a, T b)
 static inline T
 float_remainder_T (T a, T b)
 {
-  const T rest = modulo_T (a, b);
+  const T rest = fmod (a, b);
   return rest == (T) 0 ? copysign ((T) 0, b) : needs_flooring_T (rest, b) ? rest + b : rest;
 }
 
@@ -86,7 +86,7 @@ float_remainder_T (T a, T b)
 static inline T
 float_quotient_T (T a, T b)
 {
-  const T rest = modulo_T (a, b);
+  const T rest = fmod (a, b);
   const T near = (a - rest) / b - (needs_flooring_T (rest, b) & (rest == rest) ? (T) 1 : (T) 0);
   const T whole = near - floor (near) > (T) 0.5f ? floor (near) + (T) 1 : floor (near);
   return (b == (T) 0) | (fabs (a) == (T) INFINITY) | (fabs (b) == (T) INFINITY) ? a / b : near == (T) 0 ? copysign ((T) 0, a / b) : whole;

@@ -3,6 +3,7 @@
   <gresource prefix="/org/vast/cl">
     <file>prelude.cl</file>
     <file>access.cl</file>
+    <file>functions.cl</file>
     <file>workarounds.cl</file>
     <file>arithmetic.cl</file>
     <file>grid.cl</file>

@@ -9,21 +9,21 @@ is_far_T (T angle)
 }
 
 static inline T
-sine_T (T a)
+sin_float_T (T a)
 {
   const T near = sin (is_far_T (a) ? (T) 0 : a);
   return any (is_far_T (a)) ? (is_far_T (a) ? sin (a) : near) : near;
 }
 
 static inline T
-cosine_T (T a)
+cos_float_T (T a)
 {
   const T near = cos (is_far_T (a) ? (T) 0 : a);
   return any (is_far_T (a)) ? (is_far_T (a) ? cos (a) : near) : near;
 }
 
 static inline T
-tangent_T (T a)
+tan_float_T (T a)
 {
   const T near = tan (is_far_T (a) ? (T) 0 : a);
   return any (is_far_T (a)) ? (is_far_T (a) ? tan (a) : near) : near;
@@ -31,10 +31,8 @@ tangent_T (T a)
 
 /* PoCL's forms of these two for eight doubles, which it has with AVX-512, give wrong results. */
 static inline T
-power_T (T a, T b)
+pow_float64_T (T a, T b)
 {
-  if (sizeof (S) == 4)
-    return pow (a, b);
   S x[W], y[W];
   vstoreW (a, 0, x);
   vstoreW (b, 0, y);
@@ -44,10 +42,8 @@ power_T (T a, T b)
 }
 
 static inline T
-modulo_T (T a, T b)
+fmod_float64_T (T a, T b)
 {
-  if (sizeof (S) == 4)
-    return fmod (a, b);
   S x[W], y[W];
   vstoreW (a, 0, x);
   vstoreW (b, 0, y);

@@ -13,14 +13,6 @@ ROW = re.compile(r"^PRIMITIVE \((\w+), \w+, \d, (\w+), \d+, (.*)\)$", re.MULTILI
 TEMPLATE = re.compile(r"^static [^\n]*\n(\w+_T) .*?^}\n", re.MULTILINE | re.DOTALL)
 PROCEDURE = re.compile(r"^(\w+)_T \(long item, ([^)]*)\)", re.MULTILINE)
 REDUCING = ["ADD", "MAXIMUM", "MINIMUM", "MULTIPLY"]
-# Templates that only work round a driver.
-PLAIN = {
-    "sine_T": "sin",
-    "cosine_T": "cos",
-    "tangent_T": "tan",
-    "power_T": "pow",
-    "modulo_T": "fmod",
-}
 
 
 class DType(NamedTuple):
@@ -59,7 +51,7 @@ class Writer:
             if word in ("as_U", "as_M"):
                 return f"BITS_AS_{letters[word[-1]]}"
             if word not in self.templates:
-                return letters.get(word) or PLAIN.get(word, word)
+                return letters.get(word, word)
             name = word[:-1] + dtype.name
             if name not in self.defined:
                 self.defined.add(name)

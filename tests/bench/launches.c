@@ -14,7 +14,7 @@
 static const gchar *source =
     "__kernel void add (__global float *z, __global const float *x, int n)"
     "{ z[get_global_id (0)] = x[get_global_id (0)] + x[get_global_id (0)]; }"
-    "__kernel void step (__global float *z, __global const float *u, int n)"
+    "__kernel void relax (__global float *z, __global const float *u, int n)"
     "{ for (int y = 1; y < n - 1; y++) for (int i = y * n + 1; i < y * n + n - 1; i++)"
     "    z[i] = .25f * (u[i - 1] + u[i + 1] + u[i - n] + u[i + n]); }";
 
@@ -142,7 +142,7 @@ main (int argc, char **argv)
 
   Raw raw = set_up_raw (device);
   cl_kernel add = clCreateKernel (raw.program, "add", NULL),
-            step = clCreateKernel (raw.program, "step", NULL);
+            step = clCreateKernel (raw.program, "relax", NULL);
   g_autoptr (VastArray) x = vast_ones (device, VAST_DTYPE_FLOAT32, (gint64[]){ 16 }, 1, &error);
   g_autoptr (VastGraphExecutor) executor = record_steps (device, &error);
 

@@ -34,6 +34,8 @@ typedef struct
   gint64 n_items;
   gboolean long_indices;
 
+  gboolean streams; /* its stores go past the cache */
+
   /* A reduced axis that is tiled too. Its tiles give partial results, which each store puts one
    * whole result apart, for another kernel to combine. */
   gint split_axis;
@@ -43,11 +45,16 @@ typedef struct
    * work-items has a tile together, and takes turns along each shared axis. */
   VastAxisSet shared_axes; /* one on each path below the tiled axes, or none at all */
   gint team_size;
-  gint transposed_axis; /* if there is one, a work-group has a square of it and the last axis */
+
+  /* If there is one, a work-group has a square of it and the last axis, and first copies the operands that
+   * lie along it into a panel. */
+  gint transposed_axis;
 } VastSchedule;
 
-/* The side of that square. */
+/* The side of that square in the grid schedule, and in bytes in the vector schedule. */
 #define VAST_SQUARE_SIDE 32
+#define VAST_PANEL_BYTES 512
+#define VAST_CACHE_LINE 64
 
 void vast_schedule_init (VastSchedule *self, const VastKernel *kernel, const VastTarget *target);
 
@@ -66,6 +73,15 @@ gboolean vast_grid_keeps_reduction_whole (const VastTarget *target, gint64 n_row
 /* Whether a load is read along the transposed axis into local memory. */
 gboolean vast_schedule_stages_load (const VastSchedule *self, const VastKernel *kernel,
                                     guint instruction);
+
+/* Likewise into a panel, in the vector schedule. */
+gboolean vast_vector_turns_load (const VastSchedule *self, const VastKernel *kernel,
+                                 guint instruction);
+
+/* A load that walks one of @fixed_axes, inside loops that do not move it, is held in an array. Gives the axis in
+ * whose loop that is filled, or VAST_NO_AXIS. */
+gint vast_find_holding_axis (const VastKernel *kernel, const VastInstruction *load,
+                             VastAxisSet fixed_axes, VastAxisSet vector_axes);
 
 /* Short innermost axes of a large kernel. */
 VastAxisSet vast_choose_fixed_axes (const VastKernel *kernel);

@@ -3,7 +3,8 @@
  * In a template, T is the vector type, S its element, U and M the unsigned and signed integer vectors
  * of the same size, W the number of lanes and LANES the list of their numbers. The same letters are
  * replaced at the end of a name: convert_T, as_U, vloadW. A name_T that a file under cl/ defines is
- * instantiated on first use.
+ * instantiated on first use. One such as exp_float32_T or sin_float_T takes the place of OpenCL's function
+ * for those dtypes, except in its own text.
  *
  * For the grid schedule T, U and M are single numbers, `any` stands for nothing, EACH_LANE is a loop over
  * `lane`, and P is the vector of W elements. */

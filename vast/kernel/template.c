@@ -11,6 +11,7 @@ struct _VastTemplates
   GString *definitions;
   GHashTable *defined;
   GStringChunk *strings;
+  const gchar *current; /* the template that is being expanded */
 };
 
 typedef struct
@@ -57,6 +58,8 @@ get_library (gboolean is_grid)
       read_functions (functions, is_grid ? RESOURCE_FOLDER "grid.cl" : RESOURCE_FOLDER "access.cl");
       read_functions (functions,
                       is_grid ? RESOURCE_FOLDER "procedures.cl" : RESOURCE_FOLDER "workarounds.cl");
+      if (!is_grid)
+        read_functions (functions, RESOURCE_FOLDER "functions.cl");
       library->prelude = read_resource (RESOURCE_FOLDER "prelude.cl");
       g_once_init_leave (&library->functions, functions);
     }
@@ -68,6 +71,7 @@ vast_templates_new (gint width, gboolean is_grid)
 {
   VastTemplates *self = g_new (VastTemplates, 1);
 
+  self->current = "";
   self->width = width;
   self->is_grid = is_grid;
   self->definitions = g_string_new (get_library (is_grid)->prelude);
@@ -147,8 +151,12 @@ instantiate (VastTemplates *self, const gchar *template_name, const gchar *name,
     return;
   g_hash_table_add (self->defined, g_string_chunk_insert (self->strings, name));
 
+  const gchar *outer = self->current;
+
   /* Expanding first defines the functions that this one calls. */
+  self->current = template_name;
   text = vast_templates_expand (self, text, dtype, NULL);
+  self->current = outer;
   g_string_append_c (self->definitions, '\n');
   g_string_append (self->definitions, text);
 }
@@ -179,6 +187,25 @@ append_word (VastTemplates *self, GString *out, const gchar *word, VastDType dty
     }
 }
 
+/* The template that stands in for a function of OpenCL's, or else @word itself. */
+static const gchar *
+find_stand_in (VastTemplates *self, const gchar *word, VastDType dtype)
+{
+  const gchar *const kinds[] = { vast_dtype_get_name (dtype), "float" };
+
+  if (!vast_dtype_is_float (dtype) || g_str_has_prefix (self->current, word))
+    return word;
+  for (guint i = 0; i < G_N_ELEMENTS (kinds); i++)
+    {
+      g_autofree gchar *name = g_strconcat (word, "_", kinds[i], "_T", NULL);
+      gpointer found;
+
+      if (g_hash_table_lookup_extended (get_library (self->is_grid)->functions, name, &found, NULL))
+        return found;
+    }
+  return word;
+}
+
 const gchar *
 vast_templates_expand (VastTemplates *self, const gchar *text, VastDType dtype,
                        const gchar *const *operands)
@@ -194,7 +221,9 @@ vast_templates_expand (VastTemplates *self, const gchar *text, VastDType dtype,
         word[length++] = *text++;
       word[length] = '\0';
       if (length > 0)
-        append_word (self, out, word, dtype, operands);
+        append_word (self, out,
+                     g_str_has_prefix (text, " (") ? find_stand_in (self, word, dtype) : word,
+                     dtype, operands);
       else
         g_string_append_c (out, *text++);
     }

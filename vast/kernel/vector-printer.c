@@ -6,7 +6,15 @@
 
 #include "vast/kernel/printing-private.h"
 
-/* Expressions */
+/* Loads */
+
+/* Memory that another library wrote may hold any byte for true. */
+static const gchar *
+finish_load (VastPrinter *self, const gchar *load, VastDType dtype)
+{
+  return vast_printer_expand (
+      self, dtype == VAST_DTYPE_BOOL ? FORMAT ("min (%s, (T) 1)", load) : load, dtype);
+}
 
 static const gchar *
 format_load (VastPrinter *self, const VastInstruction *instruction)
@@ -39,11 +47,101 @@ format_load (VastPrinter *self, const VastInstruction *instruction)
     load =
         FORMAT ("gather_T (%s, %s, lanes)", address, vast_printer_name_stride (self, access, axis));
 
-  /* Memory that another library wrote may hold any byte for true. */
-  if (access->dtype == VAST_DTYPE_BOOL)
-    load = FORMAT ("min (%s, (T) 1)", load);
-  return vast_printer_expand (self, load, access->dtype);
+  return finish_load (self, load, access->dtype);
 }
+
+/* Loads that are made ahead */
+
+static gint
+find_holding_axis (VastPrinter *self, guint index)
+{
+  return vast_find_holding_axis (self->kernel, vast_printer_get_instruction (self, index),
+                                 self->schedule->fixed_axes, self->schedule->vector_axes);
+}
+
+static void
+print_held_loads (VastPrinter *self, gint axis)
+{
+  for (guint index = 0; index < self->kernel->instructions->len; index++)
+    {
+      const VastInstruction *load = vast_printer_get_instruction (self, index);
+      gint home = vast_axis_set_last (load->depends);
+
+      if (find_holding_axis (self, index) != axis)
+        continue;
+
+      const gchar *extent = vast_printer_name_extent (self, home);
+
+      vast_print_line (self, "%s held%u[%s];", vast_printer_expand (self, "T", load->dtype), index,
+                       extent);
+      vast_print_line (self, "#pragma unroll");
+      vast_print_line (self, "for (int i%d = 0; i%d < %s; i%d++)", home, home, extent, home);
+      vast_print_line (self, "  held%u[i%d] = %s;", index, home, format_load (self, load));
+    }
+}
+
+static gint
+get_panel_side (const VastInstruction *load)
+{
+  return VAST_PANEL_BYTES / (gint) MAX (vast_dtype_get_size (load->dtype), sizeof (gfloat));
+}
+
+/* A further vector between the rows keeps them out of each other's sets in the cache, and takes the spare lanes. */
+static gint
+get_panel_pitch (VastPrinter *self, const VastInstruction *load)
+{
+  return get_panel_side (load) + self->schedule->width;
+}
+
+static void
+print_panel (VastPrinter *self, guint index)
+{
+  const VastInstruction *load = vast_printer_get_instruction (self, index);
+  gint down = self->schedule->transposed_axis, across = self->kernel->n_axes - 1;
+
+  vast_print_line (self, "%s panel%u[%d] __attribute__ ((aligned (128)));",
+                   vast_dtype_get_source_name (load->dtype), index,
+                   get_panel_side (load) * get_panel_pitch (self, load));
+  vast_print_line (self, "{");
+  VAST_FOR_EACH_AXIS (axis, load->depends)
+    vast_print_line (self, "  const %s i%d = begin%d;", self->index_type, axis, axis);
+  vast_print_line (self, "  %s (panel%u, %d, %s, %s, %s, end%d - i%d, end%d - i%d);",
+                   vast_printer_expand (self, "turn_T", load->dtype), index,
+                   get_panel_pitch (self, load), vast_printer_format_address (self, load->access),
+                   vast_printer_name_stride (self, load->access, down),
+                   vast_printer_name_stride (self, load->access, across), down, down, across,
+                   across);
+  vast_print_line (self, "}");
+}
+
+static const gchar *
+format_panel_load (VastPrinter *self, guint index)
+{
+  const VastInstruction *load = vast_printer_get_instruction (self, index);
+  gint down = self->schedule->transposed_axis, across = self->kernel->n_axes - 1;
+
+  return finish_load (self,
+                      FORMAT ("((struct __attribute__ ((packed)) { T value; } *) (panel%u + (i%d - "
+                              "begin%d) * %d + (i%d - begin%d)))->value",
+                              index, down, down, get_panel_pitch (self, load), across, across),
+                      load->dtype);
+}
+
+/* The last pass over a row finds it in the cache, and so has time to fetch the next. */
+static void
+print_prefetch (VastPrinter *self, const VastInstruction *load)
+{
+  gint inner = self->kernel->n_root_axes - 1;
+
+  if (self->schedule->streams && inner > 0 && !(self->schedule->tiled_axes & VAST_AXIS (inner))
+      && load->n_operands == 0 && vast_printer_is_dense (self, load->access, inner)
+      && vast_access_get_byte_stride (load->access, inner - 1) > 0)
+    vast_print_line (self, "%s (%s + %s);", vast_printer_expand (self, "prefetch_T", load->dtype),
+                     vast_printer_format_address (self, load->access),
+                     vast_printer_name_stride (self, load->access, inner - 1));
+}
+
+/* Values */
 
 /* A comparison of vectors gives -1 in each lane where it holds, and a bool is 1 there. */
 static const gchar *
@@ -85,7 +183,11 @@ print_value (VastPrinter *self, guint index)
   const gchar *type = vast_printer_expand (self, "T", instruction->dtype);
   const gchar *value;
 
-  if (instruction->kind == VAST_INSTRUCTION_LOAD)
+  if (find_holding_axis (self, index) != VAST_NO_AXIS)
+    value = FORMAT ("held%u[i%d]", index, vast_axis_set_last (instruction->depends));
+  else if (vast_vector_turns_load (self->schedule, self->kernel, index))
+    value = format_panel_load (self, index);
+  else if (instruction->kind == VAST_INSTRUCTION_LOAD)
     value = format_load (self, instruction);
   else if (instruction->kind == VAST_INSTRUCTION_SCALAR)
     value = FORMAT ("(%s) %s", type, vast_printer_name_scalar (self, index));
@@ -93,17 +195,32 @@ print_value (VastPrinter *self, guint index)
     value = format_application (self, instruction);
 
   vast_print_line (self, "const %s v%u = %s;", type, index, value);
+  if (instruction->kind == VAST_INSTRUCTION_LOAD)
+    print_prefetch (self, instruction);
 }
 
 /* Loops */
 
+/* Only whole vectors at their alignment can stream, so the first one ends where the first store reaches that. */
 static void
-open_loop (VastPrinter *self, guint axis)
+open_streaming_loop (VastPrinter *self, gint axis, const gchar *begin, const gchar *end)
 {
-  gboolean tiled = (self->schedule->tiled_axes & VAST_AXIS (axis)) != 0;
+  const VastAccess *access = &vast_kernel_get_store (self->kernel, 0)->access;
+  gint width = self->schedule->width;
+
+  vast_print_line (self, "for (%s i%d = %s, stop = i%d + %d - (size_t) (%s) / %zu %% %d;",
+                   self->index_type, axis, begin, axis, width,
+                   vast_printer_format_address (self, access), vast_dtype_get_size (access->dtype),
+                   width);
+  vast_print_line (self, "     i%d < %s; i%d = stop, stop += %d) {", axis, end, axis, width);
+  self->depth++;
+  vast_print_line (self, "const int lanes = min (stop, %s) - i%d;", end, axis);
+}
+
+static void
+open_plain_loop (VastPrinter *self, gint axis, const gchar *begin, const gchar *end)
+{
   gboolean vector = (self->schedule->vector_axes & VAST_AXIS (axis)) != 0;
-  const gchar *begin = tiled ? FORMAT ("begin%d", axis) : "0";
-  const gchar *end = tiled ? FORMAT ("end%d", axis) : vast_printer_name_extent (self, (gint) axis);
   gint width = self->schedule->width;
 
   if (self->schedule->fixed_axes & VAST_AXIS (axis))
@@ -114,6 +231,18 @@ open_loop (VastPrinter *self, guint axis)
   if (vector)
     vast_print_line (self, "const int lanes = %s - i%d < %d ? %s - i%d : %d;", end, axis, width,
                      end, axis, width);
+}
+
+static void
+open_loop (VastPrinter *self, guint axis)
+{
+  gboolean tiled = (self->schedule->tiled_axes & VAST_AXIS (axis)) != 0;
+  gboolean streams = self->schedule->streams && (gint) axis == self->kernel->n_root_axes - 1;
+
+  (streams ? open_streaming_loop : open_plain_loop) (
+      self, (gint) axis, tiled ? FORMAT ("begin%d", axis) : "0",
+      tiled ? FORMAT ("end%d", axis) : vast_printer_name_extent (self, (gint) axis));
+  print_held_loads (self, (gint) axis);
 }
 
 /* Reductions */
@@ -198,8 +327,10 @@ print_store (VastPrinter *self, guint index)
   if (axis == VAST_NO_AXIS)
     vast_print_line (self, "*(%s) = v%d.s0;", address, store->value);
   else if (vast_printer_is_dense (self, access, axis))
-    vast_print_line (self, "%s (v%d, %s, lanes);",
-                     vast_printer_expand (self, "store_T", access->dtype), store->value, address);
+    vast_print_line (
+        self, "%s (v%d, %s, lanes);",
+        vast_printer_expand (self, self->schedule->streams ? "stream_T" : "store_T", access->dtype),
+        store->value, address);
   else
     vast_print_line (self, "%s (v%d, %s, %s, lanes);",
                      vast_printer_expand (self, "scatter_T", access->dtype), store->value, address,
@@ -251,5 +382,11 @@ vast_print_vector_body (VastPrinter *self)
   };
 
   print_tile (self);
+  for (guint index = 0; index < self->kernel->instructions->len; index++)
+    if (vast_vector_turns_load (self->schedule, self->kernel, index))
+      print_panel (self, index);
   vast_print_actions (self, functions);
+  if (self->schedule->streams)
+    vast_print_line (self, "%s ();",
+                     vast_printer_expand (self, "finish_streams_T", VAST_DTYPE_FLOAT32));
 }

@@ -4,13 +4,16 @@
 
 /* Enough work-items to even out workers that run at different speeds. */
 #define ITEMS_PER_WORKER 8
-#define CACHE_LINE 64
 /* A reduction down columns takes rows in bands that span about this many bytes, so that the next
  * columns find them in the cache; but never fewer rows than the prefetcher can follow. */
 #define BAND_BYTES 65536
 #define MIN_BAND_ROWS 16
 /* The side of the tiles in which a transposed operand is read. */
 #define TRANSPOSE_TILE 64
+#define MAX_PANELS 4
+/* A kernel that moves more than a last cache holds leaves nothing there for the next. */
+#define LEAST_STREAMED_BYTES (32 << 20)
+#define LEAST_STREAMED_RUN 1024
 
 static gint
 choose_width (const VastKernel *kernel, const VastTarget *target)
@@ -61,7 +64,7 @@ measure_band (const VastKernel *kernel, const GPtrArray *accesses, gint axis)
       gint64 across = vast_access_get_byte_stride (accesses->pdata[i], kernel->n_root_axes - 1);
       gint64 down = vast_access_get_byte_stride (accesses->pdata[i], axis);
 
-      if (across > 0 && across < CACHE_LINE && down > across)
+      if (across > 0 && across < VAST_CACHE_LINE && down > across)
         rows = MIN (rows, MAX (BAND_BYTES / down, MIN_BAND_ROWS));
     }
   return rows;
@@ -116,20 +119,58 @@ choose_split (VastSchedule *self, const VastKernel *kernel, const GPtrArray *acc
   self->tiled_axes |= VAST_AXIS (axis);
 }
 
-/* An outer axis along which some operand is dense, although it is scattered along @inner. */
+/* Whether an operand is dense along @axis, although it is scattered along @inner. */
+static gboolean
+is_transposed (const VastAccess *access, gint axis, gint inner)
+{
+  gint64 stride = vast_access_get_byte_stride (access, axis);
+
+  return stride > 0 && stride < VAST_CACHE_LINE
+         && vast_access_get_byte_stride (access, inner) >= VAST_CACHE_LINE;
+}
+
 static gint
 find_transposed_axis (const VastSchedule *self, const GPtrArray *accesses, gint inner)
 {
   for (guint i = 0; i < accesses->len; i++)
     VAST_FOR_EACH_AXIS (axis, self->tiled_axes & (VAST_AXIS (inner) - 1))
-      {
-        gint64 stride = vast_access_get_byte_stride (accesses->pdata[i], axis);
-
-        if (stride > 0 && stride < CACHE_LINE
-            && vast_access_get_byte_stride (accesses->pdata[i], inner) >= CACHE_LINE)
-          return axis;
-      }
+      if (is_transposed (accesses->pdata[i], axis, inner))
+        return axis;
   return VAST_NO_AXIS;
+}
+
+gboolean
+vast_vector_turns_load (const VastSchedule *self, const VastKernel *kernel, guint instruction)
+{
+  guint n_panels = 0;
+
+  for (guint i = 0; self->transposed_axis != VAST_NO_AXIS && i <= instruction; i++)
+    {
+      const VastAccess *access = vast_kernel_get_instruction (kernel, i)->access;
+
+      if (access != NULL && !access->is_indexed
+          && is_transposed (access, self->transposed_axis, kernel->n_axes - 1)
+          && ++n_panels <= MAX_PANELS && i == instruction)
+        return TRUE;
+    }
+  return FALSE;
+}
+
+/* The side of a square whose panels fit, or 0 if no load has one. */
+static gint64
+choose_panels (VastSchedule *self, const VastKernel *kernel, gint transposed)
+{
+  gsize widest = 0;
+
+  self->transposed_axis = transposed;
+  for (guint i = 0; i < kernel->instructions->len; i++)
+    if (vast_vector_turns_load (self, kernel, i))
+      widest =
+          MAX (widest, MAX (vast_dtype_get_size (vast_kernel_get_instruction (kernel, i)->dtype),
+                            sizeof (gfloat)));
+  if (widest == 0)
+    self->transposed_axis = VAST_NO_AXIS;
+  return widest > 0 ? VAST_PANEL_BYTES / (gint64) widest : 0;
 }
 
 /* Gives each work-item a run of adjacent results, or a square if an operand is transposed. */
@@ -142,19 +183,60 @@ choose_tiles (VastSchedule *self, const VastKernel *kernel, const GPtrArray *acc
   gint64 run = vast_divide_up (vast_kernel_count (kernel, axes), n_wanted);
   gboolean may_transpose = n_wanted > 1 && inner > 0 && kernel->n_axes == kernel->n_root_axes;
   gint transposed = may_transpose ? find_transposed_axis (self, accesses, inner) : VAST_NO_AXIS;
+  gboolean may_turn = transposed != VAST_NO_AXIS && self->width != VAST_BLOCK_LANES
+                      && inner == kernel->n_axes - 1 && self->vector_axes == VAST_AXIS (inner)
+                      && kernel->axes[transposed].extent >= self->width;
+  gint64 side = may_turn ? choose_panels (self, kernel, transposed) : 0;
 
   for (gint axis = inner; axis >= 0; axis--)
     {
       if (!(axes & VAST_AXIS (axis)))
         continue;
-      if (transposed != VAST_NO_AXIS && axis >= transposed)
-        set_tile (self, kernel, axis, axis == inner || axis == transposed ? TRANSPOSE_TILE : 1);
+      if (transposed != VAST_NO_AXIS && (axis >= transposed || side > 0))
+        set_tile (self, kernel, axis,
+                  axis != inner && axis != transposed ? 1
+                  : side > 0                          ? side
+                                                      : TRANSPOSE_TILE);
       else
         set_tile (self, kernel, axis, run);
       run = vast_divide_up (run, self->tiles[axis]);
       if (self->tiles[axis] < kernel->axes[axis].extent)
         run = 1;
     }
+}
+
+/* A line that the kernel also reads is in the cache already, and a short run has few whole lines. */
+static gboolean
+should_stream (const VastSchedule *self, const VastKernel *kernel, const GPtrArray *accesses)
+{
+  gint inner = kernel->n_root_axes - 1;
+  gint64 moved = 0, stored = 0;
+
+  if (inner < 0 || !(self->vector_axes & VAST_AXIS (inner)) || self->split_axis != VAST_NO_AXIS)
+    return FALSE;
+  for (guint i = 0; i < accesses->len; i++)
+    {
+      const VastAccess *access = accesses->pdata[i];
+      gboolean is_new = access->buffer != VAST_NO_BUFFER;
+
+      for (guint k = 0; is_new && k < i; k++)
+        {
+          is_new = ((const VastAccess *) accesses->pdata[k])->buffer != access->buffer;
+          if (!is_new && k < kernel->stores->len)
+            return FALSE;
+        }
+      if (i < kernel->stores->len
+          && (access->strides[inner] != 1
+              || kernel->axes[inner].extent * vast_access_get_byte_stride (access, inner)
+                     < LEAST_STREAMED_RUN))
+        return FALSE;
+      if (is_new)
+        moved += MIN (vast_kernel_count (kernel, vast_access_get_axes (access, kernel)),
+                      LEAST_STREAMED_BYTES)
+                 * (gint64) vast_dtype_get_size (access->dtype);
+      stored = i < kernel->stores->len ? moved : stored;
+    }
+  return moved >= LEAST_STREAMED_BYTES && stored >= LEAST_STREAMED_BYTES / 4;
 }
 
 void
@@ -175,6 +257,7 @@ vast_schedule_init_vector (VastSchedule *self, const VastKernel *kernel, const G
   if (n_wanted > 1 && vast_kernel_can_split (kernel))
     choose_split (self, kernel, accesses, n_wanted);
   choose_tiles (self, kernel, accesses, vast_divide_up (n_wanted, self->n_parts));
+  self->streams = should_stream (self, kernel, accesses);
 
   VAST_FOR_EACH_AXIS (axis, self->tiled_axes)
     self->n_items *= vast_divide_up (kernel->axes[axis].extent, self->tiles[axis]);

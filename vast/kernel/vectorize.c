@@ -21,7 +21,24 @@ typedef struct
   const VastTarget *target;
   gint width;
   gint vector_axis;
+  VastAxisSet fixed_axes;
 } Choice;
+
+gint
+vast_find_holding_axis (const VastKernel *kernel, const VastInstruction *load,
+                        VastAxisSet fixed_axes, VastAxisSet vector_axes)
+{
+  gint home = vast_axis_set_last (load->depends);
+
+  if (load->kind != VAST_INSTRUCTION_LOAD || load->access->is_indexed
+      || load->access->buffer == VAST_NO_BUFFER || home == VAST_NO_AXIS
+      || !(fixed_axes & ~vector_axes & VAST_AXIS (home)) || !(load->depends & vector_axes))
+    return VAST_NO_AXIS;
+
+  gint outer = vast_axis_set_last (load->depends & ~VAST_AXIS (home));
+
+  return outer != kernel->axes[home].parent ? outer : VAST_NO_AXIS;
+}
 
 /* How often the body of the loop over @home runs. */
 static gdouble
@@ -83,6 +100,22 @@ estimate_access (const Choice *choice, const VastAccess *access)
   return (1 - partial) * whole + partial * PARTIAL_LANE_COST * choice->width;
 }
 
+static gdouble
+estimate_load (const Choice *choice, const VastInstruction *load, gint home)
+{
+  const VastKernel *kernel = choice->kernel;
+  gdouble cost = estimate_access (choice, load->access);
+  gint holder = choice->vector_axis == VAST_NO_AXIS
+                    ? VAST_NO_AXIS
+                    : vast_find_holding_axis (kernel, load, choice->fixed_axes,
+                                              VAST_AXIS (choice->vector_axis));
+
+  if (holder == VAST_NO_AXIS)
+    return cost;
+  return cost * count_runs (choice, holder)
+         / MAX (count_runs (choice, kernel->axes[home].parent), 1);
+}
+
 /* The cost of what stands directly in the loop over @home. */
 static gdouble
 estimate_body (const Choice *choice, gint home)
@@ -97,7 +130,7 @@ estimate_body (const Choice *choice, gint home)
 
       if (vast_axis_set_last (place) == home)
         cost += instruction->kind == VAST_INSTRUCTION_LOAD
-                    ? estimate_access (choice, instruction->access)
+                    ? estimate_load (choice, instruction, home)
                     : estimate_arithmetic (choice, instruction);
     }
   for (guint i = 0; home == kernel->n_root_axes - 1 && i < kernel->stores->len; i++)
@@ -133,7 +166,8 @@ vast_choose_vector_axes (const VastKernel *kernel, const VastTarget *target, gin
   /* A small kernel is not worth a second compile for other sizes. */
   gboolean is_small =
       !target->is_interpreted && vast_kernel_count_iterations (kernel) < VAST_SMALL_WORK;
-  Choice plain = { kernel, target, width, VAST_NO_AXIS };
+  Choice plain = { kernel, target, width, VAST_NO_AXIS,
+                   target->is_interpreted ? 0 : vast_choose_fixed_axes (kernel) };
   /* The best choice among the loops inside each axis, and its cost; entry 0 is the whole kernel. */
   VastAxisSet inside[VAST_MAX_AXES + 1] = { 0 };
   gdouble inside_cost[VAST_MAX_AXES + 1] = { 0 };

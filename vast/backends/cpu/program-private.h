@@ -8,7 +8,6 @@
 
 /* A counter after those of the axes, which holds the part of a split reduction. */
 #define VAST_PART_AXIS VAST_MAX_AXES
-#define VAST_CACHE_LINE 64
 /* A float sum moves to the next level after this many terms, which bounds its rounding error. */
 #define VAST_TERMS_PER_LEVEL 64
 
