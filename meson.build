@@ -14,11 +14,13 @@ python = import('python').find_installation()
 
 add_project_arguments(
   '-D_GNU_SOURCE',
+  '-DG_DISABLE_CAST_CHECKS',
   '-DG_LOG_DOMAIN="Vast"',
   '-DGLIB_VERSION_MIN_REQUIRED=GLIB_VERSION_2_74',
   '-DGLIB_VERSION_MAX_ALLOWED=GLIB_VERSION_2_74',
   '-DVAST_CACHING=@0@'.format(get_option('caching').to_int()),
   cc.get_supported_arguments(
+    '-fno-plt',
     '-Wmissing-prototypes',
     '-Wshadow',
     '-Wno-cast-function-type',

@@ -89,6 +89,7 @@ sources = files(
   'backends/opencl/buffers.c',
   'backends/opencl/discovery.c',
   'backends/opencl/events.c',
+  'backends/opencl/pacing.c',
   'backends/opencl/products.c',
   'backends/opencl/program.c',
   'backends/opencl/signals.c',

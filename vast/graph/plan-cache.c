@@ -24,14 +24,36 @@ free_entry (gpointer data)
   vast_plan_unref (entry->plan);
 }
 
+/* A word at a time, where g_string_hash () takes a byte. */
+static guint
+hash_key (gconstpointer data)
+{
+  const GString *key = data;
+  guint64 hash = key->len, word;
+
+  for (gsize i = 0; i + sizeof word <= key->len; i += sizeof word)
+    {
+      memcpy (&word, key->str + i, sizeof word);
+      hash = (hash ^ hash >> 29 ^ word) * 0x9e3779b97f4a7c15U;
+    }
+  return (guint) (hash >> 32);
+}
+
+static gboolean
+are_equal (gconstpointer first, gconstpointer second)
+{
+  const GString *a = first, *b = second;
+
+  return a->len == b->len && memcmp (a->str, b->str, a->len) == 0;
+}
+
 VastPlanCache *
 vast_plan_cache_new (guint capacity)
 {
   VastPlanCache *self = g_new0 (VastPlanCache, 1);
 
   g_mutex_init (&self->lock);
-  self->entries = g_hash_table_new_full ((GHashFunc) g_string_hash, (GEqualFunc) g_string_equal,
-                                         NULL, free_entry);
+  self->entries = g_hash_table_new_full (hash_key, are_equal, NULL, free_entry);
   self->capacity = capacity;
   return self;
 }

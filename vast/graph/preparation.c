@@ -77,8 +77,15 @@ find_origin (const VastLaunch *self, const VastAccess *access)
 static void
 add_command (VastLaunch *self, const VastStep *step, const VastCommand *command)
 {
+  VastUse last = { NULL };
+
+  /* A stencil reads one block many times. */
   VAST_FOR_EACH_USE (use, step)
-    vast_batch_use (&self->batch, get_memory (self, use->buffer)->block, use->writes);
+    if (last.block != get_memory (self, use->buffer)->block || last.writes != use->writes)
+      {
+        last = (VastUse){ get_memory (self, use->buffer)->block, use->writes };
+        vast_batch_use (&self->batch, last.block, last.writes);
+      }
   g_array_append_vals (self->batch.commands, command, 1);
 }
 

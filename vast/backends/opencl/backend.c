@@ -91,6 +91,9 @@ enqueue (gpointer device, gpointer queue, const VastCommand *command, const gpoi
   switch (command->kind)
     {
     case VAST_COMMAND_LAUNCH:
+      /* Those of a graph have no events, and come fast enough. */
+      if (event != NULL)
+        vast_cl_pace (device, queue, command);
       status = launch (queue, command, n_after, after, event);
       break;
     case VAST_COMMAND_MATMUL:

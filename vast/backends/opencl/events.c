@@ -17,6 +17,7 @@ get_state (cl_event event)
 gboolean
 vast_cl_event_wait (gpointer event, GError **error)
 {
+  vast_cl_resume ();
   return vast_cl_check (clWaitForEvents (1, (cl_event *) &event), "run enqueued work", error);
 }
 
@@ -43,6 +44,7 @@ vast_cl_event_has_ended (gpointer event, GTimeSpan patience)
   gint64 deadline = g_get_monotonic_time () + patience;
   gboolean has_time = TRUE;
 
+  vast_cl_resume ();
   if (get_state (event) <= CL_COMPLETE
       || clSetEventCallback (event, CL_COMPLETE, announce_end, NULL) != CL_SUCCESS)
     return TRUE;

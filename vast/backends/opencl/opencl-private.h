@@ -14,6 +14,7 @@ typedef struct
   VastDeviceInfo info;
   const gchar *build_options;
   gboolean runs_native_kernels;
+  gint64 last_launch; /* its time */
   GMutex context_lock;
   cl_context context;
   cl_command_queue pinning_queue;
@@ -66,3 +67,7 @@ typedef struct
 
 void vast_signal_handlers_save (VastSignalHandlers *self);
 void vast_signal_handlers_restore (const VastSignalHandlers *self);
+
+/* The first comes before each launch, and the second before the host waits. */
+void vast_cl_pace (VastClDevice *device, cl_command_queue queue, const VastCommand *command);
+void vast_cl_resume (void);
