@@ -34,7 +34,7 @@ static_assert ((char) -1 < 0 && sizeof (long) == 8, "OpenCL C needs a signed cha
 #define DBL_MIN 0x1p-1022
 #define DBL_EPSILON 0x1p-52
 #define MAXFLOAT FLT_MAX
-#define INFINITY ((float) (DBL_MAX * DBL_MAX))
+#define INFINITY __int_as_float (0x7f800000)
 #define HUGE_VALF INFINITY
 #define NAN __int_as_float (0x7fffffff)
 #define M_E 2.718281828459045

@@ -66,7 +66,7 @@ def test_the_preprocessor_hides_nothing_from_the_translation():
     source = """
         #define POINTER int *
         #define STATEMENT(s) s
-        constant float far = INFINITY;
+        constant float far = FLT_MAX;
         #if 0
         half unbalanced (
         #endif
@@ -79,7 +79,7 @@ def test_the_preprocessor_hides_nothing_from_the_translation():
           barrier (CLK_LOCAL_MEM_FENCE);
           *own = u[i] = i;
           barrier (CLK_LOCAL_MEM_FENCE);
-          z[i] = t[3 - i] + 10 * u[3 - i] + 100 * BIT + (far > FLT_MAX);
+          z[i] = t[3 - i] + 10 * u[3 - i] + 100 * BIT + (far < INFINITY);
           z[4 + i] = (abs (i) - 2 > 2) + clz (min ((uchar) i, (uchar) 1));
         }
         """

@@ -79,20 +79,45 @@ MASKED_EXP (exp_of_double, double, uint64_t, -746)
   static void name (gpointer result, gconstpointer first, gconstpointer second, \
                     gconstpointer third, guint varying, gsize n_lanes)
 
+/* The compiler fills its vectors by the narrowest type, so a loop that mixes widths needs more lanes at once. */
+#define LONG_CHUNK 64
+
+#define APPLY_IN_CHUNKS(chunk, R, A, T, expression)                                            \
+  for (; n_lanes > ((chunk) > VAST_CHUNK ? (chunk) -1 : 0);                                    \
+       n_lanes -= MIN (n_lanes, chunk), to += (chunk), x += STEP (0) * ((chunk) / VAST_CHUNK), \
+       y += STEP (1) * ((chunk) / VAST_CHUNK), z += STEP (2) * ((chunk) / VAST_CHUNK))         \
+    _Pragma ("omp simd") for (int lane = 0; lane < (chunk); lane++)                            \
+    {                                                                                          \
+      G_GNUC_UNUSED const A a = x[lane];                                                       \
+      G_GNUC_UNUSED const T b = y[lane], c = z[lane];                                          \
+      to[lane] = (R) (expression);                                                             \
+    }
+
+#define LENGTHEN(operand, number, copy)             \
+  if (!STEP (number))                               \
+    {                                               \
+      for (int lane = 0; lane < LONG_CHUNK; lane++) \
+        (copy)[lane] = *(operand);                  \
+      (operand) = (copy);                           \
+    }
+
 /* The operands have the type A, T and T, and the result R. Those that go unused cost nothing. */
-#define ELEMENTWISE(name, R, A, T, expression)                          \
-  LOOP (name)                                                           \
-  {                                                                     \
-    const A *x = first;                                                 \
-    const T *y = second, *z = third;                                    \
-    for (R *to = result, *end = to + n_lanes; to < end;                 \
-         to += VAST_CHUNK, x += STEP (0), y += STEP (1), z += STEP (2)) \
-      FOR_EACH_LANE (lane)                                              \
-      {                                                                 \
-        G_GNUC_UNUSED const A a = x[lane];                              \
-        G_GNUC_UNUSED const T b = y[lane], c = z[lane];                 \
-        to[lane] = (R) (expression);                                    \
-      }                                                                 \
+#define ELEMENTWISE(name, R, A, T, expression)                       \
+  LOOP (name)                                                        \
+  {                                                                  \
+    const A *x = first;                                              \
+    const T *y = second, *z = third;                                 \
+    R *to = result;                                                  \
+    A long_x[LONG_CHUNK];                                            \
+    T long_y[LONG_CHUNK], long_z[LONG_CHUNK];                        \
+    if ((sizeof (R) < 4 || sizeof (A) < 4) && n_lanes >= LONG_CHUNK) \
+      {                                                              \
+        LENGTHEN (x, 0, long_x)                                      \
+        LENGTHEN (y, 1, long_y)                                      \
+        LENGTHEN (z, 2, long_z)                                      \
+        APPLY_IN_CHUNKS (LONG_CHUNK, R, A, T, expression)            \
+      }                                                              \
+    APPLY_IN_CHUNKS (VAST_CHUNK, R, A, T, expression)                \
   }
 
 /* Two sets of accumulators hide the latency of one. */

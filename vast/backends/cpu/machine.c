@@ -6,6 +6,8 @@
 #include "vast/backends/cpu/moves-private.h"
 #include "vast/backends/cpu/program-private.h"
 
+#define BLOCKS_AHEAD 2
+
 /* What a panel holds. */
 typedef struct
 {
@@ -94,7 +96,12 @@ load (const Machine *self, const VastCpuStep *step)
   const VastPath *path = step->path;
   Register *to = &self->registers[step->result];
   guint8 *address = (guint8 *) locate (self, path);
+  gsize size = self->program->prefetches && path->lane_stride == path->item_size
+                   ? self->lanes * path->item_size
+                   : 0;
 
+  for (gsize i = 0; i < size; i += VAST_CACHE_LINE)
+    __builtin_prefetch (address + BLOCKS_AHEAD * size + i, 0, 2);
   if (is_in_place (self, path))
     to->value = address;
   else if (path->panel_axis != VAST_NO_AXIS)

@@ -94,7 +94,7 @@ choose_block_lanes (const VastCpuProgram *self, const gint *owners, gsize longes
     if (owners[slot] == slot && get_slot (self, slot)->varies)
       lane_bytes += get_slot (self, slot)->item_size * get_slot (self, slot)->rows;
   while (lanes > VAST_BLOCK_LANES
-         && (lanes * lane_bytes > CACHE_BUDGET || lanes / 2 >= longest_run))
+         && (self->prefetches || lanes * lane_bytes > CACHE_BUDGET || lanes / 2 >= longest_run))
     lanes /= 2;
   return lanes;
 }

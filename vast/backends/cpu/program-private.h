@@ -89,6 +89,7 @@ typedef struct
   gint64 n_items;
   guint n_accesses;
   gint64 *item_sizes; /* of each access; 0 for one that counts */
+  gboolean prefetches;
   gsize block_lanes;
   gsize scratch_size;
   gdouble cost; /* in additions */

@@ -404,6 +404,18 @@ describe_loops (VastCpuProgram *self, const VastKernel *kernel, const VastSchedu
   self->cost *= (gdouble) vast_kernel_count_iterations (kernel);
 }
 
+/* A long block reads one array at a time, which leaves memory half idle if there are many and little to compute. */
+static gboolean
+waits_on_memory (const VastKernel *kernel, const GPtrArray *accesses)
+{
+  g_autoptr (GHashTable) buffers = g_hash_table_new (NULL, NULL);
+
+  for (guint i = 0; i < accesses->len; i++)
+    g_hash_table_add (buffers, GINT_TO_POINTER (((const VastAccess *) accesses->pdata[i])->buffer));
+  return kernel->instructions->len <= 3 * g_hash_table_size (buffers)
+         && g_hash_table_size (buffers) > 2;
+}
+
 static VastCpuProgram *
 make_empty_program (const GPtrArray *accesses)
 {
@@ -450,6 +462,7 @@ vast_cpu_program_new (const VastKernel *kernel, const VastSchedule *schedule,
     translators[action->kind](&translator, action->index);
   VAST_FOR_EACH_AXIS (axis, schedule->vector_axes)
     longest_run = MAX (longest_run, kernel->axes[axis].extent);
+  translator.program->prefetches = schedule->streams && waits_on_memory (kernel, accesses);
   vast_cpu_program_place_slots (translator.program, longest_run);
   return translator.program;
 }

@@ -1,0 +1,81 @@
+"""What the vector schedule does for large work: panels, held loads, streams and its own functions."""
+
+import numpy as np
+import pytest
+from support import assert_matches_numpy, assert_same, record, run_python
+
+import vast
+
+
+def draw(*shape, dtype="float32"):
+    return np.random.default_rng(sum(shape)).integers(0, 7, shape).astype(dtype)
+
+
+def transpose(xp, a, b):
+    return {
+        "plain": a + b.mT,
+        "stepped": a[:, :75, ::-1] * b[::-1, :, ::2].mT[:, :75],
+        "five": sum(b[0, i:, :].T[:, :220] for i in range(5)),
+    }
+
+
+def find_nearest(xp, points, centres):
+    return {"nearest": xp.min(xp.sum((points[:, None] - centres) ** 2, axis=2), axis=1)}
+
+
+@pytest.mark.parametrize("dtype", ["bool", "int16", "float32", "float64"])
+def test_transposed_operands_are_right_to_their_edges(dtype):
+    assert_matches_numpy(transpose, draw(2, 151, 231, dtype=dtype), draw(2, 231, 151, dtype=dtype))
+
+
+@pytest.mark.parametrize("length", [3, 16])
+def test_short_vectors_are_compared_with_each_of_many(length):
+    assert_matches_numpy(find_nearest, draw(1003, length), draw(21, length))
+
+
+@pytest.mark.shares
+@pytest.mark.parametrize("dtype", ["uint8", "float64"])
+def test_a_result_beyond_the_cache_is_right_at_any_alignment(dtype):
+    def write(xp, a, b, z):
+        z[:, 1:-2] = a + b
+        return {"centred": a - xp.max(a, axis=1, keepdims=True), "other": a * 2}
+
+    shape = 3001, 4099 // np.dtype(dtype).itemsize
+    a, z = draw(*shape, dtype=dtype), np.zeros((shape[0], shape[1] + 3), dtype)
+    assert_matches_numpy(write, a, a[::-1], z)
+
+
+@pytest.mark.opencl
+def test_each_form_is_taken_where_it_pays():
+    def source(function, *shapes):
+        return record(function, *shapes).explain_source()
+
+    if "EACH_LANE" in source(vast.negative, [2**20]):
+        pytest.skip("the device takes the grid schedule")
+    assert "stream_" in source(vast.add, [2**22], [2**22])
+    assert "stream_" not in source(vast.add, [2**20], [2**20])
+    assert "stream_" not in source(vast.Array.__iadd__, [2**24], [2**24])
+    assert "panel" in source(lambda a: a.T + 1, [500, 600])
+    assert "held" in source(lambda *xs: find_nearest(vast, *xs)["nearest"], [5000, 16], [32, 16])
+
+
+def test_no_form_overruns_without_the_hosts_instructions(oclgrind):
+    program = """
+        from support import assert_matches_numpy
+        from test_vector import draw, find_nearest
+        assert_matches_numpy(lambda xp, a: {"": a.T + 1}, draw(231, 151))
+        assert_matches_numpy(find_nearest, draw(1003, 3), draw(21, 3))
+        """
+    run_python(program, VAST_SCHEDULE="vector", **oclgrind)
+
+
+@pytest.mark.parametrize("name", ["exp", "log", "tanh", "sin", "cos", "pow"])
+def test_a_function_of_float32_is_accurate_over_its_whole_range(name):
+    everywhere = np.arange(0, 2**32, 100_003, np.uint32).view(np.float32)
+    near_zeros = (np.pi / 2 * np.arange(6000)).astype(np.float32)
+    x = np.concatenate([everywhere, near_zeros, np.linspace(-105, 90, 9999, dtype=np.float32)])
+    operands = [x, np.random.default_rng(0).normal(0, 2, x.size).astype(np.float32)][: 1 + (name == "pow")]
+    with np.errstate(all="ignore"):
+        exact = getattr(np, name)(*[a.astype(np.float64) for a in operands]).astype(np.float32)
+    actual = getattr(vast, name)(*map(vast.asarray, operands))
+    assert_same(actual, exact, rtol=4 * 2**-23, atol=4 * 2**-149)
