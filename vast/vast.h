@@ -20,6 +20,7 @@
 #include <vast/io/dlpack.h>
 #include <vast/io/io.h>
 #include <vast/io/opencl.h>
+#include <vast/io/table.h>
 #include <vast/memory/allocator.h>
 #include <vast/memory/mem-ref.h>
 #include <vast/memory/pool.h>

@@ -66,7 +66,7 @@ def check_access(options):
             runs.append(then_wait(repeat, repeats, operation, x, y, z, *rest))
         header, pointers = time_in_turns(runs, 5 * options.rounds)
         report.say(
-            f"- `VAST_AT` on 2^{power} floats takes {header / pointers:.2f} of the time of pointers."
+            f"- `VAST_AT` on 2^{power} floats takes {header / pointers:.2f} of a pointer's time."
         )
         if header > MAX_ACCESS_RATIO * pointers:
             yield f"VAST_AT is too slow on 2^{power} elements"

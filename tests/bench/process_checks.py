@@ -23,7 +23,7 @@ def read_memory(field):
 
 
 def observe(run):
-    """Prints the time of a call, and the MiB by which it raises the process's memory at its peak."""
+    """Prints the time of a call, and the MiB by which it raises the process's peak memory."""
     Path("/proc/self/clear_refs").write_text("5")
     before, start = read_memory("VmRSS"), time.perf_counter()
     run()

@@ -140,3 +140,10 @@ def test_a_save_keeps_links_and_permissions(tmp_path):
 def test_an_image_maps_values_to_levels(pixels, levels, tmp_path):
     Vast.save_png(Gio.File.new_for_path(str(tmp_path / "a.png")), vast.asarray(pixels))
     assert read_png(tmp_path / "a.png").tolist() == levels
+
+
+@pytest.mark.parametrize("code", ["<f2", ">f2"])
+def test_every_float16_is_widened(code, tmp_path):
+    halves = np.arange(2**16, dtype="uint16").view("float16").reshape(256, 256).T
+    np.save(tmp_path / "a.npy", halves.astype(code))
+    assert_same(vast.load(tmp_path / "a.npy"), halves.astype("float32"))

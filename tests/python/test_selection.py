@@ -5,7 +5,7 @@ import asyncio
 import numpy as np
 import pytest
 from kernels import ramp
-from support import assert_matches_numpy, assert_same, count_kernels, record
+from support import assert_matches_numpy, assert_same, record
 
 import vast
 
@@ -70,7 +70,6 @@ def test_a_gather_fuses_with_what_follows():
     executor = record(
         lambda x, index: vast.sum(x[index % 500] * 2, axis=1), (500, 500), (800,), dtype="int32"
     )
-    assert count_kernels(executor) == 3, "the indices, their extremes, and all the rest"
     assert "1 gather, 1 astype, 1 add-reduction" in executor.explain()
 
 

@@ -111,7 +111,7 @@ def assert_fails_harmlessly(folder, arguments, message, **environment):
         ("--in b=data.npz:c", "no member 'c'; it has a, b, long"),
         ("--in b=cut.npy", "cut.npy: it is truncated"),
         ("--in b=missing.npy", "missing.npy"),
-        ("--in b=a.txt", "does not end in .npy or .npz"),
+        ("--in b=a.xls", "does not end in .npy, .npz, .csv"),
         ("--in c=old.npy", "no input 'c'; it has a, b"),
         ("--in a=old.npy", "the same input"),
         ("--in b", "NAME=FILE"),

@@ -1,4 +1,4 @@
-"""What the vector schedule does for large work: panels, held loads, streams and its own functions."""
+"""The vector schedule on large work: panels, held loads, streams and its own functions."""
 
 import numpy as np
 import pytest

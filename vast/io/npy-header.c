@@ -39,7 +39,9 @@ parse_dtype (VastNpyHeader *self, const gchar *text, GError **error)
     return vast_fail (error, VAST_ERROR_FORMAT,
                       "it holds pickled Python objects, which Vast does not read");
   g_ascii_string_to_unsigned (letter + 1, 10, 1, 16, &size, NULL);
-  self->dtype = kind != NULL ? vast_dtype_find (kind - kind_letters, size) : VAST_DTYPE_INVALID;
+  self->is_half = *letter == 'f' && size == 2;
+  self->dtype = kind != NULL ? vast_dtype_find (kind - kind_letters, size << self->is_half)
+                             : VAST_DTYPE_INVALID;
   self->is_swapped = code[0] == '>';
   if (!vast_dtype_check (self->dtype, NULL))
     return vast_fail (error, VAST_ERROR_FORMAT, "its dtype '%s' is none of Vast's", code);

@@ -8,6 +8,7 @@ typedef struct
 {
   VastDType dtype;
   gboolean is_swapped;
+  gboolean is_half;  /* the file holds float16, which is widened to the dtype */
   VastLayout layout; /* row-major or column-major */
 } VastNpyHeader;
 

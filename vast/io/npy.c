@@ -3,6 +3,8 @@
 #include "vast/io/io.h"
 #include "vast/io/npy-private.h"
 
+#include <math.h>
+
 #define MAGIC "\x93NUMPY"
 #define MAX_HEADER_BYTES 65535
 
@@ -72,6 +74,22 @@ swap_bytes (guint8 *data, gsize size, gsize item_size)
       }
 }
 
+/* In place, from the last element to the first. */
+static void
+widen_halves (guint8 *data, gsize count)
+{
+  for (gsize i = count; i-- > 0;)
+    {
+      gint bits = data[2 * i] | data[2 * i + 1] << 8, exponent = bits >> 10 & 31,
+           fraction = bits & 1023;
+      gfloat size = exponent == 31 ? (fraction != 0 ? NAN : INFINITY)
+                                   : ldexpf ((gfloat) (fraction + (exponent > 0 ? 1024 : 0)),
+                                             MAX (exponent, 1) - 25);
+
+      memcpy (data + i * sizeof size, &(gfloat){ bits >> 15 ? -size : size }, sizeof size);
+    }
+}
+
 VastArray *
 vast_npy_read (VastReadFunc read, gpointer source, gint64 size, VastDevice *device, GError **error)
 {
@@ -81,8 +99,8 @@ vast_npy_read (VastReadFunc read, gpointer source, gint64 size, VastDevice *devi
   if (!read_header (&reader, &header, error))
     return NULL;
 
-  gsize item_size = vast_dtype_get_size (header.dtype);
-  gsize needed = vast_layout_get_size (&header.layout) * item_size;
+  gsize count = vast_layout_get_size (&header.layout);
+  gsize needed = count * vast_dtype_get_size (header.dtype) >> header.is_half;
 
   if (reader.left >= 0 && needed > (gsize) reader.left)
     {
@@ -90,7 +108,7 @@ vast_npy_read (VastReadFunc read, gpointer source, gint64 size, VastDevice *devi
       return NULL;
     }
 
-  g_autoptr (VastMemRef) memory = vast_mem_ref_new (device, needed, error);
+  g_autoptr (VastMemRef) memory = vast_mem_ref_new (device, needed << header.is_half, error);
   g_autoptr (GBytes) view =
       memory != NULL ? vast_mem_ref_map (memory, VAST_MAP_WRITE, error) : NULL;
   guint8 *data = view != NULL ? (guint8 *) g_bytes_get_data (view, NULL) : NULL;
@@ -98,7 +116,10 @@ vast_npy_read (VastReadFunc read, gpointer source, gint64 size, VastDevice *devi
   if (data == NULL || !take (&reader, data, needed, "data", error))
     return NULL;
   if (header.is_swapped)
-    swap_bytes (data, needed, vast_dtype_get_size (vast_dtype_get_real (header.dtype)));
+    swap_bytes (data, needed,
+                vast_dtype_get_size (vast_dtype_get_real (header.dtype)) >> header.is_half);
+  if (header.is_half)
+    widen_halves (data, count);
   return vast_array_new_view (memory, header.dtype, &header.layout, FALSE);
 }
 
@@ -128,7 +149,7 @@ measure (GFile *file)
  * @device: (nullable): the device, or %NULL for the default
  * @error: return location for an error
  *
- * Reads an array. One in Fortran order keeps that order in its strides.
+ * Reads an array. One in Fortran order keeps that order in its strides, and float16 becomes float32.
  *
  * Returns: (transfer full): the array
  */

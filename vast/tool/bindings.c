@@ -13,6 +13,33 @@ free_binding (gpointer data)
   g_clear_object (&binding->file);
 }
 
+static const struct
+{
+  const gchar *suffix;
+  ToolFormat format;
+} formats[] = {
+  { ".npy", TOOL_FORMAT_NPY },   { ".npz", TOOL_FORMAT_NPZ },   { ".png", TOOL_FORMAT_PNG },
+  { ".csv", TOOL_FORMAT_TABLE }, { ".tsv", TOOL_FORMAT_TABLE }, { ".txt", TOOL_FORMAT_TABLE },
+  { ".dat", TOOL_FORMAT_TABLE },
+};
+
+/* Gives the length of the path, which ends in the last suffix that a colon or nothing follows, or 0. */
+static gsize
+find_format (const gchar *text, ToolFormat *format)
+{
+  for (const gchar *c = text + strlen (text); c-- > text;)
+    for (guint i = 0; i < G_N_ELEMENTS (formats); i++)
+      {
+        gsize length = strlen (formats[i].suffix);
+
+        *format = formats[i].format;
+        if (g_ascii_strncasecmp (c, formats[i].suffix, length) == 0
+            && (c[length] == ':' || c[length] == '\0'))
+          return c - text + length;
+      }
+  return 0;
+}
+
 static gboolean
 parse_binding (ToolBinding *self, const gchar *argument, gboolean is_output, GError **error)
 {
@@ -22,23 +49,21 @@ parse_binding (ToolBinding *self, const gchar *argument, gboolean is_output, GEr
     return tool_fail_usage (error, "'%s' is not of the form NAME=FILE", argument);
 
   const gchar *path = equals + 1;
-  g_autofree gchar *lower = g_ascii_strdown (path, -1);
-  const gchar *archive = g_strrstr (lower, ".npz:");
-  gsize length = archive != NULL ? archive - lower + strlen (".npz") : strlen (path);
+  gsize length = find_format (path, &self->format);
 
+  if (length == 0 || (!is_output && self->format == TOOL_FORMAT_PNG))
+    return tool_fail_usage (error, "the name '%s' does not end in .npy, .npz, .csv, .tsv, .txt%s",
+                            path, is_output ? ", .dat or .png" : " or .dat");
   self->name = g_strndup (argument, equals - argument);
   self->path = g_strndup (path, length);
-  self->member = archive != NULL && path[length + 1] != '\0' ? g_strdup (path + length + 1) : NULL;
+  self->member =
+      path[length] == ':' && path[length + 1] != '\0' ? g_strdup (path + length + 1) : NULL;
   self->file = g_file_new_for_path (self->path);
-  lower[length] = '\0';
-
-  if (g_str_has_suffix (lower, ".npz"))
-    self->format = TOOL_FORMAT_NPZ;
-  else if (is_output && g_str_has_suffix (lower, ".png"))
-    self->format = TOOL_FORMAT_PNG;
-  else if (!g_str_has_suffix (lower, ".npy"))
-    return tool_fail_usage (error, "the name '%s' does not end in %s", self->path,
-                            is_output ? ".npy, .npz or .png" : ".npy or .npz");
+  if (self->member != NULL && self->format != TOOL_FORMAT_NPZ
+      && (is_output || self->format != TOOL_FORMAT_TABLE))
+    return tool_fail_usage (
+        error, "'%s' names a part of a file, which only an archive has, or a table that is read",
+        path);
   if (is_output && self->format == TOOL_FORMAT_NPZ && self->member == NULL)
     self->member = g_strdup (self->name);
   return TRUE;
@@ -177,8 +202,9 @@ tool_save (const GPtrArray *bindings, const GPtrArray *arrays, GError **error)
     {
       const ToolBinding *binding = bindings->pdata[i];
 
-      if (binding->format == TOOL_FORMAT_NPZ
-              ? !save_archive (bindings, arrays, i, error)
+      if (binding->format == TOOL_FORMAT_NPZ ? !save_archive (bindings, arrays, i, error)
+          : binding->format == TOOL_FORMAT_TABLE
+              ? !tool_save_table (binding, arrays->pdata[i], error)
               : !(binding->format == TOOL_FORMAT_PNG ? vast_save_png : vast_save_npy) (
                   binding->file, arrays->pdata[i], error))
         return FALSE;

@@ -10,8 +10,11 @@ bind_input (ToolJob *self, const ToolBinding *binding, GError **error)
   if (declared == NULL)
     return FALSE;
 
-  VastArray *array = tool_binding_load (binding, vast_graph_executor_get_device (self->executor),
-                                        vast_array_get_dtype (declared), error);
+  VastDevice *device = vast_graph_executor_get_device (self->executor);
+  VastArray *array =
+      binding->format == TOOL_FORMAT_TABLE
+          ? tool_load_table (binding, &self->tables, device, declared, error)
+          : tool_binding_load (binding, device, vast_array_get_dtype (declared), error);
 
   if (array == NULL)
     {
@@ -51,7 +54,13 @@ tool_job_init (ToolJob *self, gchar ***arguments, const gchar *summary, const GO
   g_autofree gchar *spec = NULL;
   const GOptionEntry shared[] = {
     { "in", 'i', 0, G_OPTION_ARG_FILENAME_ARRAY, &inputs,
-      "Read an input from a.npy or a.npz:member", "NAME=FILE" },
+      "Read an input from a.npy, a.npz:member, a.csv or a.csv:column,column", "NAME=FILE" },
+    { "delimiter", 0, 0, G_OPTION_ARG_STRING, &self->tables.delimiter,
+      "Part the cells of tables by a character, or by 'tab'", "MARK" },
+    { "decimal", 0, 0, G_OPTION_ARG_STRING, &self->tables.decimal,
+      "Read tables with '.' or ',' as the decimal mark", "MARK" },
+    { "skip", 0, 0, G_OPTION_ARG_INT, &self->tables.n_skipped,
+      "Pass over the first lines of tables", "COUNT" },
     { "device", 'd', 0, G_OPTION_ARG_STRING, &spec, "Use a device that 'vast devices' lists",
       "DEVICE" },
     { NULL },
@@ -74,4 +83,6 @@ tool_job_clear (ToolJob *self)
   g_clear_pointer (&self->inputs, g_hash_table_unref);
   g_clear_object (&self->executor);
   g_clear_object (&self->graph);
+  g_clear_pointer (&self->tables.delimiter, g_free);
+  g_clear_pointer (&self->tables.decimal, g_free);
 }

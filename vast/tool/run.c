@@ -1,5 +1,12 @@
 #include "vast/tool/tool.h"
 
+#include <unistd.h>
+
+/* A run that is over sooner shows no progress. In microseconds, as is the next. */
+#define QUIET_TIME 500000
+#define REDRAW_TIME 100000
+#define CLEAR_LINE "\r\033[K"
+
 /* A name that is no output may be an input, which the graph may have changed. */
 static gboolean
 names_input (const ToolJob *job, const gchar *name)
@@ -26,20 +33,80 @@ check_output (const ToolJob *job, const ToolBinding *binding, GError **error)
   if (binding->format == TOOL_FORMAT_PNG && rank != 2 && rank != 3)
     return tool_fail (error, VAST_ERROR, VAST_ERROR_VALUE,
                       "'%s' has rank %d, and an image needs 2 or 3", binding->name, rank);
+  if (binding->format == TOOL_FORMAT_TABLE && rank > 2)
+    return tool_fail (error, VAST_ERROR, VAST_ERROR_VALUE,
+                      "'%s' has rank %d, and a table has at most 2", binding->name, rank);
   if (g_file_query_file_type (folder, G_FILE_QUERY_INFO_NONE, NULL) != G_FILE_TYPE_DIRECTORY)
     return tool_fail (error, G_IO_ERROR, G_IO_ERROR_NOT_FOUND,
                       "cannot write %s: its folder does not exist", binding->path);
   return TRUE;
 }
 
+typedef struct
+{
+  gint64 start;
+  guint n_done;
+  guint n_steps;
+  GAsyncResult *result;
+} Progress;
+
+static void
+note_progress (VastGraphExecutor *executor, guint n_done, guint n_steps, Progress *progress)
+{
+  progress->n_done = n_done;
+  progress->n_steps = n_steps;
+}
+
+static void
+note_result (GObject *executor, GAsyncResult *result, gpointer progress)
+{
+  ((Progress *) progress)->result = g_object_ref (result);
+}
+
 static gboolean
-run_and_report (const ToolJob *job, GError **error)
+draw_progress (gpointer data)
+{
+  const Progress *progress = data;
+  gint64 elapsed = g_get_monotonic_time () - progress->start;
+
+  if (elapsed >= QUIET_TIME && progress->n_done == 0)
+    g_printerr (CLEAR_LINE "%.0f s: compiling, or in the first step",
+                (gdouble) elapsed / G_USEC_PER_SEC);
+  else if (elapsed >= QUIET_TIME)
+    g_printerr (CLEAR_LINE "%.0f s: %u of %u steps", (gdouble) elapsed / G_USEC_PER_SEC,
+                progress->n_done, progress->n_steps);
+  return G_SOURCE_CONTINUE;
+}
+
+static gboolean
+run_with_progress (VastGraphExecutor *executor, GError **error)
+{
+  Progress progress = { g_get_monotonic_time () };
+  gulong handler = g_signal_connect (executor, "progress", G_CALLBACK (note_progress), &progress);
+  guint timer = g_timeout_add (REDRAW_TIME / 1000, draw_progress, &progress);
+
+  vast_graph_executor_run_async (executor, NULL, note_result, &progress);
+  while (progress.result == NULL)
+    g_main_context_iteration (NULL, TRUE);
+  g_source_remove (timer);
+  g_signal_handler_disconnect (executor, handler);
+  if (g_get_monotonic_time () - progress.start >= QUIET_TIME)
+    g_printerr (CLEAR_LINE);
+
+  g_autoptr (GAsyncResult) result = progress.result;
+
+  return vast_graph_executor_run_finish (executor, result, error);
+}
+
+static gboolean
+run_and_report (const ToolJob *job, gboolean shows_progress, GError **error)
 {
   VastDevice *device = vast_graph_executor_get_device (job->executor);
   g_autoptr (VastStats) before = vast_device_get_stats (device);
   gint64 start = g_get_monotonic_time ();
 
-  if (!vast_graph_executor_run (job->executor, NULL, error))
+  if (!(shows_progress ? run_with_progress (job->executor, error)
+                       : vast_graph_executor_run (job->executor, NULL, error)))
     return FALSE;
 
   gint64 elapsed = g_get_monotonic_time () - start;
@@ -64,7 +131,7 @@ run_profiled (const ToolJob *job, const gchar *path, GError **error)
 
   vast_profile_begin (profile, NULL);
 
-  gboolean succeeded = run_and_report (job, error);
+  gboolean succeeded = run_and_report (job, FALSE, error);
 
   vast_profile_end (profile, NULL);
   if (!succeeded || !vast_profile_save (profile, file, error))
@@ -121,7 +188,7 @@ tool_run (gchar ***arguments, GError **error)
   g_autofree gchar *trace = NULL;
   const GOptionEntry entries[] = {
     { "out", 'o', 0, G_OPTION_ARG_FILENAME_ARRAY, &outputs,
-      "Write an output to a.npy, a.npz:member or a.png", "NAME=FILE" },
+      "Write an output to a.npy, a.npz:member, a.csv or a.png", "NAME=FILE" },
     { "profile", 0, 0, G_OPTION_ARG_FILENAME, &trace,
       "Print the time of each kernel, and write a trace for Perfetto", "FILE" },
     { NULL },
@@ -137,7 +204,8 @@ tool_run (gchar ***arguments, GError **error)
     if (!check_output (&job, bindings->pdata[i], error))
       return FALSE;
   if (bindings == NULL
-      || !(trace != NULL ? run_profiled (&job, trace, error) : run_and_report (&job, error)))
+      || !(trace != NULL ? run_profiled (&job, trace, error)
+                         : run_and_report (&job, isatty (STDERR_FILENO), error)))
     return FALSE;
   return bindings->len > 0 ? save_outputs (&job, bindings, error) : print_outputs (&job, error);
 }

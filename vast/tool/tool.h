@@ -13,6 +13,7 @@ typedef enum
   TOOL_FORMAT_NPY,
   TOOL_FORMAT_NPZ,
   TOOL_FORMAT_PNG,
+  TOOL_FORMAT_TABLE,
 } ToolFormat;
 
 /* One NAME=FILE argument. */
@@ -20,7 +21,7 @@ typedef struct
 {
   gchar *name;
   gchar *path;
-  gchar *member; /* of an .npz file, if one is named */
+  gchar *member; /* of an .npz file, or the columns of a table, if any are named */
   GFile *file;
   ToolFormat format;
 } ToolBinding;
@@ -28,7 +29,20 @@ typedef struct
 /* Gives a list of ToolBinding. */
 GPtrArray *tool_parse_bindings (gchar **arguments, gboolean are_outputs, GError **error);
 
-/* Reads an array, and converts it to @dtype if that loses no more than the precision of a float. */
+/* What the command line says of tables. */
+typedef struct
+{
+  gchar *delimiter;
+  gchar *decimal;
+  gint n_skipped;
+} ToolTableOptions;
+
+/* Reads a table with the dtype and the rank of @declared. */
+VastArray *tool_load_table (const ToolBinding *binding, const ToolTableOptions *options,
+                            VastDevice *device, VastArray *declared, GError **error);
+gboolean tool_save_table (const ToolBinding *binding, VastArray *array, GError **error);
+
+/* Reads any other array, and converts it to @dtype if that loses no more than the precision of a float. */
 VastArray *tool_binding_load (const ToolBinding *self, VastDevice *device, VastDType dtype,
                               GError **error);
 
@@ -41,6 +55,7 @@ typedef struct
   VastGraph *graph;
   VastGraphExecutor *executor;
   GHashTable *inputs; /* from a name to its array */
+  ToolTableOptions tables;
 } ToolJob;
 
 /* Parses the command line, with @entries beside --in and --device, and loads the graph. */

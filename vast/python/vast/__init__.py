@@ -106,7 +106,7 @@ from vast._elementwise import (
     trunc,
     where,
 )
-from vast._files import load, save, savez, savez_compressed
+from vast._files import load, loadtxt, save, savetxt, savez, savez_compressed
 from vast._fuse import fuse
 from vast._manipulation import (
     add_at,

@@ -1,12 +1,14 @@
-"""NumPy's .npy and .npz files. A save that fails leaves an existing file as it was."""
+"""NumPy's files, and tables as text. A save that fails leaves an existing file as it was."""
 
+import operator
 import os
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Any, TypeAlias
 
 from gi.repository import Gio
 
-from vast._bindings import Array, DeviceLike, Vast, to_device
+from vast._bindings import Array, DeviceLike, DType, Vast, to_device, to_dtype
 from vast._creation import asarray
 
 FilePath: TypeAlias = str | os.PathLike[str]
@@ -53,3 +55,49 @@ def savez(path: FilePath, /, *unnamed: Array, **named: Array) -> None:
 def savez_compressed(path: FilePath, /, *unnamed: Array, **named: Array) -> None:
     """Like `savez`, with compression."""
     _save_archive(path, unnamed, named, Vast.NpzFlags.COMPRESS)
+
+
+def loadtxt(
+    path: FilePath,
+    dtype: DType = None,
+    *,
+    delimiter: str | None = None,
+    decimal: str | None = None,
+    skiprows: int = 0,
+    usecols: int | str | Iterable[int | str] | None = None,
+    unpack: bool = False,
+    ndmin: int = 0,
+    device: DeviceLike = None,
+) -> Array:
+    """Reads a table of numbers. It finds the delimiter, decimal mark and header by itself.
+
+    `usecols` chooses columns by position or by name. As in NumPy, axes of one element are dropped
+    down to `ndmin`, and `unpack` transposes.
+    """
+    columns = (
+        usecols if isinstance(usecols, Iterable) and not isinstance(usecols, str) else [usecols]
+    )
+    columns = list(columns)
+    if ndmin not in (0, 1, 2) or skiprows < 0 or not columns:
+        raise ValueError("ndmin must be 0, 1 or 2, skiprows not negative, and usecols not empty")
+    reader = Vast.TableReader.new()
+    reader.set_marks(delimiter, decimal)
+    reader.set_skipped_lines(operator.index(skiprows))
+    for column in columns:
+        if isinstance(column, str):
+            reader.add_named_column(column)
+        elif column is not None:
+            reader.add_column(operator.index(column))
+
+    table = reader.read(_to_file(path), to_device(device), to_dtype(dtype))
+    for axis in (1, 0):
+        table = (
+            Vast.squeeze(table, [axis]) if table.shape[axis] == 1 and table.ndim > ndmin else table
+        )
+    return table.T if unpack and table.ndim == 2 else table
+
+
+def savetxt(path: FilePath, x: Array, *, delimiter: str | None = None, header: str = "") -> None:
+    """Writes a table that reads back exactly. A .csv has commas, a .tsv tabs, others spaces."""
+    usual = {".csv": ",", ".tsv": "\t"}.get(Path(path).suffix.lower(), " ")
+    Vast.save_table(_to_file(path), _to_array(x), delimiter or usual, header)

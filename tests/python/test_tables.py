@@ -1,0 +1,131 @@
+"""Tables of numbers, as people and spreadsheets save them."""
+
+import numpy as np
+import pytest
+from gi.repository import Gio, Vast
+from support import DTYPES, HILLSHADE, assert_same, run_command
+from workloads import hillshade
+
+import vast
+
+NAN = float("nan")
+TABLE = [[1.5, -2, 3000], [4, 0.25, 6]]
+
+
+@pytest.fixture
+def read(tmp_path):
+    def write_and_read(text, **options):
+        (tmp_path / "table.csv").write_bytes(text if isinstance(text, bytes) else text.encode())
+        return vast.loadtxt(tmp_path / "table.csv", **{"ndmin": 2} | options)
+
+    return write_and_read
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "1.5,-2,3e3\n4,.25,6",
+        "1.5, -2, 3000\r\n\r\n+4, 0.25, 6.\r\n",
+        "1,5;-2;3000\r4;0,25;6\r",
+        "1,5\t-2\t3,0E3\n4\t0,25\t6\n",
+        "  1,5  -2 3000\n  4  0,25 6  # the last\n",
+        "1.5 \t-2 \t0.3D+04\n4 \t.25 \t6\n",
+        '"1,5","-2","3.000,0"\n"4","0,25","6"\n',
+        '1.5,\u22122,"3,000.0"\n4,0.25,6\n',
+        "\ufeffa,b,c\n1.5,-2,3000,\n,,,\n4,0.25,6,\n",
+        "Results of run 7, 2024\nOperator;12\n\nx;y;z\nm;m;s\n1,5;-2;3000\n4;0,25;6\n",
+        "Run 7 of 2024\n# x y z\n1.5 -2 3000\n# 1 2 3\n4 0.25 6\n",
+        'sep=;\n;"a\n(m)";"b;c";d\n;1.5;-2;3000\n;4;0.25;6\n',
+        "col 1\tcol 2\tcol 3\n1.5\t-2\t3000\n4\t0.25\t6\n".encode("utf-16"),
+        "µ,°C,é\n1.5,-2,3000\n4,0.25,6\n".encode("cp1252"),
+    ],
+)
+def test_each_spelling_gives_the_same_table(text, read):
+    assert_same(read(text), TABLE)
+
+
+@pytest.mark.parametrize(
+    ("text", "options", "expected"),
+    [
+        ("1,2\n3,4\n", {}, [[1, 2], [3, 4]]),
+        (",2,NA\n#N/A,,inf\n", {}, [[NAN, 2, NAN], [NAN, NAN, np.inf]]),
+        ("a\tb\tc\n1\t\t\n\t5\t\n", {}, [[1, NAN, NAN], [NAN, 5, NAN]]),
+        ("height\n1,5\n2\n", {"decimal": ","}, [[1.5], [2]]),
+        ("1,05\n2,10\n", {"delimiter": ","}, [[1, 5], [2, 10]]),
+        ("1,234\t5\n", {"decimal": "."}, [[1234, 5]]),
+        ("1,234;5\n", {}, [[1.234, 5]]),
+        (
+            'day,x,y\n2024-01-02 10:00,1,2\n"May 1, 2024",3,4\n',
+            {"usecols": ["y", 1]},
+            [[2, 1], [4, 3]],
+        ),
+        ("name,x\nfirst,\nsecond,2\n", {"usecols": -1}, [[NAN], [2]]),
+        ("city,2020,2021\nOslo,1,2\n", {"usecols": "2021"}, [[2]]),
+        ("0,1\n5,6\n", {"skiprows": 1}, [[5, 6]]),
+        ("1\n2\n", {"ndmin": 0}, [1, 2]),
+        ("1 2\n3 4\n", {"unpack": True}, [[1, 3], [2, 4]]),
+    ],
+)
+def test_gaps_and_options(text, options, expected, read):
+    assert_same(read(text, **options), np.array(expected, float))
+
+
+@pytest.mark.parametrize(
+    ("text", "options", "message"),
+    [
+        ("height\n1,5\n2,5\n", {}, "line 2: it is ambiguous whether the comma"),
+        ("1,5\n2,05\n", {}, "line 1: it is ambiguous"),
+        ("a\tb\n1\t1,234\n", {}, r"line 2, column 2 \(b\): '1,234' is ambiguous"),
+        (
+            "1.5;2\n3;4,5\n",
+            {},
+            "line 2, column 2: '4,5' has a decimal comma, but line 1 has a point",
+        ),
+        ("1,2,3\n\n4,5\n6,7,8\n", {}, "line 3 has 2 columns, but line 1 has 3"),
+        ("1,2x,3\n4,5,6\n", {}, "line 1, column 2: '2x' is not a number"),
+        ("1O\n2\n", {}, "line 1, column 1: '1O' is not a number"),
+        ("a,b\n#DIV/0!,2\n3,4\n", {}, "line 2, column 1 .a.: '#DIV/0!' is not a number"),
+        ('"a\nb",c\n1,2\nTotal,2\n', {}, "line 4, column 1"),
+        ("a,b\n", {}, "no row of numbers"),
+        ("", {}, "no row of numbers"),
+        (b"1,2\0", {}, "not text"),
+        ("1,2.5\n", {"dtype": "int32"}, "line 1, column 2: '2.5' is not a whole number"),
+        ("1;\n2;3\n", {"dtype": "int32"}, "line 1, column 2: '' is missing"),
+        ("256\n", {"dtype": "uint8"}, "'256' is out of range"),
+        ("18446744073709551616\n", {"dtype": "uint64"}, "is out of range"),
+        ("a,b\n1,2\n", {"usecols": "c"}, "no column 'c'; its header has a, b"),
+        ("1,2\n", {"delimiter": "1"}, "a delimiter is one"),
+    ],
+)
+def test_what_is_wrong_or_ambiguous_is_named(text, options, message, read):
+    with pytest.raises(ValueError, match=message):
+        read(text, **options)
+
+
+@pytest.mark.parametrize("dtype", DTYPES)
+def test_a_saved_table_reads_back_exactly(dtype, tmp_path):
+    noise = np.random.default_rng(0).integers(0, 2 if dtype == "bool" else 256, (40, 24), "uint8")
+    host, path = noise.view(dtype), tmp_path / "table.csv"
+    vast.savetxt(path, vast.asarray(host))
+    assert_same(vast.loadtxt(path, dtype), host)
+    assert_same(np.loadtxt(path, dtype, delimiter=","), host)
+
+
+def test_a_reader_lists_the_names_of_its_columns(tmp_path):
+    np.savetxt(tmp_path / "a.txt", TABLE, header="x y z")
+    reader = Vast.TableReader.new()
+    reader.add_column(2)
+    reader.add_named_column("x")
+    table = reader.read(Gio.File.new_for_path(str(tmp_path / "a.txt")), None, vast.float32)
+    assert (reader.list_names(), table.tolist()) == (["z", "x"], [[3000, 1.5], [6, 4]])
+
+
+def test_the_command_reads_chosen_columns_and_writes_a_table(tmp_path):
+    heights = np.random.default_rng(0).integers(0, 999, (6, 5)) / 4
+    rows = [";".join(["row", *map(str, row)]).replace(".", ",") for row in heights]
+    (tmp_path / "in.csv").write_text("\n".join(["name;a;b;c;d;e", *rows]))
+    files = ["--in", f"elevation={tmp_path}/in.csv:a,3,c,-1", "--out", f"shade={tmp_path}/out.tsv"]
+    result = run_command("vast", "run", HILLSHADE, *files)
+    assert result.returncode == 0, result.stderr
+    expected = hillshade(np, heights[:, [0, 1, 2, 4]])
+    assert_same(np.loadtxt(tmp_path / "out.tsv", "float32", delimiter="\t"), expected, atol=1e-6)

@@ -1,0 +1,58 @@
+#include "vast/tool/tool.h"
+
+/* Columns are named, or counted from 1 as a message counts them. */
+static gboolean
+choose_columns (VastTableReader *reader, const gchar *list, GError **error)
+{
+  g_auto (GStrv) names = g_strsplit (list != NULL ? list : "", ",", -1);
+
+  for (gchar **name = names; *name != NULL; name++)
+    {
+      gint64 number = 0;
+
+      if (!g_ascii_string_to_signed (*name, 10, G_MININT32, G_MAXINT32, &number, NULL))
+        vast_table_reader_add_named_column (reader, *name);
+      else if (number == 0)
+        return tool_fail_usage (error, "columns count from 1");
+      else
+        vast_table_reader_add_column (reader, number - (number > 0));
+    }
+  return TRUE;
+}
+
+VastArray *
+tool_load_table (const ToolBinding *binding, const ToolTableOptions *options, VastDevice *device,
+                 VastArray *declared, GError **error)
+{
+  g_autoptr (VastTableReader) reader = vast_table_reader_new ();
+  const gchar *delimiter = g_strcmp0 (options->delimiter, "tab") == 0 ? "\t" : options->delimiter;
+  gint rank = vast_array_get_rank (declared);
+
+  vast_table_reader_set_skipped_lines (reader, MAX (options->n_skipped, 0));
+  if (!vast_table_reader_set_marks (reader, delimiter, options->decimal, error)
+      || !choose_columns (reader, binding->member, error))
+    return NULL;
+
+  g_autoptr (VastArray) table = vast_table_reader_read (reader, binding->file, device,
+                                                        vast_array_get_dtype (declared), error);
+
+  if (table == NULL)
+    return NULL;
+
+  const gint64 *shape = vast_array_get_shape (table, &(gsize){ 0 });
+
+  if (rank > 1 || (rank == 1 ? MIN (shape[0], shape[1]) : shape[0] * shape[1]) > 1)
+    return g_steal_pointer (&table);
+  return vast_reshape (table, (gint64[]){ -1 }, rank, VAST_COPY_IF_NEEDED, error);
+}
+
+gboolean
+tool_save_table (const ToolBinding *binding, VastArray *array, GError **error)
+{
+  g_autofree gchar *lower = g_ascii_strdown (binding->path, -1);
+  const gchar *delimiter = g_str_has_suffix (lower, ".csv")   ? ","
+                           : g_str_has_suffix (lower, ".tsv") ? "\t"
+                                                              : " ";
+
+  return vast_save_table (binding->file, array, delimiter, NULL, error);
+}
