@@ -2,6 +2,7 @@ project(
   'vast',
   'c',
   version: '0.1.0',
+  license: 'MIT',
   meson_version: '>= 1.0',
   default_options: ['c_std=gnu11', 'warning_level=2', 'buildtype=debugoptimized'],
 )
@@ -10,7 +11,7 @@ api_version = '1.0'
 
 cc = meson.get_compiler('c')
 gnome = import('gnome')
-python = import('python').find_installation()
+python = import('python').find_installation(pure: false)
 
 add_project_arguments(
   '-D_GNU_SOURCE',
@@ -34,7 +35,14 @@ gio_dep = dependency('gio-2.0', version: '>= 2.74')
 math_dep = cc.find_library('m', required: false)
 root_include = include_directories('.')
 
+is_wheel = get_option('wheel')
+library_folder = is_wheel ? python.get_install_dir(subdir: 'vast/_native') : get_option('libdir')
+
 subdir('cl')
 subdir('vast')
-subdir('vapi')
-subdir('tests')
+if get_option('introspection') and get_option('vapi')
+  subdir('vapi')
+endif
+if get_option('tests') and not meson.is_subproject()
+  subdir('tests')
+endif

@@ -224,6 +224,19 @@ sources = files(
   'routines/views.c',
 )
 
+library_deps = [
+  gio_dep,
+  vector_math_dep,
+  math_dep,
+  dependency('dl'),
+  dependency('gio-unix-2.0'),
+  dependency('json-glib-1.0'),
+  dependency('libarchive'),
+  dependency('libpng'),
+  dependency('OpenCL'),
+  dependency('threads'),
+]
+
 libvast = shared_library(
   'vast-' + api_version,
   sources,
@@ -231,24 +244,14 @@ libvast = shared_library(
   kernel_resources,
   include_directories: root_include,
   implicit_include_directories: false,
-  dependencies: [
-    gio_dep,
-    vector_math_dep,
-    math_dep,
-    dependency('dl'),
-    dependency('gio-unix-2.0'),
-    dependency('json-glib-1.0'),
-    dependency('libarchive'),
-    dependency('libpng'),
-    dependency('OpenCL'),
-    dependency('threads'),
-  ],
+  dependencies: library_deps,
   link_with: loop_libraries,
   gnu_symbol_visibility: 'hidden',
   # Its types and its exit handlers outlive any dlclose.
   link_args: '-Wl,-z,nodelete',
   soversion: 0,
   install: true,
+  install_dir: library_folder,
 )
 
 vast_dep = declare_dependency(
@@ -258,31 +261,40 @@ vast_dep = declare_dependency(
   dependencies: gio_dep,
 )
 
+meson.override_dependency('vast-' + api_version, vast_dep)
+
 install_headers(headers, 'vast.h', subdir: header_folder, preserve_path: true)
 
 import('pkgconfig').generate(
   libvast,
   name: 'Vast',
   description: 'Array computing on OpenCL devices, CUDA GPUs and the CPU',
+  install_dir: get_option('libdir') / 'pkgconfig',
   filebase: 'vast-' + api_version,
   subdirs: 'vast-' + api_version,
   requires: gio_dep,
+  variables: {'vapidir': '${prefix}' / get_option('datadir') / 'vala/vapi'},
 )
 
-vast_gir = gnome.generate_gir(
-  libvast,
-  sources: [headers, sources, elementwise],
-  namespace: 'Vast',
-  nsversion: api_version,
-  identifier_prefix: 'Vast',
-  symbol_prefix: 'vast',
-  includes: 'Gio-2.0',
-  include_directories: root_include,
-  header: 'vast/vast.h',
-  export_packages: 'vast-' + api_version,
-  fatal_warnings: true,
-  install: true,
-)
+if get_option('introspection')
+  typelib_folder = is_wheel ? library_folder : library_folder / 'girepository-1.0'
+  vast_gir = gnome.generate_gir(
+    libvast,
+    sources: [headers, sources, elementwise],
+    namespace: 'Vast',
+    nsversion: api_version,
+    identifier_prefix: 'Vast',
+    symbol_prefix: 'vast',
+    includes: 'Gio-2.0',
+    include_directories: root_include,
+    header: 'vast/vast.h',
+    export_packages: 'vast-' + api_version,
+    fatal_warnings: true,
+    install: true,
+    install_dir_typelib: typelib_folder,
+  )
 
-subdir('python')
+  subdir('python')
+endif
+
 subdir('tool')

@@ -3,7 +3,7 @@
 
 #include <vast/vast.h>
 
-#define N_THREADS 4
+#define N_THREADS 8
 #define N_ROUNDS 1500
 #define N_HELD 12
 

@@ -5,7 +5,7 @@ import xml.etree.ElementTree as ET
 import numpy as np
 import pytest
 from gi.repository import GLib, Vast
-from support import ROOT
+from support import ROOT, run_python
 
 import vast
 
@@ -67,3 +67,14 @@ def test_a_dtype_equals_numpys():
     assert vast.int64 != np.int32
     assert np.dtype(vast.float32) == np.float32
     assert vast.int64 not in (None, "nonsense", vast.uint64)
+    assert np.result_type(vast.int8, vast.float32) == np.float32
+    assert np.can_cast(vast.int8, vast.int16)
+
+
+def test_no_function_minds_none_or_default_constructed_objects():
+    """Any exception will do, but a crash or a critical warning ends the process."""
+    program = """
+        from sweep import call_everything
+        print(call_everything())
+        """
+    assert int(run_python(program, G_DEBUG="fatal-criticals")) > 2000

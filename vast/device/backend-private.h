@@ -172,6 +172,7 @@ typedef struct
   /* Queues run their commands in order. */
   gpointer (*queue_new) (gpointer device, GError **error);
   void (*queue_flush) (gpointer queue);
+  void (*queue_finish) (gpointer queue); /* for when no event can be had */
   void (*queue_free) (gpointer queue);
 
   /* Does not wait. Gives an event if one is asked for, unless the command is already done. Calls

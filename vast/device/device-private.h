@@ -15,7 +15,7 @@ struct _VastDevice
   VastQueue *queue;
   VastQueue *transfer_queue; /* for the host's reads and writes, which other work must not delay */
 
-  /* Held while enqueueing, and guards the state of every block. Never held while waiting. */
+  /* Held while enqueueing, and guards the state of every block. Only a failure waits with it held. */
   GMutex lock;
   GPtrArray *busy; /* the last event of each queue that may have work */
 

@@ -6,6 +6,7 @@ G_BEGIN_DECLS
 
 VAST_API GPtrArray *vast_device_list (void);
 VAST_API gchar **vast_device_list_problems (void);
+VAST_API gboolean vast_device_set_default (VastDevice *self, GError **error);
 VAST_API VastDevice *vast_device_get_default (GError **error);
 VAST_API VastDevice *vast_device_get_current (GError **error);
 VAST_API VastDevice *vast_device_open (const gchar *spec, GError **error);

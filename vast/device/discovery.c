@@ -120,18 +120,39 @@ vast_device_open (const gchar *spec, GError **error)
                          "there is no device '%s': the back ends are %s", spec, names->str);
 }
 
+static VastDevice *chosen; /* atomic */
+
+/**
+ * vast_device_set_default:
+ * @self: a device
+ * @error: return location for an error
+ *
+ * Makes a device the default of the whole process, in place of what `VAST_DEVICE` says.
+ *
+ * Returns: whether the device can be used
+ */
+gboolean
+vast_device_set_default (VastDevice *self, GError **error)
+{
+  g_return_val_if_fail (VAST_IS_DEVICE (self), FALSE);
+
+  if (!vast_device_check (self, error))
+    return FALSE;
+  g_atomic_pointer_set (&chosen, self);
+  return TRUE;
+}
+
 /**
  * vast_device_get_default:
  * @error: return location for an error
  *
- * Gets the device that `VAST_DEVICE` names, else a GPU, else another OpenCL device, else `cpu`.
+ * Gets the device that was set or that `VAST_DEVICE` names, else a GPU, else another OpenCL device, else `cpu`.
  *
  * Returns: (transfer none): the device
  */
 VastDevice *
 vast_device_get_default (GError **error)
 {
-  static VastDevice *chosen;
   VastDevice *device = g_atomic_pointer_get (&chosen);
 
   if (device != NULL)
@@ -153,8 +174,8 @@ vast_device_get_default (GError **error)
         if (VAST_DEVICE (devices->pdata[i])->info.is_gpu)
           device = devices->pdata[i];
     }
-  g_atomic_pointer_set (&chosen, device);
-  return device;
+  g_atomic_pointer_compare_and_exchange (&chosen, NULL, device);
+  return device != NULL ? g_atomic_pointer_get (&chosen) : NULL;
 }
 
 VastDevice *

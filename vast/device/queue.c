@@ -140,6 +140,19 @@ count_command (VastDevice *device, const VastCommand *command)
     VAST_COUNT (device, bytes_downloaded, command->size);
 }
 
+/* A mark stands for earlier commands on their memory. If it fails, they must end before that can be freed. */
+static gboolean
+give_up (VastQueue *self, const VastCommand *command, GPtrArray *after)
+{
+  if (command->kind != VAST_COMMAND_MARK)
+    return FALSE;
+  if (self->native != NULL)
+    self->device->backend->queue_finish (self->native);
+  for (guint i = 0; after != NULL && i < after->len; i++)
+    vast_event_wait_fully (after->pdata[i], NULL);
+  return FALSE;
+}
+
 gboolean
 vast_queue_enqueue (VastQueue *self, const VastCommand *command, GPtrArray *after,
                     VastEvent **event, GError **error)
@@ -154,7 +167,7 @@ vast_queue_enqueue (VastQueue *self, const VastCommand *command, GPtrArray *afte
     {
       self->native = backend->queue_new (device->native, error);
       if (self->native == NULL)
-        return FALSE;
+        return give_up (self, command, after);
     }
   for (guint i = 0; after != NULL && i < after->len; i++)
     {
@@ -165,7 +178,7 @@ vast_queue_enqueue (VastQueue *self, const VastCommand *command, GPtrArray *afte
     }
   if (!backend->enqueue (device->native, self->native, command, waits, n_waits,
                          event != NULL ? &native : NULL, error))
-    return FALSE;
+    return give_up (self, command, after);
 
   count_command (device, command);
   if (event == NULL)

@@ -4,6 +4,8 @@
 
 typedef gboolean (*VastWriteFunc) (GOutputStream *stream, gpointer data, GError **error);
 
+gboolean vast_stream_write_bytes (GOutputStream *stream, gpointer bytes, GError **error);
+
 /* Gives @file what @write writes. A file that exists stays as it is unless all of that succeeds. */
 gboolean vast_file_write (GFile *file, VastWriteFunc write, gpointer data, GError **error);
 gboolean vast_file_write_bytes (GFile *file, GBytes *contents, GError **error);

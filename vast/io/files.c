@@ -85,17 +85,18 @@ vast_file_write (GFile *file, VastWriteFunc write, gpointer data, GError **error
   return FALSE;
 }
 
-static gboolean
-write_bytes (GOutputStream *stream, gpointer bytes, GError **error)
+gboolean
+vast_stream_write_bytes (GOutputStream *stream, gpointer bytes, GError **error)
 {
-  return g_output_stream_write_all (stream, g_bytes_get_data (bytes, NULL),
-                                    g_bytes_get_size (bytes), NULL, NULL, error);
+  return g_bytes_get_size (bytes) == 0
+         || g_output_stream_write_all (stream, g_bytes_get_data (bytes, NULL),
+                                       g_bytes_get_size (bytes), NULL, NULL, error);
 }
 
 gboolean
 vast_file_write_bytes (GFile *file, GBytes *contents, GError **error)
 {
-  return vast_file_write (file, write_bytes, contents, error);
+  return vast_file_write (file, vast_stream_write_bytes, contents, error);
 }
 
 void

@@ -178,12 +178,9 @@ write_array (GOutputStream *stream, gpointer array, GError **error)
     return FALSE;
 
   g_autoptr (GBytes) header = vast_npy_header_print (array);
-  GOutputVector parts[] = {
-    { g_bytes_get_data (header, NULL), g_bytes_get_size (header) },
-    { g_bytes_get_data (elements, NULL), g_bytes_get_size (elements) },
-  };
 
-  return g_output_stream_writev_all (stream, parts, parts[1].size > 0 ? 2 : 1, NULL, NULL, error);
+  return vast_stream_write_bytes (stream, header, error)
+         && vast_stream_write_bytes (stream, elements, error);
 }
 
 /**

@@ -4,4 +4,8 @@ vast_tool = executable(
   c_args: '-DVAST_VERSION="@0@"'.format(meson.project_version()),
   dependencies: vast_dep,
   install: true,
+  install_dir: is_wheel ? library_folder : get_option('bindir'),
+  install_rpath: is_wheel ? '' : get_option('prefix') / library_folder,
+  # A wheel is packed from the build folder, with no step that would set this.
+  link_args: is_wheel ? '-Wl,-rpath,$ORIGIN' : [],
 )

@@ -103,6 +103,7 @@ const VastBackend vast_cpu_backend = {
   .translation_free = (GDestroyNotify) vast_cpu_program_unref,
   .queue_new = vast_cpu_queue_new,
   .queue_flush = vast_cpu_queue_flush,
+  .queue_finish = vast_cpu_queue_finish,
   .queue_free = vast_cpu_queue_free,
   .enqueue = vast_cpu_enqueue,
   .event_wait = vast_cpu_event_wait,

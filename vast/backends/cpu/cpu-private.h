@@ -27,6 +27,7 @@ gdouble vast_cpu_command_get_cost (const VastCommand *command);
 
 gpointer vast_cpu_queue_new (gpointer device, GError **error);
 void vast_cpu_queue_flush (gpointer queue);
+void vast_cpu_queue_finish (gpointer queue);
 void vast_cpu_queue_free (gpointer queue);
 gboolean vast_cpu_enqueue (gpointer device, gpointer queue, const VastCommand *command,
                            const gpointer *after, guint n_after, gpointer *event, GError **error);

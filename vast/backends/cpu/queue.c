@@ -269,3 +269,14 @@ vast_cpu_enqueue (gpointer device, gpointer queue, const VastCommand *command,
     }
   return TRUE;
 }
+
+void
+vast_cpu_queue_finish (gpointer queue)
+{
+  gpointer last = NULL;
+
+  vast_cpu_enqueue (NULL, queue, &(VastCommand){ .kind = VAST_COMMAND_MARK }, NULL, 0, &last, NULL);
+  if (last != NULL)
+    vast_cpu_event_wait (last, NULL);
+  g_clear_pointer (&last, vast_cpu_event_free);
+}

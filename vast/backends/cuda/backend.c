@@ -35,6 +35,16 @@ queue_flush (gpointer queue)
 }
 
 static void
+queue_finish (gpointer queue)
+{
+  const VastCudaObject *stream = queue;
+  g_autoptr (VastCudaScope) scope = vast_cuda_enter (stream->device, NULL);
+
+  if (scope != NULL)
+    vast_cuda.cuStreamSynchronize (stream->handle);
+}
+
+static void
 queue_free (gpointer queue)
 {
   g_autofree VastCudaObject *stream = queue;
@@ -181,6 +191,7 @@ const VastBackend vast_cuda_backend = {
   .can_multiply = vast_cuda_can_multiply,
   .queue_new = queue_new,
   .queue_flush = queue_flush,
+  .queue_finish = queue_finish,
   .queue_free = queue_free,
   .enqueue = enqueue,
   .event_wait = vast_cuda_event_wait,

@@ -24,6 +24,12 @@ queue_flush (gpointer queue)
 }
 
 static void
+queue_finish (gpointer queue)
+{
+  clFinish (queue);
+}
+
+static void
 queue_free (gpointer queue)
 {
   clReleaseCommandQueue (queue);
@@ -145,6 +151,7 @@ const VastBackend vast_opencl_backend = {
   .can_multiply = vast_cl_can_multiply,
   .queue_new = queue_new,
   .queue_flush = queue_flush,
+  .queue_finish = queue_finish,
   .queue_free = queue_free,
   .enqueue = enqueue,
   .event_wait = vast_cl_event_wait,

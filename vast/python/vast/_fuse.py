@@ -69,6 +69,47 @@ def _choose_device(arrays: Iterable[Array]) -> Device:
     return next(iter(devices), None) or Vast.Device.get_current()
 
 
+class _Recordings:
+    """The latest graphs of one function. A copy for another process starts with none."""
+
+    def __init__(self) -> None:
+        self._entries: OrderedDict[Hashable, _Recording] = OrderedDict()
+        self._lock = threading.Lock()
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _Recordings, ()
+
+    def find(self, key: Hashable) -> _Recording | None:
+        with self._lock:
+            recording = self._entries.pop(key, None)
+            if recording is not None:
+                self._entries[key] = recording
+        return recording
+
+    def add(self, key: Hashable, recording: _Recording) -> None:
+        with self._lock:
+            self._entries[key] = recording
+            if len(self._entries) > _CACHED_GRAPHS:
+                self._entries.popitem(last=False)
+
+    def call(self, function: Callable[..., Any], args: Any, kwargs: Any) -> Any:
+        if Vast.Graph.get_recording() is not None:
+            return function(*args, **kwargs)
+
+        arrays: dict[Array, int] = {}
+        signature = describe((args, kwargs), arrays)
+        device = _choose_device(arrays)
+        recording = self.find((signature, device))
+        if recording is None:
+            recording = _record(function, (args, kwargs), arrays, device)
+            self.add((signature, device), recording)
+
+        outputs = recording.executor.call(list(arrays))
+        return map_leaves(
+            lambda x: outputs[x.number] if isinstance(x, _Output) else x, recording.result
+        )
+
+
 def fuse(function: Callable[_Parameters, _Result]) -> Callable[_Parameters, _Result]:
     """Makes a function run as a few fused kernels, with the results that it gives eagerly.
 
@@ -76,31 +117,10 @@ def fuse(function: Callable[_Parameters, _Result]) -> Callable[_Parameters, _Res
     the same, and the values of its other arguments. Arrays may be nested in tuples, lists, dicts
     and dataclasses. Python side effects happen only then. Writes to its arrays reach the caller's.
     """
-    recordings: OrderedDict[Hashable, _Recording] = OrderedDict()
-    lock = threading.Lock()
+    recordings = _Recordings()
 
     @functools.wraps(function)
     def fused(*args: _Parameters.args, **kwargs: _Parameters.kwargs) -> _Result:
-        if Vast.Graph.get_recording() is not None:
-            return function(*args, **kwargs)
-
-        arrays: dict[Array, int] = {}
-        signature = describe((args, kwargs), arrays)
-        device = _choose_device(arrays)
-        with lock:
-            recording = recordings.pop((signature, device), None)
-            if recording is not None:
-                recordings[signature, device] = recording
-        if recording is None:
-            recording = _record(function, (args, kwargs), arrays, device)
-            with lock:
-                recordings[signature, device] = recording
-                if len(recordings) > _CACHED_GRAPHS:
-                    recordings.popitem(last=False)
-
-        outputs = recording.executor.call(list(arrays))
-        return map_leaves(
-            lambda x: outputs[x.number] if isinstance(x, _Output) else x, recording.result
-        )
+        return recordings.call(function, args, kwargs)
 
     return fused

@@ -63,7 +63,7 @@ class _HostView:
 def _restore(data: bytes, dtype: str, shape: tuple[int, ...], spec: str | None) -> Any:
     host = Vast.Array.new_for_bytes(GLib.Bytes.new(data), DTYPES[dtype], shape)
     return Vast.asarray(
-        host, to_device(spec) or Vast.Device.get_current(), Vast.DType.INVALID, Vast.CopyMode.ALWAYS
+        host, to_device(spec) or Vast.Device.get_default(), Vast.DType.INVALID, Vast.CopyMode.ALWAYS
     )
 
 
@@ -234,6 +234,10 @@ class Array(_IntrospectedArray):
             raise ValueError(f"version {api_version} of the Array API is not supported")
         return vast
 
+    def __sizeof__(self) -> int:
+        """Counts the elements too, so that Dask can weigh its chunks."""
+        return object.__sizeof__(self) + (self.nbytes if self.get_mem_ref() else 0)
+
     def __copy__(self) -> Array:
         return Vast.asarray(self, None, self.dtype, Vast.CopyMode.ALWAYS)
 
@@ -241,7 +245,9 @@ class Array(_IntrospectedArray):
         return self.__copy__()
 
     def __reduce__(self) -> tuple[Any, ...]:
-        spec = self.device and self.device.get_spec()
+        """An array of the default device goes to the default device of whoever loads it."""
+        is_default = self.device in (None, Vast.Device.get_default())
+        spec = None if is_default else self.device.get_spec()
         return _restore, (self.to_bytes().get_data(), str(self.dtype), self.shape, spec)
 
 

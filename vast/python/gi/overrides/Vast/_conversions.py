@@ -1,5 +1,6 @@
 """Python's and NumPy's dtypes, numbers and data as Vast's."""
 
+import operator
 import os
 import sys
 from types import ModuleType
@@ -47,6 +48,15 @@ def _dtype_equals(self: Any, other: object) -> bool:
         return False
 
 
+def _pass_to_numpy(_self: Any, function: Any, _types: object, arguments: Any, keywords: Any) -> Any:
+    """`numpy.result_type` and its kin would take a dtype for the integer that it also is."""
+
+    def convert(x: Any) -> Any:
+        return x.dtype if isinstance(x, Vast.DType) else x
+
+    return function(*map(convert, arguments), **{key: convert(x) for key, x in keywords.items()})
+
+
 Vast.DType.__eq__ = _dtype_equals
 Vast.DType.__ne__ = lambda self, other: not _dtype_equals(self, other)
 Vast.DType.__hash__ = int.__hash__
@@ -56,6 +66,9 @@ Vast.DType.__repr__ = lambda self: f"vast.{self!s}"
 Vast.DType.dtype = property(lambda self: import_numpy().dtype(str(self)))
 Vast.DType.kind = property(lambda self: str(self)[0])
 Vast.DType.itemsize = property(Vast.DType.get_size)
+Vast.DType.__array_function__ = _pass_to_numpy
+for _name in ("char", "fields", "hasobject", "names", "shape", "str", "type"):
+    setattr(Vast.DType, _name, property(operator.attrgetter(f"dtype.{_name}")))
 
 # Conversions
 

@@ -13,6 +13,10 @@ _METHODS = """
 """
 
 
+# NumPy hands these over only when they are called with `like=`.
+_CREATORS = {"arange", "array", "asanyarray", "asarray", "empty", "eye", "full", "ones", "zeros"}
+
+
 def call(name: str, /, *arguments: object, **keywords: object) -> Any:
     return importlib.import_module("vast._numpy").find_function(name)(*arguments, **keywords)
 
@@ -32,8 +36,10 @@ def _spread(arguments: tuple[Any, ...]) -> Any:
 
 
 def _array_function(
-    _self: Any, function: Any, _types: object, arguments: Any, keywords: Any
+    self: Any, function: Any, _types: object, arguments: Any, keywords: Any
 ) -> Any:
+    if function.__name__ in _CREATORS:
+        return importlib.import_module("vast").asarray(function(*arguments, **keywords), device=self.device)
     module = function.__module__.removeprefix("numpy").lstrip(".")
     return call(f"{module}.{function.__name__}".lstrip("."), *arguments, **keywords)
 
@@ -49,6 +55,7 @@ def install(cls: Any) -> None:
         setattr(cls, name, _make_method(name))
     cls.__array_function__ = _array_function
     cls.__array_ufunc__ = _array_ufunc
+    cls.__array_priority__ = 1.0
 
     cls.astype = lambda self, dtype, *, copy=True: call("astype", self, dtype, copy=copy)
     cls.reshape = lambda self, *shape, **options: call("reshape", self, _spread(shape), **options)

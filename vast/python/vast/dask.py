@@ -1,0 +1,52 @@
+"""Vast arrays as the chunks of Dask arrays. Importing this tells Dask about them."""
+
+import itertools
+from collections.abc import Iterable
+from typing import Any
+
+import dask.array
+import numpy as np
+
+import vast
+
+__all__ = ["assign_devices", "from_array"]
+
+dask.array.register_chunk_type(vast.Array)
+
+
+def _upload(chunk: Any) -> vast.Array:
+    return vast.asarray(chunk, device=vast.Device.get_default())
+
+
+def from_array(x: Any, chunks: Any = "auto") -> Any:
+    """Gives a Dask array whose chunks lie on the default device of whoever computes them.
+
+    `x` is a Dask array, or anything that `dask.array.from_array` takes.
+    """
+    if not isinstance(x, dask.array.Array):
+        x = dask.array.from_array(np.asarray(x) if isinstance(x, vast.Array) else x, chunks)
+    elif chunks != "auto":
+        x = x.rechunk(chunks)
+    return x.map_blocks(_upload, meta=vast.empty((0,) * x.ndim, dtype=x.dtype))
+
+
+def _take_device(spec: str) -> str:
+    vast.Device.open(spec).set_default()
+    return str(vast.Device.get_default())
+
+
+def assign_devices(client: Any, specs: Iterable[str]) -> dict[str, str]:
+    """Deals devices to the workers of each host in turn, as their defaults.
+
+    Call it before they hold arrays. Each worker must be a process of its own. The result has the
+    device of each worker's address.
+    """
+    workers = client.scheduler_info(n_workers=-1)["workers"]
+    specs, devices = list(specs), {}
+    if not specs:
+        raise ValueError("there are no devices to assign")
+    turns = {worker["host"]: itertools.cycle(specs) for worker in workers.values()}
+    for address in sorted(workers, key=lambda address: str(workers[address]["name"])):
+        spec = next(turns[workers[address]["host"]])
+        devices |= client.run(_take_device, spec, workers=[address])
+    return devices
