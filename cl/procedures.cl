@@ -82,9 +82,10 @@ digit_T (T key, long shift, long descends)
 {
   const int is_float = (T) 1 / 2 != 0, is_signed = (T) -1 < 1;
   const U sign = (U) 1 << (8 * sizeof (T) - 1);
-  const union { T number; U bits; } plain = { key + 0 };
-  const U flips = is_float ? sign | (U) ((M) plain.bits >> (8 * sizeof (T) - 1)) : is_signed ? sign : 0;
-  return ((key != key ? 255 : (U) (plain.bits ^ flips) >> shift) ^ -descends) & 255;
+  const union { T number; U bits; } plain = { key };
+  const U bits = is_float && plain.bits == sign ? 0 : plain.bits;
+  const U flips = is_float ? sign | (U) ((M) bits >> (8 * sizeof (T) - 1)) : is_signed ? sign : 0;
+  return ((key != key ? 255 : (U) (bits ^ flips) >> shift) ^ -descends) & 255;
 }
 
 /* Counts the digits in a span of a row, for a radix sort. The counts have the shape (rows, 256, spans). */

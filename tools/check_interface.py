@@ -35,7 +35,9 @@ def describe_value(node: ET.Element) -> str:
     kinds = [x for x in node.iter() if get_tag(x) in ("type", "array")]
     words = [kinds[0].get(f"{C}type"), *(x.get("name") for x in kinds[1:]), node.get("name")]
     words += [kinds[0].get("name")] if words[0] is None else []
-    words += [f"{key}={x.get(key)}" for x in kinds for key in ("length", "fixed-size") if x.get(key)]
+    words += [
+        f"{key}={x.get(key)}" for x in kinds for key in ("length", "fixed-size") if x.get(key)
+    ]
     words += [f"{mark}={node.get(mark)}" for mark in MARKS if node.get(mark)]
     words += [node.get("transfer-ownership", "none").replace("none", "")]
     return " ".join(filter(None, words))
@@ -50,7 +52,11 @@ def describe_callable(node: ET.Element) -> str:
 def list_gir(parent: ET.Element, prefix: str = "") -> Iterator[str]:
     for place, node in enumerate(x for x in parent if get_tag(x) == "field"):
         inner = node.find("{*}callback")
-        text = describe_value(node) if inner is None else f"{node.get('name')} {describe_callable(inner)}"
+        text = (
+            describe_value(node)
+            if inner is None
+            else f"{node.get('name')} {describe_callable(inner)}"
+        )
         yield f"field {prefix}{place}: {text}"
     for node in parent:
         tag, name = get_tag(node), f"{prefix}{node.get('name')}"
@@ -93,7 +99,11 @@ def list_python() -> Iterator[str]:
 def main(folder: str, *options: str) -> None:
     gir = Path(folder, "Vast-1.0.gir").read_text(encoding="utf-8")
     namespace = ET.fromstring(gir).findall("{*}namespace")[0]
-    lines = {*list_gir(namespace), *list_binary(Path(folder, "libvast-1.0.so"), gir), *list_python()}
+    lines = {
+        *list_gir(namespace),
+        *list_binary(Path(folder, "libvast-1.0.so"), gir),
+        *list_python(),
+    }
     promised = set(BASELINE.read_text(encoding="utf-8").splitlines())
     if broken := sorted(promised - lines):
         sys.exit("\n".join(["These are gone or changed, which may break programs:", *broken]))

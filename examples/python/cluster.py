@@ -30,7 +30,11 @@ def main(terrain_path: str, shade_path: str, *devices: str) -> None:
     light = dask.array.map_overlap(illuminate, tiles, depth=1, boundary="none")[1:-1, 1:-1]
     shade = (light - light.min()) / (light.max() - light.min())
 
-    loopback = {"host": "127.0.0.1", "dashboard_address": None, "scheduler_kwargs": {"dashboard": False, "dashboard_address": "127.0.0.1:0"}}
+    loopback = {
+        "host": "127.0.0.1",
+        "dashboard_address": None,
+        "scheduler_kwargs": {"dashboard": False, "dashboard_address": "127.0.0.1:0"},
+    }
     with (
         LocalCluster(n_workers=len(devices), threads_per_worker=1, **loopback) as cluster,
         Client(cluster) as client,

@@ -106,7 +106,7 @@ class PatternWindow : Gtk.ApplicationWindow {
     async void animate () {
         try {
             var simulation = make_simulation ();
-            for (int frame = 1; ; frame++) {
+            for (int frame = 1; frame <= n_frames; frame++) {
                 simulation.set_input ("feed", number (feed.get_value ()));
                 yield simulation.run_async (closing);
 
@@ -115,6 +115,7 @@ class PatternWindow : Gtk.ApplicationWindow {
                 status.label = "Step %d".printf (frame * STEPS_PER_FRAME);
                 yield wait_for_frame ();
             }
+            close ();
         } catch (IOError.CANCELLED error) {
         } catch (Error error) {
             status.label = error.message;
@@ -122,9 +123,14 @@ class PatternWindow : Gtk.ApplicationWindow {
     }
 }
 
+/* The window closes after so many frames, if the command line gives a number. */
+int n_frames = int.MAX - 1;
+
 int main (string[] args) {
     var application = new Gtk.Application (null, NON_UNIQUE);
 
     application.activate.connect (() => new PatternWindow (application).present ());
-    return application.run (args);
+    if (args.length > 1)
+        n_frames = int.parse (args[1]);
+    return application.run ();
 }

@@ -63,13 +63,25 @@ def make_environment(folder, *options):
 def source(tmp_path):
     """A repository of the files as they are now, committed or not."""
     folder = tmp_path / "source"
-    for name in run("git", "ls-files", "--cached", "--others", "--exclude-standard", cwd=ROOT).splitlines():
+    for name in run(
+        "git", "ls-files", "--cached", "--others", "--exclude-standard", cwd=ROOT
+    ).splitlines():
         if (ROOT / name).exists():
             (folder / name).parent.mkdir(parents=True, exist_ok=True)
             shutil.copy(ROOT / name, folder / name)
     run("git", "init", cwd=folder)
     run("git", "add", ".", cwd=folder)
-    run("git", "-c", "user.name=test", "-c", "user.email=test@localhost", "commit", "-m", "All", cwd=folder)
+    run(
+        "git",
+        "-c",
+        "user.name=test",
+        "-c",
+        "user.email=test@localhost",
+        "commit",
+        "-m",
+        "All",
+        cwd=folder,
+    )
     return folder
 
 
@@ -91,7 +103,12 @@ def test_a_git_url_installs_beside_the_systems_pygobject(source, tmp_path):
 def test_a_prefix_serves_c_vala_and_python(source, tmp_path):
     prefix, scripts = tmp_path / "prefix", make_environment(tmp_path, "--system-site-packages")
     packages = next(scripts.parent.glob("lib/*/site-packages"))
-    options = [f"--prefix={prefix}", "--libdir=lib", f"-Dpython.platlibdir={packages}", "-Doptimization=0"]
+    options = [
+        f"--prefix={prefix}",
+        "--libdir=lib",
+        f"-Dpython.platlibdir={packages}",
+        "-Doptimization=0",
+    ]
     run("meson", "setup", "build", source, *options, "-Dtests=false", cwd=tmp_path)
     run("meson", "install", "-C", "build", cwd=tmp_path)
     shutil.rmtree(tmp_path / "build")

@@ -30,7 +30,7 @@ def list_values(node):
     if (items := node.find("{*}array")) is not None:
         return [None, [], *([x] for x in list_values(items))]
     name = node.find("{*}type").get("name")
-    if name in PLAIN or "." in name or name.endswith("Func"):
+    if name in PLAIN or "." in name or name.endswith(("Func", "Retriever")):
         return [*PLAIN.get(name, []), None]
     cls = getattr(Vast, name, None)
     if cls is None or issubclass(cls, int):

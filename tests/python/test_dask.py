@@ -22,6 +22,8 @@ HOST = np.random.default_rng(0).normal(size=(12, 10))
         lambda x: x.sum(axis=0) + x.mean() - x.T.max(axis=1),
         lambda x: x.std(axis=1) + x.var(ddof=1),
         lambda x: x.argmax(axis=0),
+        lambda x: x.mean(axis=0) + np.nanmean(np.where(x > -1, x, np.nan), axis=0),
+        lambda x: (x * 9).astype("int32").mean(axis=1),
         lambda x: x @ x.T,
         lambda x: np.tensordot(x, x, axes=(0, 0)),
         lambda x: np.concatenate([x, -x], axis=1).reshape(-1),

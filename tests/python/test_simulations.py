@@ -1,10 +1,13 @@
 """The examples of whole programs, against the same mathematics written apart in NumPy."""
 
+import re
 import runpy
+import sys
 import types
 
 import numpy as np
-from support import ROOT, assert_same
+import pytest
+from support import ROOT, assert_same, run_command
 
 import vast
 
@@ -41,7 +44,7 @@ def test_bodies_move_as_in_numpy_and_keep_their_energy():
 
 
 def test_the_wave_is_numpys():
-    example = load("wave")
+    example = load("ripple")
     drop = example.make_drop(50)
     now = before = np.array(drop)
     for _ in range(40):
@@ -63,3 +66,19 @@ def test_the_network_gives_numpys_probabilities():
     odds = np.exp(np.tanh(pooled.reshape(5, -1) @ hidden + bias) @ output)
     expected = (odds / odds.sum(axis=1, keepdims=True)).astype(np.float32)
     assert_same(example.classify(vast.asarray(images), weights), expected, rtol=1e-4)
+
+
+@pytest.mark.parametrize(
+    ("name", "pattern"),
+    [
+        ("kmeans", r"\[\[.*\]\n.*\n.*\]\]\n"),
+        ("nbody", r"energy before: (-0\.\d\d).*\nenergy after:  \1.*\n"),
+        ("network", r"\[(\d ){15}\d\]\n"),
+        ("ripple", ""),
+    ],
+)
+def test_each_runs_as_a_script(name, pattern, tmp_path):
+    script = ROOT / f"examples/python/{name}.py"
+    result = run_command(sys.executable, script, tmp_path / "wave.png", VAST_DEVICE="cpu")
+    assert re.fullmatch(pattern, result.stdout), result.stderr
+    assert (result.returncode, (tmp_path / "wave.png").exists()) == (0, name == "ripple")

@@ -89,10 +89,11 @@ vast_queue_get_device (VastQueue *self)
 void
 vast_queue_push_thread_default (VastQueue *self)
 {
-  g_return_if_fail (VAST_IS_QUEUE (self) && self->device != NULL);
+  g_return_if_fail (VAST_IS_QUEUE (self));
 
-  g_private_set (&thread_defaults,
-                 g_slist_prepend (g_private_get (&thread_defaults), g_object_ref (self)));
+  if (self->device != NULL)
+    g_private_set (&thread_defaults,
+                   g_slist_prepend (g_private_get (&thread_defaults), g_object_ref (self)));
 }
 
 /**
@@ -106,6 +107,10 @@ vast_queue_pop_thread_default (VastQueue *self)
 {
   GSList *stack = g_private_get (&thread_defaults);
 
+  g_return_if_fail (VAST_IS_QUEUE (self));
+
+  if (self->device == NULL)
+    return;
   g_return_if_fail (stack != NULL && stack->data == self);
 
   g_private_set (&thread_defaults, g_slist_delete_link (stack, stack));

@@ -46,6 +46,17 @@ write_and_rename (const gchar *path, const GStatBuf *old, VastWriteFunc write, g
   return FALSE;
 }
 
+/* A pipe or a device cannot be replaced. */
+static gboolean
+write_in_place (GFile *file, VastWriteFunc write, gpointer data, GError **error)
+{
+  g_autoptr (GOutputStream) stream =
+      G_OUTPUT_STREAM (g_file_append_to (file, G_FILE_CREATE_NONE, NULL, error));
+
+  return stream != NULL && write (stream, data, error)
+         && g_output_stream_close (stream, NULL, error);
+}
+
 static gboolean
 write_through_gio (GFile *file, VastWriteFunc write, gpointer data, GError **error)
 {
@@ -72,11 +83,13 @@ vast_file_write (GFile *file, VastWriteFunc write, gpointer data, GError **error
   const gchar *path = g_file_is_native (file) ? g_file_peek_path (file) : NULL;
   g_autofree gchar *target = path != NULL ? realpath (path, NULL) : NULL;
   GStatBuf old;
-  gboolean exists = target != NULL && g_stat (target, &old) == 0;
+  gboolean exists = path != NULL && g_stat (path, &old) == 0;
 
-  if (path == NULL || (exists && !S_ISREG (old.st_mode))
-          ? write_through_gio (file, write, data, error)
-          : write_and_rename (exists ? target : path, exists ? &old : NULL, write, data, error))
+  if (path == NULL ? write_through_gio (file, write, data, error)
+      : exists && !S_ISREG (old.st_mode)
+          ? write_in_place (file, write, data, error)
+          : write_and_rename (target != NULL ? target : path, exists ? &old : NULL, write, data,
+                              error))
     return TRUE;
 
   g_autofree gchar *name = g_file_get_parse_name (file);

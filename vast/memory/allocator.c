@@ -68,7 +68,10 @@ ensure_cache (VastCachingAllocator **cache, VastDevice *device, VastDevice *pinn
 VastAllocator *
 vast_device_get_allocator (VastDevice *self)
 {
-  g_return_val_if_fail (VAST_IS_DEVICE (self) && self->backend != NULL, NULL);
+  g_return_val_if_fail (VAST_IS_DEVICE (self), NULL);
+
+  if (self->backend == NULL)
+    return g_object_new (VAST_TYPE_CACHING_ALLOCATOR, NULL);
 
   VastAllocator *own = ensure_cache (&self->own_allocator, self, NULL);
   g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->stats_lock);
@@ -88,7 +91,10 @@ vast_device_get_allocator (VastDevice *self)
 VastAllocator *
 vast_device_get_host_allocator (VastDevice *self)
 {
-  g_return_val_if_fail (VAST_IS_DEVICE (self) && self->backend != NULL, NULL);
+  g_return_val_if_fail (VAST_IS_DEVICE (self), NULL);
+
+  if (self->backend == NULL)
+    return g_object_new (VAST_TYPE_CACHING_ALLOCATOR, NULL);
 
   return g_object_ref (self->backend->is_host
                            ? ensure_cache (&self->own_allocator, self, NULL)

@@ -58,12 +58,15 @@ VECTORISED (tanh, 1);
 
 /* libmvec takes a lane that underflows by itself, at fifteen times the cost. So one that is sure to give
  * 0 is cleared before and after. */
-#define MASKED_EXP(name, type, mask_type, lowest)                     \
-  static inline type name (type a)                                    \
-  {                                                                   \
-    mask_type mask = -(mask_type) !(a < (lowest));                    \
-    type power = exp (BITS_AS (type, BITS_AS (mask_type, a) & mask)); \
-    return BITS_AS (type, BITS_AS (mask_type, power) & mask);         \
+#define MASKED_EXP(name, type, mask_type, lowest)   \
+  static inline type name (type a)                  \
+  {                                                 \
+    mask_type mask = -(mask_type) !(a < (lowest));  \
+    mask_type bits = BITS_AS (mask_type, a) & mask; \
+    type power = BITS_AS (type, bits);              \
+    power = exp (power);                            \
+    bits = BITS_AS (mask_type, power) & mask;       \
+    return BITS_AS (type, bits);                    \
   }
 
 MASKED_EXP (exp_of_float, float, uint32_t, -104)

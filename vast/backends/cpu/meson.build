@@ -18,6 +18,7 @@ loop_arguments = cc.get_supported_arguments(
   '-fno-strict-aliasing',
   '-ffp-contract=off',
   '-fwrapv',
+  '-fno-sanitize=all',
   '-Wno-type-limits',
   '-Wno-tautological-compare',
 )

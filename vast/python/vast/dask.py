@@ -6,12 +6,29 @@ from typing import Any
 
 import dask.array
 import numpy as np
+from dask.array import dispatch
 
 import vast
 
 __all__ = ["assign_devices", "from_array"]
 
 dask.array.register_chunk_type(vast.Array)
+
+
+@dispatch.numel_lookup.register(vast.Array)
+def _count(x: vast.Array, axis: Any = None, dtype: Any = None, keepdims: bool = False) -> Any:
+    """Dask would count in a NumPy array, and then divide a chunk by that."""
+    return vast.sum(
+        vast.broadcast_to(vast.ones((), dtype=dtype, device=x.device), x.shape),
+        axis=axis,
+        dtype=dtype,
+        keepdims=keepdims,
+    )
+
+
+@dispatch.nannumel_lookup.register(vast.Array)
+def _count_numbers(x: vast.Array, **options: Any) -> Any:
+    return vast.sum(~vast.isnan(x), **options)
 
 
 def _upload(chunk: Any) -> vast.Array:

@@ -118,16 +118,19 @@ def average(
 
 
 @FUNCTIONS()
-def nansum(a: Array, axis: Any = None, *, keepdims: bool = False) -> Array:
-    return vast.where(vast.isnan(a), False, a).sum(axis, keepdims=keepdims)
+def nansum(
+    a: Array, axis: Any = None, dtype: Any = None, out: Any = None, keepdims: bool = False
+) -> Array:
+    return vast.where(vast.isnan(a), False, a).sum(axis, dtype, out, keepdims)
 
 
 @FUNCTIONS()
-def nanmean(a: Array, axis: Any = None, *, keepdims: bool = False) -> Array:
-    total = nansum(a, axis, keepdims=keepdims)
-    return total / vast.count_nonzero(~vast.isnan(a), axis=axis, keepdims=keepdims).astype(
-        total.dtype
-    )
+def nanmean(
+    a: Array, axis: Any = None, dtype: Any = None, out: Any = None, keepdims: bool = False
+) -> Array:
+    total = nansum(a, axis, dtype, keepdims=keepdims)
+    count = vast.count_nonzero(~vast.isnan(a), axis=axis, keepdims=keepdims)
+    return vast.divide(total, count.astype(total.dtype), out=out)
 
 
 def _ignoring_nan(function: Callable[..., Array], filler: float) -> Callable[..., Array]:

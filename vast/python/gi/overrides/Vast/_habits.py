@@ -35,11 +35,11 @@ def _spread(arguments: tuple[Any, ...]) -> Any:
     return arguments[0] if len(arguments) == 1 else arguments
 
 
-def _array_function(
-    self: Any, function: Any, _types: object, arguments: Any, keywords: Any
-) -> Any:
+def _array_function(self: Any, function: Any, _types: object, arguments: Any, keywords: Any) -> Any:
     if function.__name__ in _CREATORS:
-        return importlib.import_module("vast").asarray(function(*arguments, **keywords), device=self.device)
+        return importlib.import_module("vast").asarray(
+            function(*arguments, **keywords), device=self.device
+        )
     module = function.__module__.removeprefix("numpy").lstrip(".")
     return call(f"{module}.{function.__name__}".lstrip("."), *arguments, **keywords)
 

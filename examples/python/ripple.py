@@ -1,4 +1,4 @@
-"""A ripple on a square pond whose edges wrap round. Usage: wave.py PICTURE.png"""
+"""A ripple on a square pond whose edges wrap round. Usage: ripple.py PICTURE.png"""
 
 import sys
 
