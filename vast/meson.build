@@ -147,6 +147,7 @@ sources = files(
   'io/opencl.c',
   'io/png.c',
   'io/table-body.c',
+  'io/table-header.c',
   'io/table-numbers.c',
   'io/table-reader.c',
   'io/table-rows.c',

@@ -31,6 +31,8 @@ HOST = np.random.default_rng(0).normal(size=(12, 10))
         lambda x: np.where(x > 0, x, 0).cumsum(axis=0),
         lambda x: (x > 1).any(axis=1),
         lambda x: x[[7, 1, 3]],
+        lambda x: np.zeros_like(x) + np.einsum("ij->j", x) + x.argmin(),
+        np.tril,
         lambda x: np.roll(x, 2, axis=0),
     ],
 )

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from gi.repository import Gio
 from programs import Program
-from support import ROOT, assert_same
+from support import HILLSHADE, ROOT, assert_same
 
 import vast
 
@@ -169,3 +169,10 @@ def test_a_malformed_graph_is_named(text, message, path):
     path.write_text(text)
     with pytest.raises((ValueError, TypeError, IndexError), match=rf"graph\.json: .*{message}"):
         load(path)
+
+
+def test_a_value_before_the_graph_is_refused(path):
+    """json-glib would take both, and leak one."""
+    path.write_text("9" + HILLSHADE.read_text())
+    with pytest.raises(ValueError, match="line 1 has text before the first brace"):
+        vast.Graph.load(Gio.File.new_for_path(str(path)))

@@ -37,6 +37,8 @@ EXPRESSIONS = """
     np.nan_to_num(np.log(m)); np.sinc(m); np.isclose(m, v); np.angle(v + 1j); np.gradient(m, 0.5)[1]
     np.trapezoid(m, v); np.interp(m, np.sort(v), v); np.polyval([1, 2, 3], v); np.cov(m)
     np.linspace(v[0], v[1], 5); np.copy(m); np.searchsorted(np.sort(v), m, "right")
+    np.rot90(m); np.rot90(m, -2); np.unravel_index(m.argmax(), (3, 4))[1]
+    np.ones_like(m, order="C")
 """
 MATRIX = np.random.default_rng(0).normal(size=(3, 4))
 
@@ -79,6 +81,7 @@ def test_results_go_to_out(mode):
         np.matmul(z[:, 1:], m[:, 0], out=m[:, 1])
         m[:, :3] @= z[:, :3]
         m.sort()
+        np.fill_diagonal(m, 3)
         np.copyto(z[0], 5, where=z[0] > 1)
         return {}
 

@@ -61,6 +61,16 @@ def test_each_spelling_gives_the_same_table(text, read):
         ),
         ("name,x\nfirst,\nsecond,2\n", {"usecols": -1}, [[NAN], [2]]),
         ("city,2020,2021\nOslo,1,2\n", {"usecols": "2021"}, [[2]]),
+        ('a\n1.0\n""\n3.0\n', {}, [[1], [NAN], [3]]),
+        (",0,1\n0,1.5,2\n1,3,4\n", {}, [[0, 1.5, 2], [1, 3, 4]]),
+        ("Na,K\n1/s,1/m\n1,2\n\x1a", {}, [[1, 2]]),
+        ("colour,v\n#ff0000,1\nblue,3\n", {"usecols": "v"}, [[1], [3]]),
+        ('"a" "b"\n"1" 1.5 7\n"2" 3 4\n', {"usecols": "a"}, [[1.5], [3]]),
+        ("# columns: x y z\n1 2 3\n", {"usecols": "y"}, [[2]]),
+        ("# x y\n# made today\n1 2\n", {"usecols": "y"}, [[2]]),
+        ("My own results\nx y z\n1 2 3\n", {"usecols": "z"}, [[3]]),
+        ('a,b\n"1,234.5",2\n"2,500",3\n', {}, [[1234.5, 2], [2500, 3]]),
+        ("Station;Oslo\nYear;2024\n\nx;y\n1;2\n3;4\n5;6\n", {}, [[1, 2], [3, 4], [5, 6]]),
         ("0,1\n5,6\n", {"skiprows": 1}, [[5, 6]]),
         ("1\n2\n", {"ndmin": 0}, [1, 2]),
         ("1 2\n3 4\n", {"unpack": True}, [[1, 3], [2, 4]]),
@@ -79,13 +89,22 @@ def test_gaps_and_options(text, options, expected, read):
         (
             "1.5;2\n3;4,5\n",
             {},
-            "line 2, column 2: '4,5' has a decimal comma, but line 1 has a point",
+            "line 2, column 2: '4,5' has a comma, but line 1 has a point",
         ),
         ("1,2,3\n\n4,5\n6,7,8\n", {}, "line 3 has 2 columns, but line 1 has 3"),
         ("1,2x,3\n4,5,6\n", {}, "line 1, column 2: '2x' is not a number"),
         ("1O\n2\n", {}, "line 1, column 1: '1O' is not a number"),
         ("a,b\n#DIV/0!,2\n3,4\n", {}, "line 2, column 1 .a.: '#DIV/0!' is not a number"),
         ('"a\nb",c\n1,2\nTotal,2\n', {}, "line 4, column 1"),
+        ("d,a,b\nMon,1\nTue,2,3\nWed,4,5\n", {"usecols": "a"}, "line 2 has 2 columns"),
+        ("Smith, J,1,2\nLee,3,4\nKo,5,6\n", {"usecols": 2}, "but line 1 has 4"),
+        ("id,c\nA,<0.1\nB,n.d.\nC,0.5\n", {"usecols": "c"}, "line 2, column 2"),
+        ("id,c\nB,n.d.\nC,0.5\n", {"usecols": "c"}, "line 2, column 2"),
+        ("a,b\n-,-\n-,-\n1,2\n", {}, "line 2, column 1"),
+        ("a;b\n1;2\n#NV;3\n4;5\n", {}, "line 3, column 1"),
+        ("amount\n1,234.50\n12,500.00\n", {}, "line 2: it is ambiguous"),
+        ("a;b\n1.234;2,5\n2.500;3\n", {"usecols": "a"}, "'2,5' has a comma, but line 2"),
+        ("Data 2024\n1 2\n3 4\n", {"usecols": 1}, "line 1: it is ambiguous whether this is a title"),
         ("a,b\n", {}, "no row of numbers"),
         ("", {}, "no row of numbers"),
         (b"1,2\0", {}, "not text"),
@@ -106,7 +125,7 @@ def test_what_is_wrong_or_ambiguous_is_named(text, options, message, read):
 def test_a_saved_table_reads_back_exactly(dtype, tmp_path):
     noise = np.random.default_rng(0).integers(0, 2 if dtype == "bool" else 256, (40, 24), "uint8")
     host, path = noise.view(dtype), tmp_path / "table.csv"
-    vast.savetxt(path, vast.asarray(host))
+    vast.savetxt(path, vast.asarray(host), header="My results\n1,2")
     assert_same(vast.loadtxt(path, dtype), host)
     assert_same(np.loadtxt(path, dtype, delimiter=","), host)
 

@@ -52,6 +52,9 @@ check_tokens (const gchar *text, GError **error)
     {
       if (has_ended && !g_ascii_isspace (*text))
         return vast_json_fail (error, "line %d: there is text after the end of the graph", line);
+      if (depth == 0 && !g_ascii_isspace (*text) && strchr ("{[/#", *text) == NULL)
+        return vast_json_fail (
+            error, "it is not JSON of a graph: line %d has text before the first brace", line);
       line += *text == '\n';
       depth += (*text == '[' || *text == '{') - (*text == ']' || *text == '}');
       has_ended |= depth <= 0 && (*text == ']' || *text == '}');

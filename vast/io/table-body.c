@@ -86,43 +86,75 @@ get_place (const VastTable *self, const VastRows *rows, guint index)
   return (Place){ vast_rows_get (rows, column), rows->line, column };
 }
 
+/* What the cells that need one of the two decimal marks show. */
+typedef struct
+{
+  Place first;
+  Place sure;          /* one whose mark cannot be grouping thousands */
+  gboolean has_groups; /* one has the other mark too */
+} Evidence;
+
+static void
+note_cell (Evidence *self, Place place, gboolean is_chosen)
+{
+  self->first = self->first.line == 0 && is_chosen ? place : self->first;
+  self->sure = self->sure.line == 0 && !vast_cell_may_be_grouped (place.cell) ? place : self->sure;
+  self->has_groups |= memchr (place.cell.text, '.', place.cell.length)
+                      && memchr (place.cell.text, ',', place.cell.length);
+}
+
+/* A decimal comma in a column that is not chosen still casts doubt on 1.234. */
+static gboolean
+gather_evidence (const VastTable *self, Evidence *point, Evidence *comma, GError **error)
+{
+  g_auto (VastRows) rows = start_rows (self);
+
+  while (vast_rows_next (&rows))
+    {
+      for (guint i = 0; i < self->columns->len; i++)
+        {
+          Place place = get_place (self, &rows, i);
+          VastNotation notation = vast_cell_classify (place.cell, self->decimal);
+
+          if (notation == VAST_NOT_A_NUMBER)
+            return refuse (
+                self, place,
+                rows.line == self->shape.line
+                    ? "is not a number; choose other columns, or skip a line that is no data"
+                    : "is not a number",
+                error);
+          if (notation != VAST_WITH_EITHER)
+            note_cell (notation == VAST_WITH_POINT ? point : comma, place, TRUE);
+        }
+      for (guint i = 0; point->sure.line + comma->sure.line == 0 && i < rows.n_filled; i++)
+        if (vast_cell_classify (vast_rows_get (&rows, i), '\0') == VAST_WITH_COMMA)
+          note_cell (comma, (Place){ vast_rows_get (&rows, i), rows.line, i }, FALSE);
+    }
+  return TRUE;
+}
+
 /* Semicolons are what goes with decimal commas, so between those 1,234 has no thousands. */
 static gboolean
 find_decimal (const VastTable *self, gchar *decimal, GError **error)
 {
-  g_auto (VastRows) rows = start_rows (self);
-  Place firsts[VAST_WITH_EITHER + 1] = { 0 };
-  gboolean is_sure = self->shape.delimiter == ';';
+  Evidence point = { 0 }, comma = { 0 };
 
-  while (vast_rows_next (&rows))
-    for (guint i = 0; i < self->columns->len; i++)
-      {
-        Place place = get_place (self, &rows, i);
-        VastNotation notation = vast_cell_classify (place.cell, self->decimal);
+  if (!gather_evidence (self, &point, &comma, error))
+    return FALSE;
+  if (point.sure.line == 0 && point.first.line > 0 && comma.first.line == 0)
+    comma.first = comma.sure;
 
-        if (notation == VAST_NOT_A_NUMBER)
-          return refuse (
-              self, place,
-              rows.line == self->shape.line
-                  ? "is not a number; choose other columns, or skip a line that is no data"
-                  : "is not a number",
-              error);
-        firsts[notation] = firsts[notation].line == 0 ? place : firsts[notation];
-        is_sure =
-            is_sure || (notation == VAST_WITH_COMMA && !vast_cell_may_be_grouped (place.cell));
-      }
-
-  Place point = firsts[VAST_WITH_POINT], comma = firsts[VAST_WITH_COMMA];
+  gboolean is_point = comma.first.line == 0 || (point.has_groups && comma.sure.line == 0);
   g_autofree gchar *mixed = g_strdup_printf (
-      "has a decimal comma, but " LINE " has a point; give the decimal mark", point.line);
+      "has a comma, but " LINE " has a point; give the decimal mark", point.first.line);
 
-  *decimal = comma.line > 0 ? ',' : '.';
-  if (comma.line == 0 || self->decimal != '\0')
+  *decimal = (gchar) (self->decimal != '\0' ? self->decimal : is_point ? '.' : ',');
+  if (is_point || self->decimal != '\0' || (comma.has_groups && point.sure.line == 0))
     return TRUE;
-  if (point.line > 0)
-    return refuse (self, comma, mixed, error);
-  return is_sure
-         || refuse (self, comma,
+  if (point.first.line > 0)
+    return refuse (self, comma.first, mixed, error);
+  return comma.sure.line > 0 || self->shape.delimiter == ';'
+         || refuse (self, comma.first,
                     "is ambiguous, as its comma may group thousands; give the decimal mark", error);
 }
 

@@ -31,6 +31,9 @@ static const struct
 static gboolean
 spell_word (VastCell cell, Plain *plain)
 {
+  /* That is sodium. */
+  if (cell.length == 2 && g_str_has_prefix (cell.text, "Na"))
+    return FALSE;
   for (guint i = 0; i < G_N_ELEMENTS (words); i++)
     if (strlen (words[i].word) == cell.length
         && g_ascii_strncasecmp (cell.text, words[i].word, cell.length) == 0)
@@ -155,4 +158,16 @@ vast_cell_read (VastCell self, gchar decimal, VastDType dtype, gpointer element)
     return "is out of range for the dtype";
   vast_scalar_write (vast_scalar_cast (value, dtype), element);
   return NULL;
+}
+
+gboolean
+vast_cell_is_number (VastCell self)
+{
+  return self.length > 0 && (vast_cell_classify (self, '.') || vast_cell_classify (self, ','));
+}
+
+gboolean
+vast_cell_is_text (VastCell self)
+{
+  return self.length > 0 && !vast_cell_is_number (self);
 }

@@ -38,6 +38,8 @@ gboolean vast_rows_next_or_comment (VastRows *self);
 /* Beyond the end of the row it is empty. */
 VastCell vast_rows_get (const VastRows *self, guint column);
 
+guint vast_rows_count (const VastRows *self, gboolean (*test) (VastCell cell));
+
 /* The start of a cell, as a message can quote it. */
 gchar *vast_cell_quote (VastCell self);
 
@@ -52,6 +54,10 @@ typedef enum
 /* Beside the decimal mark, the other one is taken to group thousands. Alone, it is only if @decimal is given. */
 VastNotation vast_cell_classify (VastCell self, gchar decimal);
 
+/* An empty cell is neither. */
+gboolean vast_cell_is_number (VastCell self);
+gboolean vast_cell_is_text (VastCell self);
+
 /* Whether its only mark might also group thousands, as in 1,234. */
 gboolean vast_cell_may_be_grouped (VastCell self);
 
@@ -62,12 +68,17 @@ const gchar *vast_cell_read (VastCell self, gchar decimal, VastDType dtype, gpoi
 typedef struct
 {
   gchar delimiter;
-  gboolean needs_header; /* the first row is one, if no other is */
+  const gchar *wanted; /* a name that the header has */
 
   const gchar *body; /* at first the whole text, and then its first row of data */
   gint64 line;
   GStrv names; /* or NULL */
 } VastTableShape;
+
+#define VAST_SAMPLE_ROWS 1000
+
+/* Given the delimiter. It also tells whether the row before the data is one cell of text. */
+gboolean vast_table_find_body (VastTableShape *self, gboolean *has_lone_name, GError **error);
 
 gboolean vast_table_shape_find (VastTableShape *self, gchar decimal, GError **error);
 

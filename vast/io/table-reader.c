@@ -223,7 +223,8 @@ read_text (VastTableReader *self, const gchar *text, VastDevice *device, VastDTy
        table.shape.line++)
     table.shape.body += strcspn (table.shape.body, "\n") + 1;
   for (guint i = 0; i < self->choices->len; i++)
-    table.shape.needs_header |= g_array_index (self->choices, Choice, i).name != NULL;
+    if (table.shape.wanted == NULL)
+      table.shape.wanted = g_array_index (self->choices, Choice, i).name;
   if (!vast_table_shape_find (&table.shape, self->decimal, error)
       || !vast_table_measure (&table, error) || !choose_columns (self, &table, error))
     return NULL;

@@ -79,14 +79,20 @@ add_cell (VastRows *self, const gchar *start)
   return end;
 }
 
-/* A spreadsheet's errors, such as #N/A and #DIV/0!, are cells. */
+/* A spreadsheet's errors, such as #N/A, #WERT! and #####, are cells, and so is a colour. */
 static gboolean
-starts_comment (const gchar *c)
+starts_comment (const VastRows *self, const gchar *c)
 {
-  gsize length = strspn (c, "#/0ADEFILMNRUV");
+  gsize n_capitals = strspn (c, "#/0ABCDEFGHIJKLMNOPQRSTUVWXYZ");
 
-  return *c == '#' && !g_str_has_prefix (c, "#N/A")
-         && !(length > 3 && (c[length] == '!' || c[length] == '?'));
+  if (*c != '#' || g_str_has_prefix (c, "#N/A")
+      || (n_capitals > 3 && (c[n_capitals] == '!' || c[n_capitals] == '?')))
+    return FALSE;
+
+  gsize length = strspn (c + 1, "0123456789abcdefABCDEF") == 6 ? 7 : n_capitals;
+
+  return length < 3 || self->delimiter == ' ' || c[length] != self->delimiter
+         || !g_ascii_isdigit (c[strcspn (c + length, "0123456789\n") + length]);
 }
 
 static void
@@ -95,7 +101,7 @@ read_row (VastRows *self)
   const gchar *c = skip_blanks (self, self->start = self->next);
 
   self->line = self->next_line++;
-  self->is_comment = starts_comment (c);
+  self->is_comment = starts_comment (self, c);
   self->n_filled = 0;
   g_array_set_size (self->cells, 0);
   for (c += self->is_comment ? strspn (c, "#") : 0;; c++)
@@ -104,6 +110,9 @@ read_row (VastRows *self)
       if (ends_row (self, self->delimiter == ' ' ? skip_blanks (self, c) : c))
         break;
     }
+  /* Programs quote a lone empty cell, to tell it from a blank line. */
+  if (self->cells->len == 1 && g_str_has_prefix (self->start, "\"\"\n"))
+    self->n_filled = 1;
   c += strcspn (c, "\n");
   self->next = c + (*c == '\n');
 }
@@ -140,4 +149,14 @@ vast_cell_quote (VastCell self)
   for (gchar *c = valid; *c != '\0'; c++)
     *c = (gchar) (g_ascii_iscntrl (*c) ? ' ' : *c);
   return g_strdup_printf ("'%s%s'", valid, self.length > QUOTED_BYTES ? "..." : "");
+}
+
+guint
+vast_rows_count (const VastRows *self, gboolean (*test) (VastCell cell))
+{
+  guint count = 0;
+
+  for (guint i = 0; i < self->n_filled; i++)
+    count += test (vast_rows_get (self, i));
+  return count;
 }

@@ -32,6 +32,10 @@ vast_file_read_text (GFile *file, GError **error)
     return vast_fail_null (error, VAST_ERROR_FORMAT, "it is not text: byte %zu is 0",
                            strlen (text) + 1);
 
+  /* DOS ends a file so. */
+  if (length > 0 && text[length - 1] == '\x1a')
+    text[--length] = '\0';
+
   gchar *to = text = g_realloc (text, length + 2);
 
   for (const gchar *from =

@@ -1,6 +1,6 @@
 #include "vast/tool/tool.h"
 
-/* Columns are named, or counted from 1 as a message counts them. */
+/* Columns are named, or counted from 1 as a message counts them. A name that is a number comes after a = sign. */
 static gboolean
 choose_columns (VastTableReader *reader, const gchar *list, GError **error)
 {
@@ -11,7 +11,7 @@ choose_columns (VastTableReader *reader, const gchar *list, GError **error)
       gint64 number = 0;
 
       if (!g_ascii_string_to_signed (*name, 10, G_MININT32, G_MAXINT32, &number, NULL))
-        vast_table_reader_add_named_column (reader, *name);
+        vast_table_reader_add_named_column (reader, *name + (**name == '='));
       else if (number == 0)
         return tool_fail_usage (error, "columns count from 1");
       else

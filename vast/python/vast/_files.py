@@ -97,7 +97,11 @@ def loadtxt(
     return table.T if unpack and table.ndim == 2 else table
 
 
-def savetxt(path: FilePath, x: Array, *, delimiter: str | None = None, header: str = "") -> None:
-    """Writes a table that reads back exactly. A .csv has commas, a .tsv tabs, others spaces."""
+def savetxt(path: FilePath, x: Array, *, delimiter: str | None = None, header: str = "", comments: str = "# ") -> None:
+    """Writes a table that reads back exactly. A .csv has commas, a .tsv tabs, others spaces.
+
+    As in NumPy, each line of the header starts with `comments`.
+    """
     usual = {".csv": ",", ".tsv": "\t"}.get(Path(path).suffix.lower(), " ")
-    Vast.save_table(_to_file(path), _to_array(x), delimiter or usual, header)
+    first_lines = "\n".join(comments + line for line in header.splitlines())
+    Vast.save_table(_to_file(path), _to_array(x), delimiter or usual, first_lines)

@@ -25,6 +25,8 @@ from vast._bindings import (
 __all__ = ["Generator", "bits", "default_rng", "integers", "normal", "split", "uniform"]
 
 _Key = Array | int
+# One for all generators, so that they can be pickled.
+_DRAW_LOCK = threading.Lock()
 
 
 def _draw(
@@ -97,7 +99,6 @@ class Generator:
         )
         self._device = device
         self._n_draws = 0
-        self._lock = threading.Lock()
 
     def _take_key(self) -> int:
         if Vast.Graph.get_recording() is not None:
@@ -105,7 +106,7 @@ class Generator:
                 "a Generator cannot be recorded, since every run would repeat its numbers; "
                 "pass a key to vast.random.uniform and its kin"
             )
-        with self._lock, Vast.Device.open("cpu").get_queue():
+        with _DRAW_LOCK, Vast.Device.open("cpu").get_queue():
             self._n_draws += 1
             return int(bits(self._seed, self._n_draws))
 

@@ -60,11 +60,12 @@ def _align(x: Array, names: list[str], order: list[str]) -> Array:
 
 @FUNCTIONS()
 def einsum(
-    subscripts: str, *operands: Any, out: Array | None = None, optimize: object = False
+    subscripts: str, *operands: Any, out: Array | None = None, dtype: Any = None, optimize: object = False
 ) -> Array:
     """As one product and one sum, which are fused."""
     inputs, arrow, output = subscripts.replace(" ", "").partition("->")
-    terms = list(zip(inputs.split(","), to_arrays(operands), strict=True))
+    arrays = [x if dtype is None else x.astype(dtype, copy=False) for x in to_arrays(operands)]
+    terms = list(zip(inputs.split(","), arrays, strict=True))
     n_unnamed = max(x.ndim - len(term.replace("...", "")) for term, x in terms)
     if not arrow:
         output = "..." + "".join(sorted(c for c in inputs if c.isalpha() and inputs.count(c) == 1))

@@ -45,24 +45,45 @@ FUNCTIONS = Registry(
 # Creation
 
 
-def _create_like(a: Array, value: Any, dtype: Any, shape: Integers | None) -> Array:
+@FUNCTIONS()
+def full_like(a: Array, fill_value: Any, dtype: Any = None, order: str = "K", subok: bool = True, *, shape: Integers | None = None) -> Array:
+    """The order of its memory is always Vast's."""
     if shape is None:
-        return vast.full_like(a, value, dtype=dtype)
-    return vast.full(shape, value, dtype=dtype or a.dtype, device=a.device)
+        return vast.full_like(a, fill_value, dtype=dtype)
+    return vast.full(shape, fill_value, dtype=dtype or a.dtype, device=a.device)
 
 
-FUNCTIONS["full_like"] = lambda a, fill_value, dtype=None, *, shape=None: _create_like(
-    a, fill_value, dtype, shape
-)
-FUNCTIONS["ones_like"] = lambda a, dtype=None, *, shape=None: _create_like(a, 1, dtype, shape)
-FUNCTIONS["zeros_like"] = lambda a, dtype=None, *, shape=None: _create_like(a, 0, dtype, shape)
+FUNCTIONS["ones_like"] = lambda a, *rest, **options: full_like(a, 1, *rest, **options)
+FUNCTIONS["zeros_like"] = lambda a, *rest, **options: full_like(a, 0, *rest, **options)
 
 
 @FUNCTIONS()
-def empty_like(a: Array, dtype: Any = None, *, shape: Integers | None = None) -> Array:
+def empty_like(a: Array, dtype: Any = None, order: str = "K", subok: bool = True, *, shape: Integers | None = None) -> Array:
     if shape is None:
         return vast.empty_like(a, dtype=dtype)
     return vast.empty(shape, dtype=dtype or a.dtype, device=a.device)
+
+
+@FUNCTIONS()
+def unravel_index(indices: Array, shape: Integers) -> tuple[Array, ...]:
+    """An index beyond the shape shows only in the first result."""
+    positions: list[Array] = []
+    for extent in reversed(to_integers(shape)[1:]):
+        indices, position = divmod(indices, extent)
+        positions.insert(0, position)
+    return (indices, *positions)
+
+
+@FUNCTIONS()
+def rot90(m: Array, k: int = 1, axes: tuple[int, int] = (0, 1)) -> Array:
+    for _ in range(k % 4):
+        m = vast.flip(m, axis=axes[1]).swapaxes(*axes)
+    return m
+
+
+@FUNCTIONS()
+def fill_diagonal(a: Array, val: Any) -> None:
+    a[(vast.arange(min(a.shape), device=a.device),) * a.ndim] = val
 
 
 @FUNCTIONS()
