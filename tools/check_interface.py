@@ -1,7 +1,7 @@
 """Compares all that is public with tools/interface.txt, where each line is one promise.
 
-The lines come from the library's symbols and soname, its .gir, the sizes of its derivable types, and
-the Python package. One that is gone breaks programs. New ones are added by --update.
+The lines come from the library's symbols and soname, its .gir, the sizes of its derivable types,
+and the Python package. One that is gone breaks programs. New ones are added by --update.
 
 Usage: check_interface.py FOLDER [--update]
 """

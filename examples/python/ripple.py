@@ -32,4 +32,4 @@ if __name__ == "__main__":
     if len(sys.argv) != 2:
         sys.exit(__doc__)
     surface = simulate(make_drop(512), 600)
-    vast.save(sys.argv[1], 0.5 + 0.5 * surface / vast.max(abs(surface)))
+    vast.save_png(sys.argv[1], 0.5 + 0.5 * surface / vast.max(abs(surface)))

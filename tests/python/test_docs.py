@@ -18,7 +18,7 @@ PROGRAMS = {
         "#include <vast/vast.h>\nint main (void) {{ GError *error = NULL;\n{}}}",
         "cc -Wall -Werror snippet.c $(pkg-config --cflags --libs vast-1.0) -o snippet",
     ),
-    "vala": ("void main () throws Error {{\n{}}}", "valac --pkg vast-1.0 -X -w snippet.vala"),
+    "vala": ("void main () {{\n{}}}", "valac --pkg vast-1.0 -X -w snippet.vala"),
 }
 
 

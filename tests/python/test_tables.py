@@ -104,7 +104,11 @@ def test_gaps_and_options(text, options, expected, read):
         ("a;b\n1;2\n#NV;3\n4;5\n", {}, "line 3, column 1"),
         ("amount\n1,234.50\n12,500.00\n", {}, "line 2: it is ambiguous"),
         ("a;b\n1.234;2,5\n2.500;3\n", {"usecols": "a"}, "'2,5' has a comma, but line 2"),
-        ("Data 2024\n1 2\n3 4\n", {"usecols": 1}, "line 1: it is ambiguous whether this is a title"),
+        (
+            "Data 2024\n1 2\n3 4\n",
+            {"usecols": 1},
+            "line 1: it is ambiguous whether this is a title",
+        ),
         ("a,b\n", {}, "no row of numbers"),
         ("", {}, "no row of numbers"),
         (b"1,2\0", {}, "not text"),

@@ -90,7 +90,7 @@ check_commas (const VastTableShape *self, gboolean has_lone_name, GError **error
          || vast_fail (error, VAST_ERROR_FORMAT,
                        "line %" G_GINT64_FORMAT
                        ": it is ambiguous whether the comma parts two columns or lies in a "
-                       "mark; give the delimiter or the decimal mark",
+                       "number; give the delimiter or the decimal mark",
                        line);
 }
 

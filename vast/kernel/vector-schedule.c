@@ -212,7 +212,8 @@ should_stream (const VastSchedule *self, const VastKernel *kernel, const GPtrArr
   gint inner = kernel->n_root_axes - 1;
   gint64 moved = 0, stored = 0;
 
-  if (inner < 0 || !(self->vector_axes & VAST_AXIS (inner)) || self->split_axis != VAST_NO_AXIS)
+  if (kernel->n_root_axes <= 0 || !(self->vector_axes & VAST_AXIS (inner))
+      || self->split_axis != VAST_NO_AXIS)
     return FALSE;
   for (guint i = 0; i < accesses->len; i++)
     {

@@ -106,7 +106,7 @@ from vast._elementwise import (
     trunc,
     where,
 )
-from vast._files import load, loadtxt, save, savetxt, savez, savez_compressed
+from vast._files import load, loadtxt, save, save_png, savetxt, savez, savez_compressed
 from vast._fuse import fuse
 from vast._manipulation import (
     add_at,
@@ -197,12 +197,12 @@ __all__ = [  # noqa: RUF022
     "float64", "floor", "floor_divide", "from_dlpack", "full", "full_like", "fuse", "greater",
     "greater_equal", "histogram", "hypot", "iinfo", "imag", "inf", "int16", "int32", "int64",
     "int8", "isdtype", "isfinite", "isinf", "isnan", "less", "less_equal", "linalg", "linspace",
-    "load", "log", "log10", "log1p", "log2", "logaddexp", "logical_and", "logical_not",
-    "logical_or", "logical_xor", "matmul", "matrix_transpose", "max", "maximum", "mean",
-    "meshgrid", "min", "minimum", "moveaxis", "multiply", "nan", "negative", "newaxis",
-    "nextafter", "nonzero", "not_equal", "ones", "ones_like", "pad", "permute_dims", "pi",
-    "positive", "pow", "prod", "random", "real", "reciprocal", "remainder", "repeat", "reshape",
-    "result_type", "roll", "round", "save", "savez", "savez_compressed", "searchsorted", "sign",
+    "load", "loadtxt", "log", "log10", "log1p", "log2", "logaddexp", "logical_and", "logical_not",
+    "logical_or", "logical_xor", "matmul", "matrix_transpose", "max", "maximum", "mean", "meshgrid",
+    "min", "minimum", "moveaxis", "multiply", "nan", "negative", "newaxis", "nextafter", "nonzero",
+    "not_equal", "ones", "ones_like", "pad", "permute_dims", "pi", "positive", "pow", "prod",
+    "random", "real", "reciprocal", "remainder", "repeat", "reshape", "result_type", "roll",
+    "round", "save", "save_png", "savetxt", "savez", "savez_compressed", "searchsorted", "sign",
     "signbit", "sin", "sinh", "sort", "sqrt", "square", "squeeze", "stack", "std", "subtract",
     "sum", "take", "take_along_axis", "tan", "tanh", "tensordot", "tile", "tril", "triu", "trunc",
     "uint16", "uint32", "uint64", "uint8", "unique_all", "unique_counts", "unique_inverse",

@@ -39,6 +39,11 @@ def save(path: FilePath, x: Array) -> None:
     Vast.save_npy(_to_file(path, ".npy"), _to_array(x))
 
 
+def save_png(path: FilePath, x: Array) -> None:
+    """Writes rows of grey values, or of pixels with up to four channels, as an 8-bit image."""
+    Vast.save_png(_to_file(path), _to_array(x))
+
+
 def _save_archive(
     path: FilePath, unnamed: tuple[Array, ...], named: dict[str, Array], flags: int
 ) -> None:
@@ -97,7 +102,14 @@ def loadtxt(
     return table.T if unpack and table.ndim == 2 else table
 
 
-def savetxt(path: FilePath, x: Array, *, delimiter: str | None = None, header: str = "", comments: str = "# ") -> None:
+def savetxt(
+    path: FilePath,
+    x: Array,
+    *,
+    delimiter: str | None = None,
+    header: str = "",
+    comments: str = "# ",
+) -> None:
     """Writes a table that reads back exactly. A .csv has commas, a .tsv tabs, others spaces.
 
     As in NumPy, each line of the header starts with `comments`.

@@ -59,7 +59,8 @@ def assign_devices(client: Any, specs: Iterable[str]) -> dict[str, str]:
     device of each worker's address.
     """
     workers = client.scheduler_info(n_workers=-1)["workers"]
-    specs, devices = list(specs), {}
+    specs = list(specs)
+    devices: dict[str, str] = {}
     if not specs:
         raise ValueError("there are no devices to assign")
     turns = {worker["host"]: itertools.cycle(specs) for worker in workers.values()}

@@ -60,7 +60,11 @@ def _align(x: Array, names: list[str], order: list[str]) -> Array:
 
 @FUNCTIONS()
 def einsum(
-    subscripts: str, *operands: Any, out: Array | None = None, dtype: Any = None, optimize: object = False
+    subscripts: str,
+    *operands: Any,
+    out: Array | None = None,
+    dtype: Any = None,
+    optimize: object = False,
 ) -> Array:
     """As one product and one sum, which are fused."""
     inputs, arrow, output = subscripts.replace(" ", "").partition("->")

@@ -46,7 +46,15 @@ FUNCTIONS = Registry(
 
 
 @FUNCTIONS()
-def full_like(a: Array, fill_value: Any, dtype: Any = None, order: str = "K", subok: bool = True, *, shape: Integers | None = None) -> Array:
+def full_like(
+    a: Array,
+    fill_value: Any,
+    dtype: Any = None,
+    order: str = "K",
+    subok: bool = True,
+    *,
+    shape: Integers | None = None,
+) -> Array:
     """The order of its memory is always Vast's."""
     if shape is None:
         return vast.full_like(a, fill_value, dtype=dtype)
@@ -58,7 +66,14 @@ FUNCTIONS["zeros_like"] = lambda a, *rest, **options: full_like(a, 0, *rest, **o
 
 
 @FUNCTIONS()
-def empty_like(a: Array, dtype: Any = None, order: str = "K", subok: bool = True, *, shape: Integers | None = None) -> Array:
+def empty_like(
+    a: Array,
+    dtype: Any = None,
+    order: str = "K",
+    subok: bool = True,
+    *,
+    shape: Integers | None = None,
+) -> Array:
     if shape is None:
         return vast.empty_like(a, dtype=dtype)
     return vast.empty(shape, dtype=dtype or a.dtype, device=a.device)
@@ -69,9 +84,18 @@ def unravel_index(indices: Array, shape: Integers) -> tuple[Array, ...]:
     """An index beyond the shape shows only in the first result."""
     positions: list[Array] = []
     for extent in reversed(to_integers(shape)[1:]):
-        indices, position = divmod(indices, extent)
+        indices, position = indices // extent, indices % extent
         positions.insert(0, position)
     return (indices, *positions)
+
+
+@FUNCTIONS()
+def ravel_multi_index(multi_index: Iterable[Any], dims: Integers) -> Any:
+    """It does not check the indices."""
+    total = 0
+    for index, extent in zip(multi_index, to_integers(dims), strict=True):
+        total = total * extent + index
+    return total
 
 
 @FUNCTIONS()

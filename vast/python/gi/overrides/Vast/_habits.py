@@ -14,7 +14,18 @@ _METHODS = """
 
 
 # NumPy hands these over only when they are called with `like=`.
-_CREATORS = {"arange", "array", "asanyarray", "asarray", "empty", "eye", "full", "ones", "tri", "zeros"}
+_CREATORS = {
+    "arange",
+    "array",
+    "asanyarray",
+    "asarray",
+    "empty",
+    "eye",
+    "full",
+    "ones",
+    "tri",
+    "zeros",
+}
 
 
 def call(name: str, /, *arguments: object, **keywords: object) -> Any:
