@@ -106,7 +106,7 @@ def test_without_a_driver_the_default_is_cpu_and_opencl_says_why(tmp_path):
             x.to_device("opencl")
         print(x.device, x[::-1] + 1)
         """
-    assert run_python(program, OCL_ICD_VENDORS=tmp_path) == "cpu [3 2]"
+    assert run_python(program, OCL_ICD_VENDORS=tmp_path, VAST_DEVICE="") == "cpu [3 2]"
 
 
 def test_exit_with_work_in_flight_is_clean():

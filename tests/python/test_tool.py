@@ -47,7 +47,7 @@ def test_the_main_job_shades_real_terrain(has_driver, tmp_path):
         "shade=a.png",
         "--out",
         "shade=a.npy",
-        **({} if has_driver else {"OCL_ICD_VENDORS": tmp_path}),
+        **({} if has_driver else {"OCL_ICD_VENDORS": tmp_path, "VAST_DEVICE": ""}),
     )
     assert re.match(r"device: (opencl:0|cuda:0|cpu) \(.+\)\nkernels: 3\ntime: [\d.]+ ms", output)
     assert_same(np.load("a.npy"), shade_terrain(), atol=1e-6)
@@ -89,7 +89,8 @@ def test_explain_needs_no_inputs():
 @pytest.mark.opencl
 def test_devices_says_why_a_back_end_has_none(tmp_path):
     assert re.search(r"^opencl:0 .*\(default\)\n(.*\n)*cpu ", succeed("devices"))
-    assert "opencl: no OpenCL driver is installed" in succeed("devices", OCL_ICD_VENDORS=tmp_path)
+    without_driver = succeed("devices", OCL_ICD_VENDORS=tmp_path, VAST_DEVICE="")
+    assert "opencl: no OpenCL driver is installed" in without_driver
 
 
 def assert_fails_harmlessly(folder, arguments, message, **environment):
