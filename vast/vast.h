@@ -9,6 +9,7 @@
 #include <vast/array/graph.h>
 #include <vast/core/dtype.h>
 #include <vast/core/error.h>
+#include <vast/core/version.h>
 #include <vast/device/device.h>
 #include <vast/device/event.h>
 #include <vast/device/queue.h>

@@ -2,7 +2,7 @@
  * program that links this file wraps those calls, so that the sanitizer learns of the order they give. */
 
 #include <dlfcn.h>
-#include <glib-object.h>
+#include <gio/gio.h>
 #include <sanitizer/tsan_interface.h>
 
 #define EXPORTED __attribute__ ((visibility ("default")))
@@ -59,6 +59,28 @@ EXPORTED void (g_once_init_leave) (volatile void *location, gsize result)
 {
   __tsan_release ((gpointer) location);
   REAL (g_once_init_leave) (location, result);
+}
+
+/* A task passes from one thread to another under the lock of a main context. */
+EXPORTED void
+g_task_return_pointer (GTask *task, gpointer result, GDestroyNotify destroy)
+{
+  __tsan_release (task);
+  REAL (g_task_return_pointer) (task, result, destroy);
+}
+
+EXPORTED void
+g_task_return_error (GTask *task, GError *error)
+{
+  __tsan_release (task);
+  REAL (g_task_return_error) (task, error);
+}
+
+EXPORTED gpointer
+g_task_propagate_pointer (GTask *task, GError **error)
+{
+  __tsan_acquire (task);
+  return REAL (g_task_propagate_pointer) (task, error);
 }
 
 /* What each holder did comes before the finalizer, which the last one runs. */

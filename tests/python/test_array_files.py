@@ -1,10 +1,14 @@
 import io
+import os
+import signal
+import sys
 import zipfile
+from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pytest
 from gi.repository import Gio, Vast
-from support import DTYPES, assert_same, read_png
+from support import DTYPES, assert_same, read_png, run_command
 
 import vast
 
@@ -127,11 +131,66 @@ def test_a_save_keeps_links_and_permissions(tmp_path):
     )
 
 
+def test_a_save_through_a_link_makes_its_target(tmp_path):
+    (tmp_path / "link.npy").symlink_to("target.npy")
+    vast.save(os.fsencode(tmp_path / "link.npy"), vast.asarray([1]))
+    assert np.load(tmp_path / "target.npy").tolist() == [1]
+
+
+def test_a_process_that_is_killed_in_a_save_leaves_nothing(tmp_path):
+    try:
+        os.close(os.open(tmp_path, os.O_TMPFILE | os.O_WRONLY))
+    except OSError:
+        pytest.skip("the file system has no files without a name")
+    program = f"""
+import resource, signal, vast
+x = vast.ones(9999, device="cpu")
+signal.signal(signal.SIGXFSZ, signal.SIG_DFL)
+resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
+resource.setrlimit(resource.RLIMIT_FSIZE, (999, 999))
+vast.save("{tmp_path}/a.npy", x)
+"""
+    assert run_command(sys.executable, "-c", program).returncode == -signal.SIGXFSZ
+    assert list(tmp_path.iterdir()) == []
+
+
+def test_updates_of_an_archive_take_turns_and_keep_its_compression(tmp_path):
+    path = tmp_path / "a.npz"
+    np.savez_compressed(path, big=np.zeros(10**6))
+    file, x = Gio.File.new_for_path(str(path)), vast.ones(2)
+    with ThreadPoolExecutor(4) as pool:
+        list(pool.map(lambda name: Vast.save_npz(file, [name], [x], Vast.NpzFlags.UPDATE), "abcd"))
+    assert sorted(vast.load(path)) == ["a", "b", "big", "c", "d"]
+    assert path.stat().st_size < 10**5
+
+
+def test_an_array_is_found_in_a_member_of_any_name(tmp_path):
+    contents = io.BytesIO()
+    np.save(contents, [1, 2])
+    with zipfile.ZipFile(tmp_path / "a.npz", "w") as archive:
+        for name, data in [("a", contents.getvalue()), ("notes", "Rain"), ("folder/", "")]:
+            archive.writestr(name, data)
+    file = Gio.File.new_for_path(str(tmp_path / "a.npz"))
+    Vast.save_npz(file, ["b"], [vast.asarray([3])], Vast.NpzFlags.UPDATE)
+    arrays = vast.load(tmp_path / "a.npz")
+    assert {name: x.tolist() for name, x in arrays.items()} == {"a": [1, 2], "b": [3]}
+    with zipfile.ZipFile(tmp_path / "a.npz") as archive:
+        assert archive.read("notes") == b"Rain"
+
+
+def test_a_name_that_would_not_read_back_is_refused(tmp_path):
+    with pytest.raises(ValueError, match="backslash"):
+        vast.savez(tmp_path / "a.npz", **{"a\\b": vast.ones(1)})
+    with pytest.raises(ValueError, match=r"no \.gz files"):
+        vast.savetxt(tmp_path / "a.csv.gz", vast.ones(1))
+
+
 @pytest.mark.parametrize(
     ("pixels", "levels"),
     [
         (np.uint8([[0, 1, 200]]), [[0, 1, 200]]),
         ([[0.2, 0.6], [np.nan, np.inf]], [[51, 153], [0, 255]]),
+        ([[0.4, 0.6, 1.0000001]], [[102, 153, 255]]),
         ([[-10, 0, 40]], [[0, 51, 255]]),
         ([[True], [False]], [[255], [0]]),
         ([[[1.0, 0, 0.2], [0, 1, 0]]], [[255, 0, 51, 0, 255, 0]]),

@@ -28,9 +28,9 @@ def test_everything_public_is_introspectable_and_documented():
     gir = ET.parse(ROOT / "build/meson/vast/Vast-1.0.gir")
     functions = [x for x in gir.iter() if x.tag.endswith(("}function", "}method", "}constructor"))]
     assert len(functions) > 150
-    # These spare C a cast, and other languages inherit them.
+    # These spare C a cast, and other languages inherit them, or free by themselves.
     skipped = [x.get("name") for x in gir.iter() if x.get("introspectable") == "0"]
-    assert skipped == ["build", "set_buffer_retriever"] * 2
+    assert skipped == ["build", "set_buffer_retriever"] * 2 + ["free"] * 2
     assert [x.get("name") for x in functions if x.find("{*}doc") is None] == []
 
 

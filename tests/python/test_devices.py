@@ -137,6 +137,19 @@ def test_a_forked_child_gets_an_error_and_not_a_hang():
     assert "cannot be used after a fork" in run_python(program)
 
 
+@pytest.mark.opencl
+def test_a_forked_worker_gets_its_arrays_on_cpu():
+    program = """
+        import multiprocessing
+        def total(x):
+            return str(x.device), float(vast.sum(x))
+        arrays = [vast.ones(3), vast.ones(4)]
+        with multiprocessing.get_context("fork").Pool(1) as pool:
+            print(pool.map_async(total, arrays).get(60))
+        """
+    assert run_python(program) == "[('cpu', 3.0), ('cpu', 4.0)]"
+
+
 def test_a_french_locale_changes_neither_kernels_nor_text(tmp_path):
     built = run_command(
         shutil.which("localedef"), "-i", "fr_FR", "-f", "UTF-8", tmp_path / "fr_FR.UTF-8"

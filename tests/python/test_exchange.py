@@ -39,6 +39,7 @@ def test_a_fortran_operand_is_added_by_position(mode):
 
 
 @pytest.mark.opencl
+@pytest.mark.shares
 def test_asarray_shares_only_on_cpu_or_when_told_to():
     host = np.zeros(4, np.int32)
     with counting() as growth:

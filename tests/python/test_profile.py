@@ -22,7 +22,7 @@ def test_eager_and_fused_kernels_each_have_a_row_and_their_spans(tmp_path):
 
     spans = read_spans(tmp_path / "trace.json")
     kernels = [span["name"] for span in spans if span["name"] != "compiling and allocating"]
-    assert kernels == 2 * ["100: 1 add", "1, reducing 100: 1 sqrt, 1 add-reduction"]
+    assert kernels == 2 * ["over 100: 1 add", "over 1, reducing 100: 1 sqrt, 1 add-reduction"]
     assert (results, growth.launches) == ([200, 200], len(kernels))
     assert all(a["ts"] + a["dur"] <= b["ts"] for a, b in itertools.pairwise(spans))
     time, runs = next(row for row in str(profile).splitlines() if row.endswith("1 add")).split()[:2]

@@ -120,6 +120,8 @@ def assert_fails_harmlessly(folder, arguments, message, **environment):
         ("--in b=old.npy --out sum=a.png", "rank 1"),
         ("--in b=old.npy --out sum=missing/a.npy", "folder does not exist"),
         ("--in b=old.npy --device cuda:7", "no device 'cuda:7'"),
+        ("--in b=old.npy --profile old.npy", "both to --out and to --profile"),
+        ("--skip -1", "a number of lines, not -1"),
         ("--speed", "Unknown option"),
     ],
 )

@@ -17,7 +17,7 @@ vast_stats_copy (const VastStats *self)
 }
 
 /**
- * vast_stats_free:
+ * vast_stats_free: (skip)
  * @self: a snapshot
  *
  * Frees a snapshot.

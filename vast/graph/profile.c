@@ -132,7 +132,7 @@ vast_profile_add (VastProfile *self, const VastPlan *plan, const VastStep *step,
 
   if (step != NULL && step->kernel != NULL)
     {
-      vast_describe_loops (title, step->kernel);
+      vast_describe_loops (g_string_append (title, "over "), step->kernel);
       vast_describe_work (g_string_append (title, ": "), step->kernel);
     }
   else if (step != NULL)

@@ -10,6 +10,9 @@ gboolean vast_stream_write_bytes (GOutputStream *stream, gpointer bytes, GError 
 gboolean vast_file_write (GFile *file, VastWriteFunc write, gpointer data, GError **error);
 gboolean vast_file_write_bytes (GFile *file, GBytes *contents, GError **error);
 
+/* For a @write that reads the old file. Such writes take turns, also between processes. */
+gboolean vast_file_update (GFile *file, VastWriteFunc write, gpointer data, GError **error);
+
 /* The text of a file, with no byte-order mark, and with each line ended by \n. It need not be valid UTF-8. */
 gchar *vast_file_read_text (GFile *file, GError **error);
 

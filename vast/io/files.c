@@ -7,6 +7,9 @@
 #include <fcntl.h>
 #include <gio/gunixoutputstream.h>
 #include <glib/gstdio.h>
+#include <sys/file.h>
+
+#define MAX_LINKS 40
 
 static gboolean
 check_system_call (gint result, GError **error)
@@ -18,18 +21,43 @@ check_system_call (gint result, GError **error)
   return result >= 0;
 }
 
+/* Where the file system allows, the new file has no name until it is whole, so a process that is killed leaves
+ * nothing behind. */
+static gint
+open_temporary (const gchar *folder, const gchar *temporary, gboolean *is_named)
+{
+  gint descriptor = g_file_test ("/proc/self/fd", G_FILE_TEST_IS_DIR)
+                        ? open (folder, O_TMPFILE | O_WRONLY | O_CLOEXEC, 0666)
+                        : -1;
+
+  *is_named = descriptor < 0;
+  return *is_named ? open (temporary, O_CREAT | O_EXCL | O_WRONLY | O_CLOEXEC, 0666) : descriptor;
+}
+
+static gboolean
+name_temporary (gint descriptor, const gchar *temporary, gboolean *is_named, GError **error)
+{
+  g_autofree gchar *own = g_strdup_printf ("/proc/self/fd/%d", descriptor);
+
+  return *is_named = *is_named
+                     || check_system_call (
+                         linkat (AT_FDCWD, own, AT_FDCWD, temporary, AT_SYMLINK_FOLLOW), error);
+}
+
 /* @old describes the file at @path, if there is one. */
 static gboolean
 write_and_rename (const gchar *path, const GStatBuf *old, VastWriteFunc write, gpointer data,
                   GError **error)
 {
   g_autofree gchar *folder = g_path_get_dirname (path);
-  g_autofree gchar *temporary = g_build_filename (folder, ".vast-XXXXXX", NULL);
+  g_autofree gchar *unique = g_uuid_string_random ();
+  g_autofree gchar *temporary = g_strconcat (folder, "/.vast-", unique, NULL);
+  gboolean is_named = FALSE;
 
   if (old != NULL && !check_system_call (g_access (path, W_OK), error))
     return FALSE;
 
-  gint descriptor = g_mkstemp_full (temporary, O_WRONLY | O_CLOEXEC, 0666);
+  gint descriptor = open_temporary (folder, temporary, &is_named);
 
   if (!check_system_call (descriptor, error))
     return FALSE;
@@ -39,11 +67,27 @@ write_and_rename (const gchar *path, const GStatBuf *old, VastWriteFunc write, g
   if (old != NULL)
     fchmod (descriptor, old->st_mode & 0777);
   if (write (stream, data, error) && (old == NULL || check_system_call (fsync (descriptor), error))
+      && name_temporary (descriptor, temporary, &is_named, error)
       && g_output_stream_close (stream, NULL, error)
       && check_system_call (g_rename (temporary, path), error))
     return TRUE;
   g_unlink (temporary);
   return FALSE;
+}
+
+/* Unlike realpath (), it also follows a link to a file that is still to be made. */
+static gchar *
+follow_links (const gchar *path)
+{
+  gchar *target = g_strdup (path), *next;
+
+  for (gint i = 0; i < MAX_LINKS && (next = g_file_read_link (target, NULL)) != NULL; i++)
+    {
+      g_autofree gchar *link = target, *contents = next, *folder = g_path_get_dirname (link);
+
+      target = g_build_filename (g_path_is_absolute (contents) ? "" : folder, contents, NULL);
+    }
+  return target;
 }
 
 /* A pipe or a device cannot be replaced. */
@@ -81,21 +125,43 @@ vast_file_write (GFile *file, VastWriteFunc write, gpointer data, GError **error
     return FALSE;
 
   const gchar *path = g_file_is_native (file) ? g_file_peek_path (file) : NULL;
-  g_autofree gchar *target = path != NULL ? realpath (path, NULL) : NULL;
+  g_autofree gchar *target = path != NULL ? follow_links (path) : NULL;
   GStatBuf old;
   gboolean exists = path != NULL && g_stat (path, &old) == 0;
 
   if (path == NULL ? write_through_gio (file, write, data, error)
       : exists && !S_ISREG (old.st_mode)
           ? write_in_place (file, write, data, error)
-          : write_and_rename (target != NULL ? target : path, exists ? &old : NULL, write, data,
-                              error))
+          : write_and_rename (target, exists ? &old : NULL, write, data, error))
     return TRUE;
 
   g_autofree gchar *name = g_file_get_parse_name (file);
 
   g_prefix_error (error, "cannot write %s: ", name);
   return FALSE;
+}
+
+/* The lock is on the folder, since the file is replaced. Some file systems have none. */
+gboolean
+vast_file_update (GFile *file, VastWriteFunc write, gpointer data, GError **error)
+{
+  g_autofree gchar *target =
+      g_file_is_native (file) ? follow_links (g_file_peek_path (file)) : NULL;
+  g_autofree gchar *folder = target != NULL ? g_path_get_dirname (target) : NULL;
+  gint descriptor = folder != NULL ? open (folder, O_RDONLY | O_CLOEXEC) : -1;
+
+  while (descriptor >= 0 && flock (descriptor, LOCK_EX) < 0 && errno == EINTR)
+    continue;
+
+  gboolean succeeded = vast_file_write (file, write, data, error);
+
+  if (descriptor >= 0)
+    {
+      /* A child that was forked meanwhile would keep it. */
+      flock (descriptor, LOCK_UN);
+      close (descriptor);
+    }
+  return succeeded;
 }
 
 gboolean

@@ -14,9 +14,11 @@ G_DEFINE_FLAGS_TYPE (VastNpzFlags, vast_npz_flags, G_DEFINE_ENUM_VALUE (VAST_NPZ
 
 /* The name of the array in a member, or NULL if it holds something else. */
 static gchar *
-name_array (const gchar *path)
+name_array (VastZip *zip, const gchar *path)
 {
-  return g_str_has_suffix (path, SUFFIX) ? g_strndup (path, strlen (path) - strlen (SUFFIX)) : NULL;
+  if (g_str_has_suffix (path, SUFFIX))
+    return g_strndup (path, strlen (path) - strlen (SUFFIX));
+  return vast_zip_starts_with (zip, "\x93NUMPY") ? g_strdup (path) : NULL;
 }
 
 /* Lists the arrays in @names, and stops in the one that is @wanted. Its size is then in @size. */
@@ -27,7 +29,7 @@ scan (VastZip *zip, const gchar *wanted, GPtrArray *names, gint64 *size, GError 
 
   while (vast_zip_next (zip, &path, size, error))
     {
-      gchar *name = path != NULL ? name_array (path) : NULL;
+      gchar *name = path != NULL ? name_array (zip, path) : NULL;
 
       if (name != NULL)
         g_ptr_array_add (names, name);
@@ -156,7 +158,7 @@ vast_load_npz_all (GFile *file, VastDevice *device, gchar ***members, gsize *n_a
           return (VastArray **) g_ptr_array_free (g_steal_pointer (&arrays), FALSE);
         }
 
-      g_autofree gchar *name = name_array (path);
+      g_autofree gchar *name = name_array (zip, path);
       VastArray *array = name != NULL ? read_current (zip, name, size, device, error) : NULL;
 
       if (name == NULL)
@@ -194,6 +196,7 @@ static gboolean
 copy_other_members (const Contents *contents, VastZip *to, GError **error)
 {
   g_autoptr (VastZip) from = vast_zip_open (contents->file, error);
+  gboolean compresses = (contents->flags & VAST_NPZ_COMPRESS) != 0;
   const gchar *path;
   gint64 size;
 
@@ -202,17 +205,19 @@ copy_other_members (const Contents *contents, VastZip *to, GError **error)
       if (path == NULL)
         return TRUE;
 
-      g_autofree gchar *name = name_array (path);
+      g_autofree gchar *name = name_array (from, path);
 
       if ((name == NULL || !g_strv_contains (contents->members, name))
-          && !(vast_zip_add (to, path, size, error) && copy_member (from, to, error)))
+          && !(vast_zip_add (to, path, size, compresses || vast_zip_is_compressed (from), error)
+               && copy_member (from, to, error)))
         break;
     }
   return FALSE;
 }
 
 static gboolean
-write_member (VastZip *zip, const gchar *member, VastArray *array, GError **error)
+write_member (VastZip *zip, const gchar *member, VastArray *array, gboolean compresses,
+              GError **error)
 {
   g_autoptr (GBytes) elements = vast_array_to_bytes (array, error);
 
@@ -223,7 +228,8 @@ write_member (VastZip *zip, const gchar *member, VastArray *array, GError **erro
   g_autofree gchar *path = g_strconcat (member, SUFFIX, NULL);
 
   return vast_zip_add (zip, path,
-                       (gint64) (g_bytes_get_size (header) + g_bytes_get_size (elements)), error)
+                       (gint64) (g_bytes_get_size (header) + g_bytes_get_size (elements)),
+                       compresses, error)
          && vast_zip_write (zip, g_bytes_get_data (header, NULL), g_bytes_get_size (header), error)
          && vast_zip_write (zip, g_bytes_get_data (elements, NULL), g_bytes_get_size (elements),
                             error);
@@ -233,8 +239,7 @@ static gboolean
 write_archive (GOutputStream *stream, gpointer data, GError **error)
 {
   const Contents *contents = data;
-  g_autoptr (VastZip) zip =
-      vast_zip_create (stream, (contents->flags & VAST_NPZ_COMPRESS) != 0, error);
+  g_autoptr (VastZip) zip = vast_zip_create (stream, error);
 
   if (zip == NULL
       || ((contents->flags & VAST_NPZ_UPDATE) && g_file_query_exists (contents->file, NULL)
@@ -245,7 +250,12 @@ write_archive (GOutputStream *stream, gpointer data, GError **error)
       if (g_strv_contains (contents->members + i + 1, contents->members[i]))
         return vast_fail (error, VAST_ERROR_VALUE, "the member '%s' is given twice",
                           contents->members[i]);
-      if (!write_member (zip, contents->members[i], contents->arrays[i], error))
+      if (strchr (contents->members[i], '\\') != NULL)
+        return vast_fail (error, VAST_ERROR_VALUE,
+                          "the name '%s' has a backslash, which an archive takes for a slash",
+                          contents->members[i]);
+      if (!write_member (zip, contents->members[i], contents->arrays[i],
+                         (contents->flags & VAST_NPZ_COMPRESS) != 0, error))
         return FALSE;
     }
   return vast_zip_finish (zip, error);
@@ -273,5 +283,6 @@ vast_save_npz (GFile *file, const gchar *const *members, VastArray **arrays, gsi
   if (!vast_error_is_set (error) && g_strv_length ((gchar **) members) != n_arrays)
     return vast_fail (error, VAST_ERROR_VALUE, "%u names are given for %zu arrays",
                       g_strv_length ((gchar **) members), n_arrays);
-  return vast_file_write (file, write_archive, &(Contents){ file, members, arrays, flags }, error);
+  return (flags & VAST_NPZ_UPDATE ? vast_file_update : vast_file_write) (
+      file, write_archive, &(Contents){ file, members, arrays, flags }, error);
 }

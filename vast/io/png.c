@@ -8,6 +8,8 @@
 
 /* What libpng writes, and other programs read, by default. */
 #define MAX_SIDE 1000000
+/* Values may pass 0 and 1 by this much, as rounding makes them. */
+#define HALF_A_LEVEL (0.5 / 255)
 
 static gdouble
 read_element (const guint8 *elements, VastDType dtype, gsize index)
@@ -29,7 +31,7 @@ find_range (const guint8 *elements, VastDType dtype, gsize count, gdouble *black
       *black = isfinite (value) ? MIN (*black, value) : *black;
       *white = isfinite (value) ? MAX (*white, value) : *white;
     }
-  if (*black >= 0 && *white <= 1)
+  if (*black >= -HALF_A_LEVEL && *white <= 1 + HALF_A_LEVEL)
     {
       *black = 0;
       *white = dtype == VAST_DTYPE_UINT8 ? 255 : 1;

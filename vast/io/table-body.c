@@ -103,6 +103,16 @@ note_cell (Evidence *self, Place place, gboolean is_chosen)
                       && memchr (place.cell.text, ',', place.cell.length);
 }
 
+static const gchar *
+describe_stranger (const VastTable *self, Place place)
+{
+  if (self->decimal == '\0' && vast_cell_is_number (place.cell))
+    return "is a number only with its thousands grouped; give the decimal mark";
+  return place.line == self->shape.line
+             ? "is not a number; choose other columns, or skip a line that is no data"
+             : "is not a number";
+}
+
 /* A decimal comma in a column that is not chosen still casts doubt on 1.234. */
 static gboolean
 gather_evidence (const VastTable *self, Evidence *point, Evidence *comma, GError **error)
@@ -117,12 +127,7 @@ gather_evidence (const VastTable *self, Evidence *point, Evidence *comma, GError
           VastNotation notation = vast_cell_classify (place.cell, self->decimal);
 
           if (notation == VAST_NOT_A_NUMBER)
-            return refuse (
-                self, place,
-                rows.line == self->shape.line
-                    ? "is not a number; choose other columns, or skip a line that is no data"
-                    : "is not a number",
-                error);
+            return refuse (self, place, describe_stranger (self, place), error);
           if (notation != VAST_WITH_EITHER)
             note_cell (notation == VAST_WITH_POINT ? point : comma, place, TRUE);
         }

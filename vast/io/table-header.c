@@ -44,6 +44,8 @@ typedef struct
   GArray *votes;
   gboolean is_below_header; /* with no blank line between */
   gboolean has_wanted;
+  const gchar *previous; /* the start of the row before */
+  gint64 rival_line;     /* of a row that may be the header as well as the one before it */
 } Search;
 
 static gboolean
@@ -52,14 +54,18 @@ holds_numbers (const Search *self, guint column)
   return column < self->votes->len && g_array_index (self->votes, gint, column) >= 0;
 }
 
-/* Such as 1O, <0.1, - and #DIV/0!, but not the unit 1/s. */
+/* Such as 1O, <0.1, -, OVER and #DIV/0!, but not the unit 1/s. */
 static gboolean
 stands_for_number (VastCell cell)
 {
+  static const gchar *const alarms[] = { "ERR", "OVER", "OVF", "OVERFLOW", "UNDER", "FAIL", NULL };
+  g_autofree gchar *word = g_strndup (cell.text, cell.length);
   gsize n_signs = strspn (cell.text, "+-.(<>~ ");
 
   if (cell.length == 0 || g_str_has_prefix (cell.text, "1/"))
     return FALSE;
+  if (g_strv_contains (alarms, word))
+    return TRUE;
   return n_signs >= cell.length || g_ascii_isdigit (cell.text[n_signs])
          || (cell.length > 1 && *cell.text == '#');
 }
@@ -70,10 +76,16 @@ equal (VastCell a, VastCell b)
   return a.length == b.length && memcmp (a.text, b.text, a.length) == 0;
 }
 
-/* Of a row with no number. Below a header, one that has a label is units only if those differ. */
+/* Of a row with no number. Below a header, one that has a label is units only if those differ, and
+ * units do not come twice. */
 static gboolean
 looks_like_data (const Search *self)
 {
+  const VastRows *rows = &self->rows;
+
+  if (self->is_below_header && strncmp (self->previous, rows->start, rows->next - rows->start) == 0)
+    return TRUE;
+
   guint n_cells = 0, n_stand_ins = 0, n_labels = 0;
   gboolean differs = FALSE;
   VastCell first = { NULL };
@@ -123,11 +135,12 @@ classify_row (const Search *self)
 
   if (rows->is_comment)
     return fits && n_numbers == 0 ? ROW_HEADER : ROW_TITLE;
-  if (n_numbers == 0 && (fits || (is_whole && self->is_below_header)))
+  if (n_numbers == 0 && (fits || (is_whole && (self->is_below_header || !holds_numbers (self, 0)))))
     return looks_like_data (self) ? ROW_DOUBTFUL : fits ? ROW_HEADER : ROW_TITLE;
   if (n_numbers == 0)
     return ROW_TITLE;
-  if (!self->is_below_header && numbers_columns (rows) && g_str_has_prefix (rows->next, "0"))
+  if (!self->is_below_header && numbers_columns (rows)
+      && (*rows->next == '0' || !holds_numbers (self, 0)))
     return ROW_HEADER;
   if (n_misplaced == 0 && is_whole)
     return ROW_DATA;
@@ -148,8 +161,20 @@ has_wanted_name (const Search *self)
   return FALSE;
 }
 
-/* How far the names lie left of their columns: R gives the labels of rows no name, and a comment may start with
- * a word such as "columns:". */
+/* R and pandas give these no name. They are words, or count the rows, which R puts in quotes. */
+static gboolean
+has_row_labels (const Search *self)
+{
+  const gchar *next = self->rows.next;
+
+  if (self->shape->delimiter != ' ')
+    return *self->rows.start == '"' && *next == '"';
+  return *next == '"' || !holds_numbers (self, 0)
+         || ((*next == '0' || *next == '1') && next[1] == ' '
+             && holds_numbers (self, self->votes->len - 1));
+}
+
+/* How far the names lie left of their columns. A comment may start with a word such as "columns:". */
 static gint
 measure_shift (const Search *self)
 {
@@ -158,7 +183,7 @@ measure_shift (const Search *self)
 
   if (shift == -1)
     return first.length > 0 && first.text[first.length - 1] == ':' ? -1 : 0;
-  return shift == 1 && !self->rows.is_comment && self->shape->delimiter == ' ';
+  return shift == 1 && !self->rows.is_comment && has_row_labels (self);
 }
 
 static void
@@ -172,11 +197,12 @@ take_names (Search *self)
     {
       VastCell cell = vast_rows_get (&self->rows, i - shift);
 
-      self->shape->names[i] = g_utf8_make_valid (cell.text, (gssize) cell.length);
+      self->shape->names[i] = vast_cell_to_utf8 (cell);
     }
 }
 
-/* Of two headers in a row the second holds units, unless it has the name that is wanted. */
+/* Of two headers in a row the second holds units, unless only it has the name that is wanted. Between
+ * spaces, the first may also be a title of as many words. */
 static RowKind
 read_row (Search *self, gboolean has_body)
 {
@@ -185,12 +211,26 @@ read_row (Search *self, gboolean has_body)
                        && (kind == ROW_TITLE ? measure_shift (self) != 0
                                              : kind == ROW_HEADER || self->shape->names == NULL);
 
+  gboolean is_second = self->is_below_header && self->has_wanted;
+
   kind = is_wanted ? ROW_HEADER : kind;
+  if (is_wanted && is_second && self->shape->delimiter == ' ')
+    self->rival_line = self->rows.line;
   if (kind == ROW_HEADER && !(self->rows.is_comment && has_body)
-      && (is_wanted || !(self->is_below_header || self->has_wanted)))
+      && (is_wanted ? !is_second : !(self->is_below_header || self->has_wanted)))
     take_names (self);
   self->has_wanted |= is_wanted;
   return kind;
+}
+
+/* Of the first row of data. It starts with a word where numbers belong, or has nothing but words. */
+static gboolean
+may_be_title (const Search *self)
+{
+  VastCell first = vast_rows_get (&self->rows, 0);
+
+  return self->shape->names == NULL && vast_cell_is_text (first) && !stands_for_number (first)
+         && (holds_numbers (self, 0) || vast_rows_count (&self->rows, vast_cell_is_number) == 0);
 }
 
 gboolean
@@ -198,11 +238,11 @@ vast_table_find_body (VastTableShape *shape, gboolean *has_lone_name, GError **e
 {
   g_autoptr (GArray) votes = poll_columns (shape);
   Search self = { shape, vast_rows_start (shape->body, shape->line, shape->delimiter), votes };
-  gboolean has_body = FALSE, may_be_title = FALSE;
+  gboolean has_body = FALSE, is_doubtful = FALSE;
   const gchar *previous_end = shape->body;
 
   for (RowKind kind = ROW_TITLE; kind != ROW_DATA && vast_rows_next_or_comment (&self.rows);
-       previous_end = self.rows.next)
+       previous_end = self.rows.next, self.previous = self.rows.start)
     {
       self.is_below_header &= self.rows.start == previous_end;
       kind = read_row (&self, has_body);
@@ -212,9 +252,7 @@ vast_table_find_body (VastTableShape *shape, gboolean *has_lone_name, GError **e
         {
           shape->body = self.rows.start;
           shape->line = self.rows.line;
-          may_be_title = shape->names == NULL && holds_numbers (&self, 0)
-                         && vast_cell_is_text (vast_rows_get (&self.rows, 0))
-                         && !stands_for_number (vast_rows_get (&self.rows, 0));
+          is_doubtful = may_be_title (&self);
         }
       *has_lone_name = kind >= ROW_DOUBTFUL ? *has_lone_name : self.rows.cells->len == 1;
       self.is_below_header = kind == ROW_HEADER || (kind == ROW_DOUBTFUL && self.is_below_header);
@@ -222,7 +260,14 @@ vast_table_find_body (VastTableShape *shape, gboolean *has_lone_name, GError **e
     }
   vast_rows_clear (&self.rows);
   shape->body = has_body ? shape->body : "";
-  return !has_body || !may_be_title
+  if (self.rival_line > 0)
+    return vast_fail (
+        error, VAST_ERROR_FORMAT,
+        "line %" G_GINT64_FORMAT
+        ": it is ambiguous whether this or the line above is the header, as both have "
+        "'%s'; choose columns by position",
+        self.rival_line, shape->wanted);
+  return !has_body || !is_doubtful
          || vast_fail (
              error, VAST_ERROR_FORMAT,
              "line %" G_GINT64_FORMAT

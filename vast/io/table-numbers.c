@@ -25,7 +25,8 @@ static const struct
   { "", "nan" },          { "nan", "nan" },        { "-nan", "nan" },  { "na", "nan" },
   { "n/a", "nan" },       { "#n/a", "nan" },       { "null", "nan" },  { "none", "nan" },
   { "inf", "inf" },       { "+inf", "inf" },       { "-inf", "-inf" }, { "infinity", "inf" },
-  { "+infinity", "inf" }, { "-infinity", "-inf" }, { "true", "1" },    { "false", "0" },
+  { "+infinity", "inf" }, { "-infinity", "-inf" }, { "<na>", "nan" },  { "true", "1" },
+  { "false", "0" },
 };
 
 static gboolean

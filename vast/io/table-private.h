@@ -40,6 +40,9 @@ VastCell vast_rows_get (const VastRows *self, guint column);
 
 guint vast_rows_count (const VastRows *self, gboolean (*test) (VastCell cell));
 
+/* What is not UTF-8 is taken for Windows-1252, in which spreadsheets save. */
+gchar *vast_cell_to_utf8 (VastCell self);
+
 /* The start of a cell, as a message can quote it. */
 gchar *vast_cell_quote (VastCell self);
 

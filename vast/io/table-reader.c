@@ -194,9 +194,10 @@ choose_columns (VastTableReader *self, VastTable *table, GError **error)
       if (choice.name != NULL && (choice.position = find_name (table, choice.name, error)) < 0)
         return FALSE;
       if (choice.position >= table->width || choice.position < -(gint64) table->width)
-        return vast_fail (error, VAST_ERROR_INDEX,
-                          "it has %u columns, and so none at the position %" G_GINT64_FORMAT,
-                          table->width, choice.position);
+        return vast_fail (
+            error, VAST_ERROR_INDEX, "it has %u columns, and the choice needs %" G_GUINT64_FORMAT,
+            table->width,
+            choice.position < 0 ? -(guint64) choice.position : (guint64) choice.position + 1);
       g_array_append_vals (table->columns,
                            &(guint){ choice.position + (choice.position < 0 ? table->width : 0) },
                            1);

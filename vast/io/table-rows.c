@@ -142,6 +142,17 @@ vast_rows_get (const VastRows *self, guint column)
 }
 
 gchar *
+vast_cell_to_utf8 (VastCell self)
+{
+  gssize length = (gssize) self.length;
+  gchar *text = g_utf8_validate (self.text, length, NULL)
+                    ? NULL
+                    : g_convert (self.text, length, "UTF-8", "WINDOWS-1252", NULL, NULL, NULL);
+
+  return text != NULL ? text : g_utf8_make_valid (self.text, length);
+}
+
+gchar *
 vast_cell_quote (VastCell self)
 {
   g_autofree gchar *valid = g_utf8_make_valid (self.text, (gssize) MIN (self.length, QUOTED_BYTES));

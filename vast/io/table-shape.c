@@ -94,6 +94,29 @@ check_commas (const VastTableShape *self, gboolean has_lone_name, GError **error
                        line);
 }
 
+/* Likewise, one column such as 1 234 under one name looks like two. */
+static gboolean
+check_spaces (const VastTableShape *self, GError **error)
+{
+  g_autoptr (GRegex) grouped =
+      g_regex_new ("^-?[0-9]{1,3}( [0-9]{3})*([.,][0-9]+)?$", G_REGEX_RAW, 0, NULL);
+  g_auto (VastRows) rows = start_rows (self);
+  gint64 line = 0;
+
+  for (guint i = 0; i < VAST_SAMPLE_ROWS && vast_rows_next (&rows); i++)
+    {
+      if (!g_regex_match_full (grouped, rows.start, rows.next - rows.start, 0, 0, NULL, NULL))
+        return TRUE;
+      line = line == 0 && rows.cells->len > 1 ? rows.line : line;
+    }
+  return line == 0
+         || vast_fail (error, VAST_ERROR_FORMAT,
+                       "line %" G_GINT64_FORMAT
+                       ": it is ambiguous whether the space parts two columns or groups thousands; "
+                       "give the delimiter, or remove the spaces",
+                       line);
+}
+
 gboolean
 vast_table_shape_find (VastTableShape *self, gchar decimal, GError **error)
 {
@@ -115,6 +138,8 @@ vast_table_shape_find (VastTableShape *self, gchar decimal, GError **error)
 
   if (!vast_table_find_body (self, &has_lone_name, error))
     return FALSE;
+  if (is_guessed && self->delimiter == ' ' && has_lone_name)
+    return check_spaces (self, error);
   return !is_guessed || decimal != '\0' || self->delimiter != ','
          || (self->names != NULL && !has_lone_name) || check_commas (self, has_lone_name, error);
 }

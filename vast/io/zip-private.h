@@ -7,16 +7,21 @@
 typedef struct _VastZip VastZip;
 
 VastZip *vast_zip_open (GFile *file, GError **error);
-VastZip *vast_zip_create (GOutputStream *stream, gboolean compress, GError **error);
+VastZip *vast_zip_create (GOutputStream *stream, GError **error);
 void vast_zip_free (VastZip *self);
 
 /* Moves to the next member. After the last, it succeeds and sets @name to NULL. */
 gboolean vast_zip_next (VastZip *self, const gchar **name, gint64 *size, GError **error);
 
-/* A VastReadFunc for the current member. Its checksum is tested when a read reaches its end. */
-gssize vast_zip_read (gpointer self, gpointer buffer, gsize size, GError **error);
+/* Of the current member, before it is read. The prefix has at most 8 bytes. */
+gboolean vast_zip_is_compressed (VastZip *self);
+gboolean vast_zip_starts_with (VastZip *self, const gchar *prefix);
 
-gboolean vast_zip_add (VastZip *self, const gchar *name, gint64 size, GError **error);
+/* A VastReadFunc for the current member. Its checksum is tested when a read reaches its end. */
+gssize vast_zip_read (gpointer zip, gpointer buffer, gsize size, GError **error);
+
+gboolean vast_zip_add (VastZip *self, const gchar *name, gint64 size, gboolean compress,
+                       GError **error);
 gboolean vast_zip_write (VastZip *self, gconstpointer data, gsize size, GError **error);
 gboolean vast_zip_finish (VastZip *self, GError **error);
 

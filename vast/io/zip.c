@@ -14,6 +14,8 @@ struct _VastZip
   gpointer stream;
   GError *stream_error;
   gboolean is_empty;
+  guint8 head[8]; /* the start of the current member, as far as it is still to be read */
+  gssize head_size;
   locale_t locale; /* libarchive converts names to and from that of the thread */
   guint8 buffer[1 << 16];
 };
@@ -121,6 +123,7 @@ vast_zip_next (VastZip *self, const gchar **name, gint64 *size, GError **error)
   struct archive_entry *entry = NULL;
   gint status = self->is_empty ? ARCHIVE_EOF : archive_read_next_header (self->archive, &entry);
 
+  self->head_size = 0;
   *name = status == ARCHIVE_OK ? archive_entry_pathname (entry) : NULL;
   *size =
       status == ARCHIVE_OK && archive_entry_size_is_set (entry) ? archive_entry_size (entry) : -1;
@@ -130,15 +133,42 @@ vast_zip_next (VastZip *self, const gchar **name, gint64 *size, GError **error)
   return check (self, status, error);
 }
 
-gssize
-vast_zip_read (gpointer self, gpointer buffer, gsize size, GError **error)
+gboolean
+vast_zip_is_compressed (VastZip *self)
 {
-  gsize done = 0;
+  return strstr (archive_format_name (self->archive), "uncompressed") == NULL;
+}
 
+/* A failure is kept for the next read. */
+gboolean
+vast_zip_starts_with (VastZip *self, const gchar *prefix)
+{
+  gsize length = strlen (prefix);
+
+  g_assert (length <= sizeof self->head);
+  self->head_size = vast_zip_read (self, self->head, length, NULL);
+  return self->head_size == (gssize) length && memcmp (self->head, prefix, length) == 0;
+}
+
+gssize
+vast_zip_read (gpointer zip, gpointer buffer, gsize size, GError **error)
+{
+  VastZip *self = zip;
+
+  if (!check (self, self->head_size, error))
+    return -1;
+
+  gsize done = MIN (size, (gsize) self->head_size);
+
+  if (done > 0)
+    {
+      memcpy (buffer, self->head, done);
+      memmove (self->head, self->head + done, self->head_size -= (gssize) done);
+    }
   for (gssize count = 1; count > 0 && done < size; done += count)
     {
-      count = archive_read_data (((VastZip *) self)->archive, (guint8 *) buffer + done,
-                                 MIN (size - done, MAX_CHUNK));
+      count =
+          archive_read_data (self->archive, (guint8 *) buffer + done, MIN (size - done, MAX_CHUNK));
       if (!check (self, count, error))
         return -1;
     }
@@ -146,13 +176,11 @@ vast_zip_read (gpointer self, gpointer buffer, gsize size, GError **error)
 }
 
 VastZip *
-vast_zip_create (GOutputStream *stream, gboolean compress, GError **error)
+vast_zip_create (GOutputStream *stream, GError **error)
 {
   g_autoptr (VastZip) self = zip_new (archive_write_new (), stream);
 
   archive_write_set_format_zip (self->archive);
-  archive_write_set_format_option (self->archive, "zip", "compression",
-                                   compress ? "deflate" : "store");
   archive_write_set_bytes_in_last_block (self->archive, 1);
   return check (self, archive_write_open (self->archive, self, NULL, write_stream, NULL), error)
              ? g_steal_pointer (&self)
@@ -160,11 +188,13 @@ vast_zip_create (GOutputStream *stream, gboolean compress, GError **error)
 }
 
 gboolean
-vast_zip_add (VastZip *self, const gchar *name, gint64 size, GError **error)
+vast_zip_add (VastZip *self, const gchar *name, gint64 size, gboolean compress, GError **error)
 {
   locale_t previous = uselocale (self->locale);
   struct archive_entry *entry = archive_entry_new ();
 
+  (compress ? archive_write_zip_set_compression_deflate
+            : archive_write_zip_set_compression_store) (self->archive);
   archive_entry_set_pathname (entry, name);
   archive_entry_set_mode (entry, g_str_has_suffix (name, "/") ? AE_IFDIR | 0755 : AE_IFREG | 0644);
   if (size >= 0)

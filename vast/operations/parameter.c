@@ -27,7 +27,7 @@ vast_parameter_copy (const VastParameter *self)
 }
 
 /**
- * vast_parameter_free:
+ * vast_parameter_free: (skip)
  * @self: a description
  *
  * Frees a description.

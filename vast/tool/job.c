@@ -74,6 +74,9 @@ tool_job_init (ToolJob *self, gchar ***arguments, const gchar *summary, const GO
   if (g_strv_length (*arguments) != 2)
     return tool_fail_usage (error, "one graph file is needed, not %u",
                             g_strv_length (*arguments) - 1);
+  if (self->tables.n_skipped < 0)
+    return tool_fail_usage (error, "--skip takes a number of lines, not %d",
+                            self->tables.n_skipped);
   return open_job (self, (*arguments)[1], spec, inputs, error);
 }
 

@@ -53,7 +53,7 @@ main (int argc, char **argv)
       return run_command (i, argv + 1);
 
   if (g_str_equal (word, "--version"))
-    g_print ("vast %s\n", VAST_VERSION);
+    g_print ("vast %s\n", vast_get_version ());
   else if (g_strv_contains ((const gchar *[]){ "--help", "-h", "help", NULL }, word))
     print_usage (g_print);
   else

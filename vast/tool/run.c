@@ -18,8 +18,9 @@ names_input (const ToolJob *job, const gchar *name)
 
 /* Refuses before the run what can be foreseen, so that no file is written if another cannot be. */
 static gboolean
-check_output (const ToolJob *job, const ToolBinding *binding, GError **error)
+check_output (const ToolJob *job, const ToolBinding *binding, const gchar *trace, GError **error)
 {
+  g_autoptr (GFile) trace_file = trace != NULL ? g_file_new_for_path (trace) : NULL;
   g_autoptr (GFile) folder = g_file_get_parent (binding->file);
   g_autoptr (VastArray) declared =
       (names_input (job, binding->name) ? vast_graph_get_input
@@ -30,6 +31,8 @@ check_output (const ToolJob *job, const ToolBinding *binding, GError **error)
 
   gint rank = vast_array_get_rank (declared);
 
+  if (trace_file != NULL && g_file_equal (trace_file, binding->file))
+    return tool_fail_usage (error, "%s is given both to --out and to --profile", trace);
   if (binding->format == TOOL_FORMAT_PNG && rank != 2 && rank != 3)
     return tool_fail (error, VAST_ERROR, VAST_ERROR_VALUE,
                       "'%s' has rank %d, and an image needs 2 or 3", binding->name, rank);
@@ -201,7 +204,7 @@ tool_run (gchar ***arguments, GError **error)
   g_autoptr (GPtrArray) bindings = tool_parse_bindings (outputs, TRUE, error);
 
   for (guint i = 0; bindings != NULL && i < bindings->len; i++)
-    if (!check_output (&job, bindings->pdata[i], error))
+    if (!check_output (&job, bindings->pdata[i], trace, error))
       return FALSE;
   if (bindings == NULL
       || !(trace != NULL ? run_profiled (&job, trace, error)

@@ -28,7 +28,7 @@ tool_load_table (const ToolBinding *binding, const ToolTableOptions *options, Va
   const gchar *delimiter = g_strcmp0 (options->delimiter, "tab") == 0 ? "\t" : options->delimiter;
   gint rank = vast_array_get_rank (declared);
 
-  vast_table_reader_set_skipped_lines (reader, MAX (options->n_skipped, 0));
+  vast_table_reader_set_skipped_lines (reader, options->n_skipped);
   if (!vast_table_reader_set_marks (reader, delimiter, options->decimal, error)
       || !choose_columns (reader, binding->member, error))
     return NULL;

@@ -2,7 +2,7 @@
 
 from math import e, inf, nan, pi
 
-from vast import linalg, random
+from vast import _bindings, linalg, random
 from vast._classes import (
     Array,
     ClOperation,
@@ -166,6 +166,7 @@ from vast._views import (
 )
 
 __array_api_version__ = "2024.12"
+__version__: str = _bindings.Vast.get_version()
 
 bool = DType.BOOL
 int8 = DType.INT8

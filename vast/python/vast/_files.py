@@ -15,7 +15,7 @@ FilePath: TypeAlias = str | os.PathLike[str]
 
 
 def _to_file(path: FilePath, suffix: str = "") -> Any:
-    name = os.fspath(path)
+    name = os.fsdecode(path)
     return Gio.File.new_for_path(name if name.endswith(suffix) else name + suffix)
 
 
@@ -26,7 +26,7 @@ def _to_array(data: object) -> Array:
 def load(path: FilePath, *, device: DeviceLike = None) -> Any:
     """Reads the array in an .npy file, or a dict of all those in an .npz file."""
     file = _to_file(path)
-    with Path(path).open("rb") as stream:
+    with Path(os.fsdecode(path)).open("rb") as stream:
         is_archive = stream.read(2) == b"PK"
     if not is_archive:
         return Vast.load_npy(file, to_device(device))
@@ -114,6 +114,9 @@ def savetxt(
 
     As in NumPy, each line of the header starts with `comments`.
     """
-    usual = {".csv": ",", ".tsv": "\t"}.get(Path(path).suffix.lower(), " ")
+    suffix = Path(os.fsdecode(path)).suffix.lower()
+    if suffix in (".gz", ".bz2", ".xz"):
+        raise ValueError(f"Vast writes no {suffix} files; savez_compressed saves space")
+    usual = {".csv": ",", ".tsv": "\t"}.get(suffix, " ")
     first_lines = "\n".join(comments + line for line in header.splitlines())
     Vast.save_table(_to_file(path), _to_array(x), delimiter or usual, first_lines)

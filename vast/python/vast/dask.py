@@ -59,7 +59,7 @@ def assign_devices(client: Any, specs: Iterable[str]) -> dict[str, str]:
     device of each worker's address.
     """
     workers = client.scheduler_info(n_workers=-1)["workers"]
-    specs = list(specs)
+    specs = [specs] if isinstance(specs, str) else list(specs)
     devices: dict[str, str] = {}
     if not specs:
         raise ValueError("there are no devices to assign")

@@ -5,6 +5,7 @@ from __future__ import annotations
 import contextlib
 import operator
 import struct
+import warnings
 from collections.abc import Callable, Iterator
 from types import ModuleType
 from typing import TYPE_CHECKING, Any, SupportsIndex, TypeAlias
@@ -61,10 +62,14 @@ class _HostView:
 
 
 def _restore(data: bytes, dtype: str, shape: tuple[int, ...], spec: str | None) -> Any:
+    """A process that cannot use the device, as a forked one cannot, still gets the values."""
     host = Vast.Array.new_for_bytes(GLib.Bytes.new(data), DTYPES[dtype], shape)
-    return Vast.asarray(
-        host, to_device(spec) or Vast.Device.get_default(), Vast.DType.INVALID, Vast.CopyMode.ALWAYS
-    )
+    try:
+        device = to_device(spec) or Vast.Device.get_default()
+        return Vast.asarray(host, device, Vast.DType.INVALID, Vast.CopyMode.ALWAYS)
+    except RuntimeError as error:
+        warnings.warn(f"an array is unpickled to cpu: {error}", RuntimeWarning, stacklevel=2)
+        return Vast.asarray(host, host.device, Vast.DType.INVALID, Vast.CopyMode.ALWAYS)
 
 
 # Operators

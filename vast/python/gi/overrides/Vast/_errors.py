@@ -42,6 +42,7 @@ def _define_error(bases: tuple[type, ...]) -> type[Exception]:
     members = {
         "__init__": Exception.__init__,
         "__str__": lambda self: self.message,
+        "__repr__": lambda self: f"{type(self).__name__}({self.message!r})",
         "__reduce__": lambda self: (_make_error, (self.message, self.domain, self.code)),
         "__module__": "vast",
     }
