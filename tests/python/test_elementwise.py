@@ -302,3 +302,18 @@ def test_division_by_zero_and_powers_of_negatives(mode):
         results, [[0, 0], [0, 0], np.int32([25, 25]), -8.0, np.nan], strict=True
     ):
         assert_same(actual, expected)
+
+
+@pytest.mark.parametrize("dtype", ["int8", "uint16", "float32", "complex64"])
+def test_a_call_that_is_repeated_with_another_scalar_uses_and_checks_that(dtype):
+    host = np.arange(1, 4).astype(dtype)
+    x = vast.asarray(host)
+    for k in [1, 2, 127, 128, -1, -128, -129, 65535, 65536, 2.5, 3.0, 0.0, 1]:
+        assert_same(x == k, host == k)
+        if isinstance(k, int) and "int" in dtype and np.asarray(k).astype(dtype) != k:
+            with pytest.raises(OverflowError):
+                k - x
+        else:
+            assert_same(k - x, k - host)
+            assert_same(vast.where(x == 2, k, x), np.where(host == 2, k, host))
+            assert_same(vast.full_like(x, k), np.full_like(host, k))

@@ -15,7 +15,8 @@ vast_trace_part (VastTrace *trace, const VastValue *value, gboolean is_imaginary
     return value;
   part.dtype = vast_dtype_get_real (value->dtype);
   if (storage->kind == VAST_STORAGE_SCALAR)
-    part = *vast_trace_scalar (trace, vast_scalar_get_part (storage->scalar, is_imaginary));
+    part = *vast_trace_scalar (trace,
+                               vast_scalar_get_part (vast_value_get_scalar (value), is_imaginary));
   else if (storage->kind == VAST_STORAGE_PAIR)
     part.variable = storage->parts[is_imaginary];
   else

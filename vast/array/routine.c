@@ -93,6 +93,6 @@ vast_call_trace (const VastCall *self, VastTrace *trace, VastArray *const *array
       values[i] = vast_trace_add_input (trace, signatures++);
   for (guint i = 0; i < vast_call_count_arrays (self); i++)
     if (arrays[i] != NULL && arrays[i]->kind == VAST_ARRAY_WEAK)
-      values[i] = vast_trace_scalar (trace, arrays[i]->scalar);
+      values[i] = vast_trace_open_scalar (trace, arrays[i]->scalar, (gint) i);
   return self->routine->lower (trace, self, values);
 }

@@ -35,18 +35,34 @@ define (VastTrace *self, VastPrimitive primitive, VastDType dtype, const VastLay
   return result;
 }
 
+/* A launch converts an open scalar once, and checks nothing. The key of its plan holds how many bits an
+ * integer needs, but not whether a float fits an integer. */
+static gboolean
+stays_open (const VastStorage *storage, VastDType dtype)
+{
+  return storage->open != NULL && !vast_dtype_is_complex (dtype)
+         && (storage->dtype == dtype
+             || (storage->dtype == storage->open->dtype
+                 && !(vast_dtype_is_inexact (storage->dtype) && vast_dtype_is_integer (dtype))));
+}
+
 /* Scalars are converted here, so that a device without float64 never meets one. */
 static const VastValue *
 convert_scalar (VastTrace *self, const VastValue *value, VastDType dtype)
 {
-  VastScalar scalar = vast_value_get_scalar (value);
+  const VastStorage *storage = *value->variable;
+  gboolean is_open = vast_dtype_check (dtype, NULL) && stays_open (storage, dtype);
+  VastScalar scalar = is_open ? storage->scalar : vast_value_get_scalar (value);
 
   if (!vast_dtype_check (dtype, vast_trace_get_error (self))
       || ((value->is_weak || vast_dtype_is_complex (value->dtype))
           && !vast_scalar_check_fits (scalar, dtype, vast_trace_get_error (self))))
     return value;
-  return vast_trace_view (self, vast_trace_scalar (self, vast_scalar_cast (scalar, dtype)),
-                          value->layout);
+
+  const VastValue *converted = vast_trace_scalar (self, vast_scalar_cast (scalar, dtype));
+
+  (*converted->variable)->open = is_open ? storage->open : NULL;
+  return vast_trace_view (self, converted, value->layout);
 }
 
 const VastValue *
@@ -267,6 +283,7 @@ add_invocation (VastTrace *self, VastStatement statement, const VastValue *const
       const VastValue *value =
           values[i]->is_weak ? values[i] : vast_trace_materialize (self, values[i]);
 
+      self->looks_at_scalars |= value->is_weak;
       arguments[i] =
           (VastTraceArgument){ { *value->variable, value->layout, measure_reach (self, value) },
                                value->dtype,

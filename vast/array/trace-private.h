@@ -23,6 +23,14 @@ typedef enum
 
 #define VAST_NO_STATEMENT (-1)
 
+/* A weak argument of an eager call. Unless its value is looked at, the plan serves other values too. */
+typedef struct
+{
+  gint argument;
+  VastDType dtype;
+  gboolean *is_looked_at;
+} VastOpenScalar;
+
 /* Statements know only real numbers. So the memory of a complex array is a storage of twice as many floats. */
 typedef struct _VastStorage VastStorage;
 
@@ -37,6 +45,7 @@ struct _VastStorage
   gint definition; /* the statement that fills a temporary */
   gboolean is_output;
   VastScalar scalar;
+  VastOpenScalar *open; /* if the scalar is that, or that converted once */
 
   /* Of a pair. */
   VastStorage **parts[2];
@@ -101,6 +110,7 @@ typedef struct
   VastDevice
       *device;       /* NULL while recording, when extents may be unknown and strides are guesses */
   gboolean is_eager; /* it holds one routine, so nothing will be fused with the result */
+  gboolean looks_at_scalars; /* at the value of an open one */
   GError *error;
 
   GHashTable *layouts;
@@ -126,6 +136,7 @@ gpointer vast_trace_keep (VastTrace *self, gconstpointer data, gsize size);
 /* Sources of values. Inputs are added before all others. A scalar is weak. */
 const VastValue *vast_trace_add_input (VastTrace *self, const VastSignature *signature);
 const VastValue *vast_trace_scalar (VastTrace *self, VastScalar scalar);
+const VastValue *vast_trace_open_scalar (VastTrace *self, VastScalar scalar, gint argument);
 const VastValue *vast_trace_counter (VastTrace *self, VastDType dtype, const VastLayout *layout);
 const VastValue *vast_trace_allocate (VastTrace *self, VastDType dtype, const VastLayout *shape);
 
@@ -180,6 +191,8 @@ VastDType vast_value_promote (const VastValue *a, const VastValue *b);
 static inline VastScalar
 vast_value_get_scalar (const VastValue *value)
 {
+  if ((*value->variable)->open != NULL)
+    *(*value->variable)->open->is_looked_at = TRUE;
   return (*value->variable)->scalar;
 }
 

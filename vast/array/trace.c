@@ -87,6 +87,16 @@ vast_trace_scalar (VastTrace *self, VastScalar scalar)
 }
 
 const VastValue *
+vast_trace_open_scalar (VastTrace *self, VastScalar scalar, gint argument)
+{
+  const VastValue *value = vast_trace_scalar (self, scalar);
+  VastOpenScalar open = { argument, scalar.dtype, &self->looks_at_scalars };
+
+  (*value->variable)->open = vast_trace_keep (self, &open, sizeof open);
+  return value;
+}
+
+const VastValue *
 vast_trace_counter (VastTrace *self, VastDType dtype, const VastLayout *layout)
 {
   return add_storage (self, VAST_STORAGE_COUNTER, dtype, layout);

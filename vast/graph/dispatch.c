@@ -76,6 +76,20 @@ make_plan (const Eager *eager, GError **error)
   return vast_plan_new (trace, eager->device, error);
 }
 
+/* Integers of one class fit the same dtypes. */
+static gchar
+classify_scalar (VastScalar scalar)
+{
+  gboolean is_negative = scalar.dtype == VAST_DTYPE_INT64 && scalar.integer < 0;
+  guint n_bits = g_bit_storage (is_negative ? ~scalar.natural : scalar.natural);
+
+  if (!vast_dtype_is_integer (scalar.dtype))
+    return 0;
+  n_bits = n_bits % 8 == 0 ? n_bits : n_bits | 7;
+  return (gchar) (is_negative ? -n_bits : n_bits);
+}
+
+/* It holds the class of each weak scalar, but not its value. */
 static GString *
 make_key (const Eager *eager)
 {
@@ -103,13 +117,29 @@ make_key (const Eager *eager)
       if (array != NULL && array->kind == VAST_ARRAY_WEAK)
         {
           g_string_append_c (key, (gchar) array->dtype);
-          vast_key_append (key, array->scalar.integer);
-          g_string_append_len (key, (const gchar *) &array->scalar.imaginary, sizeof (gdouble));
+          g_string_append_c (key, classify_scalar (array->scalar));
         }
     }
   for (guint i = 0; i < eager->n_inputs; i++)
     vast_key_append_signature (key, &eager->signatures[i]);
   return key;
+}
+
+/* Tells whether there are any. */
+static gboolean
+append_scalars (const Eager *eager, GString *key)
+{
+  gsize length = key->len;
+
+  for (guint i = 0; i < vast_call_count_arrays (eager->call); i++)
+    if (eager->arrays[i] != NULL && eager->arrays[i]->kind == VAST_ARRAY_WEAK)
+      {
+        const VastScalar *scalar = &eager->arrays[i]->scalar;
+
+        vast_key_append (key, scalar->integer);
+        g_string_append_len (key, (const gchar *) &scalar->imaginary, sizeof scalar->imaginary);
+      }
+  return key->len > length;
 }
 
 static VastPlan *
@@ -124,10 +154,14 @@ find_plan (const Eager *eager, GError **error)
     g_once_init_leave (&cache, vast_plan_cache_new (CACHED_PLANS));
 
   g_autoptr (GString) key = make_key (eager);
+  gsize short_length = key->len;
   VastPlan *plan = vast_plan_cache_lookup (cache, key);
 
+  if (plan == NULL && append_scalars (eager, key))
+    plan = vast_plan_cache_lookup (cache, key);
   if (plan == NULL && (plan = make_plan (eager, error)) != NULL)
-    vast_plan_cache_insert (cache, key, plan);
+    vast_plan_cache_insert (
+        cache, plan->takes_any_scalars ? g_string_truncate (key, short_length) : key, plan);
   return plan;
 }
 
@@ -145,7 +179,8 @@ run_eagerly (Eager *eager, GError **error)
 
   g_auto (VastLaunch) launch = { .plan = plan,
                                  .queue = vast_queue_get_current (eager->device),
-                                 .inputs = eager->inputs };
+                                 .inputs = eager->inputs,
+                                 .arguments = eager->arrays };
 
   if (!vast_launch_start (&launch, error))
     return NULL;

@@ -122,10 +122,12 @@ vast_draft_load (VastDraft *self, const VastStorage *storage, const VastAccess *
   self->bulk.parameter_bytes += measure_load (self, storage, access, 0);
   if (storage->kind != VAST_STORAGE_SCALAR)
     return vast_kernel_add_load (self->kernel, access);
-  return vast_kernel_add_instruction (self->kernel,
-                                      (VastInstruction){ .kind = VAST_INSTRUCTION_SCALAR,
-                                                         .dtype = storage->dtype,
-                                                         .scalar = storage->scalar });
+  return vast_kernel_add_instruction (
+      self->kernel, (VastInstruction){ .kind = VAST_INSTRUCTION_SCALAR,
+                                       .dtype = storage->dtype,
+                                       .scalar = storage->scalar,
+                                       .argument = storage->open != NULL ? storage->open->argument
+                                                                         : VAST_NO_ARGUMENT });
 }
 
 void

@@ -14,7 +14,8 @@ typedef struct
   VastQueue *queue;
   VastAllocator *allocator; /* NULL for the device's */
   VastArray *const *inputs;
-  VastProgressFunc progress; /* may be NULL */
+  VastArray *const *arguments; /* of an eager call, for the blanks */
+  VastProgressFunc progress;   /* may be NULL */
   gpointer progress_data;
 
   VastMemRef **memories; /* for each slot */

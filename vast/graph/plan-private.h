@@ -49,6 +49,7 @@ typedef struct
   GPtrArray *accesses;
   GArray *arguments; /* the buffers that it takes */
   GBytes *parameters;
+  GArray *blanks; /* or NULL */
   gint64 n_items;
   VastProgram *program;
   gpointer translation; /* in its place, on a back end that compiles nothing */
@@ -82,6 +83,8 @@ typedef struct
 {
   VastDevice *device;
   guint n_inputs;
+  gboolean
+      takes_any_scalars; /* for the weak arguments of an eager call. A translation holds their values */
   GArray *steps;
   GArray *buffers;
   GArray *slots;

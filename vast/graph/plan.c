@@ -15,6 +15,7 @@ clear_step (gpointer data)
   g_free (step->procedure);
   g_clear_pointer (&step->arguments, g_array_unref);
   g_clear_pointer (&step->parameters, g_bytes_unref);
+  g_clear_pointer (&step->blanks, g_array_unref);
   g_clear_pointer (&step->views, g_array_unref);
 }
 
@@ -91,7 +92,7 @@ translate_step (VastStep *step, VastDevice *device, const VastSchedule *schedule
 static void
 print_step (VastStep *step, VastDevice *device, const VastSchedule *schedule)
 {
-  VastSource source;
+  VastSource source = { NULL };
 
   if (step->kernel != NULL)
     vast_source_init (&source, step->kernel, schedule, &device->info.target);
@@ -99,6 +100,7 @@ print_step (VastStep *step, VastDevice *device, const VastSchedule *schedule)
     vast_source_init_procedure (&source, step->procedure, step->accesses, &device->info.target);
   step->arguments = g_steal_pointer (&source.buffers);
   step->parameters = g_steal_pointer (&source.parameters);
+  step->blanks = g_steal_pointer (&source.blanks);
   step->program =
       vast_program_lookup (device, &(VastProgramSource){ source.text, NULL, VAST_KERNEL_NAME });
   vast_source_clear (&source);
@@ -282,6 +284,7 @@ vast_plan_new (const VastTrace *trace, VastDevice *device, GError **error)
 
   self->device = device;
   self->n_inputs = trace->n_inputs;
+  self->takes_any_scalars = !trace->looks_at_scalars && device->backend->translate == NULL;
   self->steps = g_array_new (FALSE, FALSE, sizeof (VastStep));
   g_array_set_clear_func (self->steps, clear_step);
   self->buffers = g_array_new (FALSE, FALSE, sizeof (VastPlanBuffer));

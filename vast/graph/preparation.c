@@ -131,6 +131,13 @@ encode_generated_kernel (VastLaunch *self, const VastStep *step, GError **error)
   for (guint i = 0; i < step->accesses->len; i++)
     if (((const VastAccess *) step->accesses->pdata[i])->buffer != VAST_NO_BUFFER)
       parameters[i] += find_origin (self, step->accesses->pdata[i]);
+  for (guint i = 0; step->blanks != NULL && i < step->blanks->len; i++)
+    {
+      VastBlank blank = g_array_index (step->blanks, VastBlank, i);
+
+      vast_scalar_write (vast_scalar_cast (self->arguments[blank.argument]->scalar, blank.dtype),
+                         (guint8 *) parameters + blank.place);
+    }
   for (guint i = 0; i < n_buffers; i++)
     arguments[i].buffer =
         &get_memory (self, g_array_index (step->arguments, gint, i))->block->buffer;

@@ -43,6 +43,8 @@ typedef struct
 /* The buffer of an access that only counts: its value is its address. */
 #define VAST_NO_BUFFER (-1)
 
+#define VAST_NO_ARGUMENT (-1)
+
 /* An address as a linear function of the loop counters, in elements. */
 typedef struct
 {
@@ -70,6 +72,7 @@ typedef struct
   gint operands[VAST_MAX_ARITY];
   VastAccess *access; /* of a load; owned */
   VastScalar scalar;
+  gint argument; /* of the call, from which each launch takes the scalar; or VAST_NO_ARGUMENT */
   VastAxisSet depends; /* the axes along which the value changes */
   VastAxisSet over;    /* the axes of a reduction */
 } VastInstruction;

@@ -13,6 +13,9 @@ void vast_parameters_free (VastParameters *self);
 const gchar *vast_parameters_add (VastParameters *self, VastScalar value, const gchar *format, ...)
     G_GNUC_PRINTF (3, 4);
 
+/* Where the bytes have the value of a field that has been added, once all are. */
+gsize vast_parameters_locate (const VastParameters *self, const gchar *expression);
+
 /* Declares the struct and gives its bytes. Wide fields come first, so no compiler pads between
  * them, and fields of one width keep their order. */
 GBytes *vast_parameters_finish (VastParameters *self, GString *source);

@@ -56,6 +56,26 @@ vast_parameters_add (VastParameters *self, VastScalar value, const gchar *format
   return field.expression;
 }
 
+gsize
+vast_parameters_locate (const VastParameters *self, const gchar *expression)
+{
+  const Field *fields = (const Field *) self->fields->data, *field = fields;
+  gsize place = 0;
+
+  while (field->expression != expression)
+    field++;
+
+  gsize own_width = vast_dtype_get_size (field->value.dtype);
+
+  for (const Field *other = fields; other < fields + self->fields->len; other++)
+    {
+      gsize width = vast_dtype_get_size (other->value.dtype);
+
+      place += width > own_width || (width == own_width && other < field) ? width : 0;
+    }
+  return place;
+}
+
 GBytes *
 vast_parameters_finish (VastParameters *self, GString *source)
 {

@@ -7,6 +7,14 @@
 
 #define VAST_KERNEL_NAME "fused"
 
+/* A place among the parameters, which each launch fills with an argument of its call. */
+typedef struct
+{
+  gsize place;
+  VastDType dtype;
+  gint argument;
+} VastBlank;
+
 /* Two kernels with the same structure have the same text, and differ only in their parameters. */
 typedef struct
 {
@@ -17,6 +25,7 @@ typedef struct
 
   /* They begin with one gint64 offset for each entry of vast_kernel_list_accesses (). */
   GBytes *parameters;
+  GArray *blanks; /* NULL if there are none */
 } VastSource;
 
 void vast_source_init (VastSource *self, const VastKernel *kernel, const VastSchedule *schedule,

@@ -171,6 +171,28 @@ print_origins (VastPrinter *self, GArray *buffers, GString *signature)
     }
 }
 
+static GArray *
+list_blanks (VastPrinter *self)
+{
+  GArray *blanks = NULL;
+
+  for (guint i = 0; i < self->kernel->instructions->len; i++)
+    {
+      const VastInstruction *scalar = vast_printer_get_instruction (self, i);
+
+      if (scalar->kind != VAST_INSTRUCTION_SCALAR || scalar->argument == VAST_NO_ARGUMENT)
+        continue;
+
+      VastBlank blank = { vast_parameters_locate (self->parameters,
+                                                  vast_printer_name_scalar (self, i)),
+                          scalar->dtype, scalar->argument };
+
+      blanks = blanks != NULL ? blanks : g_array_new (FALSE, FALSE, sizeof blank);
+      g_array_append_val (blanks, blank);
+    }
+  return blanks;
+}
+
 void
 vast_source_init (VastSource *self, const VastKernel *kernel, const VastSchedule *schedule,
                   const VastTarget *target)
@@ -199,6 +221,7 @@ vast_source_init (VastSource *self, const VastKernel *kernel, const VastSchedule
   GString *text = g_string_new (vast_templates_get_definitions (templates));
 
   g_string_append_c (text, '\n');
+  self->blanks = list_blanks (&printer);
   self->parameters = vast_parameters_finish (parameters, text);
   g_string_append_printf (
       text,
@@ -214,4 +237,5 @@ vast_source_clear (VastSource *self)
   g_clear_pointer (&self->text, g_free);
   g_clear_pointer (&self->buffers, g_array_unref);
   g_clear_pointer (&self->parameters, g_bytes_unref);
+  g_clear_pointer (&self->blanks, g_array_unref);
 }
