@@ -61,6 +61,30 @@ EXPORTED void (g_once_init_leave) (volatile void *location, gsize result)
   REAL (g_once_init_leave) (location, result);
 }
 
+/* The first instance sets up its class, which other threads then find. */
+EXPORTED gpointer
+g_object_new (GType type, const gchar *first_property, ...)
+{
+  static GMutex lock;
+  va_list arguments;
+
+  REAL (g_mutex_lock) (&lock);
+  if (g_type_class_peek (type) == NULL)
+    {
+      g_type_class_ref (type);
+      __tsan_release (&lock);
+    }
+  REAL (g_mutex_unlock) (&lock);
+  __tsan_acquire (&lock);
+
+  va_start (arguments, first_property);
+
+  gpointer object = g_object_new_valist (type, first_property, arguments);
+
+  va_end (arguments);
+  return object;
+}
+
 /* A task passes from one thread to another under the lock of a main context. */
 EXPORTED void
 g_task_return_pointer (GTask *task, gpointer result, GDestroyNotify destroy)

@@ -30,12 +30,16 @@ TRY = """
     """
 
 # Each result is right only if the driver does all that it is asked.
+# A round that is slow, as one with a compile is, gives the first queue time to finish by itself.
 DEPENDENT = """
     import sys
-    x = vast.arange(1000)
-    with vast.Queue.new(x.device):
-        total = vast.sum(x + 1)
-    sys.exit(total.item() != 500_500)
+    queue = vast.Queue.new(vast.Device.get_default())
+    for start in range(30):
+        x = vast.arange(start, start + 1000)
+        with queue:
+            total = vast.sum(x + 1)
+        if total.item() != 500_500 + 1000 * start:
+            sys.exit(1)
     """
 
 

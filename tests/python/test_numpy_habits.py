@@ -38,7 +38,16 @@ EXPRESSIONS = """
     np.trapezoid(m, v); np.interp(m, np.sort(v), v); np.polyval([1, 2, 3], v); np.cov(m)
     np.linspace(v[0], v[1], 5); np.copy(m); np.searchsorted(np.sort(v), m, "right")
     np.rot90(m); np.rot90(m, -2); np.unravel_index(m.argmax(), (3, 4))[1]
-    np.ones_like(m, order="C")
+    np.ones_like(m, order="C"); m * [1, 2, 3, 4]; np.append(v, [1, 2]); np.concatenate([[0], v])
+    np.digitize(m, [1, 0.5, -1]); np.searchsorted([0, 1], v); m[range(3), [0, 1, 1]]; m.flatten("F")
+    np.median(np.where(m > 0, np.inf, m), 1); np.less(m, v, dtype=bool); m.max(1, initial=0.5)
+    np.min(m[:0], 0, initial=2); m.mean(1, where=m > -1); np.cov(v, m[0], bias=True); np.corrcoef(m)
+    np.nanstd(np.log(m), 1); np.meshgrid(v, v[:2], sparse=True)[1]; np.dstack([m, m]); np.kron(m, v)
+    np.convolve(v, [1, 2, 3]); np.convolve(v[:2], v, "same"); np.correlate(v[:2], v, "same")
+    np.correlate(v, v[:3] * 1j); np.lexsort((v, v > 0)); np.partition(v, 1)[1]; np.delete(m, 1, 1)
+    m[np.ix_(v.argsort()[:2] % 3, [0, 3])]; np.maximum.accumulate(m.ravel()); np.angle(v, deg=True)
+    np.einsum("ij,kj,kl->li", m, m, m); np.einsum("i,ji,j,k", v, m, v[1:], v)
+    np.einsum("bi,bj,i->b", m, m, v); np.einsum("ij,jk", m[:, :1], m.T); np.einsum("i,i", v, v)
 """
 MATRIX = np.random.default_rng(0).normal(size=(3, 4))
 
@@ -53,6 +62,54 @@ def test_numpys_functions_can_be_recorded(line):
         return results
 
     assert_matches_numpy(evaluate, MATRIX, MATRIX[1] + 0.25, rtol=1e-12)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "np.average(u, weights=u); np.diff(u, prepend=0); np.polyval([1, 2, 3], u); np.dot(u, 2)",
+        "np.linspace(u[0], u[1], 3); np.ravel_multi_index((u, u), (250, 250)); np.append(u, -1)",
+        "np.outer(u, 2); np.hstack([u, 300]); np.reciprocal(u.astype('complex64'))",
+    ],
+)
+def test_narrow_dtypes_widen_where_numpys_do(text):
+    def evaluate(xp, u):
+        return {part: eval(part, {"np": np, "u": u}) for part in text.split("; ")}
+
+    assert_matches_numpy(evaluate, np.uint8([200, 100]), rtol=1e-6)
+
+
+def test_an_element_and_a_strided_ravel_are_copies(mode):
+    def shuffle(xp, m):
+        v = m[0]
+        v[0], v[1] = v[1], v[0]
+        total, column, view = v[2], m[:, 3].ravel(), m[1, 1, ...]
+        total += 1
+        column *= 0
+        view += 1
+        np.put_along_axis(m, m.argmax(1, keepdims=True), 9, 1)
+        return {"total": total, "column": column}
+
+    assert_matches_numpy(shuffle, MATRIX, mode=mode)
+
+
+def test_numpy_shuffles_a_vector_and_compares_it_with_its_own():
+    host, x = np.arange(6), vast.arange(6)
+    with pytest.warns(UserWarning, match="not a subclass of 'Sequence'"):
+        np.random.default_rng(0).shuffle(x)
+    np.random.default_rng(0).shuffle(host)
+    assert np.array_equal(x, host)
+    assert not np.allclose(host + 1, x)
+    assert [len(part) for part in np.split(x, vast.asarray(3))] == [2, 2, 2]
+
+
+def test_a_float32_histogram_has_numpys_edges():
+    for seed in range(20):
+        host = np.random.default_rng(seed).normal(size=200).round(1).astype("float32")
+        for actual, expected in zip(
+            np.histogram(vast.asarray(host)), np.histogram(host), strict=True
+        ):
+            assert_same(actual, expected)
 
 
 def test_those_that_read_values_work_eagerly():
@@ -96,6 +153,16 @@ def test_results_go_to_out(mode):
         (np.fft.fft, TypeError, "numpy.fft.fft is not available"),
         (np.spacing, TypeError, "numpy.spacing is not available"),
         (np.divide.reduce, TypeError, "numpy.divide.reduce is not available"),
+        (lambda x: x.take(0, mode="wrap"), TypeError, "numpy.take on Vast arrays: .* 'mode'"),
+        (lambda x: np.add(x, x, casting="no"), TypeError, "numpy.add with casting is not"),
+        (lambda x: np.linalg.inv(np.outer(x, x)), np.linalg.LinAlgError, "singular"),
+        (lambda x: np.linalg.cholesky(-np.diag(x)), np.linalg.LinAlgError, "not positive"),
+        (lambda x: np.einsum("ii", x[None]), ValueError, "the axes 'i' .* differ"),
+        (lambda x: np.einsum("i->k", x), ValueError, "'k' must name axes"),
+        (lambda x: np.repeat(x, [2**62, 2**62]), ValueError, "add up to"),
+        (lambda x: np.histogram(x, [1, 0, 2]), ValueError, "must not fall"),
+        (lambda x: np.unravel_index(x.argmax() + 6, (2, 3)), ValueError, "out of range"),
+        (lambda x: np.copyto(x.argsort(), x), TypeError, "does not cast float64 to int64"),
         (lambda x: np.sin(x, out=np.empty(2)), TypeError, "out must be a Vast array"),
         (lambda x: x.sum(out=x), ValueError, r"out has the shape \(2,\)"),
         (lambda x: x.mean(out=vast.asarray(1)), TypeError, "cannot take in place"),

@@ -85,3 +85,22 @@ def test_a_generator_moves_on_and_repeats_from_its_seed():
 def test_wrong_arguments_are_named(call, error, cause):
     with pytest.raises(error, match=cause):
         call()
+
+
+def test_integers_may_span_all_of_int64():
+    drawn = np.asarray(vast.random.integers(1, 4000, low=-(2**63), high=2**63))
+    assert np.abs(np.histogram(drawn, 4, (-(2.0**63), 2.0**63))[0] - 1000).max() < 150
+
+
+def test_a_generator_chooses_shuffles_and_broadcasts():
+    rng, x = vast.random.default_rng(0), vast.arange(10, 15)
+    rng.shuffle(x)
+    assert (
+        sorted(x.tolist())
+        == sorted(rng.choice(x, 5, replace=False).tolist())
+        == [10, 11, 12, 13, 14]
+    )
+    shares = np.bincount(np.asarray(rng.choice(3, 10_000, p=[0.2, 0, 0.8]))) / 10_000
+    assert_same(shares, [0.2, 0, 0.8], atol=0.02)
+    assert abs(float(rng.exponential(2, 10_000).mean()) - 2) < 0.1
+    assert_same(rng.normal(x * 1.0, 0), np.asarray(x) * 1.0)

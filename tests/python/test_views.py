@@ -28,7 +28,7 @@ def test_every_slice_is_pythons():
         None,
         1,
         -2,
-        (1, 2, 3),
+        (1, 2, 3, ...),
         (..., 0),
         (None, 1, ..., None),
         np.int64(1),

@@ -367,7 +367,7 @@ compute (VastTrace *trace, VastPrimitive primitive, Parts z, Parts w)
     case VAST_PRIMITIVE_DIVIDE:
       return divide (trace, z, w);
     case VAST_PRIMITIVE_RECIPROCAL:
-      return divide (trace, (Parts){ ONE, ZERO }, z);
+      return divide (trace, (Parts){ CAST (ONE, z.x->dtype), CAST (ZERO, z.x->dtype) }, z);
     case VAST_PRIMITIVE_POW:
       return power (trace, z, w);
     case VAST_PRIMITIVE_ABS:

@@ -3,9 +3,12 @@
 #include "vast/routines/histograms.h"
 #include "vast/array/arranging-private.h"
 #include "vast/array/formula-private.h"
+#include "vast/routines/assignment.h"
+#include "vast/routines/elementwise.h"
 #include "vast/routines/ranges.h"
 #include "vast/routines/routines-private.h"
 #include "vast/routines/statistics.h"
+#include "vast/routines/views.h"
 
 #include <math.h>
 
@@ -93,6 +96,22 @@ const VastRoutine vast_histogram_routines[] = {
   { "histogram", lower_histogram, 3, .n_optional = 1, .array_names = "x, edges, weights" },
   { NULL },
 };
+
+/* NumPy computes these in float32, and a value that lies on an edge shows the difference. */
+static VastArray *
+divide_in_float32 (VastDevice *device, gfloat lowest, gfloat highest, gint64 n_bins, GError **error)
+{
+  g_autoptr (VastArray) start = vast_array_new_double (lowest);
+  g_autoptr (VastArray) stop = vast_array_new_double (highest);
+  g_autoptr (VastArray) step = vast_array_new_double ((highest - lowest) / (gfloat) n_bins);
+  g_autoptr (VastArray) counts =
+      vast_linspace (device, VAST_DTYPE_FLOAT32, 0, (gdouble) n_bins, n_bins + 1, TRUE, error);
+  g_autoptr (VastArray) offsets = vast_multiply (counts, step, error);
+  g_autoptr (VastArray) edges = vast_add (offsets, start, error);
+  g_autoptr (VastArray) last = vast_array_index (edges, "-1", error);
+
+  return vast_array_assign (last, stop, error) ? g_steal_pointer (&edges) : NULL;
+}
 
 /* The two stay as they are for an empty array. */
 static gboolean
@@ -203,6 +222,9 @@ vast_histogram_edges (VastArray *x, gint64 n_bins, gdouble lowest, gdouble highe
 
   gdouble margin = lowest == highest ? 0.5 : 0;
 
+  if (is_automatic && x->dtype == VAST_DTYPE_FLOAT32 && highest - lowest <= G_MAXFLOAT)
+    return divide_in_float32 (vast_array_get_device (x), (gfloat) (lowest - margin),
+                              (gfloat) (highest + margin), n_bins, error);
   return vast_linspace (vast_array_get_device (x),
                         x->dtype == VAST_DTYPE_FLOAT32 ? x->dtype : VAST_DTYPE_FLOAT64,
                         lowest - margin, highest + margin, n_bins + 1, TRUE, error);

@@ -110,7 +110,13 @@ draw_integers (VastTrace *trace, const VastValue *const *arrays, const VastLayou
   if (trace->error == NULL && arrays[1]->is_weak && arrays[2]->is_weak)
     check_bounds (trace, vast_value_get_scalar (arrays[1]), vast_value_get_scalar (arrays[2]),
                   dtype);
-  return PLUS (PLUS (multiply_high (trace, first, range), carries), low);
+
+  /* The whole range of int64 wraps to 0, although its bounds differ. */
+  const VastValue *is_whole =
+      OF2 (LOGICAL_AND, IS (range, WHOLE (0)),
+           OF2 (NOT_EQUAL, BELOW (arrays[1], WHOLE (0)), BELOW (arrays[2], WHOLE (0))));
+
+  return WHERE (is_whole, first, PLUS (PLUS (multiply_high (trace, first, range), carries), low));
 }
 
 static const VastValue *

@@ -242,7 +242,7 @@ vast_unique_inverse (VastArray *x, VastArray **inverse, GError **error)
 VastArray *
 vast_repeat_each (VastArray *x, VastArray *counts, gint64 axis, GError **error)
 {
-  gint64 least = 0, total = 0;
+  gint64 least = 0, least_end = 0, total = 0;
   gint own = 0;
 
   if (!vast_check_eager ("repeat", error) || !vast_array_check (x, error)
@@ -260,12 +260,15 @@ vast_repeat_each (VastArray *x, VastArray *counts, gint64 axis, GError **error)
 
   g_autoptr (VastArray) lowest = vast_min (each, error);
   g_autoptr (VastArray) ends = vast_cumulative_sum (each, 0, VAST_DTYPE_INT64, FALSE, error);
+  g_autoptr (VastArray) lowest_end = vast_min (ends, error);
 
-  if (ends == NULL || !vast_array_to_int (lowest, &least, error)
-      || !read_last (ends, &total, error))
+  if (lowest_end == NULL || !vast_array_to_int (lowest, &least, error)
+      || !vast_array_to_int (lowest_end, &least_end, error) || !read_last (ends, &total, error))
     return NULL;
   if (least < 0)
     return vast_fail_null (error, VAST_ERROR_VALUE, "repeat: a count cannot be negative");
+  if (least_end < 0)
+    return vast_fail_null (error, VAST_ERROR_VALUE, "repeat: the counts add up to 2⁶³ or more");
 
   g_autoptr (VastArray) zero = vast_array_new_int (0);
   g_autoptr (VastArray) one = vast_array_new_int (1);

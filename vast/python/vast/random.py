@@ -5,6 +5,7 @@ a new one for each draw, from `split` or by counting. Pass it to a fused functio
 since each new Python number records the function again.
 """
 
+import math
 import operator
 import os
 import threading
@@ -19,6 +20,7 @@ from vast._bindings import (
     to_arrays,
     to_device,
     to_dtype,
+    to_index,
     to_integers,
 )
 
@@ -27,6 +29,10 @@ __all__ = ["Generator", "bits", "default_rng", "integers", "normal", "split", "u
 _Key = Array | int
 # One for all generators, so that they can be pickled.
 _DRAW_LOCK = threading.Lock()
+
+
+def _broadcast_shapes(a: Array, b: Array) -> list[int]:
+    return to_integers((a + b).shape) if a.ndim + b.ndim > 0 else []
 
 
 def _draw(
@@ -38,7 +44,9 @@ def _draw(
 ) -> Array:
     """Bounds are converted to the result's dtype, so a NumPy scalar is only a number here."""
     plain = [x if isinstance(x, Array) or not hasattr(x, "item") else x.item() for x in operands]
-    return routine(to_device(device), to_dtype(dtype), to_integers(shape), *to_arrays(plain))
+    arrays = to_arrays(plain)
+    extents = to_integers(shape) or _broadcast_shapes(*arrays[1:])
+    return routine(to_device(device), to_dtype(dtype), extents, *arrays)
 
 
 def uniform(
@@ -64,6 +72,8 @@ def normal(
     device: DeviceLike = None,
 ) -> Array:
     """Draws from the normal distribution of the mean `loc` and the deviation `scale`."""
+    if not isinstance(scale, Array) and scale < 0:
+        raise ValueError(f"normal: a deviation cannot be {scale}")
     return _draw(Vast.random_normal, shape, dtype, device, key, loc, scale)
 
 
@@ -141,6 +151,30 @@ class Generator:
         length, device = (len(x), x.device) if isinstance(x, Array) else (x, self._device)
         order = Vast.argsort(split(self._take_key(), length, device=device), 0, False)
         return x[order] if isinstance(x, Array) else order
+
+    def shuffle(self, x: Array) -> None:
+        x[...] = self.permutation(x)
+
+    def exponential(self, scale: float = 1.0, size: Integers = (), dtype: DType = None) -> Array:
+        return -scale * Vast.log1p(-self.random(size, dtype))
+
+    def choice(
+        self, a: Array | int, size: Integers = (), replace: bool = True, p: Array | None = None
+    ) -> Array:
+        """Draws along the first axis of an array, or from the integers below a number."""
+        length, count = len(a) if isinstance(a, Array) else a, math.prod(to_integers(size))
+        if p is not None and (not replace or len(p) != length):
+            raise ValueError("choice: p has a probability for each item, and needs replace=True")
+        if not replace and count > length:
+            raise ValueError(f"choice: {length} items do not give {count} without replacement")
+        if p is not None:
+            totals = to_index(p, self.random()).cumsum()
+            picks = totals.searchsorted(self.random(size) * totals[-1], "right")
+        elif replace:
+            picks = self.integers(length, size=size)
+        else:
+            picks = self.permutation(length)[:count].reshape(to_integers(size))
+        return a.take(picks.to_device(a.device), 0) if isinstance(a, Array) else picks
 
 
 def default_rng(seed: int | None = None, *, device: DeviceLike = None) -> Generator:

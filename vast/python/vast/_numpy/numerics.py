@@ -1,102 +1,23 @@
-"""NumPy's products, comparisons and small numerical tools."""
+"""NumPy's comparisons and small numerical tools."""
 
 import math
 from typing import Any
 
+import numpy as np
+
 import vast
 from vast._bindings import Array, deliver, require_operand, to_arrays, to_index, to_integers
-from vast._numpy.registry import Registry
+from vast._numpy.registry import Registry, to_strong
 
-FUNCTIONS = Registry(
-    cross=vast.linalg.cross,
-    angle=lambda z: vast.atan2(z.imag, z.real),
-    outer=lambda a, b, out=None: vast.multiply(*_as_column_and_row(a, b), out=out),
-    tensordot=lambda a, b, axes=2: vast.tensordot(a, b, axes=axes),
-    trace=lambda a, offset=0, axis1=0, axis2=1: a.diagonal(offset, axis1, axis2).sum(-1),
-    vdot=lambda a, b: vast.vecdot(*[x.ravel() for x in to_arrays((a, b))]),
-)
-FUNCTIONS.update({f"linalg.{name}": getattr(vast.linalg, name) for name in vast.linalg.__all__})
-
-
-def _as_column_and_row(a: Any, b: Any) -> tuple[Array, Array]:
-    a, b = to_arrays((a, b))
-    return a.reshape(-1, 1), b.reshape(1, -1)
-
-
-# Products
-
-
-@FUNCTIONS()
-def dot(a: Any, b: Any, out: Array | None = None) -> Array:
-    a, b = to_arrays((a, b))
-    if a.ndim == 0 or b.ndim == 0:
-        return deliver(a * b, out)
-    return deliver(a @ b if b.ndim <= 2 else vast.tensordot(a, b, axes=(-1, -2)), out)
-
-
-@FUNCTIONS()
-def inner(a: Any, b: Any) -> Array:
-    a, b = to_arrays((a, b))
-    return a * b if a.ndim == 0 or b.ndim == 0 else vast.tensordot(a, b, axes=(-1, -1))
-
-
-def _name_axes(term: str, rank: int, n_unnamed: int) -> list[str]:
-    """The axes under an ellipsis get numbers for names, counted from its end."""
-    before, ellipsis, after = term.partition("...")
-    count = rank - len(before + after)
-    if count < 0 or (count > 0 and not ellipsis):
-        raise ValueError(f"einsum: '{term}' does not name {rank} axes")
-    return [*before, *map(str, range(n_unnamed - count, n_unnamed)), *after]
-
-
-def _align(x: Array, names: list[str], order: list[str]) -> Array:
-    """Gives an operand an axis for each name in `order`, and takes diagonals of repeated ones."""
-    while (name := next((name for name in names if names.count(name) > 1), None)) is not None:
-        axes = [axis for axis, other in enumerate(names) if other == name][:2]
-        x, names = x.diagonal(0, *axes), [*(n for i, n in enumerate(names) if i not in axes), name]
-    x = vast.permute_dims(x, [names.index(name) for name in order if name in names])
-    return x[tuple(slice(None) if name in names else None for name in order)]
-
-
-@FUNCTIONS()
-def einsum(
-    subscripts: str,
-    *operands: Any,
-    out: Array | None = None,
-    dtype: Any = None,
-    optimize: object = False,
-) -> Array:
-    """As one product and one sum, which are fused."""
-    inputs, arrow, output = subscripts.replace(" ", "").partition("->")
-    arrays = [x if dtype is None else x.astype(dtype, copy=False) for x in to_arrays(operands)]
-    terms = list(zip(inputs.split(","), arrays, strict=True))
-    n_unnamed = max(x.ndim - len(term.replace("...", "")) for term, x in terms)
-    if not arrow:
-        output = "..." + "".join(sorted(c for c in inputs if c.isalpha() and inputs.count(c) == 1))
-    kept = _name_axes(output, len(output.replace("...", "")) + n_unnamed, n_unnamed)
-    order = kept + sorted({c for c in inputs if c.isalpha()} - set(kept))
-    factors = [_align(x, _name_axes(term, x.ndim, n_unnamed), order) for term, x in terms]
-    return deliver(_sum_products(factors, len(kept)), out)
-
-
-@vast.fuse
-def _sum_products(factors: list[Array], n_kept: int) -> Array:
-    product = math.prod(factors[1:], start=factors[0])
-    return vast.sum(product, axis=range(n_kept, product.ndim), dtype=product.dtype)
-
-
-@FUNCTIONS("linalg.norm")
-def norm(x: Array, ord: Any = None, axis: Any = None, keepdims: bool = False) -> Array:
-    axes = to_integers(range(x.ndim) if axis is None else axis)
-    if ord is None or len(axes) == 1:
-        return vast.linalg.vector_norm(
-            x, axis=axes, keepdims=keepdims, ord=2 if ord is None else ord
-        )
-    norms = vast.linalg.matrix_norm(vast.moveaxis(x, axes, (-2, -1)), keepdims=keepdims, ord=ord)
-    return vast.moveaxis(norms, (-2, -1), axes) if keepdims else norms
-
+FUNCTIONS = Registry()
 
 # Elements
+
+
+@FUNCTIONS()
+def angle(z: Array, deg: bool = False) -> Array:
+    radians = vast.atan2(z.imag, z.real)
+    return radians * (180 / math.pi) if deg else radians
 
 
 @FUNCTIONS()
@@ -143,12 +64,23 @@ def isclose(
     return close | (vast.isnan(a) & vast.isnan(b)) if equal_nan else close
 
 
-FUNCTIONS["allclose"] = lambda *arguments, **options: bool(vast.all(isclose(*arguments, **options)))
+def _bring_together(a: Any, b: Any) -> list[Array]:
+    """Where the answer goes to the host, an operand may come from there."""
+    device = (a if isinstance(a, Array) else b).device
+    return to_arrays(
+        vast.asarray(x, device=device) if isinstance(x, np.ndarray) else x for x in (a, b)
+    )
+
+
+@FUNCTIONS()
+def allclose(a: Any, b: Any, *rest: Any, **options: Any) -> bool:
+    a, b = _bring_together(a, b)
+    return bool(vast.all(isclose(a, b, *rest, **options)))
 
 
 @FUNCTIONS()
 def array_equal(a1: Any, a2: Any, equal_nan: bool = False) -> bool:
-    a1, a2 = to_arrays((a1, a2))
+    a1, a2 = _bring_together(a1, a2)
     return a1.shape == a2.shape and bool(
         vast.all((a1 == a2) | (vast.isnan(a1) & vast.isnan(a2) & equal_nan))
     )
@@ -162,6 +94,8 @@ def gradient(f: Array, *spacings: float, axis: Any = None) -> Any:
     """For samples that are evenly spaced."""
     axes = to_integers(range(f.ndim) if axis is None else axis)
     spacings = spacings if len(spacings) > 1 else (spacings or (1.0,)) * len(axes)
+    if any(getattr(spacing, "ndim", 0) > 0 for spacing in spacings):
+        raise TypeError("gradient: on Vast arrays it takes spacings, not coordinates")
     slopes = []
     for one, spacing in zip(axes, spacings, strict=True):
         g = vast.moveaxis(f * 1.0, one, 0)
@@ -198,16 +132,33 @@ def interp(x: Any, xp: Any, fp: Any, left: Any = None, right: Any = None) -> Arr
 
 
 @FUNCTIONS()
-def polyval(p: Any, x: Array) -> Array:
-    result = vast.zeros_like(x)
+def polyval(p: Any, x: Any) -> Array:
+    p, x = to_arrays((p, x))
+    result = vast.zeros_like(x, device=p.device)
     for coefficient in p:
         result = result * x + coefficient
     return result
 
 
 @FUNCTIONS()
-def cov(m: Array, *, rowvar: bool = True, ddof: int = 1) -> Array:
-    rows = m[None] if m.ndim == 1 else m if rowvar else m.T
-    centred = rows.astype(vast.result_type(rows, vast.float64))
-    centred = centred - centred.mean(1, keepdims=True)
-    return (centred @ centred.T.conj() / (rows.shape[1] - ddof)).squeeze()
+def correlate(a: Any, v: Any, mode: str = "valid") -> Array:
+    a, v = to_strong((a, v))
+    if a.ndim != 1 or v.ndim != 1 or 0 in (a.size, v.size):
+        raise ValueError("correlate: it takes two vectors that are not empty")
+    if len(v) > len(a):
+        return correlate(v, a, mode)[::-1].conj()
+    widths = {"valid": 0, "same": (len(v) // 2, (len(v) - 1) // 2), "full": len(v) - 1}
+    if mode not in widths:
+        raise ValueError(f"correlate: the mode is valid, same or full, not {mode!r}")
+    return _slide(vast.pad(a, widths[mode]), v)
+
+
+@vast.fuse
+def _slide(a: Array, v: Array) -> Array:
+    return vast.vecdot(v, a[vast.arange(len(a) - len(v) + 1)[:, None] + vast.arange(len(v))])
+
+
+@FUNCTIONS()
+def convolve(a: Any, v: Any, mode: str = "full") -> Array:
+    short, long = sorted(to_strong((v, a)), key=len)
+    return correlate(long, short[::-1].conj(), mode)

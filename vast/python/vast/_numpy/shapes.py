@@ -1,4 +1,4 @@
-"""NumPy's functions that create, arrange and select."""
+"""NumPy's functions that create and arrange."""
 
 import itertools
 import operator
@@ -6,8 +6,8 @@ from collections.abc import Iterable
 from typing import Any
 
 import vast
-from vast._bindings import Array, Integers, deliver, require_operand, to_arrays, to_integers
-from vast._numpy.registry import Registry
+from vast._bindings import Array, Integers, require_operand, to_arrays, to_integers
+from vast._numpy.registry import Registry, to_strong
 
 FUNCTIONS = Registry(
     astype=vast.astype,
@@ -17,7 +17,6 @@ FUNCTIONS = Registry(
     imag=vast.imag,
     matrix_transpose=vast.matrix_transpose,
     ndim=lambda a: a.ndim,
-    nonzero=vast.nonzero,
     pad=vast.pad,
     real=vast.real,
     result_type=vast.result_type,
@@ -26,8 +25,6 @@ FUNCTIONS = Registry(
     size=lambda a, axis=None: a.size if axis is None else a.shape[axis],
     iscomplexobj=lambda x: x.dtype.kind == "c",
     isrealobj=lambda x: x.dtype.kind != "c",
-    argwhere=lambda a: vast.stack(vast.nonzero(a), axis=1),
-    flatnonzero=lambda a: vast.nonzero(vast.reshape(a, (-1,)))[0],
     flip=lambda m, axis=None: vast.flip(m, axis=axis),
     fliplr=lambda m: vast.flip(m, axis=1),
     flipud=lambda m: vast.flip(m, axis=0),
@@ -35,8 +32,6 @@ FUNCTIONS = Registry(
     repeat=lambda a, repeats, axis=None: vast.repeat(a, repeats, axis=axis),
     roll=lambda a, shift, axis=None: vast.roll(a, shift, axis=axis),
     stack=lambda arrays, axis=0, out=None: vast.stack(arrays, axis=axis, out=out),
-    take=lambda a, indices, axis=None, out=None: deliver(vast.take(a, indices, axis=axis), out),
-    take_along_axis=lambda arr, indices, axis=-1: vast.take_along_axis(arr, indices, axis=axis),
     tile=lambda x, reps: vast.tile(x, reps),
     tril=lambda m, k=0: vast.tril(m, k=k),
     triu=lambda m, k=0: vast.triu(m, k=k),
@@ -80,34 +75,10 @@ def empty_like(
 
 
 @FUNCTIONS()
-def unravel_index(indices: Array, shape: Integers) -> tuple[Array, ...]:
-    """An index beyond the shape shows only in the first result."""
-    positions: list[Array] = []
-    for extent in reversed(to_integers(shape)[1:]):
-        indices, position = indices // extent, indices % extent
-        positions.insert(0, position)
-    return (indices, *positions)
-
-
-@FUNCTIONS()
-def ravel_multi_index(multi_index: Iterable[Any], dims: Integers) -> Any:
-    """It does not check the indices."""
-    total = 0
-    for index, extent in zip(multi_index, to_integers(dims), strict=True):
-        total = total * extent + index
-    return total
-
-
-@FUNCTIONS()
 def rot90(m: Array, k: int = 1, axes: tuple[int, int] = (0, 1)) -> Array:
     for _ in range(k % 4):
         m = vast.flip(m, axis=axes[1]).swapaxes(*axes)
     return m
-
-
-@FUNCTIONS()
-def fill_diagonal(a: Array, val: Any) -> None:
-    a[(vast.arange(min(a.shape), device=a.device),) * a.ndim] = val
 
 
 @FUNCTIONS()
@@ -116,13 +87,11 @@ def copy(a: Array, order: str = "K") -> Array:
 
 
 @FUNCTIONS()
-def copyto(dst: Array, src: Any, *, where: Any = True) -> None:
-    require_operand(dst)[...] = src if where is True else vast.where(where, src, dst)
-
-
-@FUNCTIONS()
-def meshgrid(*xi: Array, indexing: Any = "xy") -> tuple[Array, ...]:
-    return tuple(vast.meshgrid(*xi, indexing=indexing))
+def meshgrid(*xi: Any, sparse: bool = False, indexing: Any = "xy") -> tuple[Array, ...]:
+    grids = vast.meshgrid(*xi, indexing=indexing)
+    axes = [1, 0, *range(2, len(xi))] if indexing == "xy" and len(xi) > 1 else range(len(xi))
+    lines = [tuple(slice(None if i == axis else 1) for i in range(len(xi))) for axis in axes]
+    return tuple(x[line] if sparse else x for x, line in zip(grids, lines, strict=True))
 
 
 @FUNCTIONS()
@@ -133,7 +102,7 @@ def linspace(start: Any, stop: Any, num: int = 50, endpoint: bool = True) -> Arr
         0, 1, num, endpoint=endpoint, dtype=dtype, device=start.device or stop.device
     )
     shares = shares[(..., *[None] * max(start.ndim, stop.ndim))]
-    return vast.where(shares == 1, stop, start + shares * (stop - start))
+    return vast.where(shares == 1, stop, start + shares * (stop * 1.0 - start))
 
 
 # Views
@@ -150,7 +119,10 @@ def reshape(a: Array, /, shape: Integers, order: str = "C", *, copy: bool | None
 
 @FUNCTIONS()
 def ravel(a: Array, order: str = "C") -> Array:
-    return reshape(a, -1, order)
+    """As in NumPy, it is a view only if it is dense."""
+    flat = reshape(a, -1, order)
+    is_dense = flat.size in (0, 1) or flat.strides == (flat.itemsize,)
+    return flat if is_dense else flat.copy()
 
 
 @FUNCTIONS()
@@ -185,9 +157,13 @@ FUNCTIONS["atleast_1d"] = lambda a: _at_least(1, a)
 FUNCTIONS["atleast_2d"] = lambda a: _at_least(2, a)
 
 
+def _are_positions(value: object) -> bool:
+    return isinstance(value, Iterable) and getattr(value, "ndim", 1) > 0
+
+
 @FUNCTIONS()
-def array_split(ary: Array, indices_or_sections: Integers, axis: int = 0) -> list[Array]:
-    if isinstance(indices_or_sections, Iterable):
+def array_split(ary: Array, indices_or_sections: Any, axis: int = 0) -> list[Array]:
+    if _are_positions(indices_or_sections):
         bounds = [None, *to_integers(indices_or_sections), None]
     else:
         count = operator.index(indices_or_sections)
@@ -199,44 +175,9 @@ def array_split(ary: Array, indices_or_sections: Integers, axis: int = 0) -> lis
 
 @FUNCTIONS()
 def split(ary: Array, indices_or_sections: Any, axis: int = 0) -> list[Array]:
-    if not isinstance(indices_or_sections, Iterable) and ary.shape[axis] % indices_or_sections:
+    if not _are_positions(indices_or_sections) and ary.shape[axis] % indices_or_sections:
         raise ValueError(f"{ary.shape[axis]} does not split into {indices_or_sections} equal parts")
     return array_split(ary, indices_or_sections, axis)
-
-
-# Joining and selecting
-
-
-@FUNCTIONS()
-def concatenate(
-    arrays: Iterable[Array], /, axis: int | None = 0, out: Array | None = None
-) -> Array:
-    return vast.concat(arrays, axis=axis, out=out)
-
-
-@FUNCTIONS()
-def hstack(tup: Iterable[Array]) -> Array:
-    arrays = [_at_least(1, x) for x in to_arrays(tup)]
-    return vast.concat(arrays, axis=0 if arrays[0].ndim == 1 else 1)
-
-
-FUNCTIONS["vstack"] = lambda tup: vast.concat([_at_least(2, x) for x in tup])
-FUNCTIONS["column_stack"] = lambda tup: vast.concat(
-    [x[:, None] if x.ndim == 1 else x for x in tup], axis=1
-)
-FUNCTIONS["append"] = lambda arr, values, axis=None: vast.concat([arr, values], axis=axis)
-
-
-@FUNCTIONS()
-def where(condition: Array, *choices: Any) -> Any:
-    return vast.where(condition, *choices) if choices else vast.nonzero(condition)
-
-
-@FUNCTIONS()
-def select(condlist: Any, choicelist: Any, default: Any = 0) -> Any:
-    for condition, choice in reversed(list(zip(condlist, choicelist, strict=True))):
-        default = vast.where(condition, choice, default)
-    return default
 
 
 @FUNCTIONS()
@@ -250,3 +191,32 @@ def diag(v: Array, k: int = 0) -> Array:
         return diagonal(v, k)
     padded = vast.pad(v, (max(k, 0), max(-k, 0)))
     return vast.where(vast.eye(len(padded), k=k, dtype=vast.bool, device=v.device), padded, False)
+
+
+# Joining
+
+
+@FUNCTIONS()
+def concatenate(
+    arrays: Iterable[Any], /, axis: int | None = 0, out: Array | None = None, *, dtype: Any = None
+) -> Array:
+    parts = [x if dtype is None else x.astype(dtype, copy=False) for x in to_arrays(arrays)]
+    return vast.concat(parts, axis=axis, out=out)
+
+
+@FUNCTIONS()
+def hstack(tup: Iterable[Array]) -> Array:
+    arrays = [_at_least(1, x) for x in to_strong(tup)]
+    return vast.concat(arrays, axis=0 if arrays[0].ndim == 1 else 1)
+
+
+FUNCTIONS["vstack"] = lambda tup: vast.concat([_at_least(2, x) for x in to_strong(tup)])
+FUNCTIONS["dstack"] = lambda tup: vast.concat(
+    [x if x.ndim > 2 else _at_least(2, x)[..., None] for x in to_strong(tup)], axis=2
+)
+FUNCTIONS["column_stack"] = lambda tup: vast.concat(
+    [x[:, None] if x.ndim == 1 else x for x in to_strong(tup)], axis=1
+)
+FUNCTIONS["append"] = lambda arr, values, axis=None: vast.concat(
+    to_strong([arr, values]), axis=axis
+)

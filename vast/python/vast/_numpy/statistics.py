@@ -1,36 +1,23 @@
-"""NumPy's reductions, scans, sorts and counts."""
+"""NumPy's reductions, scans and counts."""
 
 import math
 from collections.abc import Callable
 from typing import Any
 
 import vast
-from vast._bindings import Array, deliver, to_index, to_integers
-from vast._numpy.registry import Registry
+from vast._bindings import Array, deliver, to_integers
+from vast._numpy.registry import Registry, to_strong
 
 FUNCTIONS = Registry(
     bincount=vast.bincount,
     cumulative_prod=vast.cumulative_prod,
     cumulative_sum=vast.cumulative_sum,
     histogram=vast.histogram,
-    unique_all=vast.unique_all,
-    unique_counts=vast.unique_counts,
-    unique_inverse=vast.unique_inverse,
-    unique_values=vast.unique_values,
     count_nonzero=lambda a, axis=None, *, keepdims=False: vast.count_nonzero(
         a, axis=axis, keepdims=keepdims
     ),
-    diff=lambda a, n=1, axis=-1, prepend=None, append=None: vast.diff(
-        a, n=n, axis=axis, prepend=prepend, append=append
-    ),
     ptp=lambda a, axis=None, *, keepdims=False: (
         a.max(axis, keepdims=keepdims) - a.min(axis, keepdims=keepdims)
-    ),
-    searchsorted=lambda a, v, side="left", sorter=None: vast.searchsorted(
-        a, v, side=side, sorter=sorter
-    ),
-    digitize=lambda x, bins, right=False: vast.searchsorted(
-        to_index(bins, x), x, side="left" if right else "right"
     ),
 )
 
@@ -39,6 +26,20 @@ def _plain(function: Callable[..., Array]) -> Callable[..., Array]:
     return lambda a, axis=None, out=None, keepdims=False: function(
         a, axis=axis, keepdims=keepdims, out=out
     )
+
+
+def _extreme(function: Callable[..., Array], pair: Callable[..., Array]) -> Callable[..., Array]:
+    def reduce(
+        a: Array, axis: Any = None, out: Any = None, keepdims: bool = False, initial: Any = None
+    ) -> Array:
+        if initial is None:
+            return function(a, axis=axis, keepdims=keepdims, out=out)
+        if a.size == 0:
+            return deliver(vast.full_like(a.sum(axis, a.dtype, keepdims=keepdims), initial), out)
+        extreme = function(a, axis=axis, keepdims=keepdims)
+        return pair(extreme, vast.full_like(extreme, initial), out=out)
+
+    return reduce
 
 
 def _convert(a: Array, dtype: Any) -> Array:
@@ -75,46 +76,73 @@ def _running(function: Callable[..., Array]) -> Callable[..., Array]:
     )
 
 
-def _ordering(function: Callable[..., Array]) -> Callable[..., Array]:
-    """Each kind of sort gets the stable one."""
-    return lambda a, axis=-1, kind=None, *, stable=None: function(
-        a.ravel() if axis is None else a, axis=-1 if axis is None else axis
-    )
-
-
+FUNCTIONS.update({name: _plain(getattr(vast, name)) for name in ("all", "any", "argmax", "argmin")})
+FUNCTIONS["max"] = FUNCTIONS["amax"] = _extreme(vast.max, vast.maximum)
+FUNCTIONS["min"] = FUNCTIONS["amin"] = _extreme(vast.min, vast.minimum)
 FUNCTIONS.update(
-    {name: _plain(getattr(vast, name)) for name in ("all", "any", "argmax", "argmin", "max", "min")}
-)
-FUNCTIONS.update(
-    amax=_plain(vast.max),
-    amin=_plain(vast.min),
     sum=_accumulating(vast.sum, 0),
     prod=_accumulating(vast.prod, 1),
     var=_spread(vast.var),
     std=_spread(vast.std),
     cumsum=_running(vast.cumulative_sum),
     cumprod=_running(vast.cumulative_prod),
-    sort=_ordering(vast.sort),
-    argsort=_ordering(vast.argsort),
 )
 
 
 @FUNCTIONS()
-def mean(
-    a: Array, axis: Any = None, dtype: Any = None, out: Any = None, keepdims: bool = False
-) -> Array:
-    return vast.mean(_convert(a, dtype), axis=axis, keepdims=keepdims, out=out)
+def diff(a: Any, n: int = 1, axis: int = -1, prepend: Any = None, append: Any = None) -> Array:
+    before, after = (end if end is None else to_strong((end, a))[0] for end in (prepend, append))
+    return vast.diff(a, n=n, axis=axis, prepend=before, append=after)
 
 
 @FUNCTIONS()
-def average(
-    a: Array, axis: Any = None, weights: Array | None = None, *, keepdims: bool = False
+def mean(
+    a: Array,
+    axis: Any = None,
+    dtype: Any = None,
+    out: Any = None,
+    keepdims: bool = False,
+    *,
+    where: Any = True,
 ) -> Array:
+    if where is True:
+        return vast.mean(_convert(a, dtype), axis=axis, keepdims=keepdims, out=out)
+    total = FUNCTIONS["sum"](_convert(a, dtype) * 1.0, axis, keepdims=keepdims, where=where)
+    count = vast.where(where, vast.ones_like(a, dtype=total.dtype), 0).sum(axis, keepdims=keepdims)
+    return vast.divide(total, count, out=out)
+
+
+@FUNCTIONS()
+def average(a: Any, axis: Any = None, weights: Any = None, *, keepdims: bool = False) -> Array:
     if weights is None:
-        return a.mean(axis, keepdims=keepdims)
+        return mean(a, axis, keepdims=keepdims)
+    a, weights = to_strong((a, weights))
+    weights = weights.astype(vast.result_type(a * 1.0, weights), copy=False)
     if weights.shape != a.shape:
         weights = vast.moveaxis(weights[(None,) * (a.ndim - 1)], -1, axis)
     return (a * weights).sum(axis, keepdims=keepdims) / weights.sum(axis, keepdims=keepdims)
+
+
+@FUNCTIONS()
+def cov(
+    m: Any, y: Any = None, rowvar: bool = True, bias: bool = False, ddof: int | None = None
+) -> Array:
+    parts = to_strong([m] if y is None else [m, y])
+    rows = vast.concat([x[None] if x.ndim == 1 else x if rowvar else x.T for x in parts])
+    centred = rows.astype(vast.result_type(rows, vast.float64))
+    centred = centred - centred.mean(1, keepdims=True)
+    count = to_integers(rows.shape)[1] - (int(not bias) if ddof is None else ddof)
+    return (centred @ centred.T.conj() / count).squeeze()
+
+
+@FUNCTIONS()
+def corrcoef(x: Any, y: Any = None, rowvar: bool = True) -> Array:
+    c = cov(x, y, rowvar)
+    if c.ndim == 0:
+        return c / c
+    deviations = vast.sqrt(c.diagonal().real)
+    c = c / deviations[:, None] / deviations
+    return c if c.dtype.kind == "c" else vast.clip(c, -1, 1)
 
 
 @FUNCTIONS()
@@ -133,6 +161,17 @@ def nanmean(
     return vast.divide(total, count.astype(total.dtype), out=out)
 
 
+@FUNCTIONS()
+def nanvar(a: Array, axis: Any = None, *, ddof: int = 0, keepdims: bool = False) -> Array:
+    squares = abs(a - nanmean(a * 1.0, axis, keepdims=True)) ** 2
+    total = vast.where(vast.isnan(a), 0, squares).sum(axis, keepdims=keepdims)
+    count = vast.count_nonzero(~vast.isnan(a), axis=axis, keepdims=keepdims) - ddof
+    return vast.where(count > 0, total / count.astype(total.dtype), math.nan)
+
+
+FUNCTIONS["nanstd"] = lambda *arguments, **options: vast.sqrt(nanvar(*arguments, **options))
+
+
 def _ignoring_nan(function: Callable[..., Array], filler: float) -> Callable[..., Array]:
     def reduce(a: Array, axis: Any = None, *, keepdims: bool = False) -> Array:
         if a.dtype.kind != "f":
@@ -146,63 +185,3 @@ def _ignoring_nan(function: Callable[..., Array], filler: float) -> Callable[...
 FUNCTIONS.update(
     nanmax=_ignoring_nan(vast.max, -math.inf), nanmin=_ignoring_nan(vast.min, math.inf)
 )
-
-
-@FUNCTIONS()
-def quantile(
-    a: Array, q: Any, axis: Any = None, out: Any = None, *, keepdims: bool = False
-) -> Array:
-    """By NumPy's default method, which interpolates."""
-    if hasattr(q, "__len__") and getattr(q, "ndim", 1) > 0:
-        return deliver(vast.stack([quantile(a, one, axis, keepdims=keepdims) for one in q]), out)
-    if not 0 <= q <= 1:
-        raise ValueError(f"a quantile lies from 0 to 1, not at {q}")
-
-    axes = [range(a.ndim)[i] for i in to_integers(range(a.ndim) if axis is None else axis)]
-    moved = vast.moveaxis(a, axes, range(-len(axes), 0))
-    ordered = vast.sort(moved.reshape(*moved.shape[: a.ndim - len(axes)], -1)) * 1.0
-    share, below = math.modf(float(q) * (ordered.shape[-1] - 1))
-    result = ordered[..., int(below)]
-    result = result + share * (ordered[..., int(below) + 1] - result) if share else result
-    result = vast.where(vast.isnan(ordered[..., -1]), math.nan, result)
-    return deliver(
-        result.reshape([1 if i in axes else n for i, n in enumerate(a.shape)])
-        if keepdims
-        else result,
-        out,
-    )
-
-
-@FUNCTIONS()
-def percentile(a: Array, q: Any, *rest: Any, **options: Any) -> Array:
-    is_several = hasattr(q, "__len__") and getattr(q, "ndim", 1) > 0
-    return quantile(a, [one / 100 for one in q] if is_several else q / 100, *rest, **options)
-
-
-FUNCTIONS["median"] = lambda a, *rest, **options: quantile(a, 0.5, *rest, **options)
-
-
-@FUNCTIONS()
-def unique(
-    ar: Array, return_index: bool = False, return_inverse: bool = False, return_counts: bool = False
-) -> Any:
-    """NumPy counts all NaNs as one, and they come last."""
-    wanted = return_index, return_inverse, return_counts
-    values, indices, inverse, counts = (
-        vast.unique_all(ar) if any(wanted) else (vast.unique_values(ar),) * 4
-    )
-    n_nans = int(vast.count_nonzero(vast.isnan(values))) if ar.dtype.kind in "fc" else 0
-    length = len(values) - max(n_nans - 1, 0)
-    if not any(wanted):
-        return values[:length]
-    if n_nans > 1:
-        inverse, counts[length - 1] = vast.minimum(inverse, length - 1), n_nans
-    extras = indices[:length], inverse, counts[:length]
-    return values[:length], *[x for x, is_wanted in zip(extras, wanted, strict=True) if is_wanted]
-
-
-@FUNCTIONS()
-def isin(element: Array, test_elements: Any, *, invert: bool = False) -> Array:
-    ordered = vast.sort(vast.asarray(test_elements, device=element.device).ravel())
-    found = vast.searchsorted(ordered, element, side="right") > vast.searchsorted(ordered, element)
-    return (found & ~vast.isnan(element)) ^ invert

@@ -34,6 +34,16 @@ _REDUCTIONS = {
     "logical_or": "any",
 }
 _SCANS = {"add": vast.cumulative_sum, "multiply": vast.cumulative_prod}
+# The dtype of these is that of the result alone.
+_PREDICATES = ("equal", "not_equal", "less", "greater", "is", "logical", "signbit")
+
+
+def _accumulate_by_doubling(function: Callable[..., Array], x: Array, axis: int) -> Array:
+    """For a function to which it is the same whether an element comes once or twice."""
+    x, reach = vast.moveaxis(x, axis, 0).copy(), 1
+    while reach < len(x):
+        x, reach = vast.concat([x[:reach], function(x[:-reach], x[reach:])]), 2 * reach
+    return vast.moveaxis(x, 0, axis)
 
 
 def _as_float(x: Any) -> Array:
@@ -84,11 +94,11 @@ def _call(
     if name not in _COMPOSED and own not in vast.__all__:
         raise refuse(name)
     function = _COMPOSED.get(name) or getattr(vast, own)
-    operands = (
-        to_arrays(inputs)
-        if dtype is None
-        else [vast.astype(x, dtype, copy=False) for x in to_arrays(inputs)]
-    )
+    operands = to_arrays(inputs)
+    if dtype is not None and not own.startswith(_PREDICATES):
+        operands = [vast.astype(x, dtype, copy=False) for x in operands]
+    if unknown := set(options) - {"axis"}:
+        raise refuse(f"{name} with {', '.join(sorted(unknown))}")
     if out is None:
         return function(*operands, **options)
     if where is True and name not in _COMPOSED:
@@ -111,6 +121,8 @@ def apply_ufunc(name: str, method: str, inputs: tuple[Any, ...], options: dict[s
         return getattr(vast, _REDUCTIONS[name])(*inputs, **options)
     if method == "accumulate" and name in _SCANS:
         return _SCANS[name](*inputs, **options)
+    if method == "accumulate" and name in ("maximum", "minimum") and len(options) == 1:
+        return _accumulate_by_doubling(getattr(vast, name), inputs[0], options["axis"])
     if method == "at" and name in ("add", "subtract"):
         return vast.add_at(inputs[0], inputs[1], inputs[2] if name == "add" else -inputs[2])
     raise refuse(f"{name}.{method}")

@@ -84,7 +84,7 @@ def _binary(function: Callable[[Array, Array], Array]) -> Callable[[Array, objec
     def apply(self: Array, other: object) -> Any:
         if type(other) is Array:
             return function(self, other)
-        # Left to answer for itself, an ndarray or a list would compare by identity.
+        # Left to answer for itself, an ndarray would compare by identity.
         convert = require_operand if is_host_data(other) else to_operand
         operand = convert(other, self)
         return NotImplemented if operand is None else function(self, operand)

@@ -88,6 +88,8 @@ def to_copy_mode(copy: bool | None) -> Any:
 
 
 def _integer_to_operand(value: int, partners: tuple[object, ...]) -> Any:
+    if isinstance(value, bool):
+        return Vast.Array.new_boolean(value)
     if -(2**63) <= value < 2**64:
         return Vast.Array.new_int(value) if value < 0 else Vast.Array.new_uint(value)
     if any(isinstance(x, Vast.Array) and x.dtype.kind in "fc" for x in partners):
@@ -100,29 +102,33 @@ def is_numpy_scalar(value: Any) -> bool:
     return numpy is not None and isinstance(value, numpy.generic | numpy.ndarray) and not value.ndim
 
 
+def _find_device(partners: tuple[object, ...]) -> Any:
+    return next(filter(None, (x.device for x in partners if isinstance(x, Vast.Array))), None)
+
+
 def to_operand(value: Any, *partners: object) -> Any:
-    """Gives an array for an array or a number, to be used with `partners`, and else None."""
+    """Gives an array, a number or a list as an array to be used with `partners`, and else None."""
     if isinstance(value, Vast.Array):
         return value
     # NumPy's scalars have dtypes of their own, although its float64 is a float.
     if is_numpy_scalar(value):
-        device = next((x.device for x in partners if isinstance(x, Vast.Array)), None)
-        dtype = to_dtype(value.dtype)
+        device, dtype = _find_device(partners), to_dtype(value.dtype)
         return Vast.asarray(to_operand(value.item()), device, dtype, Vast.CopyMode.IF_NEEDED)
     if isinstance(value, float):
         return Vast.Array.new_double(value)
     if isinstance(value, complex):
         return Vast.Array.new_complex(value.real, value.imag)
-    if isinstance(value, bool):
-        return Vast.Array.new_boolean(value)
-    return _integer_to_operand(value, partners) if isinstance(value, int) else None
+    if isinstance(value, int):
+        return _integer_to_operand(value, partners)
+    is_list = isinstance(value, list | tuple | range)
+    return from_host(value, None, _find_device(partners), copy=True) if is_list else None
 
 
 def require_operand(value: object, *partners: object) -> Any:
     operand = to_operand(value, *partners)
     if operand is None:
         raise TypeError(
-            f"a Vast array or a number is needed, not {type(value).__name__}; "
+            f"a Vast array, a number or a list is needed, not {type(value).__name__}; "
             "vast.asarray converts other data"
         )
     return operand
@@ -157,7 +163,7 @@ def from_host(data: object, dtype: object, device: Any, copy: bool | None) -> An
 
 
 def is_host_data(value: object) -> bool:
-    return isinstance(value, list | tuple) or hasattr(value, "__array_interface__")
+    return isinstance(value, list | tuple | range) or hasattr(value, "__array_interface__")
 
 
 def to_file(file: object) -> Any:

@@ -29,7 +29,7 @@ _CREATORS = {
 
 
 def call(name: str, /, *arguments: object, **keywords: object) -> Any:
-    return importlib.import_module("vast._numpy").find_function(name)(*arguments, **keywords)
+    return importlib.import_module("vast._numpy").call_function(name, arguments, keywords)
 
 
 def _make_method(name: str) -> Callable[..., Any]:
@@ -71,7 +71,8 @@ def install(cls: Any) -> None:
     cls.astype = lambda self, dtype, *, copy=True: call("astype", self, dtype, copy=copy)
     cls.reshape = lambda self, *shape, **options: call("reshape", self, _spread(shape), **options)
     cls.transpose = lambda self, *axes: call("transpose", self, _spread(axes) if axes else None)
-    cls.flatten = lambda self: call("ravel", self.copy())
+    cls.flatten = lambda self, order="C": call("reshape", self, -1, order, copy=True)
+    cls.tobytes = lambda self: self.to_bytes().get_data()
     cls.fill = lambda self, value: self.__setitem__(..., value)
     cls.sort = lambda self, *rest, **options: self.fill(call("sort", self, *rest, **options))
 

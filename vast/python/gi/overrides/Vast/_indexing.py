@@ -57,9 +57,23 @@ def _to_value(self: Any, value: object) -> Any:
     return from_host(value, self.dtype, self.device, copy=None)
 
 
+def _copy_element(view: Any) -> Any:
+    """A plain copy of the bytes needs no kernel, and so no compile."""
+    memory = view.get_mem_ref()
+    if memory is None or Vast.Graph.get_recording() is not None:
+        return Vast.astype(view, view.dtype)
+    element, start = Vast.Array.new(view.device, view.dtype, []), view.get_offset()
+    memory.slice(start, start + view.itemsize).copy_to(element.get_mem_ref())
+    return element
+
+
 def get_item(self: Any, key: object) -> Any:
+    """One element is a copy, as NumPy's scalar is, unless `...` asks for a view."""
     index, arrays = _parse(self, key)
-    return self.select(index, arrays) if arrays else self.index(index)
+    if arrays:
+        return self.select(index, arrays)
+    view = self.index(index)
+    return view if ":" in index or "." in index or view.get_rank() > 0 else _copy_element(view)
 
 
 def set_item(self: Any, key: object, value: object) -> None:
