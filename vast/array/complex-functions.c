@@ -390,8 +390,6 @@ compute (VastTrace *trace, VastPrimitive primitive, Parts z, Parts w)
 static Parts
 take_apart (VastTrace *trace, const VastValue *value, VastDType dtype)
 {
-  if (value == NULL)
-    return (Parts){ NULL };
   value = CAST (value, dtype);
   return (Parts){ vast_trace_part (trace, value, FALSE), vast_trace_part (trace, value, TRUE) };
 }
@@ -401,8 +399,9 @@ vast_trace_apply_complex (VastTrace *trace, VastPrimitive primitive, VastDType d
                           const VastValue *const *operands)
 {
   gboolean selects = primitive == VAST_PRIMITIVE_WHERE;
-  Parts z = take_apart (trace, operands[selects], dtype),
-        w = take_apart (trace, operands[selects + 1], dtype);
+  const VastValue *second = operands[selects + 1];
+  Parts z = take_apart (trace, operands[selects], dtype);
+  Parts w = second != NULL ? take_apart (trace, second, dtype) : (Parts){ NULL };
   Parts result = selects ? (Parts){ WHERE (operands[0], z.x, w.x), WHERE (operands[0], z.y, w.y) }
                          : compute (trace, primitive, z, w);
 
