@@ -36,7 +36,9 @@ def observe_first_call(contestant, name):
 
     function, make_inputs = WORKLOADS[name]
     make = contestants.PEERS.get(contestant) or functools.partial(contestants.with_vast, contestant)
-    observe(make(function, make_inputs(np.random.default_rng(0))))
+    # JAX lets go of the host's inputs late, which would hide the memory of its output.
+    inputs = make_inputs(np.random.default_rng(0))
+    observe(make(function, inputs))
 
 
 def observe_chain(spec, length):
