@@ -84,11 +84,14 @@ locate (const Reducer *self, VastPrimitive primitive, const VastValue *x)
       stride *= self->axes >> axis & 1 ? positions.shape[axis] : 1;
     }
 
-  const VastValue *candidates =
-      VAST_WHERE (trace, is_found, vast_trace_counter (trace, VAST_DTYPE_INT64, &positions),
-                  vast_trace_scalar (trace, VAST_INTEGER (G_MAXINT64)));
+  /* A vector holds twice as many narrow positions. */
+  VastDType dtype = self->count <= G_MAXINT32 ? VAST_DTYPE_INT32 : VAST_DTYPE_INT64;
+  const VastValue *candidates = VAST_WHERE (
+      trace, is_found, vast_trace_counter (trace, dtype, &positions),
+      vast_trace_scalar (trace, vast_primitive_get_identity (VAST_PRIMITIVE_MINIMUM, dtype)));
 
-  return reduce (self, VAST_PRIMITIVE_MINIMUM, candidates, VAST_DTYPE_INT64);
+  return vast_trace_cast (trace, reduce (self, VAST_PRIMITIVE_MINIMUM, candidates, dtype),
+                          VAST_DTYPE_INT64);
 }
 
 static const VastValue *
