@@ -31,6 +31,12 @@ load_whole_T (__global const S *from)
   return ((__global const struct __attribute__ ((packed)) { T value; } *) from)->value;
 }
 
+static inline T
+load_private_T (const S *from)
+{
+  return ((const struct __attribute__ ((packed)) { T value; } *) from)->value;
+}
+
 static inline void
 prefetch_T (__global const S *from)
 {
@@ -40,7 +46,7 @@ prefetch_T (__global const S *from)
 #endif
 }
 
-/* With AVX-512 a mask covers the bytes of a partial vector, whose spare lanes are then 0. */
+/* A mask covers the bytes of a partial vector with AVX-512, and its words with AVX2. The spare lanes are then 0. */
 static inline T
 load_T (__global const S *from, int lanes)
 {
@@ -53,9 +59,17 @@ load_T (__global const S *from, int lanes)
     whole.parts[i] = __builtin_ia32_loaddquqi512_mask ((const Bytes *) (size_t) from + i, (Bytes) { },
                                                        n > 63 ? ~0ul : n > 0 ? (1ul << n) - 1 : 0);
   return whole.value;
-#else
-  return load_partial_T (from, 1, lanes);
+#elif defined __AVX2__ && defined __clang__
+  if (sizeof (S) >= 4)
+    {
+      union { T value; int8 parts[4]; } whole;
+      for (int i = 0, n = lanes * sizeof (S) / 4; 32 * i < sizeof (T); i++, n -= 8)
+        whole.parts[i] = __builtin_ia32_maskloadd256 ((const void *) ((size_t) from + 32 * i),
+                                                      (int8) (0, 1, 2, 3, 4, 5, 6, 7) < n);
+      return whole.value;
+    }
 #endif
+  return load_partial_T (from, 1, lanes);
 }
 
 static inline void
@@ -72,9 +86,18 @@ store_T (T value, __global S *to, int lanes)
   for (int i = 0, n = lanes * sizeof (S); 64 * i < sizeof (T); i++, n -= 64)
     __builtin_ia32_storedquqi512_mask ((Bytes *) (size_t) to + i, whole.parts[i],
                                        n > 63 ? ~0ul : n > 0 ? (1ul << n) - 1 : 0);
-#else
-  store_partial_T (value, to, 1, lanes);
+  return;
+#elif defined __AVX2__ && defined __clang__
+  if (sizeof (S) >= 4)
+    {
+      const union { T value; int8 parts[4]; } whole = { value };
+      for (int i = 0, n = lanes * sizeof (S) / 4; 32 * i < sizeof (T); i++, n -= 8)
+        __builtin_ia32_maskstored256 ((void *) ((size_t) to + 32 * i), (int8) (0, 1, 2, 3, 4, 5, 6, 7) < n,
+                                      whole.parts[i]);
+      return;
+    }
 #endif
+  store_partial_T (value, to, 1, lanes);
 }
 
 /* Writes past the cache, which then need not fetch the line first. */
@@ -129,7 +152,7 @@ turn_T (S *to, int pitch, __global const S *from, long step, long stride, int n_
       if (step == 1 && n_rows >= W && column + W <= n_columns)
         {
           const int top = min (row, n_rows - W);
-for (int i = W; i < 2 * W; i++)
+          for (int i = W; i < 2 * W; i++)
             prefetch_T (from + top + (column + i) * stride);
           turn_square_T (to + top * pitch + column, pitch, from + top + column * stride, stride);
         }

@@ -161,6 +161,7 @@ sources = files(
   'kernel/actions.c',
   'kernel/grid-printer.c',
   'kernel/grid-schedule.c',
+  'kernel/kept-row.c',
   'kernel/kernel.c',
   'kernel/parameters.c',
   'kernel/printer.c',

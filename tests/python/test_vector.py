@@ -1,4 +1,4 @@
-"""The vector schedule on large work: panels, held loads, streams and its own functions."""
+"""The vector schedule on large work: panels, held loads, kept rows, streams and its own functions."""
 
 import numpy as np
 import pytest
@@ -23,6 +23,15 @@ def find_nearest(xp, points, centres):
     return {"nearest": xp.min(xp.sum((points[:, None] - centres) ** 2, axis=2), axis=1)}
 
 
+def share_out(xp, m, numerator):
+    return xp.exp(numerator) / xp.sum(xp.exp(m), axis=-1, keepdims=True)
+
+
+def softmax(xp, m):
+    e = xp.exp(m - xp.max(m, axis=-1, keepdims=True))
+    return e / xp.sum(e, axis=-1, keepdims=True)
+
+
 @pytest.mark.parametrize("dtype", ["bool", "int16", "float32", "float64"])
 def test_transposed_operands_are_right_to_their_edges(dtype):
     assert_matches_numpy(transpose, draw(2, 151, 231, dtype=dtype), draw(2, 231, 151, dtype=dtype))
@@ -31,6 +40,37 @@ def test_transposed_operands_are_right_to_their_edges(dtype):
 @pytest.mark.parametrize("length", [3, 16])
 def test_short_vectors_are_compared_with_each_of_many(length):
     assert_matches_numpy(find_nearest, draw(1003, length), draw(21, length))
+
+
+@pytest.mark.parametrize(
+    ("shape", "dtype"),
+    [((3, 13, 1001), "float32"), ((5, 16384), "float64"), ((5, 16385), "float64")],
+)
+def test_a_row_that_is_kept_between_passes_is_right(shape, dtype):
+    def thrice(xp, m):
+        e = xp.exp(m / 4)
+        centred = e - xp.mean(e, axis=-1, keepdims=True)
+        return {"": centred / xp.max(xp.abs(centred), axis=-1, keepdims=True) + 2}
+
+    def in_place(m):
+        m[..., ::-1] = softmax(vast, m[..., ::-1])
+
+    m = draw(*shape, dtype=dtype)
+    assert_matches_numpy(thrice, m, rtol=1e-5)
+    written = vast.asarray(m, copy=True)
+    vast.fuse(in_place)(written)
+    assert_same(written, softmax(np, m), rtol=1e-5)
+
+
+@pytest.mark.parametrize(
+    "numerator",
+    [lambda m: m[::-1] * 0.5, lambda m: m[:, ::-1] * 0.5, lambda m: m * 0.25, lambda m: m + 0.5],
+    ids=["row", "order", "scalar", "primitive"],
+)
+def test_a_row_that_only_looks_alike_is_not_recalled(numerator):
+    assert_matches_numpy(
+        lambda xp, m: {"": share_out(xp, m * 0.5, numerator(m))}, draw(40, 1001), rtol=1e-5
+    )
 
 
 @pytest.mark.shares
@@ -57,14 +97,18 @@ def test_each_form_is_taken_where_it_pays():
     assert "stream_" not in source(vast.Array.__iadd__, [2**24], [2**24])
     assert "panel" in source(lambda a: a.T + 1, [500, 600])
     assert "held" in source(lambda *xs: find_nearest(vast, *xs)["nearest"], [5000, 16], [32, 16])
+    assert "row[" in source(lambda m: softmax(vast, m), [40, 1001])
+    assert "row[" not in source(lambda m: softmax(vast, m), [40, 2**16])
+    assert "row[" not in source(lambda m: m / vast.sum(m, axis=1, keepdims=True), [40, 1001])
 
 
 def test_no_form_overruns_without_the_hosts_instructions(oclgrind):
     program = """
         from support import assert_matches_numpy
-        from test_vector import draw, find_nearest
+        from test_vector import draw, find_nearest, softmax
         assert_matches_numpy(lambda xp, a: {"": a.T + 1}, draw(231, 151))
         assert_matches_numpy(find_nearest, draw(1003, 3), draw(21, 3))
+        assert_matches_numpy(lambda xp, m: {"": softmax(xp, m)}, draw(33, 1001), rtol=1e-5)
         """
     run_python(program, VAST_SCHEDULE="vector", **oclgrind)
 

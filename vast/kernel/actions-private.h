@@ -17,6 +17,11 @@ typedef enum
   VAST_ACTION_ACCUMULATE,
   VAST_ACTION_FINISH,
 
+  /* Likewise. There is room for one row: a pass keeps its values there, and later ones recall them. */
+  VAST_ACTION_RESERVE,
+  VAST_ACTION_KEEP,
+  VAST_ACTION_RECALL,
+
   /* The index is a store. */
   VAST_ACTION_STORE,
 } VastActionKind;
@@ -27,4 +32,10 @@ typedef struct
   gint index;
 } VastAction;
 
-GArray *vast_kernel_list_actions (const VastKernel *self);
+/* The longest row that is kept, which leaves room in the second cache. */
+#define VAST_KEPT_BYTES (128 << 10)
+
+/* Only a row along one of @row_axes may be kept. */
+GArray *vast_kernel_list_actions (const VastKernel *self, VastAxisSet row_axes);
+
+void vast_actions_keep_row (GArray *actions, const VastKernel *kernel, VastAxisSet row_axes);

@@ -125,7 +125,7 @@ count_passes (const VastKernel *kernel)
 }
 
 GArray *
-vast_kernel_list_actions (const VastKernel *self)
+vast_kernel_list_actions (const VastKernel *self, VastAxisSet row_axes)
 {
   VastAxisSet root_axes = vast_kernel_get_root_axes (self);
   g_autofree gboolean *needed = g_new0 (gboolean, self->instructions->len);
@@ -142,5 +142,7 @@ vast_kernel_list_actions (const VastKernel *self)
   for (guint i = 0; i < self->stores->len; i++)
     add (&walk, VAST_ACTION_STORE, i);
   close_loops (&walk, root_axes);
+  if (row_axes != 0)
+    vast_actions_keep_row (walk.actions, self, row_axes);
   return walk.actions;
 }

@@ -135,7 +135,7 @@ vast_printer_name_scalar (VastPrinter *self, guint index)
 void
 vast_print_actions (VastPrinter *self, const VastPrintFunc *functions)
 {
-  g_autoptr (GArray) actions = vast_kernel_list_actions (self->kernel);
+  g_autoptr (GArray) actions = vast_kernel_list_actions (self->kernel, self->schedule->row_axes);
 
   for (guint i = 0; i < actions->len; i++)
     functions[g_array_index (actions, VastAction, i).kind](

@@ -30,6 +30,7 @@ typedef struct
   VastAxisSet vector_axes; /* at most one on any path through the loops */
   VastAxisSet fixed_axes;  /* short ones, whose extent is part of the source */
   VastAxisSet tiled_axes;  /* a work-item covers one tile of these, and all of the others */
+  VastAxisSet row_axes;    /* those whose values may be kept from one pass to the next */
   gint64 tiles[VAST_MAX_AXES];
   gint64 n_items;
   gboolean long_indices;

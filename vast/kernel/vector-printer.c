@@ -121,24 +121,61 @@ format_panel_load (VastPrinter *self, guint index)
   gint down = self->schedule->transposed_axis, across = self->kernel->n_axes - 1;
 
   return finish_load (self,
-                      FORMAT ("((struct __attribute__ ((packed)) { T value; } *) (panel%u + (i%d - "
-                              "begin%d) * %d + (i%d - begin%d)))->value",
+                      FORMAT ("load_private_T (panel%u + (i%d - begin%d) * %d + (i%d - begin%d))",
                               index, down, down, get_panel_pitch (self, load), across, across),
                       load->dtype);
 }
 
-/* The last pass over a row finds it in the cache, and so has time to fetch the next. */
-static void
-print_prefetch (VastPrinter *self, const VastInstruction *load)
-{
-  gint inner = self->kernel->n_root_axes - 1;
+/* Rows */
 
-  if (self->schedule->streams && inner > 0 && !(self->schedule->tiled_axes & VAST_AXIS (inner))
-      && load->n_operands == 0 && vast_printer_is_dense (self, load->access, inner)
-      && vast_access_get_byte_stride (load->access, inner - 1) > 0)
+/* A later pass along @axis finds its row in the cache, and so has time to fetch the next. */
+static void
+print_prefetch (VastPrinter *self, const VastInstruction *load, gint axis)
+{
+  gint outer = self->kernel->axes[axis].parent;
+
+  if (load->kind == VAST_INSTRUCTION_LOAD && self->schedule->streams && outer != VAST_NO_AXIS
+      && !(self->schedule->tiled_axes & VAST_AXIS (axis)) && load->n_operands == 0
+      && vast_axis_set_last (load->depends) == axis
+      && vast_printer_is_dense (self, load->access, axis)
+      && vast_access_get_byte_stride (load->access, outer) > 0)
     vast_print_line (self, "%s (%s + %s);", vast_printer_expand (self, "prefetch_T", load->dtype),
                      vast_printer_format_address (self, load->access),
-                     vast_printer_name_stride (self, load->access, inner - 1));
+                     vast_printer_name_stride (self, load->access, outer));
+}
+
+/* A further vector takes the spare lanes. */
+static void
+reserve_row (VastPrinter *self, guint index)
+{
+  VastDType dtype = vast_printer_get_instruction (self, index)->dtype;
+
+  vast_print_line (self, "%s row[%zu] __attribute__ ((aligned (128)));",
+                   vast_dtype_get_source_name (dtype),
+                   VAST_KEPT_BYTES / vast_dtype_get_size (dtype) + self->schedule->width);
+}
+
+static void
+keep_in_row (VastPrinter *self, guint index)
+{
+  const VastInstruction *kept = vast_printer_get_instruction (self, index);
+  gint axis = vast_axis_set_last (kept->depends);
+
+  vast_print_line (self, "*(%s *) (row + i%d) = v%u;", vast_printer_expand (self, "T", kept->dtype),
+                   axis, index);
+  for (guint i = 0; i < index; i++)
+    print_prefetch (self, vast_printer_get_instruction (self, i), axis);
+}
+
+static void
+recall_from_row (VastPrinter *self, guint index)
+{
+  const VastInstruction *kept = vast_printer_get_instruction (self, index);
+
+  vast_print_line (self, "const %s v%u = %s (row + i%d);",
+                   vast_printer_expand (self, "T", kept->dtype), index,
+                   vast_printer_expand (self, "load_private_T", kept->dtype),
+                   vast_axis_set_last (kept->depends));
 }
 
 /* Values */
@@ -195,8 +232,8 @@ print_value (VastPrinter *self, guint index)
     value = format_application (self, instruction);
 
   vast_print_line (self, "const %s v%u = %s;", type, index, value);
-  if (instruction->kind == VAST_INSTRUCTION_LOAD)
-    print_prefetch (self, instruction);
+  if (self->kernel->n_root_axes > 0)
+    print_prefetch (self, instruction, self->kernel->n_root_axes - 1);
 }
 
 /* Loops */
@@ -378,6 +415,9 @@ vast_print_vector_body (VastPrinter *self)
     [VAST_ACTION_START] = print_accumulator,
     [VAST_ACTION_ACCUMULATE] = print_accumulation,
     [VAST_ACTION_FINISH] = print_result,
+    [VAST_ACTION_RESERVE] = reserve_row,
+    [VAST_ACTION_KEEP] = keep_in_row,
+    [VAST_ACTION_RECALL] = recall_from_row,
     [VAST_ACTION_STORE] = print_store,
   };
 

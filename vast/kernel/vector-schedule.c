@@ -258,6 +258,8 @@ vast_schedule_init_vector (VastSchedule *self, const VastKernel *kernel, const G
   if (n_wanted > 1 && vast_kernel_can_split (kernel))
     choose_split (self, kernel, accesses, n_wanted);
   choose_tiles (self, kernel, accesses, vast_divide_up (n_wanted, self->n_parts));
+  if (n_wanted > 1)
+    self->row_axes = self->vector_axes & ~self->tiled_axes & ~self->fixed_axes;
   self->streams = should_stream (self, kernel, accesses);
 
   VAST_FOR_EACH_AXIS (axis, self->tiled_axes)

@@ -30,6 +30,7 @@ typedef struct
   const VastCpuProgram *program;
   const gintptr *origins;
   Register *registers;
+  guint8 *row;
   gsize lanes; /* in the block */
   gint64 counters[VAST_MAX_AXES + 1];
   gint64 begins[VAST_MAX_AXES];
@@ -159,6 +160,21 @@ store (const Machine *self, const VastPath *path, const guint8 *from, gboolean v
                    varies ? path->item_size : 0, path->item_size, n_lanes);
 }
 
+static guint8 *
+locate_in_row (const Machine *self, const VastCpuStep *step, gint slot)
+{
+  return self->row + self->counters[step->axis] * get_item_size (self, slot);
+}
+
+static void
+keep (const Machine *self, const VastCpuStep *step)
+{
+  gint slot = step->operands[0];
+
+  memcpy (locate_in_row (self, step, slot), self->registers[slot].value,
+          self->lanes * get_item_size (self, slot));
+}
+
 static void
 call (const Machine *self, const VastCpuStep *step, gpointer result, gsize n_lanes)
 {
@@ -218,6 +234,12 @@ take_step (Machine *self, const VastCpuStep *step)
     case VAST_STEP_CONDENSE:
       call (self, step, self->registers[step->result].home, self->lanes);
       break;
+    case VAST_STEP_KEEP:
+      keep (self, step);
+      break;
+    case VAST_STEP_RECALL:
+      self->registers[step->result].value = locate_in_row (self, step, step->result);
+      break;
     case VAST_STEP_STORE:
       store (self, step->path, self->registers[step->operands[0]].value, step->varying != 0,
              step->varies ? self->lanes : 1);
@@ -265,6 +287,7 @@ vast_cpu_program_run (const VastCpuProgram *self, const gintptr *origins, gint64
   machine.program = self;
   machine.origins = origins;
   machine.registers = (Register *) (scratch + self->scratch_size);
+  machine.row = scratch;
   machine.lanes = 0;
   find_tile (&machine, item);
   for (guint i = 0; i < self->slots->len; i++)

@@ -20,6 +20,8 @@ typedef enum
   VAST_STEP_COUNT,
   VAST_STEP_APPLY,
   VAST_STEP_CONDENSE,
+  VAST_STEP_KEEP, /* in the row, at the counter of its axis */
+  VAST_STEP_RECALL,
   VAST_STEP_STORE,
   VAST_STEP_RESET, /* a tally */
   VAST_STEP_TALLY, /* and jumps, unless that completes a level */
@@ -91,8 +93,8 @@ typedef struct
   gint64 *item_sizes; /* of each access; 0 for one that counts */
   gboolean prefetches;
   gsize block_lanes;
-  gsize scratch_size;
-  gdouble cost; /* in additions */
+  gsize scratch_size; /* a kept row comes first */
+  gdouble cost;       /* in additions */
 
   /* In place of the steps. */
   VastProcedureFunc procedure;

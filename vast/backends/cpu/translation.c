@@ -253,6 +253,34 @@ close_loop (Translator *self, guint axis)
   get_step (self, step->jump)->jump = (gint) self->program->steps->len - 1;
 }
 
+/* A kept row */
+
+static void
+reserve_row (Translator *self, guint index)
+{
+  const VastInstruction *kept = get_instruction (self, index);
+  gint64 extent = self->kernel->axes[vast_axis_set_last (kept->depends)].extent;
+
+  self->program->scratch_size = vast_divide_up (extent, VAST_BLOCK_LANES) * VAST_BLOCK_LANES
+                                * vast_dtype_get_size (kept->dtype);
+}
+
+static void
+keep_in_row (Translator *self, guint index)
+{
+  add_step (self, VAST_STEP_KEEP, VAST_NO_SLOT, self->values[index].levels, 1)->axis =
+      vast_axis_set_last (get_instruction (self, index)->depends);
+}
+
+static void
+recall_from_row (Translator *self, guint index)
+{
+  const VastInstruction *kept = get_instruction (self, index);
+  gint slot = self->values[index].levels[0] = add_slot (self, kept->dtype, kept->depends);
+
+  add_step (self, VAST_STEP_RECALL, slot, NULL, 0)->axis = vast_axis_set_last (kept->depends);
+}
+
 /* Reductions */
 
 static gint
@@ -446,10 +474,11 @@ vast_cpu_program_new (const VastKernel *kernel, const VastSchedule *schedule,
     [VAST_ACTION_OPEN] = open_loop,          [VAST_ACTION_CLOSE] = close_loop,
     [VAST_ACTION_COMPUTE] = translate_value, [VAST_ACTION_START] = start_reduction,
     [VAST_ACTION_ACCUMULATE] = accumulate,   [VAST_ACTION_FINISH] = finish_reduction,
-    [VAST_ACTION_STORE] = translate_store,
+    [VAST_ACTION_RESERVE] = reserve_row,     [VAST_ACTION_KEEP] = keep_in_row,
+    [VAST_ACTION_RECALL] = recall_from_row,  [VAST_ACTION_STORE] = translate_store,
   };
   g_autoptr (GPtrArray) accesses = vast_kernel_list_accesses (kernel);
-  g_autoptr (GArray) actions = vast_kernel_list_actions (kernel);
+  g_autoptr (GArray) actions = vast_kernel_list_actions (kernel, schedule->row_axes);
   g_autofree Value *values = g_new0 (Value, kernel->instructions->len);
   Translator translator = {
     kernel, schedule, loops, accesses, make_empty_program (accesses), values
