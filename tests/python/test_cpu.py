@@ -100,6 +100,7 @@ def test_the_queue_blocks_unless_told_otherwise(keys, is_done):
 def test_ctrl_c_interrupts_a_long_kernel():
     program = """
         import os, signal, threading
+        signal.signal(signal.SIGINT, signal.default_int_handler)  # a background job ignores it
         endless = vast.broadcast_to(vast.ones(1000), (10**12, 1000))
         threading.Timer(0.1, os.kill, [os.getpid(), signal.SIGINT]).start()
         try:

@@ -185,6 +185,7 @@ def test_ctrl_c_interrupts_each_kind_of_wait():
     program = f"""
         import os, signal, threading
         from support import record
+        signal.signal(signal.SIGINT, signal.default_int_handler)  # a background job ignores it
         x, spin = vast.zeros(1, dtype=vast.uint32), vast.ClOperation(source={SPIN!r})
         executor = record(lambda x: x + 1, [1], dtype="uint32")
         executor.set_input("x0", x)
