@@ -31,10 +31,11 @@ TRY = """
 
 # Each result is right only if the driver does all that it is asked.
 # A round that is slow, as one with a compile is, gives the first queue time to finish by itself.
+# The starts lie far apart, so that a reused block never holds the right numbers already.
 DEPENDENT = """
     import sys
     queue = vast.Queue.new(vast.Device.get_default())
-    for start in range(30):
+    for start in range(0, 300, 10):
         x = vast.arange(start, start + 1000)
         with queue:
             total = vast.sum(x + 1)
