@@ -52,7 +52,7 @@ def check_opencl_call(options):
 def check_launches(_options):
     times = np.median(np.loadtxt(io.BytesIO(subprocess.check_output([PROGRAM]))), axis=0)
     for title, own, raw, limit in [
-        ("such an addition", *times[:2], 2),
+        ("a tiny eager addition", *times[:2], 2),
         ("a step in a graph of 200 stencils on 64 by 64", *times[2:], 1.3),
     ]:
         report.say(f"- From C, {title} takes {own / 1e3:.1f} µs, or {own / raw:.2f} raw launches.")
