@@ -1,4 +1,4 @@
-"""The vector schedule on large work: panels, held loads, kept rows, streams and its own functions."""
+"""The vector schedule on large work: panels, held loads, kept rows, streams, own functions."""
 
 import numpy as np
 import pytest
