@@ -64,6 +64,15 @@ def test_neither_huge_nor_tiny_parts_overflow():
         )
 
 
+def test_tanh_at_infinity_keeps_the_sign_of_the_imaginary_part():
+    parts = np.array([1, 2, -1, -2], np.float32)
+    z = np.full(4, np.inf, np.complex64)
+    z.imag = parts
+    result = np.asarray(vast.tanh(vast.asarray(z)))
+    assert (result == 1).all()
+    assert (np.signbit(result.imag) == np.signbit(parts)).all()
+
+
 def mix(xp, z, x):
     w = z * x + 2j
     w[::2] *= z[1::2]

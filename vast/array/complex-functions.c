@@ -216,8 +216,10 @@ hyperbolic_tangent (VastTrace *trace, Parts z)
   const VastValue *divisor = PLUS (ONE, TIMES (beta, OF (SQUARE, s)));
   const VastValue *near =
       OVER (TIMES (TIMES (beta, OF (SQRT, PLUS (ONE, OF (SQUARE, s)))), s), divisor);
-  const VastValue *rest = keep_zero (trace, OVER (TIMES (NUMBER (4), t), beta),
+  const VastValue *tail = keep_zero (trace, OVER (TIMES (NUMBER (4), t), beta),
                                      OF (EXP, TIMES (NUMBER (-2), OF (ABS, z.x))));
+  /* At infinity, the Array API gives the zero the sign of y, and C that of sin 2y. */
+  const VastValue *rest = WHERE (OF (ISINF, z.x), OF2 (COPYSIGN, tail, z.y), tail);
 
   return (Parts){ WHERE (is_far, OF2 (COPYSIGN, ONE, z.x), WHERE (IS (z.x, ZERO), z.x, near)),
                   WHERE (IS (z.y, ZERO), z.y, WHERE (is_far, rest, OVER (t, divisor))) };

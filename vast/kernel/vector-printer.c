@@ -132,6 +132,8 @@ format_panel_load (VastPrinter *self, guint index)
 static void
 print_prefetch (VastPrinter *self, const VastInstruction *load, gint axis)
 {
+  g_assert (axis != VAST_NO_AXIS);
+
   gint outer = self->kernel->axes[axis].parent;
 
   if (load->kind == VAST_INSTRUCTION_LOAD && self->schedule->streams && outer != VAST_NO_AXIS
