@@ -135,6 +135,14 @@ def test_what_depends_on_values_cannot_be_recorded(function):
         vast.fuse(function)(vast.asarray([1, 2]))
 
 
+@pytest.mark.parametrize("shape", [(0,), (2, 0), (0, 3), (2, 3, 0)])
+def test_a_mask_with_an_empty_axis_selects_nothing(shape):
+    mask, x = vast.zeros(shape, dtype="bool"), vast.zeros((2, 3, 4))
+    assert x[mask].shape == np.zeros(x.shape)[np.asarray(mask)].shape
+    x[mask] = 1
+    assert not vast.any(x)
+
+
 @pytest.mark.parametrize(
     ("key", "cause"),
     [

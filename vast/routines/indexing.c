@@ -12,6 +12,7 @@ typedef struct
   GString *text;
   VastLayout layout;
   VastStars stars;
+  gboolean has_short_mask; /* one that is empty along an axis that the view has elements on */
 } Index;
 
 static void
@@ -28,19 +29,25 @@ count_stars (VastArray *array)
   return array->dtype == VAST_DTYPE_BOOL ? array->layout.rank : 1;
 }
 
+/* An axis of a mask may also be empty, and then selects nothing. */
 static gboolean
-check_masks (const Index *self, VastArray **arrays, gsize n_arrays, GError **error)
+check_masks (Index *self, VastArray **arrays, gsize n_arrays, GError **error)
 {
   for (gsize i = 0, star = 0; i < n_arrays; star += count_stars (arrays[i++]))
     for (gint axis = 0; arrays[i]->dtype == VAST_DTYPE_BOOL && axis < arrays[i]->layout.rank;
          axis++)
-      if (!vast_extents_agree (arrays[i]->layout.shape[axis],
-                               self->layout.shape[self->stars.axes[star + axis]]))
-        return vast_fail (
-            error, VAST_ERROR_INDEX,
-            "a mask of the shape %s does not match axis %d, whose extent is %" G_GINT64_FORMAT,
-            VAST_SHAPE_TEXT (&arrays[i]->layout), self->stars.source_axes[star + axis],
-            self->layout.shape[self->stars.axes[star + axis]]);
+      {
+        gint64 extent = self->layout.shape[self->stars.axes[star + axis]];
+
+        if (vast_extents_agree (arrays[i]->layout.shape[axis], extent))
+          continue;
+        if (arrays[i]->layout.shape[axis] != 0)
+          return vast_fail (
+              error, VAST_ERROR_INDEX,
+              "a mask of the shape %s does not match axis %d, whose extent is %" G_GINT64_FORMAT,
+              VAST_SHAPE_TEXT (&arrays[i]->layout), self->stars.source_axes[star + axis], extent);
+        self->has_short_mask = TRUE;
+      }
   return TRUE;
 }
 
@@ -159,9 +166,10 @@ apply (VastSelection routine, VastArray *x, const gchar *text, VastArray **array
     return apply_flat (routine, x, arrays[0], value, error);
   if (!read_index (&index, x, text, arrays, n_arrays, error))
     return NULL;
+  is_one_mask = is_one_mask && !index.has_short_mask;
   if (is_one_mask && routine == VAST_SELECTION_ASSIGN_AT && is_uniform (&index, value))
     return assign_where (&index, x, arrays[0], value, error);
-  if (is_whole_index && arrays[0]->layout.rank > 1 && x->kind == VAST_ARRAY_CONCRETE
+  if (is_one_mask && is_whole_index && arrays[0]->layout.rank > 1 && x->kind == VAST_ARRAY_CONCRETE
       && vast_array_is_contiguous (x))
     return apply_flat (routine, x, arrays[0], value, error);
 
