@@ -20,7 +20,7 @@ foreach name : ['array', 'dlpack', 'executor', 'kernels', 'layout', 'mem-ref', '
       'c' / 'test-' + name + '.c',
       sanitizer_support,
       # The library hides its layouts, so their test links them itself.
-      objects: name == 'layout' ? libvast.extract_objects('core/layout.c', 'core/region.c') : [],
+      objects: name == 'layout' ? libvast.extract_objects(layout_sources) : [],
       dependencies: [vast_dep, math_dep, dependency('OpenCL')],
       export_dynamic: true,
       build_by_default: false,

@@ -12,11 +12,15 @@ ORDER = [
     "device",
     "backends",
     "memory",
+    "ir",
     "array",
-    "operations",
     "graph",
+    "operations",
+    "compiler",
+    "runtime",
     "routines",
-    "io",
+    "formats",
+    "exchange",
 ]
 PRIVATE_INCLUDE = re.compile(r'^#\s*include\s*["<](.*(?:-private\.h|\.def))[">]', re.MULTILINE)
 

@@ -6,7 +6,6 @@
 #pragma once
 
 #include <vast/array/array.h>
-#include <vast/array/graph.h>
 #include <vast/core/dtype.h>
 #include <vast/core/error.h>
 #include <vast/core/version.h>
@@ -15,13 +14,12 @@
 #include <vast/device/queue.h>
 #include <vast/device/stats.h>
 #include <vast/device/waiting.h>
-#include <vast/graph/executor.h>
-#include <vast/graph/profile.h>
-#include <vast/io/cuda.h>
-#include <vast/io/dlpack.h>
-#include <vast/io/io.h>
-#include <vast/io/opencl.h>
-#include <vast/io/table.h>
+#include <vast/exchange/cuda.h>
+#include <vast/exchange/dlpack.h>
+#include <vast/exchange/opencl.h>
+#include <vast/formats/formats.h>
+#include <vast/formats/tables/table.h>
+#include <vast/graph/graph.h>
 #include <vast/memory/allocator.h>
 #include <vast/memory/mem-ref.h>
 #include <vast/memory/pool.h>
@@ -49,4 +47,6 @@
 #include <vast/routines/sorting.h>
 #include <vast/routines/statistics.h>
 #include <vast/routines/views.h>
+#include <vast/runtime/executor.h>
+#include <vast/runtime/profile.h>
 #include <vast/types.h>

@@ -1,7 +1,7 @@
 /* Arrays as text, laid out as NumPy does with its default options. */
 
 #include "vast/array/array-private.h"
-#include "vast/array/words-private.h"
+#include "vast/array/formatting-private.h"
 #include "vast/core/error-private.h"
 
 #define LINE_WIDTH 75

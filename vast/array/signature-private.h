@@ -1,19 +1,9 @@
-/* All that a plan may assume of an input. Where the input starts is not part of it. */
+/* The signatures of concrete arrays, and which of them share memory. */
 
 #pragma once
 
 #include "vast/array/array-private.h"
-
-typedef struct
-{
-  VastDType dtype;
-  const VastLayout *layout;
-  gboolean read_only;
-
-  /* Inputs whose ranges of bytes overlap form a group, named by the one that starts lowest. */
-  gint group;
-  gint64 origin; /* the bytes from the start of that one to this one's first element */
-} VastSignature;
+#include "vast/ir/trace-private.h"
 
 /* The signature of an array that shares no memory with another input. */
 VastSignature vast_signature_of (VastArray *array, gint number);

@@ -1,4 +1,4 @@
-#include "vast/array/graph-private.h"
+#include "vast/graph/graph-private.h"
 #include "vast/memory/task-private.h"
 #include "vast/operations/operation-private.h"
 

@@ -1,8 +1,8 @@
 /* Changes of dtype and of device. */
 
 #include "vast/routines/conversion.h"
-#include "vast/array/graph-private.h"
 #include "vast/array/transfer-private.h"
+#include "vast/graph/graph-private.h"
 #include "vast/routines/routines-private.h"
 
 G_DEFINE_ENUM_TYPE (VastCopyMode, vast_copy_mode,

@@ -1,8 +1,8 @@
 /* Counts in bins. */
 
 #include "vast/routines/histograms.h"
-#include "vast/array/arranging-private.h"
-#include "vast/array/formula-private.h"
+#include "vast/ir/arranging-private.h"
+#include "vast/ir/formula-private.h"
 #include "vast/routines/assignment.h"
 #include "vast/routines/elementwise.h"
 #include "vast/routines/ranges.h"

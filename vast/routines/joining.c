@@ -1,8 +1,8 @@
 /* Several arrays from one, and one from several. */
 
 #include "vast/routines/joining.h"
-#include "vast/array/arranging-private.h"
-#include "vast/array/formula-private.h"
+#include "vast/ir/arranging-private.h"
+#include "vast/ir/formula-private.h"
 #include "vast/routines/conversion.h"
 #include "vast/routines/routines-private.h"
 #include "vast/routines/views.h"

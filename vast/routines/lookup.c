@@ -1,7 +1,7 @@
 /* The routines as operations, which put their result into a last argument. */
 
 #include "vast/routines/lookup.h"
-#include "vast/array/graph.h"
+#include "vast/graph/graph.h"
 #include "vast/operations/operation-private.h"
 #include "vast/routines/assignment.h"
 #include "vast/routines/routines-private.h"

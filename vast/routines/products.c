@@ -1,9 +1,9 @@
 /* Products of matrices and vectors. */
 
 #include "vast/routines/products.h"
-#include "vast/array/arranging-private.h"
-#include "vast/array/complex-private.h"
-#include "vast/array/formula-private.h"
+#include "vast/ir/arranging-private.h"
+#include "vast/ir/complex-private.h"
+#include "vast/ir/formula-private.h"
 #include "vast/routines/routines-private.h"
 
 /* A product with a shorter side, or with fewer multiplications, runs as well as a reduction, which also fuses. */

@@ -2,8 +2,8 @@
  * i + 2⁶² where it needs more bits. So there is no state, and drawing fuses as arithmetic does. */
 
 #include "vast/routines/random.h"
-#include "vast/array/arranging-private.h"
-#include "vast/array/formula-private.h"
+#include "vast/ir/arranging-private.h"
+#include "vast/ir/formula-private.h"
 #include "vast/routines/routines-private.h"
 
 #define SECOND_DRAW (G_GINT64_CONSTANT (1) << 62)

@@ -1,8 +1,8 @@
 /* Arrays whose elements follow from their positions. They take no memory once they are fused. */
 
 #include "vast/routines/ranges.h"
-#include "vast/array/complex-private.h"
-#include "vast/array/formula-private.h"
+#include "vast/ir/complex-private.h"
+#include "vast/ir/formula-private.h"
 #include "vast/routines/routines-private.h"
 
 #include <math.h>

@@ -1,8 +1,8 @@
 /* Copies whose elements follow from arithmetic on their positions. */
 
 #include "vast/routines/rearranging.h"
-#include "vast/array/arranging-private.h"
-#include "vast/array/formula-private.h"
+#include "vast/ir/arranging-private.h"
+#include "vast/ir/formula-private.h"
 #include "vast/routines/routines-private.h"
 
 /* Brings positions from @lowest to @highest into one period, without a division if they are near it. */

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "vast/array/arranging-private.h"
-#include "vast/graph/dispatch-private.h"
+#include "vast/ir/arranging-private.h"
+#include "vast/runtime/dispatch-private.h"
 
 extern const VastRoutine vast_assignment_routines[];
 extern const VastRoutine vast_clip_routines[];

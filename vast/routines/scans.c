@@ -1,9 +1,9 @@
 /* Running sums and products. */
 
 #include "vast/routines/scans.h"
-#include "vast/array/arranging-private.h"
-#include "vast/array/complex-private.h"
-#include "vast/array/formula-private.h"
+#include "vast/ir/arranging-private.h"
+#include "vast/ir/complex-private.h"
+#include "vast/ir/formula-private.h"
 #include "vast/routines/routines-private.h"
 
 #define GPU_SPAN 64

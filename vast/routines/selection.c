@@ -1,7 +1,7 @@
 /* What indexing by arrays of integers computes; its public functions are in indexing.c. */
 
-#include "vast/array/complex-private.h"
-#include "vast/array/formula-private.h"
+#include "vast/ir/complex-private.h"
+#include "vast/ir/formula-private.h"
 #include "vast/routines/selection-private.h"
 
 /* A GPU's work-item stores this many values, or all of those that have one offset. */

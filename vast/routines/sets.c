@@ -1,8 +1,8 @@
 /* Results whose size depends on values. Each waits for that size, so none can be recorded. */
 
 #include "vast/routines/sets.h"
-#include "vast/array/arranging-private.h"
-#include "vast/array/formula-private.h"
+#include "vast/ir/arranging-private.h"
+#include "vast/ir/formula-private.h"
 #include "vast/routines/assignment.h"
 #include "vast/routines/conversion.h"
 #include "vast/routines/creation.h"

@@ -1,9 +1,9 @@
 /* Sorting and searching. */
 
 #include "vast/routines/sorting.h"
-#include "vast/array/arranging-private.h"
-#include "vast/array/complex-private.h"
-#include "vast/array/formula-private.h"
+#include "vast/ir/arranging-private.h"
+#include "vast/ir/complex-private.h"
+#include "vast/ir/formula-private.h"
 #include "vast/routines/routines-private.h"
 
 /* The results of a work-item, as powers of two. On a CPU they stay in the cache for their first passes. */

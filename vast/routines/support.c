@@ -1,6 +1,6 @@
 /* What the families of routines share. */
 
-#include "vast/array/graph.h"
+#include "vast/graph/graph.h"
 #include "vast/routines/routines-private.h"
 
 #define SPANS_PER_WORKER 4

@@ -1,0 +1,84 @@
+/* A kernel while it is being fused. It grows from its stores towards its inputs: each load of a
+ * temporary is a placeholder, until the statement that defines it is either inlined or stored. */
+
+#pragma once
+
+#include "vast/ir/trace-private.h"
+#include "vast/kernel/schedule-private.h"
+
+typedef struct
+{
+  gint64 parameter_bytes;
+  gint64 n_instructions;
+  gint64 cost;
+  gint64 n_axes;
+} VastBulk;
+
+typedef struct
+{
+  VastKernel *kernel;        /* NULL if the root invokes an operation */
+  const VastStatement *root; /* the kernel runs where this statement stands */
+  GArray *sources; /* for each instruction, the number of the storage that it stands for */
+  VastBulk bulk;
+  VastBulk promised;    /* what a decision in progress would add */
+  gboolean needs_split; /* it is a reduction that only runs well in two stages */
+} VastDraft;
+
+/* A placeholder. */
+typedef struct
+{
+  VastDraft *draft;
+  gint instruction;
+} VastLoad;
+
+/* A statement's operands, as they are addressed in the loops of a kernel. */
+typedef struct
+{
+  VastAccess operands[VAST_MAX_ARITY];
+} VastSubstitution;
+
+/* Opens loops over the result of @root, in the order of its memory. */
+VastDraft *vast_draft_new (const VastStatement *root);
+void vast_draft_free (VastDraft *self);
+
+/* The access that visits each element of the root's result once. */
+VastAccess vast_draft_get_root_access (const VastDraft *self, const VastOperand *operand);
+
+/* The access that visits a dense temporary once, if the loops have its shape. */
+gboolean vast_draft_find_dense_access (const VastDraft *self, const VastOperand *temporary,
+                                       VastAccess *access);
+
+/* Gives the instruction that reads @storage, which is added unless it is there. */
+gint vast_draft_load (VastDraft *self, const VastStorage *storage, const VastAccess *access,
+                      gboolean *is_new);
+void vast_draft_store (VastDraft *self, const VastAccess *access, gint value);
+
+/* The loops below @parent that another reduction of the same extents already has, or 0. */
+VastAxisSet vast_draft_find_reduced_axes (const VastDraft *self, const VastStatement *reduction,
+                                          gint parent);
+
+/* Turns a placeholder into @statement. Adds the loads that this creates to @created. */
+void vast_draft_inline (VastLoad load, const VastStatement *statement,
+                        VastSubstitution *substitution, GArray *created);
+
+/* Adds to `promised` what inlining at @use would take, and says whether the kernel can hold it all. */
+gboolean vast_draft_promise (VastDraft *self, const VastStatement *statement, const VastAccess *use,
+                             const VastSubstitution *substitution, gboolean stores,
+                             const VastTarget *target);
+
+/* Addresses the operands of @statement where @use addresses its result. FALSE if that is not linear,
+ * as when a transposed value is flattened. Reduced axes are left out. */
+gboolean vast_substitute (const VastStatement *statement, const VastKernel *kernel,
+                          const VastAccess *use, VastSubstitution *result);
+
+static inline const VastAccess *
+vast_load_get_access (VastLoad load)
+{
+  return vast_kernel_get_instruction (load.draft->kernel, load.instruction)->access;
+}
+
+static inline gint
+vast_statement_count_reduced_axes (const VastStatement *self)
+{
+  return self->operands[0].layout->rank - self->result.layout->rank;
+}

@@ -1,0 +1,123 @@
+/* The steps and the memory for one trace on one device. A plan holds no arrays and never changes, so
+ * any number of runs and threads can share it. */
+
+#pragma once
+
+#include "vast/device/program-private.h"
+#include "vast/ir/trace-private.h"
+#include "vast/kernel/printer-private.h"
+
+#define VAST_NO_STEP (-1)
+#define VAST_NO_SLOT (-1)
+
+/* An array that a run makes: an output, or an argument of an operation. */
+typedef struct
+{
+  gint buffer; /* VAST_NO_BUFFER for a weak scalar */
+  VastDType dtype;
+  VastLayout layout;
+  gboolean read_only;
+  VastScalar scalar;
+  VastLayout reach; /* of an argument, in the items of its buffer */
+} VastPlanView;
+
+/* It has the access of a kernel, or the layout of an operation's argument. */
+typedef struct
+{
+  gint buffer;
+  gboolean writes;
+  const VastAccess *access;
+  const VastLayout *layout;
+} VastBufferUse;
+
+#define VAST_FOR_EACH_USE(use, step)                                                            \
+  for (const VastBufferUse *(use) = (const VastBufferUse *) (step)->uses->data;                 \
+       (use) != NULL && (use) < (const VastBufferUse *) (step)->uses->data + (step)->uses->len; \
+       (use)++)
+
+typedef struct
+{
+  GArray *uses;
+  GArray *follows; /* the earlier steps that it conflicts with */
+  guint lane;
+  gint preceded_by
+      [VAST_LANES]; /* on each lane, the last step that is sure to have ended before it */
+
+  /* Of a fused kernel, or of a procedure. */
+  VastKernel *kernel;
+  VastProcedureCall *procedure;
+  GPtrArray *accesses;
+  GArray *arguments; /* the buffers that it takes */
+  GBytes *parameters;
+  GArray *blanks; /* or NULL */
+  gint64 n_items;
+  VastProgram *program;
+  gpointer translation; /* in its place, on a back end that compiles nothing */
+
+  /* Of an operation, which the executor's graph owns. A procedure has views too. */
+  VastOperation *operation;
+  GArray *views;
+} VastStep;
+
+/* A storage of the trace, or the partial results of a split reduction. */
+typedef struct
+{
+  gint64 size; /* in bytes */
+  gint64 item_size;
+  gint group;
+  gint64 origin;
+  gint slot;
+  gboolean is_output;
+  gboolean holds_parts;
+} VastPlanBuffer;
+
+/* A piece of memory in a run. The inputs come first, and each of the rest is allocated. */
+typedef struct
+{
+  gint64 size;
+  gboolean is_written;
+  gint last_steps[VAST_LANES]; /* that use it */
+} VastSlot;
+
+typedef struct
+{
+  VastDevice *device;
+  guint n_inputs;
+  gboolean
+      takes_any_scalars; /* for the weak arguments of an eager call. A translation holds their values */
+  GArray *steps;
+  GArray *buffers;
+  GArray *slots;
+  GArray *outputs;
+} VastPlan;
+
+/* Gives the error of the trace, if it has one. Compiles no fused kernel. */
+VastPlan *vast_plan_new (const VastTrace *trace, VastDevice *device, GError **error);
+VastPlan *vast_plan_ref (VastPlan *self);
+void vast_plan_unref (VastPlan *self);
+
+/* Fills in what each step follows, and its lane. */
+void vast_plan_order_steps (VastPlan *self);
+
+/* Lets buffers share a slot where that orders no steps which could otherwise overlap. */
+void vast_plan_assign_slots (VastPlan *self);
+
+static inline VastStep *
+vast_plan_get_step (const VastPlan *self, guint index)
+{
+  return &g_array_index (self->steps, VastStep, index);
+}
+
+static inline VastPlanBuffer *
+vast_plan_get_buffer (const VastPlan *self, gint index)
+{
+  return &g_array_index (self->buffers, VastPlanBuffer, index);
+}
+
+static inline VastSlot *
+vast_plan_get_slot (const VastPlan *self, gint index)
+{
+  return &g_array_index (self->slots, VastSlot, index);
+}
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (VastPlan, vast_plan_unref)

@@ -1,0 +1,315 @@
+/* From a trace to a plan: fuse, schedule, print, and assign memory. */
+
+#include "vast/compiler/fusion-private.h"
+#include "vast/compiler/plan-private.h"
+
+static void
+clear_step (gpointer data)
+{
+  VastStep *step = data;
+
+  g_array_unref (step->uses);
+  g_array_unref (step->follows);
+  g_clear_pointer (&step->accesses, g_ptr_array_unref);
+  g_clear_pointer (&step->kernel, vast_kernel_free);
+  g_free (step->procedure);
+  g_clear_pointer (&step->arguments, g_array_unref);
+  g_clear_pointer (&step->parameters, g_bytes_unref);
+  g_clear_pointer (&step->blanks, g_array_unref);
+  g_clear_pointer (&step->views, g_array_unref);
+}
+
+static void
+clear_plan (gpointer data)
+{
+  VastPlan *self = data;
+
+  for (guint i = 0; i < self->steps->len; i++)
+    if (vast_plan_get_step (self, i)->translation != NULL)
+      self->device->backend->translation_free (vast_plan_get_step (self, i)->translation);
+  g_array_unref (self->steps);
+  g_array_unref (self->buffers);
+  g_array_unref (self->slots);
+  g_array_unref (self->outputs);
+}
+
+VastPlan *
+vast_plan_ref (VastPlan *self)
+{
+  return g_atomic_rc_box_acquire (self);
+}
+
+void
+vast_plan_unref (VastPlan *self)
+{
+  g_atomic_rc_box_release_full (self, clear_plan);
+}
+
+static VastPlanBuffer *
+add_buffer (VastPlan *self, gint64 n_elements, VastDType dtype)
+{
+  gint64 item_size = (gint64) vast_dtype_get_size (dtype);
+  VastPlanBuffer buffer = { .size = n_elements * item_size,
+                            .item_size = item_size,
+                            .group = (gint) self->buffers->len,
+                            .slot = VAST_NO_SLOT };
+
+  g_array_append_val (self->buffers, buffer);
+  return vast_plan_get_buffer (self, buffer.group);
+}
+
+static VastStep *
+add_step (VastPlan *self)
+{
+  VastStep step = { .uses = g_array_new (FALSE, FALSE, sizeof (VastBufferUse)),
+                    .follows = g_array_new (FALSE, FALSE, sizeof (gint)) };
+
+  g_array_append_val (self->steps, step);
+  return vast_plan_get_step (self, self->steps->len - 1);
+}
+
+static void
+translate_step (VastStep *step, VastDevice *device, const VastSchedule *schedule)
+{
+  gint64 *offsets = g_new (gint64, step->accesses->len);
+
+  step->translation =
+      step->kernel != NULL
+          ? device->backend->translate (device->native, step->kernel, schedule)
+          : device->backend->translate_procedure (device->native, step->procedure, step->accesses);
+  step->arguments = g_array_new (FALSE, FALSE, sizeof (gint));
+  for (guint i = 0; i < step->accesses->len; i++)
+    {
+      const VastAccess *access = step->accesses->pdata[i];
+
+      offsets[i] = access->offset;
+      if (access->buffer != VAST_NO_BUFFER)
+        g_array_append_val (step->arguments, access->buffer);
+    }
+  step->parameters = g_bytes_new_take (offsets, step->accesses->len * sizeof *offsets);
+}
+
+static void
+print_step (VastStep *step, VastDevice *device, const VastSchedule *schedule)
+{
+  VastSource source = { NULL };
+
+  if (step->kernel != NULL)
+    vast_source_init (&source, step->kernel, schedule, &device->info.target);
+  else
+    vast_source_init_procedure (&source, step->procedure, step->accesses, &device->info.target);
+  step->arguments = g_steal_pointer (&source.buffers);
+  step->parameters = g_steal_pointer (&source.parameters);
+  step->blanks = g_steal_pointer (&source.blanks);
+  step->program =
+      vast_program_lookup (device, &(VastProgramSource){ source.text, NULL, VAST_KERNEL_NAME });
+  vast_source_clear (&source);
+}
+
+static void
+add_procedure (VastPlan *self, VastStep *step, const VastProcedureCall *call)
+{
+  step->procedure = g_memdup2 (call, sizeof *call);
+  step->n_items = call->n_items;
+  step->accesses = g_ptr_array_new_with_free_func (g_free);
+  for (guint i = 0; i < step->views->len; i++)
+    {
+      const VastPlanView *view = &g_array_index (step->views, VastPlanView, i);
+      VastAccess access = { view->buffer, view->dtype, view->layout.offset };
+
+      g_ptr_array_add (step->accesses, g_memdup2 (&access, sizeof access));
+    }
+  if (call->procedure < VAST_N_TEMPLATE_PROCEDURES)
+    (self->device->backend->translate != NULL ? translate_step : print_step) (step, self->device,
+                                                                              NULL);
+}
+
+static void
+add_invocation (VastPlan *self, const VastStatement *statement)
+{
+  VastStep *step = add_step (self);
+
+  step->operation = statement->operation;
+  step->views = g_array_sized_new (FALSE, FALSE, sizeof (VastPlanView), statement->n_arguments);
+  g_array_set_size (step->views, statement->n_arguments);
+  for (guint i = 0; i < statement->n_arguments; i++)
+    {
+      const VastTraceArgument *argument = &statement->arguments[i];
+      const VastStorage *storage = argument->operand.storage;
+      VastPlanView *view = &g_array_index (step->views, VastPlanView, i);
+
+      *view = (VastPlanView){ argument->is_weak ? VAST_NO_BUFFER : storage->number,
+                              argument->dtype,
+                              *argument->operand.layout,
+                              !argument->writes,
+                              storage->scalar,
+                              *vast_operand_get_region (&argument->operand).layout };
+      if (!argument->is_weak)
+        g_array_append_vals (
+            step->uses, &(VastBufferUse){ view->buffer, argument->writes, .layout = &view->reach },
+            1);
+    }
+  if (statement->procedure != NULL)
+    add_procedure (self, step, statement->procedure);
+}
+
+static void
+add_kernel (VastPlan *self, VastKernel *kernel, const VastSchedule *schedule)
+{
+  VastStep *step = add_step (self);
+
+  step->kernel = kernel;
+  step->accesses = vast_kernel_list_accesses (kernel);
+  step->n_items = schedule->n_items;
+  (self->device->backend->translate != NULL ? translate_step : print_step) (step, self->device,
+                                                                            schedule);
+
+  for (guint i = 0; i < step->accesses->len; i++)
+    {
+      const VastAccess *access = step->accesses->pdata[i];
+
+      if (access->buffer != VAST_NO_BUFFER)
+        g_array_append_vals (
+            step->uses, &(VastBufferUse){ access->buffer, i < kernel->stores->len, access }, 1);
+    }
+}
+
+/* Gives the kernel that combines the parts. */
+static VastKernel *
+split (VastPlan *self, VastKernel *kernel, gint64 n_parts)
+{
+  gint64 n_results = vast_kernel_count (kernel, vast_kernel_get_root_axes (kernel));
+  VastKernel *combiner = vast_kernel_split (kernel, n_parts, (gint) self->buffers->len);
+
+  for (guint i = 0; i < kernel->stores->len; i++)
+    add_buffer (self, n_parts * n_results, vast_kernel_get_store (kernel, i)->access.dtype)
+        ->holds_parts = TRUE;
+  return combiner;
+}
+
+/* Takes over @kernel. */
+static void
+schedule_kernel (VastPlan *self, VastKernel *kernel)
+{
+  while (kernel != NULL)
+    {
+      VastSchedule schedule;
+
+      vast_schedule_init (&schedule, kernel, &self->device->info.target);
+
+      VastKernel *combiner = schedule.n_parts > 1 ? split (self, kernel, schedule.n_parts) : NULL;
+
+      add_kernel (self, kernel, &schedule);
+      kernel = combiner;
+    }
+}
+
+static gboolean
+uses_float64 (const VastStep *step)
+{
+  for (guint i = 0; step->kernel != NULL && i < step->kernel->instructions->len; i++)
+    if (vast_kernel_get_instruction (step->kernel, i)->dtype == VAST_DTYPE_FLOAT64)
+      return TRUE;
+  return step->procedure != NULL && step->procedure->dtype == VAST_DTYPE_FLOAT64;
+}
+
+static gboolean
+check_step (const VastStep *step, VastDevice *device, GError **error)
+{
+  const VastTarget *target = &device->info.target;
+
+  if (!target->has_float64 && uses_float64 (step))
+    return vast_fail (error, VAST_ERROR_TYPE, "%s cannot compute in float64; use float32 arrays",
+                      device->spec);
+  if (step->kernel == NULL)
+    return TRUE;
+
+  gsize n_bytes = g_bytes_get_size (step->parameters) + step->arguments->len * sizeof (guint64);
+
+  if (step->program != NULL && n_bytes > target->max_parameters)
+    return vast_fail (
+        error, VAST_ERROR_NOT_SUPPORTED,
+        "a kernel over %d strided axes takes %zu bytes of arguments, and %s allows %zu",
+        step->kernel->n_axes, n_bytes, device->spec, target->max_parameters);
+  return TRUE;
+}
+
+static gboolean
+check_schedule_name (GError **error)
+{
+  const gchar *name = g_getenv ("VAST_SCHEDULE");
+
+  if (name == NULL || *name == '\0' || g_str_equal (name, "vector") || g_str_equal (name, "grid"))
+    return TRUE;
+  return vast_fail (error, VAST_ERROR_NOT_SUPPORTED,
+                    "VAST_SCHEDULE is '%s', but the schedules are 'vector' and 'grid'", name);
+}
+
+static gboolean
+plan_steps (VastPlan *self, const VastTrace *trace, GError **error)
+{
+  if (trace->statements->len == 0)
+    return TRUE;
+
+  g_autoptr (GPtrArray) drafts = vast_fuse (trace, &self->device->info.target);
+
+  for (guint i = drafts->len; i-- > 0;)
+    {
+      VastDraft *draft = drafts->pdata[i];
+
+      if (draft->kernel == NULL)
+        add_invocation (self, draft->root);
+      else if (check_schedule_name (error))
+        schedule_kernel (self, g_steal_pointer (&draft->kernel));
+      else
+        return FALSE;
+    }
+  for (guint i = 0; i < self->steps->len; i++)
+    if (!check_step (vast_plan_get_step (self, i), self->device, error))
+      return FALSE;
+  vast_plan_order_steps (self);
+  return TRUE;
+}
+
+VastPlan *
+vast_plan_new (const VastTrace *trace, VastDevice *device, GError **error)
+{
+  if (trace->error != NULL)
+    {
+      g_propagate_error (error, g_error_copy (trace->error));
+      return NULL;
+    }
+
+  g_autoptr (VastPlan) self = g_atomic_rc_box_new0 (VastPlan);
+
+  self->device = device;
+  self->n_inputs = trace->n_inputs;
+  self->takes_any_scalars = !trace->looks_at_scalars && device->backend->translate == NULL;
+  self->steps = g_array_new (FALSE, FALSE, sizeof (VastStep));
+  g_array_set_clear_func (self->steps, clear_step);
+  self->buffers = g_array_new (FALSE, FALSE, sizeof (VastPlanBuffer));
+  self->slots = g_array_new (FALSE, TRUE, sizeof (VastSlot));
+  self->outputs = g_array_new (FALSE, FALSE, sizeof (VastPlanView));
+
+  for (guint i = 0; i < trace->storages->len; i++)
+    {
+      const VastStorage *storage = trace->storages->pdata[i];
+      VastPlanBuffer *buffer = add_buffer (self, storage->size, storage->dtype);
+
+      buffer->group = storage->group;
+      buffer->origin = storage->origin;
+      buffer->is_output = storage->is_output;
+    }
+  for (guint i = 0; i < trace->outputs->len; i++)
+    {
+      const VastValue *value = trace->outputs->pdata[i];
+      VastPlanView output = { (*value->variable)->number, value->dtype, *value->layout,
+                              value->read_only };
+
+      g_array_append_val (self->outputs, output);
+    }
+  if (!plan_steps (self, trace, error))
+    return NULL;
+  vast_plan_assign_slots (self);
+  return g_steal_pointer (&self);
+}

@@ -1,0 +1,15 @@
+layout_sources = files('layout.c', 'region.c')
+sources += layout_sources
+sources += files(
+  'debug.c',
+  'dtype.c',
+  'error.c',
+  'index.c',
+  'primitive.c',
+  'scalar.c',
+  'version.c',
+)
+
+headers += {
+  'core': files('dtype.h', 'error.h', 'version.h'),
+}

@@ -1,0 +1,10 @@
+sources += files(
+  'cuda.c',
+  'dlpack-export.c',
+  'dlpack-import.c',
+  'opencl.c',
+)
+
+headers += {
+  'exchange': files('cuda.h', 'dlpack.h', 'opencl.h'),
+}

@@ -1,0 +1,10 @@
+sources += files(
+  'graph.c',
+  'ports.c',
+  'recording.c',
+  'routine.c',
+)
+
+headers += {
+  'graph': files('graph.h'),
+}

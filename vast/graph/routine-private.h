@@ -1,0 +1,109 @@
+/* A routine is a public array function. It declares its arguments once, and lowers to a trace; eager
+ * calls, recording, planning and graph files all work from that. */
+
+#pragma once
+
+#include "vast/array/signature-private.h"
+
+/* Of a routine that takes no list. */
+#define VAST_MAX_ARRAYS 3
+#define VAST_MAX_OPTIONS 4
+
+typedef enum
+{
+  VAST_OPTION_BOOLEAN,
+  VAST_OPTION_INTEGER,
+  VAST_OPTION_DTYPE,
+  VAST_OPTION_REAL,
+  VAST_OPTION_TEXT,
+  VAST_OPTION_INTEGERS,
+} VastOptionType;
+
+typedef struct
+{
+  const gchar *name;
+  VastOptionType type;
+  gboolean is_required;
+} VastOptionInfo;
+
+/* An argument that is not an array. One that is not given is all zeros. */
+typedef struct
+{
+  gboolean is_given;
+  union
+  {
+    gint64 integer; /* also a boolean or a dtype */
+    gdouble real;
+    const gchar *text;
+    const gint64 *items;
+  };
+  gsize n_items;
+} VastOption;
+
+#define VAST_INTEGER_OPTION(value) ((VastOption){ .is_given = TRUE, .integer = (value) })
+#define VAST_FLAG_OPTION(value) ((VastOption){ .is_given = (value) != 0, .integer = (value) != 0 })
+#define VAST_DTYPE_OPTION(value) \
+  ((VastOption){ .is_given = (value) != VAST_DTYPE_INVALID, .integer = (value) })
+#define VAST_REAL_OPTION(value) ((VastOption){ .is_given = TRUE, .real = (value) })
+#define VAST_TEXT_OPTION(value) ((VastOption){ .is_given = (value) != NULL, .text = (value) })
+#define VAST_LIST_OPTION(values, n) \
+  ((VastOption){ .is_given = TRUE, .items = (values), .n_items = (n) })
+
+typedef enum
+{
+  VAST_EFFECT_NONE,
+  VAST_EFFECT_VIEW,  /* the result may share the memory of the first array */
+  VAST_EFFECT_WRITE, /* changes the first array, and has no result */
+} VastEffect;
+
+typedef struct _VastRoutine VastRoutine;
+
+typedef struct
+{
+  const VastRoutine *routine;
+  VastOption options[VAST_MAX_OPTIONS];
+  guint n_more_arrays; /* beyond the routine's own number, if it takes a list */
+} VastCall;
+
+/* An optional array that is absent is NULL. After a failure the result means nothing. */
+typedef const VastValue *(*VastLowerFunc) (VastTrace *trace, const VastCall *call,
+                                           const VastValue *const *arrays);
+
+struct _VastRoutine
+{
+  const gchar *name; /* graph files store it */
+  VastLowerFunc lower;
+  guint n_arrays;
+  guint n_optional; /* how many of the last arrays may be absent */
+  VastEffect effect;
+  gint variant;             /* tells apart the routines that share a function */
+  const gchar *array_names; /* with ", " between */
+  VastOptionInfo options[VAST_MAX_OPTIONS];
+  gboolean takes_list; /* any number of arrays may stand for its last */
+};
+
+static inline guint
+vast_call_count_arrays (const VastCall *self)
+{
+  return self->routine->n_arrays + self->n_more_arrays;
+}
+
+/* Each table ends in a routine without a name, and the list in NULL; vast/init.c defines it. */
+extern const VastRoutine *const vast_routine_tables[];
+
+const VastRoutine *vast_routine_lookup (const gchar *name);
+
+/* Refuses a call that lacks an argument, or has one that is not usable. */
+gboolean vast_call_check (const VastCall *self, VastArray *const *arrays, GError **error);
+
+/* The bytes that an option holds or points to. */
+gconstpointer vast_call_get_option_data (const VastCall *self, guint option, gsize *size);
+
+/* Replaces the text and lists that the options point to by copies, and frees those. */
+void vast_call_own_options (VastCall *self);
+void vast_call_free_options (VastCall *self);
+
+/* Adds to a trace the arrays of a call, as inputs and scalars, and then the call. Lists the inputs in
+ * the order of @signatures, which has an entry for each array that is neither absent nor weak. */
+const VastValue *vast_call_trace (const VastCall *self, VastTrace *trace, VastArray *const *arrays,
+                                  const VastSignature *signatures);

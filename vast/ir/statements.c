@@ -1,0 +1,320 @@
+/* The statements of a trace, with the rules of promotion, broadcasting and assignment. */
+
+#include "vast/ir/complex-private.h"
+
+static VastOperand
+as_operand (const VastValue *value)
+{
+  return (VastOperand){ *value->variable, value->layout };
+}
+
+static void
+add_statement (VastTrace *self, VastStatement statement, const VastValue *result)
+{
+  if (self->error != NULL || vast_layout_get_size (result->layout) == 0)
+    return;
+  statement.result = as_operand (result);
+  if (statement.kind != VAST_STATEMENT_WRITE)
+    statement.result.storage->definition = (gint) self->statements->len;
+  g_array_append_val (self->statements, statement);
+}
+
+static const VastValue *
+define (VastTrace *self, VastPrimitive primitive, VastDType dtype, const VastLayout *shape,
+        const VastValue *const *operands, gint n_operands)
+{
+  const VastValue *result = vast_trace_allocate (self, dtype, shape);
+  VastStatement statement = { .kind = VAST_STATEMENT_APPLY,
+                              .primitive = primitive,
+                              .n_operands = n_operands };
+
+  g_assert (n_operands <= VAST_MAX_ARITY);
+  for (gint i = 0; i < n_operands; i++)
+    statement.operands[i] = as_operand (vast_trace_broadcast (self, operands[i], shape));
+  add_statement (self, statement, result);
+  return result;
+}
+
+/* A launch converts an open scalar once, and checks nothing. The key of its plan holds how many bits an
+ * integer needs, but not whether a float fits an integer. */
+static gboolean
+stays_open (const VastStorage *storage, VastDType dtype)
+{
+  return storage->open != NULL && !vast_dtype_is_complex (dtype)
+         && (storage->dtype == dtype
+             || (storage->dtype == storage->open->dtype
+                 && !(vast_dtype_is_inexact (storage->dtype) && vast_dtype_is_integer (dtype))));
+}
+
+/* Scalars are converted here, so that a device without float64 never meets one. */
+static const VastValue *
+convert_scalar (VastTrace *self, const VastValue *value, VastDType dtype)
+{
+  const VastStorage *storage = *value->variable;
+  gboolean is_open = vast_dtype_check (dtype, NULL) && stays_open (storage, dtype);
+  VastScalar scalar = is_open ? storage->scalar : vast_value_get_scalar (value);
+
+  if (!vast_dtype_check (dtype, vast_trace_get_error (self))
+      || ((value->is_weak || vast_dtype_is_complex (value->dtype))
+          && !vast_scalar_check_fits (scalar, dtype, vast_trace_get_error (self))))
+    return value;
+
+  const VastValue *converted = vast_trace_scalar (self, vast_scalar_cast (scalar, dtype));
+
+  (*converted->variable)->open = is_open ? storage->open : NULL;
+  return vast_trace_view (self, converted, value->layout);
+}
+
+const VastValue *
+vast_trace_fill (VastTrace *self, const VastValue *value, VastDType dtype, const VastLayout *shape)
+{
+  if (self->error != NULL)
+    return value;
+  if (vast_dtype_is_complex (value->dtype) || vast_dtype_is_complex (dtype))
+    return vast_trace_fill_complex (self, value, dtype, shape);
+
+  if ((*value->variable)->kind == VAST_STORAGE_SCALAR)
+    value = convert_scalar (self, value, dtype);
+  /* Through a wider integer, a float that is out of range wraps as it does in NumPy. */
+  else if (vast_dtype_is_float (value->dtype) && vast_dtype_is_integer (dtype)
+           && vast_dtype_get_size (dtype) < 4)
+    value = vast_trace_cast (self, value, VAST_DTYPE_INT32);
+  else if (vast_dtype_is_float (value->dtype) && dtype == VAST_DTYPE_UINT32)
+    value = vast_trace_cast (self, value, VAST_DTYPE_INT64);
+  return define (self, VAST_PRIMITIVE_CAST, dtype, shape, &value, 1);
+}
+
+const VastValue *
+vast_trace_copy (VastTrace *self, const VastValue *value, VastDType dtype)
+{
+  return vast_trace_fill (self, value, dtype, value->layout);
+}
+
+const VastValue *
+vast_trace_cast (VastTrace *self, const VastValue *value, VastDType dtype)
+{
+  if ((*value->variable)->kind == VAST_STORAGE_SCALAR)
+    return convert_scalar (self, value, dtype);
+  return value->dtype == dtype ? value : vast_trace_copy (self, value, dtype);
+}
+
+VastDType
+vast_value_promote (const VastValue *a, const VastValue *b)
+{
+  if (b == NULL)
+    return a->dtype;
+  if (a->is_weak == b->is_weak)
+    return vast_dtype_promote (a->dtype, b->dtype);
+  return a->is_weak ? vast_dtype_promote_weak (b->dtype, a->dtype)
+                    : vast_dtype_promote_weak (a->dtype, b->dtype);
+}
+
+const VastValue *
+vast_trace_apply (VastTrace *self, VastPrimitive primitive, const VastValue *a, const VastValue *b,
+                  const VastValue *c)
+{
+  const VastPrimitiveInfo *info = vast_primitive_get_info (primitive);
+  const VastValue *operands[VAST_MAX_ARITY] = { a, b, c };
+  gint first = info->rule == VAST_RULE_SELECT;
+  VastLayout shape = { .rank = 0 };
+
+  if (self->error != NULL)
+    return a;
+
+  VastDType promoted = vast_value_promote (operands[first], operands[first + 1]);
+  VastDType dtype = vast_primitive_get_operand_dtype (primitive, promoted);
+
+  if (vast_dtype_is_complex (promoted) && info->rule != VAST_RULE_LOGICAL)
+    return vast_trace_apply_complex (self, primitive, promoted, operands);
+  if (vast_primitive_get_expression (primitive, dtype) == NULL)
+    vast_trace_fail (self, VAST_ERROR_TYPE, "it is not defined for %s",
+                     vast_dtype_get_name (promoted));
+  for (gint i = 0; i < VAST_MAX_ARITY && operands[i] != NULL; i++)
+    {
+      vast_layout_widen (&shape, operands[i]->layout, vast_trace_get_error (self));
+      operands[i] = vast_trace_cast (self, operands[i], i < first ? VAST_DTYPE_BOOL : dtype);
+    }
+  return define (self, primitive, vast_primitive_is_predicate (primitive) ? VAST_DTYPE_BOOL : dtype,
+                 &shape, operands, info->arity);
+}
+
+const VastValue *
+vast_trace_reduce (VastTrace *self, VastPrimitive primitive, const VastValue *value, guint64 axes)
+{
+  if (vast_dtype_is_complex (value->dtype))
+    return vast_trace_reduce_complex (self, primitive, value, axes);
+
+  const VastLayout *layout = value->layout;
+  VastLayout operand = { .offset = layout->offset };
+  VastLayout kept = *layout;
+
+  for (gint axis = 0; axis < layout->rank; axis++)
+    if (axes >> axis & 1)
+      kept.shape[axis] = 1;
+    else
+      vast_layout_append (&operand, layout->shape[axis], layout->strides[axis]);
+
+  const VastValue *result = vast_trace_allocate (self, value->dtype, &operand);
+
+  for (gint axis = 0; axis < layout->rank; axis++)
+    if (kept.shape[axis] != layout->shape[axis])
+      vast_layout_append (&operand, layout->shape[axis], layout->strides[axis]);
+
+  /* A sum starts from 0, which makes -0 positive. */
+  if (operand.rank == result->layout->rank && primitive == VAST_PRIMITIVE_ADD)
+    return VAST_BINARY (self, ADD, value, vast_trace_scalar (self, VAST_INTEGER (0)));
+  if (operand.rank == result->layout->rank)
+    return vast_trace_copy (self, value, value->dtype);
+  if (vast_layout_get_size (layout) == 0)
+    return vast_trace_fill (
+        self, vast_trace_scalar (self, vast_primitive_get_identity (primitive, value->dtype)),
+        value->dtype, &kept);
+
+  VastStatement statement = {
+    .kind = VAST_STATEMENT_REDUCE,
+    .primitive = primitive,
+    .n_operands = 1,
+    .operands = { as_operand (vast_trace_view (self, value, &operand)) },
+  };
+  VastLayout dense;
+
+  add_statement (self, statement, result);
+  vast_layout_init (&dense, kept.shape, kept.rank);
+  return vast_trace_view (self, result, &dense);
+}
+
+/* Python's `x[i] += y` ends by assigning a view to itself. */
+static gboolean
+is_same_view (const VastValue *a, const VastValue *b)
+{
+  const VastStorage *first = *a->variable;
+  const VastStorage *second = *b->variable;
+
+  gboolean has_pair = first->kind == VAST_STORAGE_PAIR || second->kind == VAST_STORAGE_PAIR;
+
+  return (has_pair ? first == second
+                   : first->group == second->group && first->origin == second->origin)
+         && a->dtype == b->dtype && a->layout == b->layout;
+}
+
+static gboolean
+covers_temporary (const VastValue *target)
+{
+  const VastStorage *storage = *target->variable;
+
+  return storage->kind == VAST_STORAGE_TEMPORARY && vast_layout_is_contiguous (target->layout)
+         && vast_layout_get_size (target->layout) == storage->size;
+}
+
+void
+vast_trace_write (VastTrace *self, const VastValue *target, const VastValue *value)
+{
+  if (target->read_only)
+    vast_trace_fail (self, VAST_ERROR_VALUE, "the destination is read-only");
+  if (self->error != NULL || is_same_view (target, value))
+    return;
+
+  /* Fusion removes this copy unless the two overlap. */
+  const VastValue *copy = vast_trace_fill (self, value, target->dtype, target->layout);
+
+  if (vast_dtype_is_complex (target->dtype))
+    {
+      vast_trace_write_complex (self, target, copy);
+      return;
+    }
+
+  VastStatement statement = { .kind = VAST_STATEMENT_WRITE,
+                              .n_operands = 1,
+                              .operands = { as_operand (copy) } };
+
+  if (covers_temporary (target))
+    *target->variable = *copy->variable;
+  else
+    add_statement (self, statement, target);
+}
+
+void
+vast_trace_write_result (VastTrace *self, const VastValue *target, const VastValue *value)
+{
+  vast_dtype_check_takes (target->dtype, value->dtype, vast_trace_get_error (self));
+  vast_trace_write (self, target, value);
+}
+
+const VastValue *
+vast_trace_gather (VastTrace *self, const VastValue *source, const VastLayout *base,
+                   const VastValue *offsets)
+{
+  const VastValue *result = vast_trace_allocate (self, source->dtype, base);
+  VastStatement statement = {
+    .kind = VAST_STATEMENT_APPLY,
+    .primitive = VAST_PRIMITIVE_GATHER,
+    .n_operands = 2,
+    .operands = { { *source->variable, vast_layout_set_intern (self->layouts, base),
+                    source->layout },
+                  as_operand (vast_trace_broadcast (self, offsets, base)) },
+  };
+
+  add_statement (self, statement, result);
+  return result;
+}
+
+/* The floats from the first part of a complex value to its last. */
+static const VastLayout *
+measure_reach (VastTrace *self, const VastValue *value)
+{
+  gint64 lowest, highest;
+
+  if (!vast_dtype_is_complex (value->dtype))
+    return NULL;
+  vast_layout_get_bounds (value->layout, &lowest, &highest);
+  return vast_layout_set_intern (
+      self->layouts, &(VastLayout){ 1, 2 * lowest, { 2 * (highest + 1 - lowest) }, { 1 } });
+}
+
+static void
+add_invocation (VastTrace *self, VastStatement statement, const VastValue *const *values,
+                const VastMapFlags *access)
+{
+  VastTraceArgument *arguments = g_new (VastTraceArgument, statement.n_arguments);
+
+  g_ptr_array_add (self->allocations, arguments);
+  for (guint i = 0; i < statement.n_arguments; i++)
+    {
+      const VastValue *value =
+          values[i]->is_weak ? values[i] : vast_trace_materialize (self, values[i]);
+
+      self->looks_at_scalars |= value->is_weak;
+      arguments[i] =
+          (VastTraceArgument){ { *value->variable, value->layout, measure_reach (self, value) },
+                               value->dtype,
+                               value->is_weak,
+                               (access[i] & VAST_MAP_WRITE) && !values[i]->read_only };
+    }
+  statement.kind = VAST_STATEMENT_INVOKE;
+  statement.arguments = arguments;
+  g_array_append_val (self->statements, statement);
+}
+
+void
+vast_trace_invoke (VastTrace *self, VastOperation *operation, const VastValue *const *values,
+                   const VastMapFlags *access, guint n_values)
+{
+  add_invocation (self, (VastStatement){ .operation = operation, .n_arguments = n_values }, values,
+                  access);
+}
+
+void
+vast_trace_call (VastTrace *self, const VastProcedureCall *call, const VastValue *const *values,
+                 guint n_values, guint written)
+{
+  VastMapFlags access[VAST_MAX_PROCEDURE_BUFFERS] = { 0 };
+
+  if (self->error != NULL || call->n_items == 0)
+    return;
+  for (guint i = 0; i < n_values; i++)
+    access[i] = written >> i & 1 ? VAST_MAP_WRITE : VAST_MAP_READ;
+  add_invocation (self,
+                  (VastStatement){ .procedure = vast_trace_keep (self, call, sizeof *call),
+                                   .n_arguments = n_values },
+                  values, access);
+}

@@ -1,0 +1,226 @@
+/* Array code as a straight list of primitive statements, which is what routines lower to.
+ *
+ * A trace keeps its first error. After that its functions do nothing and return one of their
+ * arguments, so a routine can be written as a formula and leave the check to its caller. With unknown
+ * extents a trace still gives dtypes and shapes, but cannot be planned. */
+
+#pragma once
+
+#include "vast/core/error-private.h"
+#include "vast/core/layout-private.h"
+#include "vast/core/primitive-private.h"
+#include "vast/core/procedure-private.h"
+#include "vast/device/device-private.h"
+#include "vast/memory/mem-ref.h"
+
+/* All that a plan may assume of an input. Where the input starts is not part of it. */
+typedef struct
+{
+  VastDType dtype;
+  const VastLayout *layout;
+  gboolean read_only;
+
+  /* Inputs whose ranges of bytes overlap form a group, named by the one that starts lowest. */
+  gint group;
+  gint64 origin; /* the bytes from the start of that one to this one's first element */
+} VastSignature;
+
+typedef enum
+{
+  VAST_STORAGE_INPUT,
+  VAST_STORAGE_TEMPORARY,
+  VAST_STORAGE_SCALAR,  /* has the same value at every offset */
+  VAST_STORAGE_COUNTER, /* has the offset as its value */
+  VAST_STORAGE_PAIR, /* of complex numbers, whose parts are in two others; no statement has one */
+} VastStorageKind;
+
+#define VAST_NO_STATEMENT (-1)
+
+/* A weak argument of an eager call. Unless its value is looked at, the plan serves other values too. */
+typedef struct
+{
+  gint argument;
+  VastDType dtype;
+  gboolean *is_looked_at;
+} VastOpenScalar;
+
+/* Statements know only real numbers. So the memory of a complex array is a storage of twice as many floats. */
+typedef struct _VastStorage VastStorage;
+
+struct _VastStorage
+{
+  VastStorageKind kind;
+  VastDType dtype;
+  gint number; /* inputs come first */
+  gint group;  /* storages of different groups share no memory */
+  gint64 origin;
+  gint64 size;     /* of a temporary, in elements */
+  gint definition; /* the statement that fills a temporary */
+  gboolean is_output;
+  VastScalar scalar;
+  VastOpenScalar *open; /* if the scalar is that, or that converted once */
+
+  /* Of a pair. */
+  VastStorage **parts[2];
+  const VastLayout *shape;
+};
+
+/* Some elements of a storage. */
+typedef struct
+{
+  VastStorage *storage;
+  const VastLayout *layout;
+  const VastLayout *reach; /* all that may be touched, if the layout does not say that */
+} VastOperand;
+
+/* What a routine takes and gives. Views share a variable. Overwriting all of a temporary points the
+ * variable at a new one, so that both can be fused. */
+typedef struct
+{
+  VastStorage **variable;
+  const VastLayout *layout;
+  VastDType dtype;
+  gboolean is_weak;
+  gboolean read_only;
+} VastValue;
+
+typedef enum
+{
+  VAST_STATEMENT_APPLY,  /* defines a dense temporary from operands of its shape */
+  VAST_STATEMENT_REDUCE, /* the same, but its operand has further axes at the end */
+  VAST_STATEMENT_WRITE,  /* copies a temporary into a view of an existing storage */
+  VAST_STATEMENT_INVOKE, /* gives arrays to an operation or a procedure, and has no result or operands */
+} VastStatementKind;
+
+typedef struct
+{
+  VastOperand operand;
+  VastDType dtype;
+  gboolean is_weak;
+  gboolean writes;
+} VastTraceArgument;
+
+typedef struct
+{
+  VastStatementKind kind;
+  VastPrimitive primitive;
+  VastOperand result;
+  gint n_operands;
+  VastOperand operands[VAST_MAX_ARITY];
+
+  VastOperation *operation; /* not owned */
+  const VastProcedureCall *procedure;
+  guint n_arguments;
+  const VastTraceArgument *arguments;
+} VastStatement;
+
+typedef struct
+{
+  GPtrArray *storages;
+  GArray *statements; /* none of them is empty */
+  GPtrArray *outputs; /* values */
+  guint n_inputs;
+  VastDevice
+      *device;       /* NULL while recording, when extents may be unknown and strides are guesses */
+  gboolean is_eager; /* it holds one routine, so nothing will be fused with the result */
+  gboolean looks_at_scalars; /* at the value of an open one */
+  GError *error;
+
+  GHashTable *layouts;
+  GPtrArray *allocations;
+} VastTrace;
+
+VastTrace *vast_trace_new (VastDevice *device);
+void vast_trace_free (VastTrace *self);
+
+/* Where to report an error: nowhere, if there is one already. */
+static inline GError **
+vast_trace_get_error (VastTrace *self)
+{
+  return self->error == NULL ? &self->error : NULL;
+}
+
+#define vast_trace_fail(self, code, ...) \
+  g_set_error (vast_trace_get_error (self), VAST_ERROR, code, __VA_ARGS__)
+
+/* A copy that lasts as long as the trace. */
+gpointer vast_trace_keep (VastTrace *self, gconstpointer data, gsize size);
+
+/* Sources of values. Inputs are added before all others. A scalar is weak. */
+const VastValue *vast_trace_add_input (VastTrace *self, const VastSignature *signature);
+const VastValue *vast_trace_scalar (VastTrace *self, VastScalar scalar);
+const VastValue *vast_trace_open_scalar (VastTrace *self, VastScalar scalar, gint argument);
+const VastValue *vast_trace_counter (VastTrace *self, VastDType dtype, const VastLayout *layout);
+const VastValue *vast_trace_allocate (VastTrace *self, VastDType dtype, const VastLayout *shape);
+
+/* The same elements in a storage that has memory. */
+const VastValue *vast_trace_materialize (VastTrace *self, const VastValue *value);
+void vast_trace_add_output (VastTrace *self, const VastValue *value);
+
+const VastValue *vast_trace_view (VastTrace *self, const VastValue *value,
+                                  const VastLayout *layout);
+const VastValue *vast_trace_broadcast (VastTrace *self, const VastValue *value,
+                                       const VastLayout *shape);
+
+/* A copy is always a new temporary, whereas a cast may be the value itself. */
+const VastValue *vast_trace_copy (VastTrace *self, const VastValue *value, VastDType dtype);
+const VastValue *vast_trace_cast (VastTrace *self, const VastValue *value, VastDType dtype);
+const VastValue *vast_trace_fill (VastTrace *self, const VastValue *value, VastDType dtype,
+                                  const VastLayout *shape);
+
+/* Promotes and broadcasts its operands. Those that the primitive does not take are NULL. */
+const VastValue *vast_trace_apply (VastTrace *self, VastPrimitive primitive, const VastValue *a,
+                                   const VastValue *b, const VastValue *c);
+
+#define VAST_UNARY(self, id, a) vast_trace_apply (self, VAST_PRIMITIVE_##id, a, NULL, NULL)
+#define VAST_BINARY(self, id, a, b) vast_trace_apply (self, VAST_PRIMITIVE_##id, a, b, NULL)
+#define VAST_WHERE(self, a, b, c) vast_trace_apply (self, VAST_PRIMITIVE_WHERE, a, b, c)
+
+/* Reduces the axes whose bits are set, which stay with an extent of 1. */
+const VastValue *vast_trace_reduce (VastTrace *self, VastPrimitive primitive,
+                                    const VastValue *value, guint64 axes);
+
+/* Behaves as if all of @value were read first. */
+void vast_trace_write (VastTrace *self, const VastValue *target, const VastValue *value);
+
+/* The same, but it refuses a value of a wider kind, as NumPy does for `out`. */
+void vast_trace_write_result (VastTrace *self, const VastValue *target, const VastValue *value);
+
+/* @access has the flags for each value. One that is read-only is never written. */
+void vast_trace_invoke (VastTrace *self, VastOperation *operation, const VastValue *const *values,
+                        const VastMapFlags *access, guint n_values);
+
+/* Bit i of @written is set if the procedure writes to value i. A value that it takes as a buffer is dense. */
+void vast_trace_call (VastTrace *self, const VastProcedureCall *call,
+                      const VastValue *const *values, guint n_values, guint written);
+
+/* Loads from @source, which is real and in memory, at each place of @base plus its item of @offsets. */
+const VastValue *vast_trace_gather (VastTrace *self, const VastValue *source,
+                                    const VastLayout *base, const VastValue *offsets);
+
+/* @b may be NULL. */
+VastDType vast_value_promote (const VastValue *a, const VastValue *b);
+
+static inline VastScalar
+vast_value_get_scalar (const VastValue *value)
+{
+  if ((*value->variable)->open != NULL)
+    *(*value->variable)->open->is_looked_at = TRUE;
+  return (*value->variable)->scalar;
+}
+
+static inline VastRegion
+vast_operand_get_region (const VastOperand *operand)
+{
+  return (VastRegion){ operand->reach != NULL ? operand->reach : operand->layout,
+                       operand->storage->origin,
+                       (gint64) vast_dtype_get_size (operand->storage->dtype) };
+}
+
+static inline const VastStatement *
+vast_trace_get_statement (const VastTrace *self, gint index)
+{
+  return &g_array_index (self->statements, VastStatement, index);
+}
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (VastTrace, vast_trace_free)

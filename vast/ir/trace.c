@@ -1,0 +1,163 @@
+/* The storages and views of a trace; statements.c computes with them. */
+
+#include "vast/ir/complex-private.h"
+
+static const VastLayout no_axes;
+
+VastTrace *
+vast_trace_new (VastDevice *device)
+{
+  VastTrace *self = g_new0 (VastTrace, 1);
+
+  self->device = device;
+  self->storages = g_ptr_array_new_with_free_func (g_free);
+  self->statements = g_array_new (FALSE, FALSE, sizeof (VastStatement));
+  self->outputs = g_ptr_array_new ();
+  self->layouts = vast_layout_set_new ();
+  self->allocations = g_ptr_array_new_with_free_func (g_free);
+  return self;
+}
+
+void
+vast_trace_free (VastTrace *self)
+{
+  g_ptr_array_unref (self->storages);
+  g_array_unref (self->statements);
+  g_ptr_array_unref (self->outputs);
+  g_hash_table_unref (self->layouts);
+  g_ptr_array_unref (self->allocations);
+  g_clear_error (&self->error);
+  g_free (self);
+}
+
+gpointer
+vast_trace_keep (VastTrace *self, gconstpointer data, gsize size)
+{
+  gpointer copy = g_memdup2 (data, size);
+
+  g_ptr_array_add (self->allocations, copy);
+  return copy;
+}
+
+static VastValue *
+add_storage (VastTrace *self, VastStorageKind kind, VastDType dtype, const VastLayout *layout)
+{
+  VastStorage *storage = g_new0 (VastStorage, 1);
+  VastValue value = {
+    .variable = vast_trace_keep (self, &storage, sizeof (VastStorage *)),
+    .layout = vast_layout_set_intern (self->layouts, layout),
+    .dtype = dtype,
+    .read_only = kind != VAST_STORAGE_TEMPORARY,
+  };
+
+  storage->kind = kind;
+  storage->dtype = vast_dtype_get_real (dtype);
+  storage->group = storage->number = (gint) self->storages->len;
+  storage->size = vast_layout_get_size (layout) * (vast_dtype_is_complex (dtype) ? 2 : 1);
+  storage->definition = VAST_NO_STATEMENT;
+  g_ptr_array_add (self->storages, storage);
+  return vast_trace_keep (self, &value, sizeof value);
+}
+
+const VastValue *
+vast_trace_add_input (VastTrace *self, const VastSignature *signature)
+{
+  VastLayout layout = *signature->layout;
+
+  g_assert (self->n_inputs == self->storages->len);
+  layout.offset = 0;
+
+  VastValue *value = add_storage (self, VAST_STORAGE_INPUT, signature->dtype, &layout);
+
+  value->read_only = signature->read_only;
+  (*value->variable)->group = signature->group;
+  (*value->variable)->origin = signature->origin;
+  self->n_inputs++;
+  return value;
+}
+
+const VastValue *
+vast_trace_scalar (VastTrace *self, VastScalar scalar)
+{
+  VastValue *value = add_storage (self, VAST_STORAGE_SCALAR, scalar.dtype, &no_axes);
+
+  value->is_weak = TRUE;
+  (*value->variable)->scalar = scalar;
+  return value;
+}
+
+const VastValue *
+vast_trace_open_scalar (VastTrace *self, VastScalar scalar, gint argument)
+{
+  const VastValue *value = vast_trace_scalar (self, scalar);
+  VastOpenScalar open = { argument, scalar.dtype, &self->looks_at_scalars };
+
+  (*value->variable)->open = vast_trace_keep (self, &open, sizeof open);
+  return value;
+}
+
+const VastValue *
+vast_trace_counter (VastTrace *self, VastDType dtype, const VastLayout *layout)
+{
+  return add_storage (self, VAST_STORAGE_COUNTER, dtype, layout);
+}
+
+const VastValue *
+vast_trace_allocate (VastTrace *self, VastDType dtype, const VastLayout *shape)
+{
+  VastLayout dense;
+
+  vast_dtype_check (dtype, vast_trace_get_error (self));
+  vast_layout_init (&dense, shape->shape, shape->rank);
+  return add_storage (self, VAST_STORAGE_TEMPORARY, dtype, &dense);
+}
+
+const VastValue *
+vast_trace_materialize (VastTrace *self, const VastValue *value)
+{
+  VastStorageKind kind = (*value->variable)->kind;
+
+  if (kind == VAST_STORAGE_SCALAR || kind == VAST_STORAGE_COUNTER)
+    value = vast_trace_copy (self, value, value->dtype);
+  if ((*value->variable)->kind == VAST_STORAGE_PAIR)
+    vast_trace_interleave_pair (self, value);
+  return value;
+}
+
+void
+vast_trace_add_output (VastTrace *self, const VastValue *value)
+{
+  value = vast_trace_materialize (self, value);
+  (*value->variable)->is_output = TRUE;
+  g_ptr_array_add (self->outputs, (gpointer) value);
+}
+
+static VastValue *
+add_view (VastTrace *self, const VastValue *value, const VastLayout *layout)
+{
+  VastValue *view = vast_trace_keep (self, value, sizeof *value);
+
+  view->layout = vast_layout_set_intern (self->layouts, layout);
+  view->is_weak = FALSE;
+  return view;
+}
+
+const VastValue *
+vast_trace_view (VastTrace *self, const VastValue *value, const VastLayout *layout)
+{
+  return self->error == NULL ? add_view (self, value, layout) : value;
+}
+
+const VastValue *
+vast_trace_broadcast (VastTrace *self, const VastValue *value, const VastLayout *shape)
+{
+  VastLayout layout;
+
+  if (self->error != NULL || !vast_layout_broadcast (value->layout, shape, &layout, &self->error))
+    return value;
+
+  VastValue *view = add_view (self, value, &layout);
+
+  view->read_only = TRUE;
+  return view;
+}

@@ -1,0 +1,17 @@
+sources += files(
+  'actions.c',
+  'grid-printer.c',
+  'grid-schedule.c',
+  'kept-row.c',
+  'kernel.c',
+  'parameters.c',
+  'printer.c',
+  'procedure-printer.c',
+  'schedule.c',
+  'simplify.c',
+  'split.c',
+  'template.c',
+  'vector-printer.c',
+  'vector-schedule.c',
+  'vectorize.c',
+)

@@ -1,0 +1,15 @@
+#pragma once
+
+#include "vast/graph/routine-private.h"
+
+/* Records a call if this thread is recording a graph, and else enqueues it. @device is for a call
+ * without concrete arrays, and may be NULL. A write gives its destination. */
+VastArray *vast_dispatch (const VastCall *call, VastDevice *device, VastArray *const *arrays,
+                          GError **error);
+
+/* Enqueues a call that writes its result to @destination, which it gives. It is never recorded. */
+VastArray *vast_dispatch_into (const VastCall *call, VastArray *const *arrays,
+                               VastArray *destination, GError **error);
+
+/* Refuses an array that is not on @device, unless that is NULL: then it becomes the array's. */
+gboolean vast_unify_device (VastDevice **device, VastArray *array, GError **error);

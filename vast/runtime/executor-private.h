@@ -1,0 +1,39 @@
+#pragma once
+
+#include "vast/graph/graph-private.h"
+#include "vast/runtime/executor.h"
+#include "vast/runtime/plan-cache-private.h"
+
+struct _VastGraphExecutor
+{
+  GObject parent_instance;
+
+  VastGraph *graph; /* owns the nodes; NULL in a default-constructed object */
+  VastDevice *device;
+  GPtrArray *nodes;
+  GPtrArray *sources; /* the nodes that a plan takes as inputs: the named ones, then the hidden */
+  VastPorts inputs;
+  VastPorts outputs;
+  gboolean writes; /* to any input */
+  VastPlanCache *plans;
+
+  GMutex lock;              /* guards the rest */
+  VastArray **arrays;       /* for each source, or NULL */
+  VastAllocator *allocator; /* or NULL for the device's */
+  GPtrArray *results;       /* of the last run that succeeded, or NULL */
+};
+
+gboolean vast_graph_executor_check (VastGraphExecutor *self, GError **error);
+
+/* Checks an array for an input, and gives what a run should use. */
+VastArray *vast_graph_executor_admit (VastGraphExecutor *self, const VastNode *input,
+                                      VastArray *array, GError **error);
+
+/* Completes a list of the first sources with the arrays that are bound to the rest. */
+gboolean vast_graph_executor_collect (VastGraphExecutor *self, GPtrArray *arrays, GError **error);
+
+VastPlan *vast_graph_executor_plan (VastGraphExecutor *self, const VastSignature *signatures,
+                                    GError **error);
+
+gboolean vast_graph_executor_has_listeners (VastGraphExecutor *self);
+void vast_graph_executor_emit_progress (VastGraphExecutor *self, guint n_done, guint n_steps);

@@ -1,0 +1,183 @@
+/* Submits the steps of a run, in parts that end where the host has something to do. */
+
+#include "vast/operations/operation-private.h"
+#include "vast/runtime/launch-private.h"
+#include "vast/runtime/profile-private.h"
+
+/* A run that can be cancelled has at most two parts of this many steps enqueued. */
+#define CANCELLABLE_STEPS VAST_LANES
+
+/* Once the event is complete, that many steps are. */
+typedef struct
+{
+  VastEvent *event;
+  guint n_steps;
+} Milestone;
+
+static void
+free_milestone (gpointer data)
+{
+  g_object_unref (((Milestone *) data)->event);
+  g_free (data);
+}
+
+static void
+add_milestone (VastLaunch *self, VastEvent *event, guint n_steps)
+{
+  Milestone milestone = { g_object_ref (event), n_steps };
+
+  g_queue_push_tail (&self->pending, g_memdup2 (&milestone, sizeof milestone));
+}
+
+static gboolean
+wait_for_steps (VastLaunch *self, guint n_steps, GError **error)
+{
+  const Milestone *next;
+
+  while ((next = g_queue_peek_head (&self->pending)) != NULL && next->n_steps <= n_steps)
+    {
+      if (!vast_event_wait (next->event, error))
+        return FALSE;
+      if (self->progress != NULL)
+        self->progress (next->n_steps, self->plan->steps->len, self->progress_data);
+      free_milestone (g_queue_pop_head (&self->pending));
+    }
+  return TRUE;
+}
+
+/* With a progress function, the last command of each step signals. */
+static gboolean
+submit_steps (VastLaunch *self, guint first, guint end, GError **error)
+{
+  g_autoptr (GPtrArray) signals =
+      self->progress != NULL ? g_ptr_array_new_with_free_func (g_object_unref) : NULL;
+  g_autoptr (VastEvent) event = NULL;
+  VastWork work = vast_batch_get_work (&self->batch, self->marks[first], self->marks[end]);
+
+  work.signals = signals;
+  if (!vast_submit (self->queue, &work, &event, error))
+    return FALSE;
+  for (guint i = 0; signals != NULL && i + 1 < signals->len; i++)
+    add_milestone (self, signals->pdata[i], first + i + 1);
+  add_milestone (self, event, end);
+  return TRUE;
+}
+
+static gboolean
+check_indices (const VastProcedureCall *call, const GPtrArray *extremes, GError **error)
+{
+  for (guint i = 0; i < extremes->len; i++)
+    {
+      gint64 index = 0;
+
+      if (!vast_array_to_int (extremes->pdata[i], &index, error))
+        return FALSE;
+      if (index < call->numbers[0] || index >= call->numbers[1])
+        return vast_fail (error, VAST_ERROR_INDEX,
+                          "index %" G_GINT64_FORMAT
+                          " is out of range for axis %d, whose extent is %" G_GINT64_FORMAT,
+                          index, (gint) call->numbers[2], call->numbers[1]);
+    }
+  return TRUE;
+}
+
+/* What the override enqueues is ordered as any eager work is, and a mark after it stands for it. */
+static gboolean
+call_override (VastLaunch *self, guint index, GError **error)
+{
+  const VastStep *step = vast_plan_get_step (self->plan, index);
+  g_autoptr (GPtrArray) arrays = vast_launch_make_arguments (self, step);
+
+  /* Progress is not held back for the time that the override takes. */
+  if ((self->progress != NULL && !wait_for_steps (self, index, error))
+      || !(step->procedure != NULL
+               ? check_indices (step->procedure, arrays, error)
+               : vast_operation_invoke_on (step->operation, self->plan->device,
+                                           (VastArray **) arrays->pdata, error)))
+    return FALSE;
+
+  g_autoptr (VastEvent) event = vast_queue_mark (self->queue, error);
+
+  if (event != NULL)
+    add_milestone (self, event, index + 1);
+  return event != NULL;
+}
+
+/* Earlier work on the queue is waited for first, so that no step is charged with it. */
+static gboolean
+run_profiled (VastLaunch *self, VastProfile *profile, GError **error)
+{
+  if (!vast_queue_finish (self->queue, error))
+    return FALSE;
+
+  gint64 start = g_get_monotonic_time ();
+
+  if (!vast_launch_prepare (self, error))
+    return FALSE;
+  vast_profile_add (profile, self->plan, NULL, start);
+  for (guint i = 0; i < self->plan->steps->len; i++)
+    {
+      const VastStep *step = vast_plan_get_step (self->plan, i);
+
+      start = g_get_monotonic_time ();
+      if (g_cancellable_set_error_if_cancelled (g_cancellable_get_current (), error)
+          || !(vast_step_calls_override (step) ? call_override (self, i, error)
+                                               : submit_steps (self, i, i + 1, error))
+          || !vast_launch_wait (self, error))
+        return FALSE;
+      vast_profile_add (profile, self->plan, step, start);
+    }
+  return TRUE;
+}
+
+gboolean
+vast_launch_start (VastLaunch *self, GError **error)
+{
+  GCancellable *cancellable = g_cancellable_get_current ();
+  guint n_steps = self->plan->steps->len;
+  /* On a blocking queue, only the end of a part gives the host its turn. */
+  gboolean goes_stepwise =
+      self->plan->device->info.is_blocking && (cancellable != NULL || self->progress != NULL);
+  guint part_size = goes_stepwise ? 1 : cancellable != NULL ? CANCELLABLE_STEPS : n_steps;
+
+  if (n_steps > 0 && vast_profile_get_current () != NULL)
+    return run_profiled (self, vast_profile_get_current (), error);
+  if (!vast_launch_prepare (self, error))
+    return FALSE;
+
+  for (guint first = 0, previous = 0; first < n_steps;)
+    {
+      guint end = first;
+
+      while (end < n_steps && !vast_step_calls_override (vast_plan_get_step (self->plan, end))
+             && end < first + part_size)
+        end++;
+      if ((cancellable != NULL || goes_stepwise)
+          && (!wait_for_steps (self, goes_stepwise ? first : previous, error)
+              || g_cancellable_set_error_if_cancelled (cancellable, error)))
+        return FALSE;
+      if (end > first ? !submit_steps (self, first, end, error)
+                      : !call_override (self, end++, error))
+        return FALSE;
+      previous = first;
+      first = end;
+    }
+  return TRUE;
+}
+
+gboolean
+vast_launch_wait (VastLaunch *self, GError **error)
+{
+  return wait_for_steps (self, G_MAXUINT, error);
+}
+
+void
+vast_launch_clear (VastLaunch *self)
+{
+  for (guint i = 0; self->memories != NULL && i < self->plan->slots->len; i++)
+    g_clear_object (&self->memories[i]);
+  g_clear_pointer (&self->memories, g_free);
+  g_clear_pointer (&self->marks, g_free);
+  vast_batch_clear (&self->batch);
+  g_queue_clear_full (&self->pending, free_milestone);
+}

@@ -1,0 +1,15 @@
+sources += files(
+  'dispatch.c',
+  'executor.c',
+  'explain.c',
+  'launch.c',
+  'plan-cache.c',
+  'preparation.c',
+  'profile.c',
+  'replay.c',
+  'running.c',
+)
+
+headers += {
+  'runtime': files('executor.h', 'profile.h'),
+}

@@ -1,0 +1,92 @@
+/* Traces a graph for the inputs of a run, which gives every node its true shape and strides. */
+
+#include "vast/operations/operation-private.h"
+#include "vast/runtime/executor-private.h"
+
+static const VastValue *
+replay_call (VastTrace *trace, const VastNode *node, const VastValue *const *values)
+{
+  const VastRoutine *routine = node->call.routine;
+  g_autofree const VastValue **arrays =
+      g_new0 (const VastValue *, VAST_MAX_ARRAYS + node->call.n_more_arrays);
+
+  for (guint i = 0; i < node->n_arguments; i++)
+    if (node->arguments[i] != VAST_NO_NODE)
+      arrays[i] = values[node->arguments[i]];
+
+  const VastValue *result = routine->lower (trace, &node->call, arrays);
+
+  if (node->name != NULL)
+    g_prefix_error (&trace->error, "node '%s': %s: ", node->name, routine->name);
+  else
+    g_prefix_error (&trace->error, "%s: ", routine->name);
+  return result;
+}
+
+static void
+replay_operation (VastTrace *trace, const VastNode *node, const VastValue *const *values,
+                  VastDevice *device)
+{
+  g_autofree const VastValue **arguments = g_new (const VastValue *, node->n_arguments);
+  g_autofree VastMapFlags *access = g_new (VastMapFlags, node->n_arguments);
+
+  /* Else a plan would be kept that only guesses at the kernel's access. */
+  if (!vast_operation_build_on (node->operation, device, &trace->error))
+    return;
+  for (guint i = 0; i < node->n_arguments; i++)
+    {
+      arguments[i] = values[node->arguments[i]];
+      access[i] = vast_operation_get_access_on (node->operation, device, i, node->n_arguments);
+    }
+  vast_trace_invoke (trace, node->operation, arguments, access, node->n_arguments);
+}
+
+static void
+replay (VastGraphExecutor *self, VastTrace *trace, const VastSignature *signatures)
+{
+  g_autofree const VastValue **values = g_new0 (const VastValue *, self->nodes->len);
+
+  for (guint i = 0; i < self->sources->len; i++)
+    {
+      VastSignature signature = signatures[i];
+
+      signature.read_only |= i >= self->inputs.names->len;
+      values[((const VastNode *) self->sources->pdata[i])->number] =
+          vast_trace_add_input (trace, &signature);
+    }
+  for (guint i = 0; trace->error == NULL && i < self->nodes->len; i++)
+    {
+      const VastNode *node = self->nodes->pdata[i];
+
+      if (node->kind == VAST_NODE_SCALAR)
+        values[i] = vast_trace_scalar (trace, node->scalar);
+      else if (node->kind == VAST_NODE_CALL)
+        values[i] = replay_call (trace, node, values);
+      else if (node->kind == VAST_NODE_OPERATION)
+        replay_operation (trace, node, values, self->device);
+    }
+  for (guint i = 0; trace->error == NULL && i < self->outputs.names->len; i++)
+    vast_trace_add_output (trace, values[vast_ports_get (&self->outputs, i)->number]);
+}
+
+VastPlan *
+vast_graph_executor_plan (VastGraphExecutor *self, const VastSignature *signatures, GError **error)
+{
+  g_autoptr (GString) key = g_string_new (NULL);
+
+  for (guint i = 0; i < self->sources->len; i++)
+    vast_key_append_signature (key, &signatures[i]);
+
+  VastPlan *plan = vast_plan_cache_lookup (self->plans, key);
+
+  if (plan != NULL)
+    return plan;
+
+  g_autoptr (VastTrace) trace = vast_trace_new (self->device);
+
+  replay (self, trace, signatures);
+  plan = vast_plan_new (trace, self->device, error);
+  if (plan != NULL)
+    vast_plan_cache_insert (self->plans, key, plan);
+  return plan;
+}
