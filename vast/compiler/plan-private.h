@@ -35,8 +35,18 @@ typedef struct
        (use) != NULL && (use) < (const VastBufferUse *) (step)->uses->data + (step)->uses->len; \
        (use)++)
 
+typedef enum
+{
+  VAST_STEP_KERNEL,    /* fused statements */
+  VAST_STEP_PROCEDURE, /* a hand-written kernel, such as a pass of a sort */
+  VAST_STEP_LIBRARY,   /* a call of a library that the back end has loaded */
+  VAST_STEP_OPERATION, /* a user's kernel or override */
+  VAST_STEP_CHECK,     /* the host reads a status, and may fail the run */
+} VastStepKind;
+
 typedef struct
 {
+  VastStepKind kind;
   GArray *uses;
   GArray *follows; /* the earlier steps that it conflicts with */
   guint lane;
@@ -85,6 +95,7 @@ typedef struct
   guint n_inputs;
   gboolean
       takes_any_scalars; /* for the weak arguments of an eager call. A translation holds their values */
+  gboolean has_check; /* so a launch waits for the device, and can fail because of a value */
   GArray *steps;
   GArray *buffers;
   GArray *slots;

@@ -59,9 +59,10 @@ add_buffer (VastPlan *self, gint64 n_elements, VastDType dtype)
 }
 
 static VastStep *
-add_step (VastPlan *self)
+add_step (VastPlan *self, VastStepKind kind)
 {
-  VastStep step = { .uses = g_array_new (FALSE, FALSE, sizeof (VastBufferUse)),
+  VastStep step = { .kind = kind,
+                    .uses = g_array_new (FALSE, FALSE, sizeof (VastBufferUse)),
                     .follows = g_array_new (FALSE, FALSE, sizeof (gint)) };
 
   g_array_append_val (self->steps, step);
@@ -119,7 +120,7 @@ add_procedure (VastPlan *self, VastStep *step, const VastProcedureCall *call)
 
       g_ptr_array_add (step->accesses, g_memdup2 (&access, sizeof access));
     }
-  if (call->procedure < VAST_N_TEMPLATE_PROCEDURES)
+  if (step->kind == VAST_STEP_PROCEDURE)
     (self->device->backend->translate != NULL ? translate_step : print_step) (step, self->device,
                                                                               NULL);
 }
@@ -127,7 +128,12 @@ add_procedure (VastPlan *self, VastStep *step, const VastProcedureCall *call)
 static void
 add_invocation (VastPlan *self, const VastStatement *statement)
 {
-  VastStep *step = add_step (self);
+  const VastProcedureCall *call = statement->procedure;
+  VastStep *step =
+      add_step (self, call == NULL                               ? VAST_STEP_OPERATION
+                      : call->procedure == VAST_PROCEDURE_CHECK  ? VAST_STEP_CHECK
+                      : call->procedure == VAST_PROCEDURE_MATMUL ? VAST_STEP_LIBRARY
+                                                                 : VAST_STEP_PROCEDURE);
 
   step->operation = statement->operation;
   step->views = g_array_sized_new (FALSE, FALSE, sizeof (VastPlanView), statement->n_arguments);
@@ -156,7 +162,7 @@ add_invocation (VastPlan *self, const VastStatement *statement)
 static void
 add_kernel (VastPlan *self, VastKernel *kernel, const VastSchedule *schedule)
 {
-  VastStep *step = add_step (self);
+  VastStep *step = add_step (self, VAST_STEP_KERNEL);
 
   step->kernel = kernel;
   step->accesses = vast_kernel_list_accesses (kernel);
@@ -284,6 +290,7 @@ vast_plan_new (const VastTrace *trace, VastDevice *device, GError **error)
 
   self->device = device;
   self->n_inputs = trace->n_inputs;
+  self->has_check = trace->has_check;
   self->takes_any_scalars = !trace->looks_at_scalars && device->backend->translate == NULL;
   self->steps = g_array_new (FALSE, FALSE, sizeof (VastStep));
   g_array_set_clear_func (self->steps, clear_step);

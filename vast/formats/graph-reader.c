@@ -17,6 +17,14 @@ typedef struct
 typedef gboolean (*ReadEntryFunc) (Reader *reader, JsonNode *entry, const gchar *id,
                                    GError **error);
 
+static gboolean
+read_id (GHashTable *taken, JsonNode *node, const gchar **id, GError **error)
+{
+  return vast_json_read_text (node, "id", id, error)
+         && (!g_hash_table_contains (taken, *id)
+             || vast_json_fail (error, "an earlier entry has the same id"));
+}
+
 /* Takes over @symbol, which is NULL after a failure. */
 static gboolean
 name_value (Reader *reader, VastArray *symbol, const gchar *id)
@@ -273,12 +281,33 @@ unref_if_given (gpointer array)
   g_clear_object (&array);
 }
 
+/* Takes over @results. A call with several results has a list of ids. */
+static gboolean
+name_results (Reader *reader, VastArray **results, guint count, JsonNode *ids, GError **error)
+{
+  JsonArray *list = ids != NULL && JSON_NODE_HOLDS_ARRAY (ids) ? json_node_get_array (ids) : NULL;
+  gboolean is_named =
+      ids == NULL || (list != NULL ? json_array_get_length (list) : 1) == count
+      || vast_json_fail (error, "'id' must name each result of the op, which has %u", count);
+
+  for (guint i = 0; i < count; i++)
+    {
+      const gchar *id = NULL;
+
+      if (is_named && ids != NULL)
+        is_named = read_id (reader->nodes, list != NULL ? json_array_get_element (list, i) : ids,
+                            &id, error);
+      name_value (reader, results[i], is_named ? id : NULL);
+    }
+  return is_named;
+}
+
 static gboolean
 read_call (Reader *reader, JsonNode *entry, const gchar *id, GError **error)
 {
   g_autoptr (GPtrArray) lists = g_ptr_array_new_with_free_func ((GDestroyNotify) g_array_unref);
   g_autoptr (GPtrArray) arrays = g_ptr_array_new_with_free_func (unref_if_given);
-  VastArray *result = NULL;
+  VastArray *results[VAST_MAX_RESULTS] = { NULL };
   const gchar *name = NULL;
 
   if (!vast_json_read_text (vast_json_get_member (entry, "op"), "op", &name, error))
@@ -293,9 +322,11 @@ read_call (Reader *reader, JsonNode *entry, const gchar *id, GError **error)
   if (read_options (entry, &call, lists, error)
       && read_arguments (reader, vast_json_get_member (entry, "args"), &call, arrays, error)
       && vast_call_check (&call, (VastArray *const *) arrays->pdata, error))
-    result = vast_graph_record (reader->graph, &call, (VastArray *const *) arrays->pdata, error);
+    vast_graph_record (reader->graph, &call, (VastArray *const *) arrays->pdata, results, error);
   g_prefix_error (error, "%s: ", name);
-  return name_value (reader, result, id);
+  return results[0] != NULL
+         && name_results (reader, results, vast_call_count_results (&call),
+                          vast_json_get_member (entry, "id"), error);
 }
 
 static gboolean
@@ -303,13 +334,13 @@ read_entry (Reader *reader, JsonNode *entry, ReadEntryFunc read, const gchar **i
 {
   if (vast_json_read_object (entry, "entry", NULL, error) == NULL)
     return FALSE;
-  /* A call that only writes needs no id. */
-  if ((read != read_call || vast_json_get_member (entry, "id") != NULL)
-      && !vast_json_read_text (vast_json_get_member (entry, "id"), "id", id, error))
+
+  JsonNode *node = vast_json_get_member (entry, "id");
+
+  /* A call that only writes needs no id, and one with several results has a list. */
+  if ((read != read_call || (node != NULL && !JSON_NODE_HOLDS_ARRAY (node)))
+      && !read_id (read == read_kernel ? reader->kernels : reader->nodes, node, id, error))
     return FALSE;
-  if (*id != NULL
-      && g_hash_table_contains (read == read_kernel ? reader->kernels : reader->nodes, *id))
-    return vast_json_fail (error, "an earlier entry has the same id");
   return read (reader, entry, *id, error);
 }
 

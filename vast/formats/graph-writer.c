@@ -180,11 +180,25 @@ append_elements (GString *json, VastArray *array, GError **error)
   return TRUE;
 }
 
+/* A call with several results has a list of ids. */
+static void
+append_ids (Writer *writer, const VastNode *node)
+{
+  guint count = node->kind == VAST_NODE_CALL ? vast_call_count_results (&node->call) : 1;
+
+  for (guint i = 0; i < count; i++)
+    {
+      g_string_append (writer->json, i > 0 ? ", " : count > 1 ? "[" : "");
+      append_reference (writer, node->number + i);
+    }
+  g_string_append (writer->json, count > 1 ? "]" : "");
+}
+
 static gboolean
 append_node (Writer *writer, const VastNode *node, GError **error)
 {
   g_string_append (writer->json, "\n    {\"id\": ");
-  append_reference (writer, node->number);
+  append_ids (writer, node);
   if (node->kind == VAST_NODE_CALL)
     append_call (writer, node);
   else

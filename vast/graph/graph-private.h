@@ -11,7 +11,8 @@ typedef enum
   VAST_NODE_CAPTURE,  /* an array that the caller may still change */
   VAST_NODE_CONSTANT, /* an array that only the graph has */
   VAST_NODE_SCALAR,
-  VAST_NODE_CALL,
+  VAST_NODE_CALL,      /* its value is the first result */
+  VAST_NODE_RESULT,    /* a further result of the call that precedes it */
   VAST_NODE_OPERATION, /* has no value */
 } VastNodeKind;
 
@@ -68,9 +69,9 @@ VastNode *vast_graph_find_node (VastGraph *self, VastArray *array);
 /* Refuses a symbolic array of another graph. */
 gboolean vast_graph_check_owns (VastGraph *self, VastArray *array, GError **error);
 
-/* Adds a checked call, and gives its symbolic result: for a write, the destination. */
-VastArray *vast_graph_record (VastGraph *self, const VastCall *call, VastArray *const *arrays,
-                              GError **error);
+/* Adds a checked call, and gives its symbolic results: for a write, the destination. */
+gboolean vast_graph_record (VastGraph *self, const VastCall *call, VastArray *const *arrays,
+                            VastArray **results, GError **error);
 
 /* Adds a node for checked arrays, which end in NULL. */
 VastNode *vast_graph_record_operation (VastGraph *self, VastOperation *operation,

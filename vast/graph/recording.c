@@ -118,8 +118,9 @@ add_call (VastGraph *self, const VastCall *call, VastArray *const *arrays, const
   return node;
 }
 
-VastArray *
-vast_graph_record (VastGraph *self, const VastCall *call, VastArray *const *arrays, GError **error)
+gboolean
+vast_graph_record (VastGraph *self, const VastCall *call, VastArray *const *arrays,
+                   VastArray **results, GError **error)
 {
   g_autofree VastSignature *signatures = g_new (VastSignature, vast_call_count_arrays (call));
   gint n_inputs = 0;
@@ -128,25 +129,31 @@ vast_graph_record (VastGraph *self, const VastCall *call, VastArray *const *arra
     if (arrays[i] != NULL && arrays[i]->kind != VAST_ARRAY_WEAK)
       {
         if (!vast_graph_check_owns (self, arrays[i], error))
-          return NULL;
+          return FALSE;
         if (i == 0 && call->routine->effect == VAST_EFFECT_WRITE && is_captured (self, arrays[i]))
-          return vast_fail_null (error, VAST_ERROR_VALUE,
-                                 "a graph cannot write to a concrete array that it has captured; "
-                                 "make that array an input");
+          return vast_fail (error, VAST_ERROR_VALUE,
+                            "a graph cannot write to a concrete array that it has captured; "
+                            "make that array an input");
         signatures[n_inputs] = vast_signature_of (arrays[i], n_inputs);
         signatures[n_inputs++].read_only |= arrays[i]->kind == VAST_ARRAY_CONCRETE;
       }
 
   /* The call is traced by itself, to learn its result and to refuse it now if it is wrong. */
   g_autoptr (VastTrace) trace = vast_trace_new (NULL);
-  const VastValue *result = vast_call_trace (call, trace, arrays, signatures);
+  const VastValue *values[VAST_MAX_RESULTS];
 
+  vast_call_trace (call, trace, arrays, signatures, values);
   if (trace->error != NULL)
     {
       g_propagate_error (error, g_steal_pointer (&trace->error));
-      return NULL;
+      return FALSE;
     }
-  return vast_graph_new_symbol (self, add_call (self, call, arrays, result));
+  results[0] = vast_graph_new_symbol (self, add_call (self, call, arrays, values[0]));
+  for (guint i = 1; i < vast_call_count_results (call); i++)
+    results[i] =
+        vast_graph_new_symbol (self, vast_graph_add_node (self, VAST_NODE_RESULT, values[i]->dtype,
+                                                          values[i]->layout, FALSE));
+  return TRUE;
 }
 
 /* Its access is asked for only when there is a device, so until then it may write all that it can. */

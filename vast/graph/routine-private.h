@@ -8,6 +8,7 @@
 /* Of a routine that takes no list. */
 #define VAST_MAX_ARRAYS 3
 #define VAST_MAX_OPTIONS 4
+#define VAST_MAX_RESULTS 4
 
 typedef enum
 {
@@ -69,6 +70,10 @@ typedef struct
 typedef const VastValue *(*VastLowerFunc) (VastTrace *trace, const VastCall *call,
                                            const VastValue *const *arrays);
 
+/* The same for a routine with several results, each of which is a new array. */
+typedef void (*VastLowerSeveralFunc) (VastTrace *trace, const VastCall *call,
+                                      const VastValue *const *arrays, const VastValue **results);
+
 struct _VastRoutine
 {
   const gchar *name; /* graph files store it */
@@ -80,7 +85,18 @@ struct _VastRoutine
   const gchar *array_names; /* with ", " between */
   VastOptionInfo options[VAST_MAX_OPTIONS];
   gboolean takes_list; /* any number of arrays may stand for its last */
+
+  /* A routine with several results has these in place of `lower`. */
+  VastLowerSeveralFunc lower_several;
+  guint n_results;
 };
+
+/* A write counts its destination as its result. */
+static inline guint
+vast_call_count_results (const VastCall *self)
+{
+  return MAX (self->routine->n_results, 1);
+}
 
 static inline guint
 vast_call_count_arrays (const VastCall *self)
@@ -103,7 +119,12 @@ gconstpointer vast_call_get_option_data (const VastCall *self, guint option, gsi
 void vast_call_own_options (VastCall *self);
 void vast_call_free_options (VastCall *self);
 
-/* Adds to a trace the arrays of a call, as inputs and scalars, and then the call. Lists the inputs in
- * the order of @signatures, which has an entry for each array that is neither absent nor weak. */
-const VastValue *vast_call_trace (const VastCall *self, VastTrace *trace, VastArray *const *arrays,
-                                  const VastSignature *signatures);
+/* Adds a call to a trace. @arrays has at least VAST_MAX_ARRAYS entries, and @results has room for
+ * each result. The results mean nothing if the trace has an error. */
+void vast_call_lower (const VastCall *self, VastTrace *trace, const VastValue *const *arrays,
+                      const VastValue **results);
+
+/* The same, after adding the arrays as inputs and run-time scalars. @signatures has an entry for each
+ * array that is neither absent nor weak. A scalar's number is its position among @arrays. */
+void vast_call_trace (const VastCall *self, VastTrace *trace, VastArray *const *arrays,
+                      const VastSignature *signatures, const VastValue **results);

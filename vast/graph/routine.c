@@ -81,9 +81,19 @@ vast_call_free_options (VastCall *self)
       g_free ((gpointer) self->options[i].items);
 }
 
-const VastValue *
+void
+vast_call_lower (const VastCall *self, VastTrace *trace, const VastValue *const *arrays,
+                 const VastValue **results)
+{
+  if (self->routine->lower_several != NULL)
+    self->routine->lower_several (trace, self, arrays, results);
+  else
+    results[0] = self->routine->lower (trace, self, arrays);
+}
+
+void
 vast_call_trace (const VastCall *self, VastTrace *trace, VastArray *const *arrays,
-                 const VastSignature *signatures)
+                 const VastSignature *signatures, const VastValue **results)
 {
   g_autofree const VastValue **values =
       g_new0 (const VastValue *, VAST_MAX_ARRAYS + self->n_more_arrays);
@@ -94,5 +104,5 @@ vast_call_trace (const VastCall *self, VastTrace *trace, VastArray *const *array
   for (guint i = 0; i < vast_call_count_arrays (self); i++)
     if (arrays[i] != NULL && arrays[i]->kind == VAST_ARRAY_WEAK)
       values[i] = vast_trace_open_scalar (trace, arrays[i]->scalar, (gint) i);
-  return self->routine->lower (trace, self, values);
+  vast_call_lower (self, trace, values, results);
 }

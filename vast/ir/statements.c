@@ -311,6 +311,7 @@ vast_trace_call (VastTrace *self, const VastProcedureCall *call, const VastValue
 
   if (self->error != NULL || call->n_items == 0)
     return;
+  self->has_check |= call->procedure == VAST_PROCEDURE_CHECK;
   for (guint i = 0; i < n_values; i++)
     access[i] = written >> i & 1 ? VAST_MAP_WRITE : VAST_MAP_READ;
   add_invocation (self,

@@ -124,6 +124,7 @@ typedef struct
       *device;       /* NULL while recording, when extents may be unknown and strides are guesses */
   gboolean is_eager; /* it holds one routine, so nothing will be fused with the result */
   gboolean looks_at_scalars; /* at the value of an open one */
+  gboolean has_check;        /* a run can fail because of the values in an array */
   GError *error;
 
   GHashTable *layouts;

@@ -7,6 +7,10 @@
 VastArray *vast_dispatch (const VastCall *call, VastDevice *device, VastArray *const *arrays,
                           GError **error);
 
+/* The same for a routine with several results. A failure leaves @results as they were. */
+gboolean vast_dispatch_several (const VastCall *call, VastDevice *device, VastArray *const *arrays,
+                                VastArray **results, GError **error);
+
 /* Enqueues a call that writes its result to @destination, which it gives. It is never recorded. */
 VastArray *vast_dispatch_into (const VastCall *call, VastArray *const *arrays,
                                VastArray *destination, GError **error);

@@ -67,12 +67,14 @@ make_plan (const Eager *eager, GError **error)
   const VastSignature *signatures = eager->signatures;
   const VastValue *destination =
       eager->destination != NULL ? vast_trace_add_input (trace, signatures++) : NULL;
-  const VastValue *result = vast_call_trace (eager->call, trace, eager->arrays, signatures);
+  const VastValue *results[VAST_MAX_RESULTS];
 
+  vast_call_trace (eager->call, trace, eager->arrays, signatures, results);
   if (trace->error == NULL && destination != NULL)
-    vast_trace_write_result (trace, destination, result);
+    vast_trace_write_result (trace, destination, results[0]);
   else if (trace->error == NULL && eager->call->routine->effect != VAST_EFFECT_WRITE)
-    vast_trace_add_output (trace, result);
+    for (guint i = 0; i < vast_call_count_results (eager->call); i++)
+      vast_trace_add_output (trace, results[i]);
   return vast_plan_new (trace, eager->device, error);
 }
 
@@ -165,46 +167,60 @@ find_plan (const Eager *eager, GError **error)
   return plan;
 }
 
-static VastArray *
-run_eagerly (Eager *eager, GError **error)
+static gboolean
+run_eagerly (Eager *eager, VastArray **results, GError **error)
 {
   g_autofree VastArray **inputs = eager->inputs =
       g_new (VastArray *, vast_call_count_arrays (eager->call) + 1);
   g_autofree VastSignature *signatures = eager->signatures =
       g_new (VastSignature, vast_call_count_arrays (eager->call) + 1);
   g_autoptr (VastPlan) plan = find_inputs (eager, error) ? find_plan (eager, error) : NULL;
+  g_autofree VastScalar *scalars = g_new (VastScalar, vast_call_count_arrays (eager->call));
 
   if (plan == NULL)
-    return NULL;
+    return FALSE;
+  for (guint i = 0; i < vast_call_count_arrays (eager->call); i++)
+    if (eager->arrays[i] != NULL)
+      scalars[i] = eager->arrays[i]->scalar;
 
   g_auto (VastLaunch) launch = { .plan = plan,
                                  .queue = vast_queue_get_current (eager->device),
                                  .inputs = eager->inputs,
-                                 .arguments = eager->arrays };
+                                 .scalars = scalars };
 
   if (!vast_launch_start (&launch, error))
-    return NULL;
+    return FALSE;
   if (plan->outputs->len == 0)
-    return g_object_ref (eager->inputs[0]);
-  return vast_launch_make_view (&launch, &g_array_index (plan->outputs, VastPlanView, 0),
-                                eager->inputs);
+    results[0] = g_object_ref (eager->inputs[0]);
+  for (guint i = 0; i < plan->outputs->len; i++)
+    results[i] = vast_launch_make_view (&launch, &g_array_index (plan->outputs, VastPlanView, i),
+                                        eager->inputs);
+  return TRUE;
+}
+
+gboolean
+vast_dispatch_several (const VastCall *call, VastDevice *device, VastArray *const *arrays,
+                       VastArray **results, GError **error)
+{
+  VastGraph *graph = vast_graph_get_recording ();
+
+  if (vast_error_is_set (error))
+    return FALSE;
+  if (vast_call_check (call, arrays, error)
+      && (graph != NULL ? vast_graph_record (graph, call, arrays, results, error)
+                        : run_eagerly (&(Eager){ .call = call, .device = device, .arrays = arrays },
+                                       results, error)))
+    return TRUE;
+  g_prefix_error (error, "%s: ", call->routine->name);
+  return FALSE;
 }
 
 VastArray *
 vast_dispatch (const VastCall *call, VastDevice *device, VastArray *const *arrays, GError **error)
 {
-  VastGraph *graph = vast_graph_get_recording ();
   VastArray *result = NULL;
 
-  if (vast_error_is_set (error))
-    return NULL;
-  if (vast_call_check (call, arrays, error))
-    result =
-        graph != NULL
-            ? vast_graph_record (graph, call, arrays, error)
-            : run_eagerly (&(Eager){ .call = call, .device = device, .arrays = arrays }, error);
-  if (result == NULL)
-    g_prefix_error (error, "%s: ", call->routine->name);
+  vast_dispatch_several (call, device, arrays, &result, error);
   return result;
 }
 
@@ -215,8 +231,8 @@ vast_dispatch_into (const VastCall *call, VastArray *const *arrays, VastArray *d
   VastArray *result = NULL;
 
   if (vast_array_check_concrete (destination, error) && vast_call_check (call, arrays, error))
-    result =
-        run_eagerly (&(Eager){ .call = call, .arrays = arrays, .destination = destination }, error);
+    run_eagerly (&(Eager){ .call = call, .arrays = arrays, .destination = destination }, &result,
+                 error);
   if (result == NULL)
     g_prefix_error (error, "%s: ", call->routine->name);
   return result;

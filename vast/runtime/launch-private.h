@@ -15,8 +15,8 @@ typedef struct
   VastQueue *queue;
   VastAllocator *allocator; /* NULL for the device's */
   VastArray *const *inputs;
-  VastArray *const *arguments; /* of an eager call, for the blanks */
-  VastProgressFunc progress;   /* may be NULL */
+  const VastScalar *scalars; /* the run-time scalars of the trace, by their numbers */
+  VastProgressFunc progress; /* may be NULL */
   gpointer progress_data;
 
   VastMemRef **memories; /* for each slot */

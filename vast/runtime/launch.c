@@ -90,7 +90,7 @@ call_override (VastLaunch *self, guint index, GError **error)
 
   /* Progress is not held back for the time that the override takes. */
   if ((self->progress != NULL && !wait_for_steps (self, index, error))
-      || !(step->procedure != NULL
+      || !(step->kind == VAST_STEP_CHECK
                ? check_indices (step->procedure, arrays, error)
                : vast_operation_invoke_on (step->operation, self->plan->device,
                                            (VastArray **) arrays->pdata, error)))

@@ -135,7 +135,7 @@ encode_generated_kernel (VastLaunch *self, const VastStep *step, GError **error)
     {
       VastBlank blank = g_array_index (step->blanks, VastBlank, i);
 
-      vast_scalar_write (vast_scalar_cast (self->arguments[blank.argument]->scalar, blank.dtype),
+      vast_scalar_write (vast_scalar_cast (self->scalars[blank.argument], blank.dtype),
                          (guint8 *) parameters + blank.place);
     }
   for (guint i = 0; i < n_buffers; i++)
@@ -170,9 +170,9 @@ encode_users_kernel (VastLaunch *self, const VastStep *step, GError **error)
 gboolean
 vast_step_calls_override (const VastStep *self)
 {
-  if (self->procedure != NULL)
-    return self->procedure->procedure == VAST_PROCEDURE_CHECK;
-  return self->operation != NULL && !vast_operation_is_plain_kernel (self->operation);
+  return self->kind == VAST_STEP_CHECK
+         || (self->kind == VAST_STEP_OPERATION
+             && !vast_operation_is_plain_kernel (self->operation));
 }
 
 static VastCommand *
@@ -226,9 +226,9 @@ vast_launch_prepare (VastLaunch *self, GError **error)
       const VastStep *step = vast_plan_get_step (plan, i);
 
       if (!vast_step_calls_override (step)
-          && !(step->operation != NULL    ? encode_users_kernel
-               : step->parameters != NULL ? encode_generated_kernel
-                                          : encode_product) (self, step, error))
+          && !(step->kind == VAST_STEP_OPERATION ? encode_users_kernel
+               : step->kind == VAST_STEP_LIBRARY ? encode_product
+                                                 : encode_generated_kernel) (self, step, error))
         return FALSE;
       if (g_cancellable_set_error_if_cancelled (g_cancellable_get_current (), error))
         return FALSE;

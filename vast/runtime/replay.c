@@ -3,8 +3,8 @@
 #include "vast/operations/operation-private.h"
 #include "vast/runtime/executor-private.h"
 
-static const VastValue *
-replay_call (VastTrace *trace, const VastNode *node, const VastValue *const *values)
+static void
+replay_call (VastTrace *trace, const VastNode *node, const VastValue **values)
 {
   const VastRoutine *routine = node->call.routine;
   g_autofree const VastValue **arrays =
@@ -13,14 +13,11 @@ replay_call (VastTrace *trace, const VastNode *node, const VastValue *const *val
   for (guint i = 0; i < node->n_arguments; i++)
     if (node->arguments[i] != VAST_NO_NODE)
       arrays[i] = values[node->arguments[i]];
-
-  const VastValue *result = routine->lower (trace, &node->call, arrays);
-
+  vast_call_lower (&node->call, trace, arrays, &values[node->number]);
   if (node->name != NULL)
     g_prefix_error (&trace->error, "node '%s': %s: ", node->name, routine->name);
   else
     g_prefix_error (&trace->error, "%s: ", routine->name);
-  return result;
 }
 
 static void
@@ -61,7 +58,7 @@ replay (VastGraphExecutor *self, VastTrace *trace, const VastSignature *signatur
       if (node->kind == VAST_NODE_SCALAR)
         values[i] = vast_trace_scalar (trace, node->scalar);
       else if (node->kind == VAST_NODE_CALL)
-        values[i] = replay_call (trace, node, values);
+        replay_call (trace, node, values);
       else if (node->kind == VAST_NODE_OPERATION)
         replay_operation (trace, node, values, self->device);
     }
