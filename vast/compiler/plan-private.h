@@ -59,7 +59,7 @@ typedef struct
   GPtrArray *accesses;
   GArray *arguments; /* the buffers that it takes */
   GBytes *parameters;
-  GArray *blanks; /* or NULL */
+  GArray *patches; /* of VastScalarPatch, or NULL */
   gint64 n_items;
   VastProgram *program;
   gpointer translation; /* in its place, on a back end that compiles nothing */
@@ -93,8 +93,7 @@ typedef struct
 {
   VastDevice *device;
   guint n_inputs;
-  gboolean
-      takes_any_scalars; /* for the weak arguments of an eager call. A translation holds their values */
+  gboolean takes_any_scalars; /* it serves every value of its run-time scalars */
   gboolean has_check; /* so a launch waits for the device, and can fail because of a value */
   GArray *steps;
   GArray *buffers;

@@ -15,7 +15,7 @@ clear_step (gpointer data)
   g_free (step->procedure);
   g_clear_pointer (&step->arguments, g_array_unref);
   g_clear_pointer (&step->parameters, g_bytes_unref);
-  g_clear_pointer (&step->blanks, g_array_unref);
+  g_clear_pointer (&step->patches, g_array_unref);
   g_clear_pointer (&step->views, g_array_unref);
 }
 
@@ -70,24 +70,24 @@ add_step (VastPlan *self, VastStepKind kind)
 }
 
 static void
+take_arguments (VastStep *step, VastSource *source)
+{
+  step->arguments = g_steal_pointer (&source->buffers);
+  step->parameters = g_steal_pointer (&source->parameters);
+  step->patches = g_steal_pointer (&source->patches);
+}
+
+static void
 translate_step (VastStep *step, VastDevice *device, const VastSchedule *schedule)
 {
-  gint64 *offsets = g_new (gint64, step->accesses->len);
+  VastSource source = { NULL };
 
   step->translation =
       step->kernel != NULL
           ? device->backend->translate (device->native, step->kernel, schedule)
           : device->backend->translate_procedure (device->native, step->procedure, step->accesses);
-  step->arguments = g_array_new (FALSE, FALSE, sizeof (gint));
-  for (guint i = 0; i < step->accesses->len; i++)
-    {
-      const VastAccess *access = step->accesses->pdata[i];
-
-      offsets[i] = access->offset;
-      if (access->buffer != VAST_NO_BUFFER)
-        g_array_append_val (step->arguments, access->buffer);
-    }
-  step->parameters = g_bytes_new_take (offsets, step->accesses->len * sizeof *offsets);
+  vast_source_init_translated (&source, step->kernel, step->accesses);
+  take_arguments (step, &source);
 }
 
 static void
@@ -99,9 +99,7 @@ print_step (VastStep *step, VastDevice *device, const VastSchedule *schedule)
     vast_source_init (&source, step->kernel, schedule, &device->info.target);
   else
     vast_source_init_procedure (&source, step->procedure, step->accesses, &device->info.target);
-  step->arguments = g_steal_pointer (&source.buffers);
-  step->parameters = g_steal_pointer (&source.parameters);
-  step->blanks = g_steal_pointer (&source.blanks);
+  take_arguments (step, &source);
   step->program =
       vast_program_lookup (device, &(VastProgramSource){ source.text, NULL, VAST_KERNEL_NAME });
   vast_source_clear (&source);
@@ -291,7 +289,7 @@ vast_plan_new (const VastTrace *trace, VastDevice *device, GError **error)
   self->device = device;
   self->n_inputs = trace->n_inputs;
   self->has_check = trace->has_check;
-  self->takes_any_scalars = !trace->looks_at_scalars && device->backend->translate == NULL;
+  self->takes_any_scalars = !trace->looks_at_scalars;
   self->steps = g_array_new (FALSE, FALSE, sizeof (VastStep));
   g_array_set_clear_func (self->steps, clear_step);
   self->buffers = g_array_new (FALSE, FALSE, sizeof (VastPlanBuffer));

@@ -153,12 +153,16 @@ typedef struct
   gboolean (*allocate_pinned) (gpointer device, VastBuffer *buffer, GError **error);
   void (*release_pinned) (gpointer device, VastBuffer *buffer);
 
-  /* A back end has these three, or the three after them. A translation is launched as a program is, with the
-   * buffer of each access and then their offsets. */
+  /* A back end has these four, or the three after them. A translation holds no value of a scalar. It is launched
+   * as a program is, with the arguments that vast_source_init_translated () describes. */
   gpointer (*translate) (gpointer device, const VastKernel *kernel, const VastSchedule *schedule);
   gpointer (*translate_procedure) (gpointer device, const VastProcedureCall *call,
                                    const GPtrArray *accesses);
   GDestroyNotify translation_free;
+  /* Runs a translation at once and wholly on the calling thread, with no lock and no ordering. @addresses has the
+   * host address of each of its buffers, from which the offsets in @parameters count. */
+  void (*run_translation) (gconstpointer translation, guint8 *const *addresses,
+                           gconstpointer parameters);
 
   /* A program is built from its source, or from a binary that an earlier build gave. */
   gpointer (*build) (gpointer device, const VastProgramSource *source, GBytes **binary,

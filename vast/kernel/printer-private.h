@@ -7,13 +7,13 @@
 
 #define VAST_KERNEL_NAME "fused"
 
-/* A place among the parameters, which each launch fills with an argument of its call. */
+/* A place among the parameters, where each launch writes the value of a scalar argument. */
 typedef struct
 {
   gsize place;
   VastDType dtype;
   gint argument;
-} VastBlank;
+} VastScalarPatch;
 
 /* Two kernels with the same structure have the same text, and differ only in their parameters. */
 typedef struct
@@ -25,7 +25,7 @@ typedef struct
 
   /* They begin with one gint64 offset for each entry of vast_kernel_list_accesses (). */
   GBytes *parameters;
-  GArray *blanks; /* NULL if there are none */
+  GArray *patches; /* NULL if there are none */
 } VastSource;
 
 void vast_source_init (VastSource *self, const VastKernel *kernel, const VastSchedule *schedule,
@@ -33,6 +33,10 @@ void vast_source_init (VastSource *self, const VastKernel *kernel, const VastSch
 /* @accesses give the buffer, the dtype and the offset of each array. */
 void vast_source_init_procedure (VastSource *self, const VastProcedureCall *call,
                                  const GPtrArray *accesses, const VastTarget *target);
+/* The arguments of a translation, which has no text. It takes the buffer of each access that has one. After the
+ * offsets, its parameters have 8 bytes for each scalar instruction. @kernel is NULL for a procedure. */
+void vast_source_init_translated (VastSource *self, const VastKernel *kernel,
+                                  const GPtrArray *accesses);
 void vast_source_clear (VastSource *self);
 
 /* An upper bound on the bytes of arguments that an axis and an access add to a kernel. */

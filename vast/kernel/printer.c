@@ -171,26 +171,16 @@ print_origins (VastPrinter *self, GArray *buffers, GString *signature)
     }
 }
 
-static GArray *
-list_blanks (VastPrinter *self)
+static void
+add_patch (VastSource *self, const VastInstruction *scalar, gsize place)
 {
-  GArray *blanks = NULL;
+  VastScalarPatch patch = { place, scalar->dtype, scalar->argument };
 
-  for (guint i = 0; i < self->kernel->instructions->len; i++)
-    {
-      const VastInstruction *scalar = vast_printer_get_instruction (self, i);
-
-      if (scalar->kind != VAST_INSTRUCTION_SCALAR || scalar->argument == VAST_NO_ARGUMENT)
-        continue;
-
-      VastBlank blank = { vast_parameters_locate (self->parameters,
-                                                  vast_printer_name_scalar (self, i)),
-                          scalar->dtype, scalar->argument };
-
-      blanks = blanks != NULL ? blanks : g_array_new (FALSE, FALSE, sizeof blank);
-      g_array_append_val (blanks, blank);
-    }
-  return blanks;
+  if (scalar->argument == VAST_NO_ARGUMENT)
+    return;
+  if (self->patches == NULL)
+    self->patches = g_array_new (FALSE, FALSE, sizeof patch);
+  g_array_append_val (self->patches, patch);
 }
 
 void
@@ -221,7 +211,11 @@ vast_source_init (VastSource *self, const VastKernel *kernel, const VastSchedule
   GString *text = g_string_new (vast_templates_get_definitions (templates));
 
   g_string_append_c (text, '\n');
-  self->blanks = list_blanks (&printer);
+  for (guint i = 0; i < kernel->instructions->len; i++)
+    if (vast_kernel_get_instruction (kernel, i)->kind == VAST_INSTRUCTION_SCALAR
+        && vast_kernel_get_instruction (kernel, i)->argument != VAST_NO_ARGUMENT)
+      add_patch (self, vast_kernel_get_instruction (kernel, i),
+                 vast_parameters_locate (parameters, vast_printer_name_scalar (&printer, i)));
   self->parameters = vast_parameters_finish (parameters, text);
   g_string_append_printf (
       text,
@@ -232,10 +226,38 @@ vast_source_init (VastSource *self, const VastKernel *kernel, const VastSchedule
 }
 
 void
+vast_source_init_translated (VastSource *self, const VastKernel *kernel, const GPtrArray *accesses)
+{
+  guint n_instructions = kernel != NULL ? kernel->instructions->len : 0;
+  gint64 *words = g_new0 (gint64, accesses->len + n_instructions);
+  guint n_words = 0;
+
+  self->buffers = g_array_new (FALSE, FALSE, sizeof (gint));
+  for (guint i = 0; i < accesses->len; i++)
+    {
+      const VastAccess *access = accesses->pdata[i];
+
+      words[n_words++] = access->offset;
+      if (access->buffer != VAST_NO_BUFFER)
+        g_array_append_val (self->buffers, access->buffer);
+    }
+  for (guint i = 0; i < n_instructions; i++)
+    {
+      const VastInstruction *scalar = vast_kernel_get_instruction (kernel, i);
+
+      if (scalar->kind != VAST_INSTRUCTION_SCALAR)
+        continue;
+      add_patch (self, scalar, n_words * sizeof *words);
+      vast_scalar_write (scalar->scalar, &words[n_words++]);
+    }
+  self->parameters = g_bytes_new_take (words, n_words * sizeof *words);
+}
+
+void
 vast_source_clear (VastSource *self)
 {
   g_clear_pointer (&self->text, g_free);
   g_clear_pointer (&self->buffers, g_array_unref);
   g_clear_pointer (&self->parameters, g_bytes_unref);
-  g_clear_pointer (&self->blanks, g_array_unref);
+  g_clear_pointer (&self->patches, g_array_unref);
 }

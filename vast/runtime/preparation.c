@@ -131,12 +131,12 @@ encode_generated_kernel (VastLaunch *self, const VastStep *step, GError **error)
   for (guint i = 0; i < step->accesses->len; i++)
     if (((const VastAccess *) step->accesses->pdata[i])->buffer != VAST_NO_BUFFER)
       parameters[i] += find_origin (self, step->accesses->pdata[i]);
-  for (guint i = 0; step->blanks != NULL && i < step->blanks->len; i++)
+  for (guint i = 0; step->patches != NULL && i < step->patches->len; i++)
     {
-      VastBlank blank = g_array_index (step->blanks, VastBlank, i);
+      VastScalarPatch patch = g_array_index (step->patches, VastScalarPatch, i);
 
-      vast_scalar_write (vast_scalar_cast (self->scalars[blank.argument], blank.dtype),
-                         (guint8 *) parameters + blank.place);
+      vast_scalar_write (vast_scalar_cast (self->scalars[patch.argument], patch.dtype),
+                         (guint8 *) parameters + patch.place);
     }
   for (guint i = 0; i < n_buffers; i++)
     arguments[i].buffer =

@@ -101,6 +101,7 @@ const VastBackend vast_cpu_backend = {
   .translate_procedure = translate_procedure,
   .can_multiply = can_multiply,
   .translation_free = (GDestroyNotify) vast_cpu_program_unref,
+  .run_translation = vast_cpu_run_translation,
   .queue_new = vast_cpu_queue_new,
   .queue_flush = vast_cpu_queue_flush,
   .queue_finish = vast_cpu_queue_finish,

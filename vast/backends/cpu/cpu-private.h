@@ -20,6 +20,9 @@ VastCpuJob *vast_cpu_job_new (const VastCommand *command);
 void vast_cpu_job_free (VastCpuJob *self);
 void vast_cpu_job_run (VastCpuJob *self);
 
+void vast_cpu_run_translation (gconstpointer translation, guint8 *const *addresses,
+                               gconstpointer parameters);
+
 /* In additions. */
 gdouble vast_cpu_command_get_cost (const VastCommand *command);
 

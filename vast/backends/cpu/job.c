@@ -15,24 +15,34 @@ struct _VastCpuJob
   VastHostProduct *product;
 
   VastCpuProgram *program;
-  gintptr origins[];
+  gint64 arguments[];
 };
 
-/* The arguments are the buffer of each access that has one, and then the offset of each. */
+/* Turns the offsets among the parameters into addresses, and copies the scalars that follow them. */
+static inline void
+resolve (const VastCpuProgram *program, guint8 *const *addresses, const gint64 *parameters,
+         gint64 *arguments)
+{
+  for (guint i = 0; i < program->n_accesses + program->n_scalars; i++)
+    arguments[i] = i >= program->n_accesses || program->item_sizes[i] == 0
+                       ? parameters[i]
+                       : (gintptr) *addresses++ + parameters[i] * program->item_sizes[i];
+}
+
 static VastCpuJob *
 new_launch (const VastCommand *command)
 {
   VastCpuProgram *program = g_atomic_rc_box_acquire (command->program);
-  VastCpuJob *self = g_malloc (sizeof *self + program->n_accesses * sizeof (gintptr));
-  const gint64 *offsets = command->arguments[command->n_arguments - 1].value;
-  const VastArgument *argument = command->arguments;
+  VastCpuJob *self =
+      g_malloc (sizeof *self + (program->n_accesses + program->n_scalars) * sizeof (gint64));
+  guint n_buffers = command->n_arguments - 1;
+  guint8 **addresses = g_newa (guint8 *, n_buffers);
 
   self->program = program;
   self->product = NULL;
-  for (guint i = 0; i < program->n_accesses; i++)
-    self->origins[i] = program->item_sizes[i] == 0 ? offsets[i]
-                                                   : (gintptr) argument++->buffer->host
-                                                         + offsets[i] * program->item_sizes[i];
+  for (guint i = 0; i < n_buffers; i++)
+    addresses[i] = command->arguments[i].buffer->host;
+  resolve (program, addresses, command->arguments[n_buffers].value, self->arguments);
   return self;
 }
 
@@ -87,10 +97,19 @@ run_item (gpointer job, gint64 item)
 {
   const VastCpuJob *self = job;
 
-  if (self->program->procedure != NULL)
-    self->program->procedure (item, self->origins, self->program->numbers);
-  else
-    vast_cpu_program_run (self->program, self->origins, item);
+  vast_cpu_program_run (self->program, self->arguments, item);
+}
+
+void
+vast_cpu_run_translation (gconstpointer translation, guint8 *const *addresses,
+                          gconstpointer parameters)
+{
+  const VastCpuProgram *program = translation;
+  gint64 *arguments = g_newa (gint64, program->n_accesses + program->n_scalars);
+
+  resolve (program, addresses, parameters, arguments);
+  for (gint64 item = 0; item < program->n_items; item++)
+    vast_cpu_program_run (program, arguments, item);
 }
 
 static void

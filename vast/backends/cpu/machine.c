@@ -28,7 +28,7 @@ typedef struct
 typedef struct
 {
   const VastCpuProgram *program;
-  const gintptr *origins;
+  const gint64 *arguments;
   Register *registers;
   guint8 *row;
   gsize lanes; /* in the block */
@@ -61,7 +61,7 @@ get_scratch (gsize size)
 static gintptr
 locate (const Machine *self, const VastPath *path)
 {
-  gintptr address = self->origins[path->number];
+  gintptr address = self->arguments[path->number];
 
   for (gint i = 0; i < path->n_terms; i++)
     address += self->counters[path->terms[i].axis] * path->terms[i].stride;
@@ -219,6 +219,12 @@ take_step (Machine *self, const VastCpuStep *step)
     case VAST_STEP_CLOSE:
       return move_to (self, step,
                       self->counters[step->axis] + (step->varies ? (gint64) self->lanes : 1));
+    case VAST_STEP_SCALAR:
+      vast_move_lanes (self->registers[step->result].home,
+                       (gint64) get_item_size (self, step->result),
+                       (const guint8 *) &self->arguments[step->argument], 0,
+                       get_item_size (self, step->result), VAST_CHUNK);
+      break;
     case VAST_STEP_LOAD:
       load (self, step);
       break;
@@ -263,7 +269,8 @@ find_tile (Machine *self, gint64 item)
       self->begins[axis] = 0;
       self->ends[axis] = program->extents[axis];
     }
-  for (guint i = 0; i < program->tilings->len; i++)
+  self->counters[VAST_PART_AXIS] = 0;
+  for (guint i = 0; program->n_items > 1 && i < program->tilings->len; i++)
     {
       VastTiling tiling = g_array_index (program->tilings, VastTiling, i);
       gint64 n_tiles = vast_divide_up (program->extents[tiling.axis], tiling.tile);
@@ -277,15 +284,15 @@ find_tile (Machine *self, gint64 item)
     }
 }
 
-void
-vast_cpu_program_run (const VastCpuProgram *self, const gintptr *origins, gint64 item)
+static void
+run_steps (const VastCpuProgram *self, const gint64 *arguments, gint64 item)
 {
   const VastCpuStep *steps = (const VastCpuStep *) self->steps->data;
   guint8 *scratch = get_scratch (self->scratch_size + self->slots->len * sizeof (Register));
   Machine machine;
 
   machine.program = self;
-  machine.origins = origins;
+  machine.arguments = arguments;
   machine.registers = (Register *) (scratch + self->scratch_size);
   machine.row = scratch;
   machine.lanes = 0;
@@ -300,4 +307,13 @@ vast_cpu_program_run (const VastCpuProgram *self, const gintptr *origins, gint64
   for (const VastCpuStep *step = steps, *end = steps + self->steps->len; step < end; step++)
     if (take_step (&machine, step))
       step = &steps[step->jump];
+}
+
+void
+vast_cpu_program_run (const VastCpuProgram *self, const gint64 *arguments, gint64 item)
+{
+  if (self->procedure != NULL)
+    self->procedure (item, arguments, self->numbers);
+  else
+    run_steps (self, arguments, item);
 }

@@ -15,6 +15,7 @@ typedef enum
 {
   VAST_STEP_OPEN,
   VAST_STEP_CLOSE,
+  VAST_STEP_SCALAR, /* from the arguments */
   VAST_STEP_LOAD,
   VAST_STEP_PICK, /* a load at the offsets in its operand */
   VAST_STEP_COUNT,
@@ -61,7 +62,8 @@ typedef struct
   VastLoop loop;
   VastPath *path; /* owned; if a step that applies has one, it also stores */
   gint axis;
-  gint jump; /* to the step after this one */
+  gint argument; /* of a scalar */
+  gint jump;     /* to the step after this one */
 } VastCpuStep;
 
 /* Where a value lies, unless a load finds it ready in an array. */
@@ -90,6 +92,7 @@ typedef struct
   gint split_axis;
   gint64 n_items;
   guint n_accesses;
+  guint n_scalars;
   gint64 *item_sizes; /* of each access; 0 for one that counts */
   gboolean prefetches;
   gsize block_lanes;
@@ -112,8 +115,9 @@ void vast_cpu_program_unref (VastCpuProgram *self);
 /* Lets slots share scratch memory, and picks the length of a block. */
 void vast_cpu_program_place_slots (VastCpuProgram *self, gsize longest_run);
 
-/* Runs one work-item. @origins has the address of each access, or the offset of one that counts. */
-void vast_cpu_program_run (const VastCpuProgram *self, const gintptr *origins, gint64 item);
+/* Runs one work-item. @arguments has the address of each access, or the offset of one that counts, and then
+ * the bytes of each scalar. */
+void vast_cpu_program_run (const VastCpuProgram *self, const gint64 *arguments, gint64 item);
 
 /* The bytes between the rows of a panel, which keep them out of each other's sets in the cache. */
 static inline gsize

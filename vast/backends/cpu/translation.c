@@ -218,6 +218,18 @@ add_application (Translator *self, const VastInstruction *instruction)
   return slot;
 }
 
+static gint
+add_scalar (Translator *self, guint index)
+{
+  gint slot = add_slot (self, get_instruction (self, index)->dtype, 0);
+  VastCpuStep *step = add_step (self, VAST_STEP_SCALAR, slot, NULL, 0);
+
+  step->argument = (gint) self->accesses->len;
+  for (guint i = 0; i < index; i++)
+    step->argument += get_instruction (self, i)->kind == VAST_INSTRUCTION_SCALAR;
+  return slot;
+}
+
 static void
 translate_value (Translator *self, guint index)
 {
@@ -227,7 +239,7 @@ translate_value (Translator *self, guint index)
   if (instruction->kind == VAST_INSTRUCTION_LOAD)
     *slot = add_load (self, instruction);
   else if (instruction->kind == VAST_INSTRUCTION_SCALAR)
-    *slot = add_constant (self, instruction->scalar);
+    *slot = add_scalar (self, index);
   else
     *slot = add_application (self, instruction);
 }
@@ -427,8 +439,12 @@ describe_loops (VastCpuProgram *self, const VastKernel *kernel, const VastSchedu
                          &(VastTiling){ self->split_axis, schedule->tiles[self->split_axis] }, 1);
 
   for (guint i = 0; i < kernel->instructions->len; i++)
-    self->cost +=
-        1 + vast_primitive_get_info (vast_kernel_get_instruction (kernel, i)->primitive)->cost;
+    {
+      const VastInstruction *instruction = vast_kernel_get_instruction (kernel, i);
+
+      self->cost += 1 + vast_primitive_get_info (instruction->primitive)->cost;
+      self->n_scalars += instruction->kind == VAST_INSTRUCTION_SCALAR;
+    }
   self->cost *= (gdouble) vast_kernel_count_iterations (kernel);
 }
 
