@@ -8,7 +8,11 @@ struct _VastGraphExecutor
 {
   GObject parent_instance;
 
-  VastGraph *graph; /* owns the nodes; NULL in a default-constructed object */
+  /* The graph's, and NULL in a default-constructed object. A reference to the graph itself would be a
+   * cycle, since a graph that is called keeps its executors. */
+  GPtrArray *owned_nodes;
+  GHashTable *layouts;
+
   VastDevice *device;
   GPtrArray *nodes;
   GPtrArray *sources; /* the nodes that a plan takes as inputs: the named ones, then the hidden */

@@ -33,7 +33,8 @@ vast_graph_executor_finalize (GObject *object)
   vast_ports_clear (&self->outputs);
   g_ptr_array_unref (self->sources);
   g_ptr_array_unref (self->nodes);
-  g_clear_object (&self->graph);
+  g_clear_pointer (&self->owned_nodes, g_ptr_array_unref);
+  g_clear_pointer (&self->layouts, g_hash_table_unref);
   G_OBJECT_CLASS (vast_graph_executor_parent_class)->finalize (object);
 }
 
@@ -81,7 +82,8 @@ vast_graph_executor_init (VastGraphExecutor *self)
 static void
 take_snapshot (VastGraphExecutor *self, VastGraph *graph)
 {
-  self->graph = g_object_ref (graph);
+  self->owned_nodes = g_ptr_array_ref (graph->nodes);
+  self->layouts = g_hash_table_ref (graph->layouts);
   g_ptr_array_extend (self->nodes, graph->nodes, NULL, NULL);
   for (guint i = 0; i < graph->inputs.names->len; i++)
     {
@@ -164,7 +166,7 @@ vast_graph_executor_check (VastGraphExecutor *self, GError **error)
 {
   if (vast_error_is_set (error))
     return FALSE;
-  if (!VAST_IS_GRAPH_EXECUTOR (self) || self->graph == NULL)
+  if (!VAST_IS_GRAPH_EXECUTOR (self) || self->owned_nodes == NULL)
     return vast_fail (error, VAST_ERROR_STATE, "the executor was not made with GraphExecutor.new");
   return vast_device_check (self->device, error);
 }

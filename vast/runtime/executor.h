@@ -28,4 +28,7 @@ VAST_API gchar *vast_graph_executor_explain (VastGraphExecutor *self, GError **e
 VAST_API gchar *vast_graph_executor_explain_dot (VastGraphExecutor *self, GError **error);
 VAST_API gchar *vast_graph_executor_explain_source (VastGraphExecutor *self, GError **error);
 
+VAST_API VastArray **vast_graph_call (VastGraph *self, VastArray **inputs, gsize n_inputs,
+                                      gsize *n_outputs, GError **error);
+
 G_END_DECLS

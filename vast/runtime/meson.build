@@ -2,6 +2,7 @@ sources += files(
   'dispatch.c',
   'executor.c',
   'explain.c',
+  'graph-call.c',
   'launch.c',
   'plan-cache.c',
   'preparation.c',

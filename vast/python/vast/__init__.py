@@ -123,6 +123,7 @@ from vast._manipulation import (
     triu,
 )
 from vast._products import matmul, tensordot, vecdot
+from vast._record import record
 from vast._reductions import (
     all,
     any,
@@ -202,8 +203,9 @@ __all__ = [  # noqa: RUF022
     "logical_or", "logical_xor", "matmul", "matrix_transpose", "max", "maximum", "mean", "meshgrid",
     "min", "minimum", "moveaxis", "multiply", "nan", "negative", "newaxis", "nextafter", "nonzero",
     "not_equal", "ones", "ones_like", "pad", "permute_dims", "pi", "positive", "pow", "prod",
-    "random", "real", "reciprocal", "remainder", "repeat", "reshape", "result_type", "roll",
-    "round", "save", "save_png", "savetxt", "savez", "savez_compressed", "searchsorted", "sign",
+    "random", "real", "reciprocal", "record", "remainder", "repeat", "reshape", "result_type",
+    "roll", "round", "save", "save_png", "savetxt", "savez", "savez_compressed", "searchsorted",
+    "sign",
     "signbit", "sin", "sinh", "sort", "sqrt", "square", "squeeze", "stack", "std", "subtract",
     "sum", "take", "take_along_axis", "tan", "tanh", "tensordot", "tile", "tril", "triu", "trunc",
     "uint16", "uint32", "uint64", "uint8", "unique_all", "unique_counts", "unique_inverse",

@@ -18,6 +18,7 @@ from gi.overrides.Vast._conversions import (
     to_device,
     to_dtype,
 )
+from gi.overrides.Vast._extents import is_known, may_match
 
 __all__ = [
     "DTYPES",
@@ -27,6 +28,8 @@ __all__ = [
     "exchange",
     "from_host",
     "indexing",
+    "is_known",
+    "may_match",
     "require_operand",
     "to_copy_mode",
     "to_device",
@@ -43,12 +46,6 @@ def to_integers(values: Any) -> list[int]:
     """Takes a shape or some axes. PyGObject by itself would cut 2.7 down to 2."""
     is_several = isinstance(values, Iterable) and getattr(values, "ndim", 1) > 0
     items = list(values) if is_several else [values]
-    if any(item is None for item in items):
-        raise TypeError(
-            "None is not an extent or an axis; in a graph, an "
-            "extent that depends on the inputs cannot be part of a new shape, "
-            "but -1 in reshape and the _like functions can stand for it"
-        )
     return [operator.index(item) for item in items]
 
 
@@ -71,7 +68,7 @@ def deliver(result: Array, out: Array | None) -> Array:
         return result
     if not isinstance(out, Array):
         raise TypeError(f"out must be a Vast array, not {type(out).__name__}")
-    if out.shape != result.shape:
+    if not may_match(out.shape, result.shape):
         raise ValueError(f"out has the shape {out.shape}, and the result {result.shape}")
     Operation.lookup("astype", dtype=result.dtype)(result, out)
     return out

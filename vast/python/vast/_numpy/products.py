@@ -9,7 +9,7 @@ from typing import Any, TypeAlias
 import numpy as np
 
 import vast
-from vast._bindings import Array, deliver, to_arrays, to_integers
+from vast._bindings import Array, deliver, is_known, may_match, to_arrays, to_integers
 from vast._numpy.registry import Registry, is_eager, to_strong
 
 FUNCTIONS = Registry(
@@ -81,7 +81,7 @@ def _contract(terms: list[_Term], kept: list[str]) -> Array:
     (a, left), (b, right) = terms[0], terms[-1]
     if len(terms) == 2 and summed and set(left) & set(right) == set(summed):
         axes = [left.index(name) for name in summed], [right.index(name) for name in summed]
-        if [a.shape[i] for i in axes[0]] == [b.shape[i] for i in axes[1]]:
+        if may_match([a.shape[i] for i in axes[0]], [b.shape[i] for i in axes[1]]):
             free = [name for name in left + right if name not in summed]
             return _align((vast.tensordot(a, b, axes=axes), free), kept)
     return _sum_products([_align(term, kept + summed) for term in terms], len(kept))
@@ -90,7 +90,10 @@ def _contract(terms: list[_Term], kept: list[str]) -> Array:
 def _contract_cheapest_pair(terms: list[_Term], kept: list[str]) -> list[_Term]:
     """The cheapest is the one with the smallest result."""
     extents = {
-        name: n for x, names in terms for name, n in zip(names, x.shape, strict=True) if n != 1
+        name: n
+        for x, names in terms
+        for name, n in zip(names, x.shape, strict=True)
+        if is_known(n) and n != 1
     }
     choices = []
     for pair in itertools.combinations(range(len(terms)), 2):

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from typing import Any
 
 import vast
-from vast._bindings import Array, Integers, require_operand, to_arrays, to_integers
+from vast._bindings import Array, Integers, is_known, require_operand, to_arrays, to_integers
 from vast._numpy.registry import Registry, to_strong
 
 FUNCTIONS = Registry(
@@ -121,7 +121,7 @@ def reshape(a: Array, /, shape: Integers, order: str = "C", *, copy: bool | None
 def ravel(a: Array, order: str = "C") -> Array:
     """As in NumPy, it is a view only if it is dense."""
     flat = reshape(a, -1, order)
-    is_dense = flat.size in (0, 1) or flat.strides == (flat.itemsize,)
+    is_dense = (is_known(flat.size) and flat.size <= 1) or flat.strides == (flat.itemsize,)
     return flat if is_dense else flat.copy()
 
 

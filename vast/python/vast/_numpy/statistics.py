@@ -5,7 +5,7 @@ from collections.abc import Callable
 from typing import Any
 
 import vast
-from vast._bindings import Array, deliver, to_integers
+from vast._bindings import Array, deliver, is_known, may_match, to_integers
 from vast._numpy.registry import Registry, to_strong
 
 FUNCTIONS = Registry(
@@ -34,7 +34,7 @@ def _extreme(function: Callable[..., Array], pair: Callable[..., Array]) -> Call
     ) -> Array:
         if initial is None:
             return function(a, axis=axis, keepdims=keepdims, out=out)
-        if a.size == 0:
+        if is_known(a.size) and a.size == 0:
             return deliver(vast.full_like(a.sum(axis, a.dtype, keepdims=keepdims), initial), out)
         extreme = function(a, axis=axis, keepdims=keepdims)
         return pair(extreme, vast.full_like(extreme, initial), out=out)
@@ -118,7 +118,7 @@ def average(a: Any, axis: Any = None, weights: Any = None, *, keepdims: bool = F
         return mean(a, axis, keepdims=keepdims)
     a, weights = to_strong((a, weights))
     weights = weights.astype(vast.result_type(a * 1.0, weights), copy=False)
-    if weights.shape != a.shape:
+    if not may_match(weights.shape, a.shape):
         weights = vast.moveaxis(weights[(None,) * (a.ndim - 1)], -1, axis)
     return (a * weights).sum(axis, keepdims=keepdims) / weights.sum(axis, keepdims=keepdims)
 

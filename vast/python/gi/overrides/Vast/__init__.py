@@ -3,18 +3,17 @@
 from __future__ import annotations
 
 import contextlib
-import operator
 import struct
 import warnings
 from collections.abc import Callable, Iterator
 from types import ModuleType
-from typing import TYPE_CHECKING, Any, SupportsIndex, TypeAlias
+from typing import TYPE_CHECKING, Any, TypeAlias
 
 from gi.repository import GLib
 
 from gi.overrides import override  # type: ignore[attr-defined]
 
-from . import _exchange, _habits, _indexing, _operations
+from . import _exchange, _extents, _habits, _indexing, _operations
 from ._conversions import (
     DTYPES,
     STRUCT_CODES,
@@ -22,11 +21,11 @@ from ._conversions import (
     is_host_data,
     require_operand,
     to_device,
-    to_dtype,
     to_file,
     to_operand,
 )
 from ._errors import Vast
+from ._graphs import Graph
 
 if TYPE_CHECKING:
     from numpy.typing import NDArray
@@ -143,13 +142,14 @@ class Array(_IntrospectedArray):
         return self // other, self % other
 
     @property
-    def shape(self) -> tuple[int | None, ...]:
-        return tuple([None if extent < 0 else extent for extent in self.get_shape()])
+    def shape(self) -> tuple[Any, ...]:
+        extents = enumerate(self.get_shape())
+        return tuple([_extents.unknown_extent(self, axis) if n < 0 else n for axis, n in extents])
 
     @property
-    def size(self) -> int | None:
+    def size(self) -> Any:
         size: int = self.get_size()
-        return None if size < 0 else size
+        return _extents.unknown_size(self) if size < 0 else size
 
     ndim = property(Vast.Array.get_rank)
     dtype = property(Vast.Array.get_dtype)
@@ -164,9 +164,10 @@ class Array(_IntrospectedArray):
     __setitem__ = _indexing.set_item
 
     def __len__(self) -> int:
-        if self.ndim == 0 or self.shape[0] is None:
-            raise TypeError(f"an array of shape {self.shape} has no length")
-        return self.shape[0]
+        if self.ndim == 0:
+            raise TypeError("an array of shape () has no length")
+        length: int = self.get_shape()[0]
+        return _extents.unknown_length(self) if length < 0 else length
 
     def __iter__(self) -> Iterator[Array]:
         return map(self.__getitem__, range(len(self)))
@@ -176,7 +177,7 @@ class Array(_IntrospectedArray):
 
     def item(self) -> Any:
         """Waits for the only element, and gives it as a Python number."""
-        if self.size != 1 and not self.is_symbolic():
+        if not self.is_symbolic() and self.size != 1:
             raise ValueError(f"an array of shape {self.shape} is not one number")
         parts = struct.unpack(STRUCT_CODES[str(self.dtype)], self.to_bytes().get_data())
         return complex(*parts) if len(parts) > 1 else parts[0]
@@ -266,23 +267,6 @@ class Device(Vast.Device):
 
     def __reduce__(self) -> tuple[Any, ...]:
         return to_device, (str(self),)
-
-
-@override
-class Graph(Vast.Graph):
-    """Records the array code in a `with` block."""
-
-    def __enter__(self) -> Graph:
-        self.begin()
-        return self
-
-    def __exit__(self, *_exception: object) -> None:
-        self.end()
-
-    def add_input(self, name: str, dtype: object, shape: tuple[SupportsIndex | None, ...]) -> Array:
-        """Declares an input. An extent of None or -1 accepts any."""
-        extents = [-1 if extent is None else operator.index(extent) for extent in shape]
-        return super().add_input(name, to_dtype(dtype), extents)
 
 
 @override

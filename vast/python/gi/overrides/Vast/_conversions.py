@@ -9,6 +9,7 @@ from typing import Any
 from gi.repository import Gio, GObject
 
 from ._errors import Vast
+from ._extents import Unknown
 
 # Dtypes
 
@@ -108,8 +109,8 @@ def _find_device(partners: tuple[object, ...]) -> Any:
 
 def to_operand(value: Any, *partners: object) -> Any:
     """Gives an array, a number or a list as an array to be used with `partners`, and else None."""
-    if isinstance(value, Vast.Array):
-        return value
+    if isinstance(value, Vast.Array | Unknown):
+        return value.to_operand(partners) if isinstance(value, Unknown) else value
     # NumPy's scalars have dtypes of their own, although its float64 is a float.
     if is_numpy_scalar(value):
         device, dtype = _find_device(partners), to_dtype(value.dtype)
