@@ -20,9 +20,9 @@
 #include <vast/formats/formats.h>
 #include <vast/formats/tables/table.h>
 #include <vast/graph/graph.h>
-#include <vast/memory/allocator.h>
+#include <vast/memory/allocation/allocator.h>
+#include <vast/memory/allocation/pool.h>
 #include <vast/memory/mem-ref.h>
-#include <vast/memory/pool.h>
 #include <vast/operations/cl-operation.h>
 #include <vast/operations/cuda-operation.h>
 #include <vast/operations/kernel-operation.h>

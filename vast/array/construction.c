@@ -2,7 +2,7 @@
 
 #include "vast/array/array-private.h"
 #include "vast/core/error-private.h"
-#include "vast/memory/pool.h"
+#include "vast/memory/allocation/pool.h"
 
 /* In bytes, along one axis. All the axes together then stay within 64 bits. */
 #define MAX_SPAN (G_MAXINT64 / VAST_MAX_RANK)

@@ -1,7 +1,7 @@
 #include "vast/array/staging-private.h"
 #include "vast/array/transfer-private.h"
 #include "vast/core/error-private.h"
-#include "vast/memory/allocator-private.h"
+#include "vast/memory/allocation/allocator-private.h"
 
 /* A stand-in starts as far past a multiple of this as its original, so every dtype stays aligned. */
 #define ALIGNMENT 16

@@ -6,8 +6,8 @@
 static gboolean
 is_free_for (const VastSlot *slot, const VastStep *step)
 {
-  for (guint lane = 0; lane < VAST_LANES; lane++)
-    if (slot->last_steps[lane] > step->preceded_by[lane])
+  for (guint stream = 0; stream < VAST_STREAMS; stream++)
+    if (slot->last_steps[stream] > step->preceded_by[stream])
       return FALSE;
   return TRUE;
 }
@@ -77,7 +77,7 @@ find_lives (const VastPlan *self)
         life->starts_in_parallel |=
             i > life->first
             && vast_plan_get_step (self, i)
-                       ->preceded_by[vast_plan_get_step (self, life->first)->lane]
+                       ->preceded_by[vast_plan_get_step (self, life->first)->stream]
                    < life->first;
       }
   return lives;
@@ -96,7 +96,7 @@ occupy_slots (VastPlan *self, gint index, GArray *free_slots, const Life *lives)
         buffer->slot = take_free_slot (self, free_slots, buffer, step);
       give_new_slot (self, buffer);
       vast_plan_get_slot (self, buffer->slot)->is_written |= use->writes;
-      vast_plan_get_slot (self, buffer->slot)->last_steps[step->lane] = index;
+      vast_plan_get_slot (self, buffer->slot)->last_steps[step->stream] = index;
     }
 }
 

@@ -1,4 +1,4 @@
-/* Which steps of a plan must follow which, and the lanes that let the others overlap. */
+/* Which steps of a plan must follow which, and the streams that let the others overlap. */
 
 #include "vast/compiler/plan-private.h"
 
@@ -20,7 +20,7 @@ typedef struct
 {
   gint last_write; /* in the whole plan */
   GArray *touches;
-  gint forgotten[VAST_LANES]; /* for each lane, the last step that has left the list */
+  gint forgotten[VAST_STREAMS]; /* for each stream, the last step that has left the list */
 } History;
 
 static gboolean
@@ -84,8 +84,8 @@ note_touch (VastPlan *self, History *history, const Touch *touch)
 {
   VastStep *step = vast_plan_get_step (self, touch->step);
 
-  for (guint lane = 0; lane < VAST_LANES; lane++)
-    follow (step, history->forgotten[lane]);
+  for (guint stream = 0; stream < VAST_STREAMS; stream++)
+    follow (step, history->forgotten[stream]);
   for (guint i = history->touches->len; i-- > 0;)
     {
       const Touch *earlier = &g_array_index (history->touches, Touch, i);
@@ -104,7 +104,7 @@ note_touch (VastPlan *self, History *history, const Touch *touch)
     {
       gint oldest = g_array_index (history->touches, Touch, 0).step;
 
-      history->forgotten[vast_plan_get_step (self, oldest)->lane] = oldest;
+      history->forgotten[vast_plan_get_step (self, oldest)->stream] = oldest;
       g_array_remove_index (history->touches, 0);
     }
 }
@@ -118,33 +118,33 @@ join (VastStep *self, const VastPlan *plan, gint earlier)
 
   const VastStep *other = vast_plan_get_step (plan, earlier);
 
-  for (guint lane = 0; lane < VAST_LANES; lane++)
-    self->preceded_by[lane] =
-        MAX (self->preceded_by[lane], lane == other->lane ? earlier : other->preceded_by[lane]);
+  for (guint stream = 0; stream < VAST_STREAMS; stream++)
+    self->preceded_by[stream] = MAX (
+        self->preceded_by[stream], stream == other->stream ? earlier : other->preceded_by[stream]);
 }
 
-/* A step continues a lane whose last step it must follow anyway, else takes the one longest at rest. */
+/* A step continues a stream whose last step it must follow anyway, else takes the one longest at rest. */
 static void
-choose_lane (VastPlan *self, gint index, gint *tails)
+choose_stream (VastPlan *self, gint index, gint *tails)
 {
   VastStep *step = vast_plan_get_step (self, index);
 
-  for (guint lane = 0; lane < VAST_LANES; lane++)
-    step->preceded_by[lane] = VAST_NO_STEP;
+  for (guint stream = 0; stream < VAST_STREAMS; stream++)
+    step->preceded_by[stream] = VAST_NO_STEP;
   for (guint i = 0; i < step->follows->len; i++)
     join (step, self, g_array_index (step->follows, gint, i));
 
-  for (guint lane = 0; lane < VAST_LANES; lane++)
+  for (guint stream = 0; stream < VAST_STREAMS; stream++)
     {
-      if (tails[lane] != VAST_NO_STEP && tails[lane] == step->preceded_by[lane])
+      if (tails[stream] != VAST_NO_STEP && tails[stream] == step->preceded_by[stream])
         {
-          step->lane = lane;
+          step->stream = stream;
           break;
         }
-      step->lane = tails[lane] < tails[step->lane] ? lane : step->lane;
+      step->stream = tails[stream] < tails[step->stream] ? stream : step->stream;
     }
-  join (step, self, tails[step->lane]);
-  tails[step->lane] = index;
+  join (step, self, tails[step->stream]);
+  tails[step->stream] = index;
 }
 
 static History *
@@ -180,7 +180,7 @@ void
 vast_plan_order_steps (VastPlan *self)
 {
   g_autofree History **histories = start_histories (self);
-  gint tails[VAST_LANES];
+  gint tails[VAST_STREAMS];
 
   memset (tails, VAST_NO_STEP, sizeof tails);
   for (gint i = 0; i < (gint) self->steps->len; i++)
@@ -195,7 +195,7 @@ vast_plan_order_steps (VastPlan *self)
           if (history != NULL)
             note_touch (self, history, (Touch[]){ describe_touch (self, i, k) });
         }
-      choose_lane (self, i, tails);
+      choose_stream (self, i, tails);
     }
   for (guint i = 0; i < self->buffers->len; i++)
     if (histories[i] != NULL)

@@ -49,9 +49,9 @@ typedef struct
   VastStepKind kind;
   GArray *uses;
   GArray *follows; /* the earlier steps that it conflicts with */
-  guint lane;
+  guint stream;
   gint preceded_by
-      [VAST_LANES]; /* on each lane, the last step that is sure to have ended before it */
+      [VAST_STREAMS]; /* on each stream, the last step that is sure to have ended before it */
 
   /* Of a fused kernel, or of a procedure. */
   VastKernel *kernel;
@@ -86,7 +86,7 @@ typedef struct
 {
   gint64 size;
   gboolean is_written;
-  gint last_steps[VAST_LANES]; /* that use it */
+  gint last_steps[VAST_STREAMS]; /* that use it */
 } VastSlot;
 
 typedef struct
@@ -106,7 +106,7 @@ VastPlan *vast_plan_new (const VastTrace *trace, VastDevice *device, GError **er
 VastPlan *vast_plan_ref (VastPlan *self);
 void vast_plan_unref (VastPlan *self);
 
-/* Fills in what each step follows, and its lane. */
+/* Fills in what each step follows, and its stream. */
 void vast_plan_order_steps (VastPlan *self);
 
 /* Lets buffers share a slot where that orders no steps which could otherwise overlap. */

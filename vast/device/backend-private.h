@@ -65,17 +65,18 @@ typedef struct
   gsize local[VAST_MAX_DIMENSIONS];
 } VastGrid;
 
-/* A queue has this many lanes, so that independent commands of one submission can overlap. */
-#define VAST_LANES 4
+/* A queue has this many streams, each an in-order queue of the driver, so that independent commands of one
+ * submission can overlap. */
+#define VAST_STREAMS 4
 
 typedef struct
 {
   VastCommandKind kind;
 
-  /* Its place in a submission. For each other lane, it waits for the command that lies so many places
-   * before it, if that is not 0; such a command signals. */
-  guint lane;
-  guint follows[VAST_LANES];
+  /* Its place in a submission. If follows[s] is not 0, the command waits for the one that lies that many
+   * places before it, on stream s. A command that is waited for has `signals` set, and gets an event. */
+  guint stream;
+  guint follows[VAST_STREAMS];
   gboolean signals;
 
   /* Transfers and mappings. */

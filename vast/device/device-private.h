@@ -58,12 +58,21 @@ VastDevice *vast_device_resolve (VastDevice *self, GError **error);
 /* The last event of each queue that may have work. */
 GPtrArray *vast_device_list_busy (VastDevice *self);
 
-/* Waits for those, and cannot be interrupted. */
-void vast_device_drain (VastDevice *self);
+/* Set in the child of a process that had started a driver or a worker, while the child has one thread. */
+extern gboolean vast_forked;
 
-/* Whether the driver's threads are gone, so that no call may reach it. */
-gboolean vast_device_is_forked (VastDevice *self);
-gboolean vast_process_is_forked (void);
+static inline gboolean
+vast_process_is_forked (void)
+{
+  return vast_forked;
+}
+
+/* Whether the driver's threads are gone, so that no call may reach the driver. */
+static inline gboolean
+vast_device_is_forked (const VastDevice *self)
+{
+  return vast_forked && !self->backend->is_host;
+}
 
 /* Finishes the work of @self when the process exits. Handlers run last to
  * first, so this is called again once a compiler has registered its own. */

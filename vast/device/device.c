@@ -1,5 +1,7 @@
 #include "vast/core/error-private.h"
-#include "vast/device/queue-private.h"
+#include "vast/device/device-private.h"
+
+gboolean vast_forked;
 
 /**
  * VastDevice:
@@ -18,23 +20,6 @@ vast_device_class_init (VastDeviceClass *klass)
 static void
 vast_device_init (VastDevice *self)
 {
-}
-
-VastDevice *
-vast_device_new (const VastBackend *backend, gpointer native, const VastDeviceInfo *info,
-                 guint index)
-{
-  VastDevice *self = g_object_new (VAST_TYPE_DEVICE, NULL);
-
-  self->backend = backend;
-  self->native = native;
-  self->info = *info;
-  self->spec =
-      backend->is_host ? g_strdup (backend->name) : g_strdup_printf ("%s:%u", backend->name, index);
-  self->busy = vast_events_new ();
-  self->queue = vast_queue_new (self);
-  self->transfer_queue = vast_queue_new (self);
-  return self;
 }
 
 gboolean
@@ -154,13 +139,4 @@ vast_device_list_busy (VastDevice *self)
   g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->lock);
 
   return g_ptr_array_copy (self->busy, (GCopyFunc) g_object_ref, NULL);
-}
-
-void
-vast_device_drain (VastDevice *self)
-{
-  g_autoptr (GPtrArray) events = vast_device_list_busy (self);
-
-  for (guint i = 0; i < events->len; i++)
-    vast_event_wait_fully (events->pdata[i], NULL);
 }

@@ -12,6 +12,24 @@ typedef struct
   GError *problem; /* why there are none */
 } Discovery;
 
+VastDevice *
+vast_device_new (const VastBackend *backend, gpointer native, const VastDeviceInfo *info,
+                 guint index)
+{
+  VastDevice *self = g_object_new (VAST_TYPE_DEVICE, NULL);
+
+  self->backend = backend;
+  self->native = native;
+  self->info = *info;
+  self->spec =
+      backend->is_host ? g_strdup (backend->name) : g_strdup_printf ("%s:%u", backend->name, index);
+  self->busy = vast_events_new ();
+  self->queue = vast_queue_new (self);
+  self->transfer_queue = vast_queue_new (self);
+  vast_lifetime_watch (self);
+  return self;
+}
+
 static void
 add_device (gpointer native, const VastDeviceInfo *info, gpointer data)
 {
@@ -19,7 +37,6 @@ add_device (gpointer native, const VastDeviceInfo *info, gpointer data)
   VastDevice *device = vast_device_new (discovery->backend, native, info, discovery->devices->len);
 
   g_ptr_array_add (discovery->devices, device);
-  vast_lifetime_watch (device);
 }
 
 static const Discovery *

@@ -1,7 +1,7 @@
 /* Forks and the end of the process. A driver hangs in a forked child, which lacks its threads, and
  * can crash if the process exits while it runs or compiles a kernel. */
 
-#include "vast/device/device-private.h"
+#include "vast/device/event-private.h"
 #include "vast/device/waiting.h"
 
 #include <pthread.h>
@@ -16,15 +16,14 @@ static GMutex lock;
 static GCond released;
 static GSList *devices;
 static guint n_holds;
-static gboolean forked; /* written only while the child has one thread */
 
 /* A child of a process that has started no driver and no worker is as good as new. */
 static void
 note_fork (void)
 {
-  forked |= n_holds > 0;
+  vast_forked |= n_holds > 0;
   for (GSList *link = devices; link != NULL; link = link->next)
-    forked |= !((VastDevice *) link->data)->backend->is_host;
+    vast_forked |= !((VastDevice *) link->data)->backend->is_host;
 }
 
 /**
@@ -36,7 +35,7 @@ note_fork (void)
 void
 vast_wait_for_workers (void)
 {
-  if (forked)
+  if (vast_process_is_forked ())
     return;
 
   g_mutex_lock (&lock);
@@ -46,9 +45,18 @@ vast_wait_for_workers (void)
 }
 
 static void
+drain_device (VastDevice *self)
+{
+  g_autoptr (GPtrArray) events = vast_device_list_busy (self);
+
+  for (guint i = 0; i < events->len; i++)
+    vast_event_wait_fully (events->pdata[i], NULL);
+}
+
+static void
 drain (void)
 {
-  if (forked)
+  if (vast_process_is_forked ())
     return;
 
   vast_wait_for_workers ();
@@ -57,7 +65,7 @@ drain (void)
   g_mutex_unlock (&lock);
 
   for (; watched != NULL; watched = watched->next)
-    vast_device_drain (watched->data);
+    drain_device (watched->data);
 }
 
 static void
@@ -75,12 +83,6 @@ static void __attribute__ ((constructor)) watch_process (void)
     __cxa_thread_atexit_impl (drain_first, NULL, &lock);
 }
 
-gboolean
-vast_process_is_forked (void)
-{
-  return forked;
-}
-
 void
 vast_lifetime_watch (VastDevice *self)
 {
@@ -90,12 +92,6 @@ vast_lifetime_watch (VastDevice *self)
     devices = g_slist_prepend (devices, self);
   if (atexit (drain) != 0)
     g_warning ("Work on %s may be cut off when the process exits", self->spec);
-}
-
-gboolean
-vast_device_is_forked (VastDevice *self)
-{
-  return forked && !self->backend->is_host;
 }
 
 void

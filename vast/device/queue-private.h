@@ -8,9 +8,9 @@ struct _VastQueue
   GObject parent_instance;
 
   VastDevice *device;
-  guint64 id;                   /* never reused, so that an event can outlive its queue */
-  gpointer native;              /* made on first use, under the device's lock */
-  VastQueue *lanes[VAST_LANES]; /* likewise; the first is the queue itself, and stays NULL */
+  guint64 id;                       /* never reused, so that an event can outlive its queue */
+  gpointer native;                  /* made on first use, under the device's lock */
+  VastQueue *streams[VAST_STREAMS]; /* likewise; the first is the queue itself, and stays NULL */
 };
 
 VastQueue *vast_queue_get_thread_default (void);
@@ -22,7 +22,7 @@ VastQueue *vast_queue_get_current (VastDevice *device);
 VastEvent *vast_queue_mark (VastQueue *self, GError **error);
 
 /* The caller holds the device's lock. */
-VastQueue *vast_queue_get_lane (VastQueue *self, guint lane);
+VastQueue *vast_queue_get_stream (VastQueue *self, guint stream);
 
 /* Enqueues a command to run after the events in @after, which may be NULL. The caller holds the
  * device's lock. The device is sure to start only on commands up to one that gave an event. */

@@ -3,7 +3,7 @@
 /**
  * VastQueue:
  *
- * A stream of work that a device runs in order.
+ * A sequence of work that a device runs in order.
  *
  * Work on different queues may overlap. Vast orders it wherever it touches the same memory, so no
  * waiting by hand is needed. Any thread may use a queue.
@@ -25,8 +25,8 @@ vast_queue_finalize (GObject *object)
 
   if (self->native != NULL && !vast_device_is_forked (self->device))
     self->device->backend->queue_free (self->native);
-  for (guint lane = 0; lane < VAST_LANES; lane++)
-    g_clear_object (&self->lanes[lane]);
+  for (guint stream = 0; stream < VAST_STREAMS; stream++)
+    g_clear_object (&self->streams[stream]);
   G_OBJECT_CLASS (vast_queue_parent_class)->finalize (object);
 }
 
@@ -205,9 +205,9 @@ vast_queue_mark (VastQueue *self, GError **error)
 }
 
 VastQueue *
-vast_queue_get_lane (VastQueue *self, guint lane)
+vast_queue_get_stream (VastQueue *self, guint stream)
 {
-  if (lane > 0 && self->lanes[lane] == NULL)
-    self->lanes[lane] = vast_queue_new (self->device);
-  return lane > 0 ? self->lanes[lane] : self;
+  if (stream > 0 && self->streams[stream] == NULL)
+    self->streams[stream] = vast_queue_new (self->device);
+  return stream > 0 ? self->streams[stream] : self;
 }

@@ -79,7 +79,6 @@ vast_device_open_cl_context (gpointer context, gpointer device_id, GError **erro
 
   clRetainContext (native->context = context);
   device = vast_device_new (&vast_opencl_backend, native, &native->info, known->len);
-  vast_lifetime_watch (device);
   g_ptr_array_add (known, device);
   return device;
 }

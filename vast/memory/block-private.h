@@ -47,9 +47,6 @@ VastBlock *vast_block_new_pinned (VastDevice *pinned_for, gsize size, GError **e
 /* Takes over a buffer that exists. */
 VastBlock *vast_block_new_for_buffer (VastDevice *device, VastBuffer buffer);
 
-/* Unless it is a reservation, it must be idle; vast_block_retire () sees to that. */
-void vast_block_free (VastBlock *self);
-
 /* Whether a fork has cut the block off from its driver. */
 gboolean vast_block_is_forked (VastBlock *self);
 

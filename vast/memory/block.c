@@ -1,4 +1,4 @@
-#include "vast/memory/handover-private.h"
+#include "vast/memory/block-private.h"
 
 VastBlock *
 vast_block_new_for_buffer (VastDevice *device, VastBuffer buffer)
@@ -46,40 +46,6 @@ gboolean
 vast_block_is_forked (VastBlock *self)
 {
   return vast_device_is_forked (self->pinned_for != NULL ? self->pinned_for : self->device);
-}
-
-static void
-release_buffer (VastBlock *self)
-{
-  VastDevice *device = self->device;
-
-  if (self->buffer.host != NULL && self->host_state != VAST_HOST_NONE)
-    {
-      g_mutex_lock (&device->lock);
-      vast_block_hand_to_device (self, device->transfer_queue, TRUE, NULL);
-      g_mutex_unlock (&device->lock);
-      /* Unmapping may read memory that the driver does not own. */
-      if (self->is_foreign)
-        vast_event_wait_fully (self->write, NULL);
-    }
-  if (self->pinned_for != NULL)
-    self->pinned_for->backend->release_pinned (self->pinned_for->native, &self->buffer);
-  else if (self->buffer.handle != NULL && !self->buffer.is_borrowed)
-    device->backend->release (device->native, &self->buffer);
-}
-
-void
-vast_block_free (VastBlock *self)
-{
-  if (!vast_block_is_forked (self))
-    release_buffer (self);
-  if (self->destroy != NULL)
-    self->destroy (self->owner);
-  g_clear_object (&self->write);
-  g_clear_object (&self->shadow);
-  g_clear_object (&self->outside_queue);
-  g_ptr_array_unref (self->reads);
-  g_free (self);
 }
 
 static gboolean

@@ -3,7 +3,7 @@
 #include "vast/core/error-private.h"
 #include "vast/memory/handover-private.h"
 #include "vast/memory/mem-ref-private.h"
-#include "vast/memory/submission-private.h"
+#include "vast/memory/ordering/submission-private.h"
 
 static gboolean
 copy_on_device (VastMemRef *from, VastMemRef *to, GError **error)

@@ -7,9 +7,6 @@
 /* Follows the application's work for the last time, on a block whose last MemRef is gone. */
 void vast_block_abandon (VastBlock *self);
 
-/* Host memory that can stand for the block, if its buffer has no host address. */
-VastMemRef *vast_block_make_shadow (VastBlock *self, gsize alignment, GError **error);
-
 /* Whether @other wraps a view of the shadow. */
 gboolean vast_block_shadow_holds (VastBlock *self, const VastBlock *other);
 

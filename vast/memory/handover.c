@@ -4,7 +4,6 @@
  * OpenCL counts a mapping of a part of a buffer as one of the whole, which would stop all work on a
  * pool's slab. So a reservation is never mapped, and has a shadow as on a device with its own memory. */
 
-#include "vast/memory/allocator-private.h"
 #include "vast/memory/handover-private.h"
 #include "vast/memory/mem-ref-private.h"
 
@@ -18,23 +17,6 @@ gboolean
 vast_block_conflicts_with_views (VastBlock *self, gboolean writes)
 {
   return vast_block_has_writable_views (self) || (writes && self->n_views > 0);
-}
-
-VastMemRef *
-vast_block_make_shadow (VastBlock *self, gsize alignment, GError **error)
-{
-  alignment = MAX (alignment, VAST_HOST_ALIGNMENT);
-  g_autoptr (VastMemRef) memory = vast_device_allocate_staging (
-      self->device, self->buffer.size + alignment - VAST_HOST_ALIGNMENT, error);
-
-  if (memory == NULL)
-    return NULL;
-
-  gsize margin = -(guintptr) memory->block->buffer.host % alignment;
-
-  /* A driver's pinned memory may be less aligned than Vast's own. */
-  margin = margin + self->buffer.size <= memory->size ? margin : 0;
-  return vast_mem_ref_slice (memory, margin, margin + self->buffer.size, error);
 }
 
 guint8 *

@@ -1,10 +1,10 @@
 /* Memory that an application or another library works on by itself. */
 
 #include "vast/core/error-private.h"
-#include "vast/memory/claim-private.h"
 #include "vast/memory/handover-private.h"
 #include "vast/memory/mem-ref-private.h"
-#include "vast/memory/submission-private.h"
+#include "vast/memory/ordering/claim-private.h"
+#include "vast/memory/ordering/submission-private.h"
 
 gboolean
 vast_mem_ref_lend (VastMemRef *self, VastQueue *queue, GError **error)

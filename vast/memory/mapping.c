@@ -1,9 +1,10 @@
 /* The host's views of a MemRef, as GBytes. */
 
 #include "vast/core/error-private.h"
+#include "vast/memory/allocation/allocator-private.h"
 #include "vast/memory/handover-private.h"
 #include "vast/memory/mem-ref-private.h"
-#include "vast/memory/submission-private.h"
+#include "vast/memory/ordering/submission-private.h"
 
 G_DEFINE_FLAGS_TYPE (VastMapFlags, vast_map_flags, G_DEFINE_ENUM_VALUE (VAST_MAP_READ, "read"),
                      G_DEFINE_ENUM_VALUE (VAST_MAP_WRITE, "write"))
@@ -59,6 +60,24 @@ wrap_view (VastMemRef *mem_ref, guint8 *address, gboolean writable)
   return view->bytes;
 }
 
+/* Host memory that can stand for a block whose buffer has no host address. */
+static VastMemRef *
+make_shadow (VastBlock *self, gsize alignment, GError **error)
+{
+  alignment = MAX (alignment, VAST_HOST_ALIGNMENT);
+  g_autoptr (VastMemRef) memory = vast_device_allocate_staging (
+      self->device, self->buffer.size + alignment - VAST_HOST_ALIGNMENT, error);
+
+  if (memory == NULL)
+    return NULL;
+
+  gsize margin = -(guintptr) memory->block->buffer.host % alignment;
+
+  /* A driver's pinned memory may be less aligned than Vast's own. */
+  margin = margin + self->buffer.size <= memory->size ? margin : 0;
+  return vast_mem_ref_slice (memory, margin, margin + self->buffer.size, error);
+}
+
 /* As vast_lock_when_idle (), and the block then has a host address. A shadow can be neither allocated nor
  * freed under the lock, so one that is not needed is left in @spare. */
 static gboolean
@@ -76,7 +95,7 @@ lock_with_address (VastUse use, VastMemRef **spare, GError **error)
         return TRUE;
       g_mutex_unlock (&block->device->lock);
 
-      *spare = vast_block_make_shadow (block, alignment, error);
+      *spare = make_shadow (block, alignment, error);
       if (*spare == NULL || !vast_mem_ref_wait (*spare, error))
         break;
     }

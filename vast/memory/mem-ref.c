@@ -1,8 +1,7 @@
 #include "vast/core/error-private.h"
-#include "vast/memory/allocator-private.h"
 #include "vast/memory/handover-private.h"
 #include "vast/memory/mem-ref-private.h"
-#include "vast/memory/supply-private.h"
+#include "vast/memory/retirement-private.h"
 
 /**
  * VastMemRef:
@@ -108,23 +107,6 @@ vast_mem_ref_new_foreign (VastDevice *device, gpointer address, gsize size, gboo
   if (self == NULL)
     destroy (owner);
   return self;
-}
-
-/**
- * vast_mem_ref_new:
- * @device: (nullable): the device, or %NULL for the default
- * @size: the size in bytes
- * @error: return location for an error
- *
- * Allocates memory from the device's allocator. Its contents are unspecified.
- *
- * Returns: (transfer full): the memory
- */
-VastMemRef *
-vast_mem_ref_new (VastDevice *device, gsize size, GError **error)
-{
-  device = vast_device_resolve (device, error);
-  return device != NULL ? vast_device_allocate (device, NULL, size, error) : NULL;
 }
 
 gboolean

@@ -1,7 +1,8 @@
-/* Frees blocks that still have work, on a thread that waits for it. */
+/* Frees blocks. A block that still has work is freed by a thread that waits for that work. */
 
 #include "vast/device/waiting-private.h"
-#include "vast/memory/supply-private.h"
+#include "vast/memory/handover-private.h"
+#include "vast/memory/retirement-private.h"
 
 typedef struct
 {
@@ -10,6 +11,40 @@ typedef struct
 } Retiree;
 
 static GPrivate is_reaper;
+
+static void
+release_buffer (VastBlock *self)
+{
+  VastDevice *device = self->device;
+
+  if (self->buffer.host != NULL && self->host_state != VAST_HOST_NONE)
+    {
+      g_mutex_lock (&device->lock);
+      vast_block_hand_to_device (self, device->transfer_queue, TRUE, NULL);
+      g_mutex_unlock (&device->lock);
+      /* Unmapping may read memory that the driver does not own. */
+      if (self->is_foreign)
+        vast_event_wait_fully (self->write, NULL);
+    }
+  if (self->pinned_for != NULL)
+    self->pinned_for->backend->release_pinned (self->pinned_for->native, &self->buffer);
+  else if (self->buffer.handle != NULL && !self->buffer.is_borrowed)
+    device->backend->release (device->native, &self->buffer);
+}
+
+void
+vast_block_free (VastBlock *self)
+{
+  if (!vast_block_is_forked (self))
+    release_buffer (self);
+  if (self->destroy != NULL)
+    self->destroy (self->owner);
+  g_clear_object (&self->write);
+  g_clear_object (&self->shadow);
+  g_clear_object (&self->outside_queue);
+  g_ptr_array_unref (self->reads);
+  g_free (self);
+}
 
 static void
 wait_and_free (VastBlock *block)

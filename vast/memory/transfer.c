@@ -1,9 +1,9 @@
 /* Uploads and downloads. On a device with its own memory they pass through pinned memory in pieces, so
  * that the host fills or empties one while the device transfers another. */
 
-#include "vast/memory/allocator-private.h"
+#include "vast/memory/allocation/allocator-private.h"
 #include "vast/memory/mem-ref-private.h"
-#include "vast/memory/submission-private.h"
+#include "vast/memory/ordering/submission-private.h"
 
 #define PIECE_SIZE ((gsize) 16 << 20)
 #define MAX_PIECES_IN_FLIGHT 4

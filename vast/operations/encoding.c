@@ -2,7 +2,7 @@
 
 #include "vast/array/signature-private.h"
 #include "vast/core/error-private.h"
-#include "vast/memory/allocator-private.h"
+#include "vast/memory/allocation/allocator-private.h"
 #include "vast/operations/kernel-operation-private.h"
 
 /* The vast_layout of cl/vast.h, version 1. */

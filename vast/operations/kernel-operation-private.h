@@ -1,6 +1,6 @@
 #pragma once
 
-#include "vast/memory/submission-private.h"
+#include "vast/memory/ordering/submission-private.h"
 #include "vast/operations/cl-operation.h"
 #include "vast/operations/cuda-operation.h"
 #include "vast/operations/operation-private.h"
@@ -20,10 +20,12 @@ typedef struct
   GDestroyNotify destroy;
 } VastRetriever;
 
-/* All that one call of an operation goes by. A copy shares what it points to, and nothing changes that. */
+/* The settings that one call of an operation uses. Copies share what the fields point to, which is
+ * immutable. */
 typedef struct
 {
   VastUserKernel *kernel;
+  GType language;     /* that of ClOperation or of CudaOperation */
   VastDevice *device; /* NULL to follow the arrays */
   VastWorkSize global;
   VastWorkSize local;
@@ -37,13 +39,12 @@ void vast_kernel_settings_clear (VastKernelSettings *self);
 /* An operation with these settings, which shares the kernel and so its builds. */
 VastKernelOperation *vast_kernel_operation_new_with_settings (const VastKernelSettings *settings);
 
-/* Whether no subclass can have changed what it does. */
-static inline gboolean
-vast_operation_is_plain_kernel (VastOperation *operation)
-{
-  return G_OBJECT_TYPE (operation) == VAST_TYPE_CL_OPERATION
-         || G_OBJECT_TYPE (operation) == VAST_TYPE_CUDA_OPERATION;
-}
+/* Is called by ClOperation and CudaOperation while they are constructed. */
+void vast_kernel_operation_set_language (VastKernelOperation *self, GType language,
+                                         gboolean is_cuda);
+
+/* Whether the operation is a kernel that no subclass of the user's can have changed. */
+gboolean vast_operation_is_plain_kernel (VastOperation *operation);
 
 /* Starts an error with the name of the kernel. */
 void vast_kernel_settings_prefix_error (const VastKernelSettings *self, GError **error);

@@ -85,11 +85,24 @@ vast_kernel_operation_get_settings (VastKernelOperation *self, VastKernelSetting
   copy_settings (settings, &get_private (self)->settings);
 }
 
+void
+vast_kernel_operation_set_language (VastKernelOperation *self, GType language, gboolean is_cuda)
+{
+  get_private (self)->settings.language = language;
+  get_private (self)->settings.kernel->is_cuda = is_cuda;
+}
+
+gboolean
+vast_operation_is_plain_kernel (VastOperation *operation)
+{
+  return VAST_IS_KERNEL_OPERATION (operation)
+         && G_OBJECT_TYPE (operation) == get_private (operation)->settings.language;
+}
+
 VastKernelOperation *
 vast_kernel_operation_new_with_settings (const VastKernelSettings *settings)
 {
-  VastKernelOperation *self = g_object_new (
-      settings->kernel->is_cuda ? VAST_TYPE_CUDA_OPERATION : VAST_TYPE_CL_OPERATION, NULL);
+  VastKernelOperation *self = g_object_new (settings->language, NULL);
 
   vast_kernel_settings_clear (&get_private (self)->settings);
   copy_settings (&get_private (self)->settings, settings);
@@ -221,13 +234,6 @@ get_property (GObject *object, guint id, GValue *value, GParamSpec *spec)
 }
 
 static void
-constructed (GObject *object)
-{
-  get_private (object)->settings.kernel->is_cuda = VAST_IS_CUDA_OPERATION (object);
-  G_OBJECT_CLASS (vast_kernel_operation_parent_class)->constructed (object);
-}
-
-static void
 finalize (GObject *object)
 {
   vast_kernel_settings_clear (&get_private (object)->settings);
@@ -284,7 +290,6 @@ vast_kernel_operation_class_init (VastKernelOperationClass *klass)
 {
   G_OBJECT_CLASS (klass)->set_property = set_property;
   G_OBJECT_CLASS (klass)->get_property = get_property;
-  G_OBJECT_CLASS (klass)->constructed = constructed;
   G_OBJECT_CLASS (klass)->finalize = finalize;
   VAST_OPERATION_CLASS (klass)->invokev = invokev;
   VAST_OPERATION_CLASS (klass)->get_access = get_access;

@@ -1,12 +1,11 @@
 sources += files(
-  'cl-operation.c',
-  'cuda-operation.c',
   'encoding.c',
   'grid.c',
   'includes.c',
   'interface.c',
   'invocation.c',
   'kernel-operation.c',
+  'languages.c',
   'operation.c',
   'parameter.c',
   'user-kernel.c',

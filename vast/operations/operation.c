@@ -1,5 +1,5 @@
 #include "vast/graph/graph-private.h"
-#include "vast/memory/task-private.h"
+#include "vast/memory/ordering/task-private.h"
 #include "vast/operations/operation-private.h"
 
 typedef struct

@@ -180,7 +180,7 @@ append_step (Report *report, guint index)
   for (guint i = 0; i < step->follows->len; i++)
     append_title (g_string_append (report->text, i == 0 ? "\n  follows   " : ", "), report->plan,
                   g_array_index (step->follows, gint, i));
-  g_string_append_printf (report->text, "\n  lane      %u\n", step->lane + 1);
+  g_string_append_printf (report->text, "\n  stream    %u\n", step->stream + 1);
 }
 
 static void

@@ -4,7 +4,7 @@
 
 #include "vast/array/array-private.h"
 #include "vast/compiler/plan-private.h"
-#include "vast/memory/submission-private.h"
+#include "vast/memory/ordering/submission-private.h"
 
 typedef void (*VastProgressFunc) (guint n_done, guint n_steps, gpointer data);
 

@@ -5,7 +5,7 @@
 #include "vast/runtime/profile-private.h"
 
 /* A run that can be cancelled has at most two parts of this many steps enqueued. */
-#define CANCELLABLE_STEPS VAST_LANES
+#define CANCELLABLE_STEPS VAST_STREAMS
 
 /* Once the event is complete, that many steps are. */
 typedef struct

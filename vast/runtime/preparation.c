@@ -1,6 +1,6 @@
 /* The memory and the commands of one run, before any is enqueued. */
 
-#include "vast/memory/allocator-private.h"
+#include "vast/memory/allocation/allocator-private.h"
 #include "vast/operations/kernel-operation-private.h"
 #include "vast/runtime/launch-private.h"
 
@@ -181,7 +181,7 @@ get_command (const VastLaunch *self, guint index)
   return &g_array_index (self->batch.commands, VastCommand, index);
 }
 
-/* Puts the commands of a step on its lane, after the steps of other lanes that it must follow. */
+/* Puts the commands of a step on its stream, after the steps of other streams that it must follow. */
 static void
 link_step (VastLaunch *self, guint index)
 {
@@ -193,18 +193,19 @@ link_step (VastLaunch *self, guint index)
     g_array_append_vals (self->batch.commands, &(VastCommand){ .kind = VAST_COMMAND_MARK }, 1);
   self->marks[index + 1] = vast_batch_get_end (&self->batch);
   for (guint i = first; i < self->batch.commands->len; i++)
-    get_command (self, i)->lane = step->lane;
+    get_command (self, i)->stream = step->stream;
   get_command (self, self->batch.commands->len - 1)->signals = self->progress != NULL;
 
   for (guint i = 0; i < step->follows->len; i++)
     {
-      guint lane = vast_plan_get_step (self->plan, g_array_index (step->follows, gint, i))->lane;
-      guint last = self->marks[step->preceded_by[lane] + 1].command - 1;
+      guint stream =
+          vast_plan_get_step (self->plan, g_array_index (step->follows, gint, i))->stream;
+      guint last = self->marks[step->preceded_by[stream] + 1].command - 1;
 
-      if (lane == step->lane)
+      if (stream == step->stream)
         continue;
       get_command (self, last)->signals = TRUE;
-      get_command (self, first)->follows[lane] = first - last;
+      get_command (self, first)->follows[stream] = first - last;
     }
 }
 

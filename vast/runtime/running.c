@@ -1,7 +1,7 @@
 /* The three ways to run an executor: waiting, on the main loop, and like a routine. */
 
 #include "vast/array/staging-private.h"
-#include "vast/memory/task-private.h"
+#include "vast/memory/ordering/task-private.h"
 #include "vast/runtime/dispatch-private.h"
 #include "vast/runtime/executor-private.h"
 #include "vast/runtime/launch-private.h"

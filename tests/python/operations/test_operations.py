@@ -163,7 +163,7 @@ def list_edges(executor):
 
 
 @pytest.mark.kernels
-def test_independent_steps_have_no_edge_and_their_own_lanes():
+def test_independent_steps_have_no_edge_and_their_own_streams():
     copy = kernel(COPY)
 
     def compute(x, z):
@@ -175,7 +175,7 @@ def test_independent_steps_have_no_edge_and_their_own_lanes():
 
     executor = record(compute, (4, 3), (4, 3))
     assert list_edges(executor) == {(1, 4), (2, 4), (3, 4)}
-    assert re.findall(r"lane +(\d)", executor.explain()) == ["1", "2", "3", "1"]
+    assert re.findall(r"stream +(\d)", executor.explain()) == ["1", "2", "3", "1"]
     assert len(re.findall("follows", executor.explain())) == 1
 
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "vast/memory/allocator.h"
+#include "vast/memory/allocation/allocator.h"
 #include "vast/memory/block-private.h"
 
 /* Exactly @size bytes of @device; a NULL allocator is the device's. */
@@ -15,9 +15,6 @@ VastMemRef *vast_device_allocate_staging (VastDevice *device, gsize size, GError
 
 /* It lasts as long as its device, which is for ever. @pinned_for may be NULL. */
 VastCachingAllocator *vast_caching_allocator_new (VastDevice *device, VastDevice *pinned_for);
-
-/* Gives the oldest blocks back until they add up to @bytes, and tells what they came to. */
-guint64 vast_caching_allocator_release (VastCachingAllocator *self, guint64 bytes);
 
 /* Fills a block with junk, if VAST_DEBUG asks for that. */
 void vast_block_poison (VastBlock *self);

@@ -1,7 +1,7 @@
-/* The books of a pool: where each reservation and each hole lies. */
+/* Where each reservation and each hole of a pool lies. */
 
-#include "vast/memory/arena-private.h"
-#include "vast/memory/supply-private.h"
+#include "vast/memory/allocation/arena-private.h"
+#include "vast/memory/allocation/budget-private.h"
 
 static gint
 compare_sizes (gconstpointer a, gconstpointer b, gpointer unused)
@@ -192,7 +192,7 @@ VastSlab *
 vast_slab_new (VastArena *arena, gsize wanted, gsize needed, GError **error)
 {
   gsize padding = get_padding (arena);
-  VastBlock *block = vast_supply_take (
+  VastBlock *block = vast_budget_take (
       (VastDemand){ arena->device, NULL, wanted + padding, needed + padding }, error);
 
   if (block == NULL)
@@ -220,6 +220,6 @@ vast_slab_free (VastSlab *self)
   remove_hole (self->extents.head->data);
   g_ptr_array_remove_fast (self->arena->slabs, self);
   self->arena->size -= self->size;
-  vast_supply_give_back (self->block);
+  vast_budget_give_back (self->block);
   g_free (self);
 }

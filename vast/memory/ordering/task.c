@@ -1,5 +1,5 @@
-#include "vast/memory/claim-private.h"
-#include "vast/memory/task-private.h"
+#include "vast/memory/ordering/claim-private.h"
+#include "vast/memory/ordering/task-private.h"
 
 /* Calls beyond this many wait their turn. */
 #define MAX_WORKERS 32

@@ -4,8 +4,8 @@
  * adding one for the difference. The extra memory at any time is at most the contents of one slab. */
 
 #include "vast/core/error-private.h"
-#include "vast/memory/arena-private.h"
-#include "vast/memory/supply-private.h"
+#include "vast/memory/allocation/arena-private.h"
+#include "vast/memory/allocation/budget-private.h"
 
 #define SMALLEST_GROWTH ((gsize) 64 << 10)
 /* A pool that is nearly full would compact at almost every request. With less than one part in this many
@@ -124,7 +124,8 @@ replace_in_turn (VastArena *self, const GPtrArray *slabs, gsize ceiling, gsize f
   return TRUE;
 }
 
-/* Does that if the device's limit leaves the room for all of it, and else leaves the size as it is. */
+/* Shrinks the pool as replace_in_turn () does, if the device's limit leaves room for the moves. Else the
+ * pool keeps its size. */
 static gboolean
 shed (VastArena *self, gsize ceiling, gsize floor, GError **error)
 {
@@ -133,7 +134,7 @@ shed (VastArena *self, gsize ceiling, gsize floor, GError **error)
       gsize free;
       g_autoptr (GPtrArray) slabs = list_loose_slabs (self, &free);
       gsize extra = measure_shedding (self, slabs, ceiling, floor);
-      guint64 room = vast_supply_get_room (self->device);
+      guint64 room = vast_budget_get_room (self->device);
 
       if (extra <= room)
         return replace_in_turn (self, slabs, ceiling, floor, error);
@@ -167,7 +168,7 @@ add_slab (VastArena *self, gsize wanted, gsize needed, GError **error)
 static gboolean
 grow (VastArena *self, gsize size, GError **error)
 {
-  guint64 room = vast_supply_get_room (self->device);
+  guint64 room = vast_budget_get_room (self->device);
 
   return add_slab (self, MIN (MAX (self->size, SMALLEST_GROWTH), room / 2), size, error);
 }
@@ -206,7 +207,7 @@ scrape_together (VastArena *self, gsize size, GError **error)
 {
   gsize free = count_loose_bytes (self);
 
-  return free == 0 || free + vast_supply_get_room (self->device) < size
+  return free == 0 || free + vast_budget_get_room (self->device) < size
          || gather (self, size, error);
 }
 

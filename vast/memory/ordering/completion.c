@@ -1,9 +1,9 @@
 /* Waiting for work. That of a queue or a device includes asynchronous calls that are not yet
  * enqueued. */
 
-#include "vast/memory/claim-private.h"
 #include "vast/memory/mem-ref-private.h"
-#include "vast/memory/supply-private.h"
+#include "vast/memory/ordering/claim-private.h"
+#include "vast/memory/retirement-private.h"
 
 gboolean
 vast_mem_ref_wait (VastMemRef *self, GError **error)

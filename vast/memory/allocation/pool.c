@@ -1,7 +1,7 @@
-#include "vast/memory/pool.h"
+#include "vast/memory/allocation/pool.h"
 #include "vast/core/error-private.h"
-#include "vast/memory/allocator-private.h"
-#include "vast/memory/arena-private.h"
+#include "vast/memory/allocation/allocator-private.h"
+#include "vast/memory/allocation/arena-private.h"
 #include "vast/memory/mem-ref-private.h"
 
 #define MAX_ALIGNMENT ((gsize) 1 << 30)
@@ -11,8 +11,8 @@ struct _VastMemoryPool
   GObject parent_instance;
 
   GMutex lock;
-  GThread *visitor; /* atomic; holds the lock */
-  VastArena arena;  /* has no device in a default-constructed object */
+  GThread *holder; /* atomic; holds the lock */
+  VastArena arena; /* has no device in a default-constructed object */
 
   /* A thread that holds the first lock may be waiting for memory, which must not hold up a free. */
   GMutex returns_lock;
@@ -33,32 +33,33 @@ G_DEFINE_FINAL_TYPE_WITH_CODE (VastMemoryPool, vast_memory_pool, G_TYPE_OBJECT,
                                G_IMPLEMENT_INTERFACE (VAST_TYPE_ALLOCATOR,
                                                       allocator_interface_init))
 
-typedef VastMemoryPool Visit;
+typedef VastMemoryPool LockedPool;
 
 static void
-leave (Visit *self)
+unlock (LockedPool *self)
 {
-  g_atomic_pointer_set (&self->visitor, NULL);
+  g_atomic_pointer_set (&self->holder, NULL);
   g_mutex_unlock (&self->lock);
 }
 
-G_DEFINE_AUTOPTR_CLEANUP_FUNC (Visit, leave)
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (LockedPool, unlock)
 
 /* A wait for memory runs the thread's wait function, and so Python's signal handlers. */
 static gboolean
-is_inside (VastMemoryPool *self)
+is_held_by_this_thread (VastMemoryPool *self)
 {
-  return g_atomic_pointer_get (&self->visitor) == g_thread_self ();
+  return g_atomic_pointer_get (&self->holder) == g_thread_self ();
 }
 
-/* Locks the arena, and brings it up to date. */
-static Visit *
-enter (VastMemoryPool *self)
+/* Locks the arena, and frees the reservations that have come back. Gives NULL if this thread holds the
+ * lock already. */
+static LockedPool *
+lock (VastMemoryPool *self)
 {
-  if (is_inside (self))
+  if (is_held_by_this_thread (self))
     return NULL;
   g_mutex_lock (&self->lock);
-  g_atomic_pointer_set (&self->visitor, g_thread_self ());
+  g_atomic_pointer_set (&self->holder, g_thread_self ());
 
   g_mutex_lock (&self->returns_lock);
   GQueue returns = self->returns;
@@ -78,7 +79,7 @@ vast_memory_pool_finalize (GObject *object)
 
   if (self->arena.device != NULL && !vast_device_is_forked (self->arena.device))
     {
-      leave (enter (self));
+      unlock (lock (self));
       vast_arena_clear (&self->arena);
     }
   G_OBJECT_CLASS (vast_memory_pool_parent_class)->finalize (object);
@@ -128,7 +129,7 @@ check (VastMemoryPool *self, GError **error)
 {
   if (!VAST_IS_MEMORY_POOL (self) || self->arena.device == NULL)
     return vast_fail (error, VAST_ERROR_STATE, "the pool was not made with MemoryPool.new");
-  if (is_inside (self))
+  if (is_held_by_this_thread (self))
     return vast_fail (error, VAST_ERROR_STATE,
                       "the pool cannot be changed while this thread waits in it");
   return vast_device_check (self->arena.device, error);
@@ -149,7 +150,7 @@ take_back (VastBlock *block, gpointer pool)
 static VastBlock *
 reserve_block (VastMemoryPool *self, gsize bytes, GError **error)
 {
-  g_autoptr (Visit) visit = enter (self);
+  g_autoptr (LockedPool) locked = lock (self);
   gsize size = vast_round_up (MIN (bytes, G_MAXSSIZE), self->arena.alignment);
   VastExtent *hole = vast_arena_find_hole (&self->arena, size);
 
@@ -220,7 +221,7 @@ vast_memory_pool_get_size (VastMemoryPool *self)
 {
   g_return_val_if_fail (VAST_IS_MEMORY_POOL (self), 0);
 
-  g_autoptr (Visit) visit = enter (self);
+  g_autoptr (LockedPool) locked = lock (self);
 
   return self->arena.size;
 }
@@ -238,7 +239,7 @@ vast_memory_pool_get_reserved (VastMemoryPool *self)
 {
   g_return_val_if_fail (VAST_IS_MEMORY_POOL (self), 0);
 
-  g_autoptr (Visit) visit = enter (self);
+  g_autoptr (LockedPool) locked = lock (self);
 
   return self->arena.reserved;
 }
@@ -256,7 +257,7 @@ vast_memory_pool_get_n_reservations (VastMemoryPool *self)
 {
   g_return_val_if_fail (VAST_IS_MEMORY_POOL (self), 0);
 
-  g_autoptr (Visit) visit = enter (self);
+  g_autoptr (LockedPool) locked = lock (self);
 
   return self->arena.n_reservations;
 }
@@ -274,7 +275,7 @@ vast_memory_pool_get_alignment (VastMemoryPool *self)
 {
   g_return_val_if_fail (VAST_IS_MEMORY_POOL (self), 0);
 
-  g_autoptr (Visit) visit = enter (self);
+  g_autoptr (LockedPool) locked = lock (self);
 
   return self->arena.alignment;
 }
@@ -296,7 +297,7 @@ vast_memory_pool_resize (VastMemoryPool *self, gsize bytes, GError **error)
   if (!check (self, error))
     return FALSE;
 
-  g_autoptr (Visit) visit = enter (self);
+  g_autoptr (LockedPool) locked = lock (self);
 
   return vast_arena_resize (&self->arena, bytes, error);
 }
@@ -316,7 +317,7 @@ vast_memory_pool_shrink_to_fit (VastMemoryPool *self, GError **error)
   if (!check (self, error))
     return FALSE;
 
-  g_autoptr (Visit) visit = enter (self);
+  g_autoptr (LockedPool) locked = lock (self);
 
   return vast_arena_shrink_to_fit (&self->arena, error);
 }
@@ -341,7 +342,7 @@ vast_memory_pool_set_alignment (VastMemoryPool *self, gsize bytes, GError **erro
     return vast_fail (error, VAST_ERROR_VALUE, "an alignment is a power of two up to %zu, not %zu",
                       MAX_ALIGNMENT, bytes);
 
-  g_autoptr (Visit) visit = enter (self);
+  g_autoptr (LockedPool) locked = lock (self);
   gsize least = get_least_alignment (self->arena.device);
 
   return vast_arena_realign (&self->arena, MAX (bytes, least), error);

@@ -1,4 +1,4 @@
-#include "vast/memory/submission-private.h"
+#include "vast/memory/ordering/submission-private.h"
 
 /* Making a batch costs as much as filling it for one small call, so each thread keeps a short one. */
 #define MAX_SPARE_COMMANDS 16

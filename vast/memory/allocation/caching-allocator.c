@@ -1,9 +1,8 @@
 #include "vast/core/debug-private.h"
 #include "vast/core/error-private.h"
-#include "vast/memory/allocator-private.h"
-#include "vast/memory/handover-private.h"
+#include "vast/memory/allocation/allocator-private.h"
+#include "vast/memory/allocation/budget-private.h"
 #include "vast/memory/mem-ref-private.h"
-#include "vast/memory/supply-private.h"
 
 #define SMALLEST_CLASS 256
 /* Four classes between powers of two waste less than a quarter. */
@@ -59,22 +58,6 @@ is_caching_on (void)
   return VAST_CACHING && !vast_debug_is_on (VAST_DEBUG_NO_CACHE_ALLOC);
 }
 
-VastCachingAllocator *
-vast_caching_allocator_new (VastDevice *device, VastDevice *pinned_for)
-{
-  VastCachingAllocator *self = g_object_new (VAST_TYPE_CACHING_ALLOCATOR, NULL);
-
-  self->device = device;
-  self->pinned_for = pinned_for;
-  vast_caching_allocator_set_limit_fraction (
-      self, pinned_for != NULL ? PINNED_FRACTION : USUAL_FRACTION, NULL);
-
-  g_mutex_lock (&device->stats_lock);
-  device->caches = g_slist_prepend (device->caches, self);
-  g_mutex_unlock (&device->stats_lock);
-  return self;
-}
-
 typedef struct
 {
   guint number;
@@ -100,9 +83,10 @@ unlink_block (VastCachingAllocator *self, VastBlock *block)
   return block;
 }
 
-guint64
-vast_caching_allocator_release (VastCachingAllocator *self, guint64 bytes)
+static guint64
+release_oldest (gpointer cache, guint64 bytes)
 {
+  VastCachingAllocator *self = cache;
   guint64 released = 0;
 
   while (released < bytes)
@@ -118,10 +102,23 @@ vast_caching_allocator_release (VastCachingAllocator *self, guint64 bytes)
       gsize size = block->buffer.size;
 
       vast_block_retire (block, size);
-      vast_supply_account (self->device, 0, -(gint64) size);
+      vast_budget_account (self->device, 0, -(gint64) size);
       released += size;
     }
   return released;
+}
+
+VastCachingAllocator *
+vast_caching_allocator_new (VastDevice *device, VastDevice *pinned_for)
+{
+  VastCachingAllocator *self = g_object_new (VAST_TYPE_CACHING_ALLOCATOR, NULL);
+
+  self->device = device;
+  self->pinned_for = pinned_for;
+  vast_caching_allocator_set_limit_fraction (
+      self, pinned_for != NULL ? PINNED_FRACTION : USUAL_FRACTION, NULL);
+  vast_budget_add_cache (device, release_oldest, self);
+  return self;
 }
 
 /* A block that was cut to fit under the device's limit has no class. */
@@ -140,12 +137,12 @@ keep (VastCachingAllocator *self, VastBlock *block)
       g_queue_push_head_link (&self->classes[class.number], &block->in_class);
       g_queue_push_head_link (&self->blocks, &block->in_cache);
       self->cached += size;
-      excess = vast_supply_account (self->device, -(gint64) size, (gint64) size);
+      excess = vast_budget_account (self->device, -(gint64) size, (gint64) size);
       excess = MAX (excess, self->cached - MIN (self->cached, self->limit));
     }
   g_mutex_unlock (&self->lock);
 
-  vast_caching_allocator_release (self, excess);
+  release_oldest (self, excess);
   return is_kept;
 }
 
@@ -156,7 +153,7 @@ take_back (VastBlock *block, gpointer self)
     return;
   vast_block_poison (block);
   if (!is_caching_on () || !keep (self, block))
-    vast_supply_give_back (block);
+    vast_budget_give_back (block);
 }
 
 static VastBlock *
@@ -171,7 +168,7 @@ take_cached (VastCachingAllocator *self, SizeClass class)
     link = tried == MAX_CANDIDATES ? blocks->tail : link->next;
   if (link == NULL)
     return NULL;
-  vast_supply_account (self->device, (gint64) class.size, -(gint64) class.size);
+  vast_budget_account (self->device, (gint64) class.size, -(gint64) class.size);
   return unlink_block (self, link->data);
 }
 
@@ -190,7 +187,7 @@ allocate (VastAllocator *allocator, gsize size, GError **error)
       block = take_cached (self, class);
       demand.wanted = class.size;
     }
-  if (block == NULL && (block = vast_supply_take (demand, error)) == NULL)
+  if (block == NULL && (block = vast_budget_take (demand, error)) == NULL)
     return NULL;
   vast_block_poison (block);
   return vast_mem_ref_new_for_block (block, size, take_back, self);
@@ -256,7 +253,7 @@ vast_caching_allocator_set_limit (VastCachingAllocator *self, guint64 bytes)
 
   self->limit = bytes;
   g_mutex_unlock (&self->lock);
-  vast_caching_allocator_release (self, excess);
+  release_oldest (self, excess);
 }
 
 /**
@@ -296,5 +293,5 @@ vast_caching_allocator_trim (VastCachingAllocator *self)
 {
   g_return_if_fail (VAST_IS_CACHING_ALLOCATOR (self));
 
-  vast_caching_allocator_release (self, G_MAXUINT64);
+  release_oldest (self, G_MAXUINT64);
 }

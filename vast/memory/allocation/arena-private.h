@@ -14,7 +14,8 @@ typedef struct
   gsize size;
   gsize reserved;
   gsize n_reservations;
-  guint64 debt; /* the cost of moves, less what has been reserved since */
+  guint64
+      debt; /* the cost of moves minus that of later reservations; a high one stops compaction */
 } VastArena;
 
 typedef struct

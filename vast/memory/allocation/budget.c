@@ -1,8 +1,14 @@
 #include "vast/core/error-private.h"
-#include "vast/memory/allocator-private.h"
-#include "vast/memory/supply-private.h"
+#include "vast/memory/allocation/allocator.h"
+#include "vast/memory/allocation/budget-private.h"
 
 #define MAX_ROUNDS 1000
+
+typedef struct
+{
+  VastReclaimFunc reclaim;
+  gpointer data;
+} Cache;
 
 static guint64
 get_limit (VastDevice *device)
@@ -11,7 +17,7 @@ get_limit (VastDevice *device)
 }
 
 guint64
-vast_supply_get_room (VastDevice *device)
+vast_budget_get_room (VastDevice *device)
 {
   g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&device->stats_lock);
 
@@ -28,7 +34,7 @@ measure_excess (VastDevice *device, gsize more)
 }
 
 guint64
-vast_supply_account (VastDevice *device, gint64 live, gint64 cached)
+vast_budget_account (VastDevice *device, gint64 live, gint64 cached)
 {
   g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&device->stats_lock);
 
@@ -49,6 +55,15 @@ book (VastDevice *device, gsize size)
   return excess;
 }
 
+void
+vast_budget_add_cache (VastDevice *device, VastReclaimFunc reclaim, gpointer cache)
+{
+  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&device->stats_lock);
+
+  device->caches =
+      g_slist_prepend (device->caches, g_memdup2 (&(Cache){ reclaim, cache }, sizeof (Cache)));
+}
+
 static void
 release_cached (VastDevice *device, guint64 bytes)
 {
@@ -58,7 +73,8 @@ release_cached (VastDevice *device, guint64 bytes)
 
   for (; caches != NULL && bytes > 0; caches = caches->next)
     {
-      guint64 released = vast_caching_allocator_release (caches->data, bytes);
+      const Cache *cache = caches->data;
+      guint64 released = cache->reclaim (cache->data, bytes);
 
       bytes -= MIN (released, bytes);
     }
@@ -75,7 +91,7 @@ make_room (VastDevice *device, gsize size, GError **error)
 
       if (excess == 0)
         return TRUE;
-      if (vast_supply_get_room (device) < size)
+      if (vast_budget_get_room (device) < size)
         return FALSE;
       release_cached (device, excess);
       if (round > 0 && !vast_device_wait_for_frees (device, error))
@@ -98,7 +114,7 @@ try_to_take (const VastDemand *demand, gsize size, GError **error)
                          ? vast_block_new_pinned (demand->pinned_for, size, &failure)
                          : vast_block_new (device, size, NULL, &failure);
 
-  vast_supply_account (device, block != NULL ? 0 : -(gint64) size, 0);
+  vast_budget_account (device, block != NULL ? 0 : -(gint64) size, 0);
   if (failure != NULL && !g_error_matches (failure, VAST_ERROR, VAST_ERROR_NO_MEMORY))
     g_propagate_error (error, g_steal_pointer (&failure));
   return block;
@@ -117,7 +133,7 @@ refuse (const VastDemand *demand, const gchar *bound, guint64 most, GError **err
 }
 
 VastBlock *
-vast_supply_take (VastDemand demand, GError **error)
+vast_budget_take (VastDemand demand, GError **error)
 {
   VastDevice *device = demand.device;
   guint64 largest = (demand.pinned_for != NULL ? demand.pinned_for : device)->info.max_allocation;
@@ -126,7 +142,7 @@ vast_supply_take (VastDemand demand, GError **error)
   if (demand.needed > largest)
     return refuse (&demand, "the driver's largest buffer has", largest, error);
 
-  guint64 room = vast_supply_get_room (device);
+  guint64 room = vast_budget_get_room (device);
   gboolean fits = demand.wanted <= MIN (room, largest);
   VastBlock *block = try_to_take (&demand, fits ? demand.wanted : demand.needed, &failure);
 
@@ -152,13 +168,13 @@ vast_supply_take (VastDemand demand, GError **error)
 }
 
 void
-vast_supply_give_back (VastBlock *block)
+vast_budget_give_back (VastBlock *block)
 {
   VastDevice *device = block->device;
   gsize size = block->buffer.size;
 
   vast_block_retire (block, size);
-  vast_supply_account (device, -(gint64) size, 0);
+  vast_budget_account (device, -(gint64) size, 0);
 }
 
 /**

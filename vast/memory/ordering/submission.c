@@ -1,6 +1,6 @@
-#include "vast/memory/claim-private.h"
 #include "vast/memory/handover-private.h"
-#include "vast/memory/submission-private.h"
+#include "vast/memory/ordering/claim-private.h"
+#include "vast/memory/ordering/submission-private.h"
 
 static gboolean
 hand_to_device (VastQueue *queue, const VastUse *uses, guint n_uses, GPtrArray *after,
@@ -20,55 +20,56 @@ typedef struct
 {
   VastQueue *queue;
   const VastWork *work;
-  GPtrArray *before;           /* what each lane waits for first */
-  VastEvent **events;          /* of each command that has one */
-  VastEvent *ends[VAST_LANES]; /* of the last command on each lane but the first */
-  gboolean has_begun[VAST_LANES];
-} Lanes;
+  GPtrArray *before;             /* what each stream waits for first */
+  VastEvent **events;            /* of each command that has one */
+  VastEvent *ends[VAST_STREAMS]; /* of the last command on each stream but the first */
+  gboolean has_begun[VAST_STREAMS];
+} Streams;
 
 static gboolean
-enqueue_on_lane (Lanes *lanes, guint index, gboolean is_last, GError **error)
+enqueue_on_stream (Streams *streams, guint index, gboolean is_last, GError **error)
 {
-  const VastCommand *command = &lanes->work->commands[index];
+  const VastCommand *command = &streams->work->commands[index];
   g_autoptr (GPtrArray) after = NULL;
 
-  for (guint lane = 0; lane < VAST_LANES; lane++)
-    if (command->follows[lane] > 0 && command->follows[lane] <= index)
+  for (guint stream = 0; stream < VAST_STREAMS; stream++)
+    if (command->follows[stream] > 0 && command->follows[stream] <= index)
       {
         after = after != NULL ? after : g_ptr_array_new ();
-        g_ptr_array_add (after, lanes->events[index - command->follows[lane]]);
+        g_ptr_array_add (after, streams->events[index - command->follows[stream]]);
       }
-  if (after != NULL && !lanes->has_begun[command->lane])
-    g_ptr_array_extend (after, lanes->before, NULL, NULL);
+  if (after != NULL && !streams->has_begun[command->stream])
+    g_ptr_array_extend (after, streams->before, NULL, NULL);
 
   if (!vast_queue_enqueue (
-          vast_queue_get_lane (lanes->queue, command->lane), command,
-          after != NULL || lanes->has_begun[command->lane] ? after : lanes->before,
-          is_last || command->signals || command->lane > 0 ? &lanes->events[index] : NULL, error))
+          vast_queue_get_stream (streams->queue, command->stream), command,
+          after != NULL || streams->has_begun[command->stream] ? after : streams->before,
+          is_last || command->signals || command->stream > 0 ? &streams->events[index] : NULL,
+          error))
     return FALSE;
-  lanes->has_begun[command->lane] = TRUE;
-  if (command->lane > 0)
-    lanes->ends[command->lane] = lanes->events[index];
-  if (command->signals && lanes->work->signals != NULL)
-    g_ptr_array_add (lanes->work->signals, g_object_ref (lanes->events[index]));
+  streams->has_begun[command->stream] = TRUE;
+  if (command->stream > 0)
+    streams->ends[command->stream] = streams->events[index];
+  if (command->signals && streams->work->signals != NULL)
+    g_ptr_array_add (streams->work->signals, g_object_ref (streams->events[index]));
   return TRUE;
 }
 
-/* Gives an event on @queue that follows every lane: after a failure, the commands that did go in. */
+/* Gives an event on @queue that follows every stream: after a failure, the commands that did go in. */
 static gboolean
 enqueue_all (VastQueue *queue, const VastWork *work, GPtrArray *before, VastEvent **event,
              GError **error)
 {
   g_autofree VastEvent **events = g_new0 (VastEvent *, work->n_commands + 1);
-  Lanes lanes = { .queue = queue, .work = work, .before = before, .events = events };
+  Streams streams = { .queue = queue, .work = work, .before = before, .events = events };
   gboolean succeeded = TRUE, needs_join = work->n_commands == 0;
 
   for (guint i = 0; succeeded && i < work->n_commands; i++)
-    succeeded = enqueue_on_lane (&lanes, i, i + 1 == work->n_commands, error);
-  for (guint lane = 1; lane < VAST_LANES; lane++)
-    if (lanes.ends[lane] != NULL)
+    succeeded = enqueue_on_stream (&streams, i, i + 1 == work->n_commands, error);
+  for (guint stream = 1; stream < VAST_STREAMS; stream++)
+    if (streams.ends[stream] != NULL)
       {
-        g_ptr_array_add (before, g_object_ref (lanes.ends[lane]));
+        g_ptr_array_add (before, g_object_ref (streams.ends[stream]));
         needs_join = TRUE;
       }
 

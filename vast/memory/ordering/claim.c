@@ -1,5 +1,5 @@
 #include "vast/device/waiting-private.h"
-#include "vast/memory/claim-private.h"
+#include "vast/memory/ordering/claim-private.h"
 
 struct _VastClaim
 {

@@ -1,52 +1,8 @@
-#include "vast/core/debug-private.h"
+/* The allocators that a device has, and allocation from them. */
+
 #include "vast/core/error-private.h"
-#include "vast/memory/allocator-private.h"
+#include "vast/memory/allocation/allocator-private.h"
 #include "vast/memory/mem-ref-private.h"
-#include "vast/memory/submission-private.h"
-
-#define ALIGNMENT 16
-#define POISON 0xa5
-
-/**
- * VastAllocator:
- *
- * A source of memory on one device. Arrays and executors get all theirs from the device's allocator.
- */
-G_DEFINE_INTERFACE (VastAllocator, vast_allocator, G_TYPE_OBJECT)
-
-static void
-vast_allocator_default_init (VastAllocatorInterface *iface)
-{
-}
-
-/**
- * vast_allocator_allocate: (virtual allocate)
- * @self: an allocator
- * @size: the size in bytes
- * @error: return location for an error
- *
- * Allocates memory, whose contents are unspecified.
- *
- * Returns: (transfer full): the memory
- */
-VastMemRef *
-vast_allocator_allocate (VastAllocator *self, gsize size, GError **error)
-{
-  g_return_val_if_fail (VAST_IS_ALLOCATOR (self), NULL);
-
-  VastAllocatorInterface *iface = VAST_ALLOCATOR_GET_IFACE (self);
-  g_autoptr (VastMemRef) memory =
-      iface->allocate != NULL ? iface->allocate (self, size, error) : NULL;
-
-  if (memory == NULL && vast_error_is_set (error))
-    return NULL;
-  if (memory == NULL || memory->block == NULL || memory->size < size || memory->read_only
-      || memory->offset % ALIGNMENT != 0)
-    return vast_fail_null (error, VAST_ERROR_NO_MEMORY,
-                           "the allocator %s did not give %zu writable bytes aligned to %d",
-                           G_OBJECT_TYPE_NAME (self), size, ALIGNMENT);
-  return g_steal_pointer (&memory);
-}
 
 /* A cache of @device's memory, which is made on first use. */
 static VastAllocator *
@@ -77,6 +33,28 @@ vast_device_get_allocator (VastDevice *self)
   g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->stats_lock);
 
   return g_object_ref (self->allocator != NULL ? self->allocator : own);
+}
+
+/**
+ * vast_device_set_allocator:
+ * @self: a device
+ * @allocator: (nullable): an allocator of this device's memory, or %NULL for its own
+ *
+ * Sets where later allocations come from.
+ */
+void
+vast_device_set_allocator (VastDevice *self, VastAllocator *allocator)
+{
+  g_return_if_fail (VAST_IS_DEVICE (self));
+  g_return_if_fail (allocator == NULL || VAST_IS_ALLOCATOR (allocator));
+
+  if (allocator != NULL)
+    g_object_ref (allocator);
+
+  g_mutex_lock (&self->stats_lock);
+  g_autoptr (VastAllocator) previous = self->allocator;
+  self->allocator = allocator;
+  g_mutex_unlock (&self->stats_lock);
 }
 
 /**
@@ -135,40 +113,19 @@ vast_device_allocate_staging (VastDevice *device, gsize size, GError **error)
                         : vast_device_allocate_block (vast_device_get_host (), size, error);
 }
 
-/* Host memory that a device is still transferring is left alone, since filling it would wait. */
-void
-vast_block_poison (VastBlock *self)
-{
-  if (!vast_debug_is_on (VAST_DEBUG_POISON) || vast_block_is_forked (self))
-    return;
-
-  VastCommand fill = {
-    .kind = VAST_COMMAND_FILL, .buffer = &self->buffer, .size = self->buffer.size, .filler = POISON
-  };
-
-  vast_submit (vast_queue_get_current (self->device),
-               &(VastWork){ &(VastUse){ self, TRUE }, 1, &fill, 1, .is_optional = TRUE }, NULL,
-               NULL);
-}
-
 /**
- * vast_device_set_allocator:
- * @self: a device
- * @allocator: (nullable): an allocator of this device's memory, or %NULL for its own
+ * vast_mem_ref_new:
+ * @device: (nullable): the device, or %NULL for the default
+ * @size: the size in bytes
+ * @error: return location for an error
  *
- * Sets where later allocations come from.
+ * Allocates memory from the device's allocator. Its contents are unspecified.
+ *
+ * Returns: (transfer full): the memory
  */
-void
-vast_device_set_allocator (VastDevice *self, VastAllocator *allocator)
+VastMemRef *
+vast_mem_ref_new (VastDevice *device, gsize size, GError **error)
 {
-  g_return_if_fail (VAST_IS_DEVICE (self));
-  g_return_if_fail (allocator == NULL || VAST_IS_ALLOCATOR (allocator));
-
-  if (allocator != NULL)
-    g_object_ref (allocator);
-
-  g_mutex_lock (&self->stats_lock);
-  g_autoptr (VastAllocator) previous = self->allocator;
-  self->allocator = allocator;
-  g_mutex_unlock (&self->stats_lock);
+  device = vast_device_resolve (device, error);
+  return device != NULL ? vast_device_allocate (device, NULL, size, error) : NULL;
 }

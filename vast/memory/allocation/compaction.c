@@ -4,11 +4,11 @@
  * The copies use a slab's own buffer, which OpenCL does not let run beside work on its parts. So they
  * follow all the work on the slab, and all later work follows them. */
 
-#include "vast/memory/allocator-private.h"
-#include "vast/memory/arena-private.h"
+#include "vast/memory/allocation/allocator-private.h"
+#include "vast/memory/allocation/arena-private.h"
+#include "vast/memory/allocation/budget-private.h"
 #include "vast/memory/mem-ref-private.h"
-#include "vast/memory/submission-private.h"
-#include "vast/memory/supply-private.h"
+#include "vast/memory/ordering/submission-private.h"
 
 /* A copy may not overlap itself. One that moves a short way goes through a buffer of this size. */
 #define STAGING_SIZE ((gsize) 4 << 20)
@@ -211,7 +211,7 @@ make_staging (VastSlab *slab, const VastExtent *hole)
   if (size <= 2 * hole->size || !needs_staging (slab->reserved, hole->size))
     return NULL;
 
-  VastMemRef *staging = size <= vast_supply_get_room (device)
+  VastMemRef *staging = size <= vast_budget_get_room (device)
                             ? vast_device_allocate_block (device, size, NULL)
                             : NULL;
 

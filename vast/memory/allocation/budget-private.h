@@ -1,0 +1,32 @@
+/* A device's memory budget. Drivers give out more than their stated size, or fail only at an enqueue,
+ * so Vast enforces the limit itself. */
+
+#pragma once
+
+#include "vast/memory/retirement-private.h"
+
+typedef struct
+{
+  VastDevice *device;
+  VastDevice *pinned_for; /* may be NULL */
+  gsize wanted;
+  gsize needed; /* what will do if memory is short */
+} VastDemand;
+
+/* The block counts as live. Caches make way for it, and it may wait for pending frees. */
+VastBlock *vast_budget_take (VastDemand demand, GError **error);
+
+/* Retires a live block. */
+void vast_budget_give_back (VastBlock *block);
+
+/* How much more may be live. */
+guint64 vast_budget_get_room (VastDevice *device);
+
+/* Adds to the live and the cached bytes. Gives the amount by which the device is then over its limit. */
+guint64 vast_budget_account (VastDevice *device, gint64 live, gint64 cached);
+
+/* Gives cached blocks back until they add up to @bytes, and tells what they came to. */
+typedef guint64 (*VastReclaimFunc) (gpointer cache, guint64 bytes);
+
+/* Makes a cache give way when the device is short of memory. The cache must last for ever. */
+void vast_budget_add_cache (VastDevice *device, VastReclaimFunc reclaim, gpointer cache);
