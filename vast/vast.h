@@ -8,6 +8,7 @@
 #include <vast/array/array.h>
 #include <vast/core/dtype.h>
 #include <vast/core/error.h>
+#include <vast/core/index.h>
 #include <vast/core/version.h>
 #include <vast/device/device.h>
 #include <vast/device/event.h>

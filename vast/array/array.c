@@ -44,7 +44,10 @@ vast_array_new_view (VastMemRef *mem_ref, VastDType dtype, const VastLayout *lay
 
   self->kind = VAST_ARRAY_CONCRETE;
   self->dtype = dtype;
-  self->layout = *layout;
+  vast_layout_copy (&self->layout, layout);
+  /* An empty view may have been moved past the end of its memory. */
+  if (vast_layout_get_size (layout) == 0)
+    self->layout.offset = 0;
   self->mem_ref = g_object_ref (mem_ref);
   self->read_only = read_only || mem_ref->read_only;
   return self;

@@ -1,111 +1,25 @@
-/* Basic indexing, from text in NumPy's notation such as "1:-1, ::2, None, ..., 3". A star stands for an array, and keeps its axis. */
+/* The view of a layout that an index selects. An array in the index keeps its axis whole. */
 
 #include "vast/core/error-private.h"
-#include "vast/core/layout-private.h"
+#include "vast/core/index-private.h"
 
-/* Each axis can be dropped and a new one added, beside one ellipsis. */
-#define MAX_ITEMS (2 * VAST_MAX_RANK + 1)
+G_DEFINE_ENUM_TYPE (VastIndexKind, vast_index_kind,
+                    G_DEFINE_ENUM_VALUE (VAST_INDEX_INTEGER, "integer"),
+                    G_DEFINE_ENUM_VALUE (VAST_INDEX_SLICE, "slice"),
+                    G_DEFINE_ENUM_VALUE (VAST_INDEX_NEW_AXIS, "new-axis"),
+                    G_DEFINE_ENUM_VALUE (VAST_INDEX_ELLIPSIS, "ellipsis"),
+                    G_DEFINE_ENUM_VALUE (VAST_INDEX_ARRAY, "array"))
 
-typedef enum
+gboolean
+vast_index_check (VastIndex index, GError **error)
 {
-  ITEM_INTEGER,
-  ITEM_SLICE,
-  ITEM_NEW_AXIS,
-  ITEM_ELLIPSIS,
-  ITEM_ARRAY,
-  N_ITEM_KINDS,
-} ItemKind;
-
-enum
-{
-  START,
-  STOP,
-  STEP,
-  N_FIELDS
-};
-
-typedef struct
-{
-  ItemKind kind;
-  gint64 fields[N_FIELDS];
-  gboolean given[N_FIELDS];
-} Item;
-
-typedef struct
-{
-  Item items[MAX_ITEMS];
-  gint n_items;
-  gint counts[N_ITEM_KINDS];
-} Index;
-
-static gboolean
-accept (const gchar **cursor, const gchar *word)
-{
-  while (g_ascii_isspace (**cursor))
-    (*cursor)++;
-  if (!g_str_has_prefix (*cursor, word))
-    return FALSE;
-  *cursor += strlen (word);
-  return TRUE;
-}
-
-static gboolean
-at_end (const gchar **cursor)
-{
-  return accept (cursor, "") && **cursor == '\0';
-}
-
-static gboolean
-parse_item (const gchar **cursor, Item *item)
-{
-  gint field = START;
-
-  *item = (Item){ .kind = ITEM_ELLIPSIS };
-  if (accept (cursor, "..."))
-    return TRUE;
-  item->kind = ITEM_ARRAY;
-  if (accept (cursor, "*"))
-    return TRUE;
-  item->kind = ITEM_NEW_AXIS;
-  if (accept (cursor, "None") || accept (cursor, "newaxis"))
-    return TRUE;
-
-  do
-    {
-      gchar *end;
-      /* Numbers saturate, which is right for a bound and still out of range for an integer. */
-      gint64 number = g_ascii_strtoll (*cursor, &end, 10);
-
-      item->fields[field] = MAX (number, -G_MAXINT64);
-      item->given[field++] = end != *cursor;
-      *cursor = end;
-    }
-  while (field < N_FIELDS && accept (cursor, ":"));
-
-  item->kind = field > STOP ? ITEM_SLICE : ITEM_INTEGER;
-  return item->kind == ITEM_SLICE || item->given[START];
-}
-
-static gboolean
-parse_index (const gchar *text, Index *index, GError **error)
-{
-  const gchar *cursor = text;
-
-  while (!at_end (&cursor))
-    {
-      if (index->n_items == MAX_ITEMS)
-        return vast_fail (error, VAST_ERROR_INDEX, "the index has more than %d items", MAX_ITEMS);
-
-      Item *item = &index->items[index->n_items++];
-
-      if (!parse_item (&cursor, item) || !(accept (&cursor, ",") || at_end (&cursor)))
-        return vast_fail (error, VAST_ERROR_INDEX,
-                          "item %d of the index [%s] is not an integer, a slice, None or ...",
-                          index->n_items, text);
-      index->counts[item->kind]++;
-    }
-  if (index->counts[ITEM_ELLIPSIS] > 1)
-    return vast_fail (error, VAST_ERROR_INDEX, "the index [%s] has more than one ellipsis", text);
+  if (index.n_items > VAST_MAX_INDEX_ITEMS)
+    return vast_fail (error, VAST_ERROR_INDEX, "the index has more than %d items",
+                      VAST_MAX_INDEX_ITEMS);
+  for (gsize i = 0; i < index.n_items; i++)
+    if (index.items == NULL || (guint) index.items[i].kind > VAST_INDEX_ARRAY)
+      return vast_fail (error, VAST_ERROR_INDEX, "item %zu of the index is of no known kind",
+                        i + 1);
   return TRUE;
 }
 
@@ -126,24 +40,23 @@ apply_integer (const VastLayout *self, gint axis, gint64 position, VastLayout *r
 }
 
 static gint64
-resolve_bound (const Item *item, gint field, gint64 extent, gboolean backwards)
+resolve_bound (gint64 bound, gboolean is_start, gint64 extent, gboolean backwards)
 {
   gint64 lowest = backwards ? -1 : 0;
   gint64 highest = lowest + extent;
-  gint64 bound = item->fields[field];
 
-  if (!item->given[field])
-    return (field == START) == backwards ? highest : lowest;
+  if (bound == VAST_OMITTED)
+    return is_start == backwards ? highest : lowest;
   if (bound < 0)
     bound += extent;
   return CLAMP (bound, lowest, highest);
 }
 
 static gboolean
-apply_slice (const VastLayout *self, gint axis, const Item *item, VastLayout *result,
+apply_slice (const VastLayout *self, gint axis, const VastIndexItem *item, VastLayout *result,
              GError **error)
 {
-  gint64 step = item->given[STEP] ? item->fields[STEP] : 1;
+  gint64 step = item->step != VAST_OMITTED ? item->step : 1;
   gint64 stride = self->strides[axis];
 
   if (step == 0)
@@ -154,8 +67,8 @@ apply_slice (const VastLayout *self, gint axis, const Item *item, VastLayout *re
       return TRUE;
     }
 
-  gint64 start = resolve_bound (item, START, self->shape[axis], step < 0);
-  gint64 stop = resolve_bound (item, STOP, self->shape[axis], step < 0);
+  gint64 start = resolve_bound (item->start, TRUE, self->shape[axis], step < 0);
+  gint64 stop = resolve_bound (item->stop, FALSE, self->shape[axis], step < 0);
   gint64 distance = step < 0 ? start - stop : stop - start;
   gint64 extent = distance > 0 ? (distance - 1) / ABS (step) + 1 : 0;
 
@@ -165,73 +78,92 @@ apply_slice (const VastLayout *self, gint axis, const Item *item, VastLayout *re
   return TRUE;
 }
 
+static gboolean
+picks_positions (const VastIndexItem *item)
+{
+  return item->kind == VAST_INDEX_ARRAY || item->kind == VAST_INDEX_INTEGER;
+}
+
 /* Beside arrays, an integer counts as one too. Their axes go first unless all of them are neighbours. */
 static void
-note_array (const Index *index, const Item *item, gint source_axis, gint axis, VastStars *stars)
+note_array (const VastIndexItem *item, gint source_axis, gint axis, VastStars *stars)
 {
-  if (item->kind != ITEM_ARRAY && item->kind != ITEM_INTEGER)
-    return;
   if (stars->place < 0)
     stars->place = axis;
-  else if (item > index->items && item[-1].kind != ITEM_ARRAY && item[-1].kind != ITEM_INTEGER)
+  else if (!picks_positions (item - 1))
     stars->place = 0;
-  if (item->kind == ITEM_ARRAY)
+  if (item->kind == VAST_INDEX_ARRAY)
     {
       stars->source_axes[stars->count] = source_axis;
       stars->axes[stars->count++] = axis;
     }
 }
 
-gboolean
-vast_layout_select (const VastLayout *self, const gchar *index, VastLayout *result,
-                    VastStars *stars, GError **error)
+static gboolean
+refuse (const VastLayout *self, VastIndex index, const gchar *fault, GError **error)
 {
-  Index parsed = { .n_items = 0 };
+  g_autofree gchar *text = vast_index_to_string (index);
+
+  return vast_fail (error, VAST_ERROR_INDEX, "the index [%s] %s for the shape %s", text, fault,
+                    VAST_SHAPE_TEXT (self));
+}
+
+static void
+keep_axes (const VastLayout *self, gint *axis, gint count, VastLayout *result)
+{
+  for (; count > 0; count--, (*axis)++)
+    vast_layout_append (result, self->shape[*axis], self->strides[*axis]);
+}
+
+gboolean
+vast_layout_select (const VastLayout *self, VastIndex index, VastLayout *result, VastStars *stars,
+                    GError **error)
+{
+  gint counts[VAST_INDEX_ARRAY + 1] = { 0 };
   gint axis = 0;
 
-  if (!parse_index (index, &parsed, error))
-    return FALSE;
+  for (gsize i = 0; i < index.n_items; i++)
+    counts[index.items[i].kind]++;
 
-  gint skipped = self->rank - parsed.counts[ITEM_INTEGER] - parsed.counts[ITEM_SLICE]
-                 - parsed.counts[ITEM_ARRAY];
+  gint n_skipped =
+      self->rank - counts[VAST_INDEX_INTEGER] - counts[VAST_INDEX_SLICE] - counts[VAST_INDEX_ARRAY];
 
-  if (skipped < 0)
-    return vast_fail (error, VAST_ERROR_INDEX, "the index [%s] has too many items for the shape %s",
-                      index, VAST_SHAPE_TEXT (self));
-  if (self->rank - parsed.counts[ITEM_INTEGER] + parsed.counts[ITEM_NEW_AXIS] > VAST_MAX_RANK)
-    return vast_fail (error, VAST_ERROR_INDEX, "the index [%s] gives more than %d axes", index,
-                      VAST_MAX_RANK);
-  if (parsed.counts[ITEM_ELLIPSIS] == 0)
-    parsed.items[parsed.n_items++].kind = ITEM_ELLIPSIS;
+  if (counts[VAST_INDEX_ELLIPSIS] > 1)
+    return refuse (self, index, "has more than one ellipsis", error);
+  if (n_skipped < 0)
+    return refuse (self, index, "has too many items", error);
+  if (self->rank - counts[VAST_INDEX_INTEGER] + counts[VAST_INDEX_NEW_AXIS] > VAST_MAX_RANK)
+    return refuse (self, index, "gives more than " G_STRINGIFY (VAST_MAX_RANK) " axes", error);
 
   result->rank = stars->count = 0;
   result->offset = self->offset;
   stars->place = -1;
-  for (const Item *item = parsed.items; item < parsed.items + parsed.n_items; item++)
+  for (gsize i = 0; i < index.n_items; i++)
     {
-      note_array (&parsed, item, axis, result->rank, stars);
-      if (item->kind == ITEM_NEW_AXIS)
+      const VastIndexItem *item = &index.items[i];
+
+      if (picks_positions (item))
+        note_array (item, axis, result->rank, stars);
+      if (item->kind == VAST_INDEX_NEW_AXIS)
         vast_layout_append (result, 1, 0);
-      else if (item->kind == ITEM_ELLIPSIS || item->kind == ITEM_ARRAY)
-        for (gint end = axis + (item->kind == ITEM_ARRAY ? 1 : skipped); axis < end; axis++)
-          vast_layout_append (result, self->shape[axis], self->strides[axis]);
-      else if (item->kind == ITEM_SLICE
+      else if (item->kind == VAST_INDEX_ELLIPSIS || item->kind == VAST_INDEX_ARRAY)
+        keep_axes (self, &axis, item->kind == VAST_INDEX_ARRAY ? 1 : n_skipped, result);
+      else if (item->kind == VAST_INDEX_SLICE
                    ? !apply_slice (self, axis++, item, result, error)
-                   : !apply_integer (self, axis++, item->fields[START], result, error))
+                   : !apply_integer (self, axis++, item->start, result, error))
         return FALSE;
     }
+  keep_axes (self, &axis, self->rank - axis, result);
   return TRUE;
 }
 
 gboolean
-vast_layout_index (const VastLayout *self, const gchar *index, VastLayout *result, GError **error)
+vast_layout_index (const VastLayout *self, VastIndex index, VastLayout *result, GError **error)
 {
   VastStars stars;
 
-  if (!vast_layout_select (self, index, result, &stars, error))
-    return FALSE;
-  return stars.count == 0
-         || vast_fail (error, VAST_ERROR_INDEX,
-                       "the index [%s] has a star, which stands for an array only in select",
-                       index);
+  return vast_layout_select (self, index, result, &stars, error)
+         && (stars.count == 0
+             || refuse (self, index, "has a star, which stands for an array only in select,",
+                        error));
 }

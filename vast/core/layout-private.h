@@ -33,6 +33,19 @@ gboolean vast_shape_check (const gint64 *shape, gsize rank, gboolean allow_unkno
 void vast_layout_init (VastLayout *self, const gint64 *shape, gsize rank);
 void vast_layout_append (VastLayout *self, gint64 extent, gint64 stride);
 
+/* Copies only the axes that are in use. */
+static inline void
+vast_layout_copy (VastLayout *self, const VastLayout *other)
+{
+  self->rank = other->rank;
+  self->offset = other->offset;
+  for (gint axis = 0; axis < other->rank; axis++)
+    {
+      self->shape[axis] = other->shape[axis];
+      self->strides[axis] = other->strides[axis];
+    }
+}
+
 gint64 vast_layout_get_size (const VastLayout *self);
 gboolean vast_layout_is_contiguous (const VastLayout *self);
 
@@ -51,21 +64,7 @@ gboolean vast_layout_widen (VastLayout *self, const VastLayout *other, GError **
 /* Views. The result is never the same struct as an argument. */
 gboolean vast_layout_broadcast (const VastLayout *self, const VastLayout *target,
                                 VastLayout *result, GError **error);
-gboolean vast_layout_index (const VastLayout *self, const gchar *index, VastLayout *result,
-                            GError **error);
 void vast_layout_drop_axes (const VastLayout *self, guint64 axes, VastLayout *result);
-
-/* Where the stars of an index fall. */
-typedef struct
-{
-  gint count;
-  gint axes[VAST_MAX_RANK]; /* of the view, which keeps them whole */
-  gint source_axes[VAST_MAX_RANK];
-  gint place; /* of the arrays' own axes, among the others of the view */
-} VastStars;
-
-gboolean vast_layout_select (const VastLayout *self, const gchar *index, VastLayout *result,
-                             VastStars *stars, GError **error);
 
 /* FALSE where no strides give the shape of @target, which has the same size. */
 gboolean vast_layout_reshape (const VastLayout *self, const VastLayout *target, VastLayout *result);

@@ -4,6 +4,7 @@ sources += files(
   'debug.c',
   'dtype.c',
   'error.c',
+  'index-text.c',
   'index.c',
   'primitive.c',
   'scalar.c',
@@ -11,5 +12,5 @@ sources += files(
 )
 
 headers += {
-  'core': files('dtype.h', 'error.h', 'version.h'),
+  'core': files('dtype.h', 'error.h', 'index.h', 'version.h'),
 }

@@ -170,7 +170,7 @@ read_option (JsonNode *value, const VastOptionInfo *info, VastOption *option, GP
   VastScalar scalar = VAST_INTEGER (0);
   VastDType dtype = VAST_DTYPE_INVALID;
   gboolean is_read = FALSE;
-  GArray *list;
+  GArray *list = NULL;
 
   switch (info->type)
     {
@@ -193,8 +193,12 @@ read_option (JsonNode *value, const VastOptionInfo *info, VastOption *option, GP
       is_read = vast_json_read_dtype (value, info->name, &dtype, error);
       option->integer = dtype;
       break;
+    case VAST_OPTION_INDEX:
     case VAST_OPTION_INTEGERS:
-      list = vast_json_read_integers (value, info->name, error);
+      if (info->type == VAST_OPTION_INTEGERS)
+        list = vast_json_read_integers (value, info->name, error);
+      else if (vast_json_read_text (value, info->name, &option->text, error))
+        list = vast_index_parse (option->text, error);
       if (list == NULL)
         return FALSE;
       g_ptr_array_add (lists, list);

@@ -61,7 +61,12 @@ append_reference (Writer *writer, guint number)
 static void
 append_option (GString *json, VastOptionType type, const VastOption *option)
 {
-  if (type == VAST_OPTION_INTEGERS)
+  g_autofree gchar *index =
+      type == VAST_OPTION_INDEX ? vast_index_to_string (vast_option_get_index (option)) : NULL;
+
+  if (index != NULL)
+    vast_json_append_text (json, index);
+  else if (type == VAST_OPTION_INTEGERS)
     vast_json_append_integers (json, option->items, option->n_items, FALSE);
   else if (type == VAST_OPTION_TEXT || type == VAST_OPTION_DTYPE)
     vast_json_append_text (json, type == VAST_OPTION_TEXT

@@ -4,6 +4,7 @@
 #pragma once
 
 #include "vast/array/signature-private.h"
+#include "vast/core/index-private.h"
 
 /* Of a routine that takes no list. */
 #define VAST_MAX_ARRAYS 3
@@ -18,6 +19,7 @@ typedef enum
   VAST_OPTION_REAL,
   VAST_OPTION_TEXT,
   VAST_OPTION_INTEGERS,
+  VAST_OPTION_INDEX, /* text in a graph file */
 } VastOptionType;
 
 typedef struct
@@ -37,6 +39,7 @@ typedef struct
     gdouble real;
     const gchar *text;
     const gint64 *items;
+    const VastIndexItem *index_items;
   };
   gsize n_items;
 } VastOption;
@@ -49,6 +52,14 @@ typedef struct
 #define VAST_TEXT_OPTION(value) ((VastOption){ .is_given = (value) != NULL, .text = (value) })
 #define VAST_LIST_OPTION(values, n) \
   ((VastOption){ .is_given = TRUE, .items = (values), .n_items = (n) })
+#define VAST_INDEX_OPTION(index) \
+  ((VastOption){ .is_given = TRUE, .index_items = (index).items, .n_items = (index).n_items })
+
+static inline VastIndex
+vast_option_get_index (const VastOption *option)
+{
+  return (VastIndex){ option->index_items, option->n_items };
+}
 
 typedef enum
 {

@@ -41,22 +41,24 @@ points_to_data (const VastCall *self, guint option)
   VastOptionType type = self->routine->options[option].type;
 
   return self->options[option].is_given
-         && (type == VAST_OPTION_TEXT || type == VAST_OPTION_INTEGERS);
+         && (type == VAST_OPTION_TEXT || type == VAST_OPTION_INTEGERS || type == VAST_OPTION_INDEX);
 }
 
 gconstpointer
 vast_call_get_option_data (const VastCall *self, guint option, gsize *size)
 {
   const VastOption *value = &self->options[option];
+  VastOptionType type = self->routine->options[option].type;
 
   if (!points_to_data (self, option))
     {
       *size = sizeof value->integer;
       return &value->integer;
     }
-  *size = self->routine->options[option].type == VAST_OPTION_TEXT
-              ? strlen (value->text) + 1
-              : value->n_items * sizeof (gint64);
+  *size =
+      type == VAST_OPTION_TEXT
+          ? strlen (value->text) + 1
+          : value->n_items * (type == VAST_OPTION_INDEX ? sizeof (VastIndexItem) : sizeof (gint64));
   return value->items;
 }
 

@@ -1,8 +1,7 @@
 /* What Vala turns a[i, j], a[1:3] and foreach into. */
 
 #include "vast/routines/brackets.h"
-#include "vast/array/array-private.h"
-#include "vast/core/error-private.h"
+#include "vast/routines/routines-private.h"
 #include "vast/routines/views.h"
 
 /**
@@ -80,10 +79,9 @@ vast_iterator_next_value (VastIterator *self, GError **error)
                            VAST_SHAPE_TEXT (layout));
   if (self->position == layout->shape[0])
     return NULL;
-
-  g_autofree gchar *index = g_strdup_printf ("%" G_GINT64_FORMAT, self->position++);
-
-  return vast_array_index (self->array, index, error);
+  return vast_array_view (
+      self->array, (VastIndex){ &(VastIndexItem){ VAST_INDEX_INTEGER, self->position++ }, 1 },
+      error);
 }
 
 /**
@@ -106,11 +104,12 @@ vast_array_index_at (VastArray *self, gint64 i, gint64 j, gint64 k, gint64 l, gi
                      GError **error)
 {
   const gint64 positions[] = { i, j, k, l, m, n, G_MININT64 };
-  g_autoptr (GString) index = g_string_new (NULL);
+  VastIndexItem items[G_N_ELEMENTS (positions)];
+  gsize count = 0;
 
-  for (guint axis = 0; axis == 0 || positions[axis] != G_MININT64; axis++)
-    g_string_append_printf (index, "%s%" G_GINT64_FORMAT, axis > 0 ? ", " : "", positions[axis]);
-  return vast_array_index (self, index->str, error);
+  for (; count == 0 || positions[count] != G_MININT64; count++)
+    items[count] = (VastIndexItem){ VAST_INDEX_INTEGER, MAX (positions[count], -G_MAXINT64) };
+  return vast_array_view (self, (VastIndex){ items, count }, error);
 }
 
 /**

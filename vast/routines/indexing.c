@@ -6,22 +6,17 @@
 #include "vast/routines/sets.h"
 #include "vast/routines/views.h"
 
-/* An index with a star for each axis of a mask, and the view that it gives with those axes whole. */
+/* An index with an item for each axis of a mask, and the view that it gives with those axes whole. */
 typedef struct
 {
-  GString *text;
+  VastIndexItem items[VAST_MAX_INDEX_ITEMS];
+  gsize n_items;
   VastLayout layout;
   VastStars stars;
   gboolean has_short_mask; /* one that is empty along an axis that the view has elements on */
 } Index;
 
-static void
-clear_index (Index *self)
-{
-  g_string_free (self->text, TRUE);
-}
-
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (Index, clear_index)
+static const VastIndexItem star = { VAST_INDEX_ARRAY };
 
 static gint
 count_stars (VastArray *array)
@@ -33,11 +28,11 @@ count_stars (VastArray *array)
 static gboolean
 check_masks (Index *self, VastArray **arrays, gsize n_arrays, GError **error)
 {
-  for (gsize i = 0, star = 0; i < n_arrays; star += count_stars (arrays[i++]))
+  for (gsize i = 0, first = 0; i < n_arrays; first += count_stars (arrays[i++]))
     for (gint axis = 0; arrays[i]->dtype == VAST_DTYPE_BOOL && axis < arrays[i]->layout.rank;
          axis++)
       {
-        gint64 extent = self->layout.shape[self->stars.axes[star + axis]];
+        gint64 extent = self->layout.shape[self->stars.axes[first + axis]];
 
         if (vast_extents_agree (arrays[i]->layout.shape[axis], extent))
           continue;
@@ -45,44 +40,60 @@ check_masks (Index *self, VastArray **arrays, gsize n_arrays, GError **error)
           return vast_fail (
               error, VAST_ERROR_INDEX,
               "a mask of the shape %s does not match axis %d, whose extent is %" G_GINT64_FORMAT,
-              VAST_SHAPE_TEXT (&arrays[i]->layout), self->stars.source_axes[star + axis], extent);
+              VAST_SHAPE_TEXT (&arrays[i]->layout), self->stars.source_axes[first + axis], extent);
         self->has_short_mask = TRUE;
       }
   return TRUE;
 }
 
 static gboolean
-read_index (Index *self, VastArray *x, const gchar *text, VastArray **arrays, gsize n_arrays,
-            GError **error)
+check_arrays (VastIndex index, VastArray **arrays, gsize n_arrays, GError **error)
 {
-  g_auto (GStrv) pieces = g_strsplit (text != NULL ? text : "", "*", -1);
+  gsize n_stars = 0;
 
-  if (vast_error_is_set (error) || !vast_array_check (x, error))
-    return FALSE;
-  if (n_arrays == 0 || g_strv_length (pieces) != n_arrays + 1)
+  for (gsize i = 0; i < index.n_items; i++)
+    n_stars += index.items[i].kind == VAST_INDEX_ARRAY;
+  if (n_arrays == 0 || n_stars != n_arrays)
     return vast_fail (error, VAST_ERROR_INDEX,
                       "the index needs a star for each of its arrays, and at least one");
   for (gsize i = 0; i < n_arrays; i++)
+    if (!vast_array_check (arrays[i], error))
+      return FALSE;
+  return TRUE;
+}
+
+static gboolean
+read_index (Index *self, VastArray *x, VastIndex index, VastArray **arrays, gsize n_arrays,
+            GError **error)
+{
+  VastArray **array = arrays;
+
+  self->n_items = self->has_short_mask = 0;
+  for (const VastIndexItem *item = index.items; item < index.items + index.n_items; item++)
     {
-      if (!vast_array_check (arrays[i], error))
-        return FALSE;
-      if (count_stars (arrays[i]) == 0)
+      gint count = item->kind == VAST_INDEX_ARRAY ? count_stars (*array++) : 1;
+
+      if (count == 0)
         return vast_fail (error, VAST_ERROR_INDEX, "a mask of rank 0 must be the whole index");
-      g_string_append (self->text, pieces[i]);
-      for (gint star = 0; star < count_stars (arrays[i]); star++)
-        g_string_append (self->text, star > 0 ? ", *" : "*");
+      if (self->n_items + count > VAST_MAX_INDEX_ITEMS)
+        return vast_fail (error, VAST_ERROR_INDEX, "the index has too many items for the shape %s",
+                          VAST_SHAPE_TEXT (&x->layout));
+      while (count-- > 0)
+        memcpy (&self->items[self->n_items++], item, sizeof *item);
     }
-  g_string_append (self->text, pieces[n_arrays]);
-  return vast_layout_select (&x->layout, self->text->str, &self->layout, &self->stars, error)
+  return vast_layout_select (&x->layout, (VastIndex){ self->items, self->n_items }, &self->layout,
+                             &self->stars, error)
          && check_masks (self, arrays, n_arrays, error);
 }
 
 static VastArray *
 make_view (const Index *self, VastArray *x, GError **error)
 {
-  g_autofree gchar *text = g_strdelimit (g_strdup (self->text->str), "*", ':');
+  VastIndexItem items[VAST_MAX_INDEX_ITEMS];
 
-  return vast_array_index (x, text, error);
+  for (gsize i = 0; i < self->n_items; i++)
+    items[i] = self->items[i].kind == VAST_INDEX_ARRAY ? VAST_WHOLE_AXIS : self->items[i];
+  return vast_array_view (x, (VastIndex){ items, self->n_items }, error);
 }
 
 /* Whether each element that the only mask marks gets the same @value, which then needs no positions. */
@@ -99,13 +110,14 @@ is_uniform (const Index *self, VastArray *value)
 static VastArray *
 assign_where (const Index *self, VastArray *x, VastArray *mask, VastArray *value, GError **error)
 {
-  g_autoptr (GString) widening = g_string_new ("...");
+  VastIndexItem widening[VAST_MAX_RANK + 1] = { { VAST_INDEX_ELLIPSIS } };
+  gsize count = 1;
 
   for (gint axis = self->stars.axes[self->stars.count - 1] + 1; axis < self->layout.rank; axis++)
-    g_string_append (widening, ", None");
+    widening[count++].kind = VAST_INDEX_NEW_AXIS;
 
   g_autoptr (VastArray) view = make_view (self, x, error);
-  g_autoptr (VastArray) condition = vast_array_index (mask, widening->str, error);
+  g_autoptr (VastArray) condition = vast_array_view (mask, (VastIndex){ widening, count }, error);
 
   return vast_dispatch (
       &(VastCall){ .routine = &vast_selection_routines[VAST_SELECTION_ASSIGN_WHERE] }, NULL,
@@ -129,7 +141,7 @@ add_positions (GPtrArray *arguments, VastArray *array, GError **error)
   return positions != NULL;
 }
 
-static VastArray *apply (VastSelection routine, VastArray *x, const gchar *text, VastArray **arrays,
+static VastArray *apply (VastSelection routine, VastArray *x, VastIndex given, VastArray **arrays,
                          gsize n_arrays, VastArray *value, GError **error);
 
 /* Makes the mask's axes one, which spares taking its positions apart, and gives one of rank 0 an axis. */
@@ -146,25 +158,26 @@ apply_flat (VastSelection routine, VastArray *x, VastArray *mask, VastArray *val
                                                       : vast_reshape (x, shape.shape, shape.rank,
                                                                       VAST_COPY_IF_NEEDED, error);
 
-  return flat != NULL ? apply (routine, flat, "*", &flat_mask, 1, value, error) : NULL;
+  return flat != NULL ? apply (routine, flat, (VastIndex){ &star, 1 }, &flat_mask, 1, value, error)
+                      : NULL;
 }
 
 static VastArray *
-apply (VastSelection routine, VastArray *x, const gchar *text, VastArray **arrays, gsize n_arrays,
+apply (VastSelection routine, VastArray *x, VastIndex given, VastArray **arrays, gsize n_arrays,
        VastArray *value, GError **error)
 {
-  gboolean is_one_mask =
-      n_arrays == 1 && VAST_IS_ARRAY (arrays[0]) && arrays[0]->dtype == VAST_DTYPE_BOOL;
-  gboolean is_whole_index = is_one_mask && g_strcmp0 (text, "*") == 0;
-  g_autoptr (GPtrArray) arguments = vast_arrays_new ();
-  g_auto (Index) index = { g_string_new (NULL) };
-
   if (vast_error_is_set (error) || !vast_array_check (x, error)
-      || (routine != VAST_SELECTION_SELECT && !vast_array_check (value, error)))
+      || (routine != VAST_SELECTION_SELECT && !vast_array_check (value, error))
+      || !check_arrays (given, arrays, n_arrays, error))
     return NULL;
+
+  gboolean is_one_mask = n_arrays == 1 && arrays[0]->dtype == VAST_DTYPE_BOOL;
+  gboolean is_whole_index = is_one_mask && given.n_items == 1;
+  Index index;
+
   if (is_whole_index && arrays[0]->layout.rank == 0)
     return apply_flat (routine, x, arrays[0], value, error);
-  if (!read_index (&index, x, text, arrays, n_arrays, error))
+  if (!read_index (&index, x, given, arrays, n_arrays, error))
     return NULL;
   is_one_mask = is_one_mask && !index.has_short_mask;
   if (is_one_mask && routine == VAST_SELECTION_ASSIGN_AT && is_uniform (&index, value))
@@ -173,6 +186,8 @@ apply (VastSelection routine, VastArray *x, const gchar *text, VastArray **array
       && vast_array_is_contiguous (x))
     return apply_flat (routine, x, arrays[0], value, error);
 
+  g_autoptr (GPtrArray) arguments = vast_arrays_new ();
+
   if (routine != VAST_SELECTION_SELECT)
     g_ptr_array_add (arguments, g_object_ref (value));
   for (gsize i = 0; i < n_arrays; i++)
@@ -180,8 +195,18 @@ apply (VastSelection routine, VastArray *x, const gchar *text, VastArray **array
       return NULL;
   return vast_dispatch_list (
       (VastCall){ (is_one_mask ? vast_masked_routines : vast_selection_routines) + routine,
-                  { VAST_TEXT_OPTION (index.text->str) } },
+                  { VAST_INDEX_OPTION (((VastIndex){ index.items, index.n_items })) } },
       x, (VastArray *const *) arguments->pdata, arguments->len, error);
+}
+
+static VastArray *
+apply_text (VastSelection routine, VastArray *x, const gchar *text, VastArray **arrays,
+            gsize n_arrays, VastArray *value, GError **error)
+{
+  g_autoptr (GArray) items = vast_index_parse (text, error);
+
+  return items != NULL ? apply (routine, x, VAST_INDEX_OF (items), arrays, n_arrays, value, error)
+                       : NULL;
 }
 
 /**
@@ -202,7 +227,7 @@ VastArray *
 vast_array_select (VastArray *self, const gchar *index, VastArray **arrays, gsize n_arrays,
                    GError **error)
 {
-  return apply (VAST_SELECTION_SELECT, self, index, arrays, n_arrays, NULL, error);
+  return apply_text (VAST_SELECTION_SELECT, self, index, arrays, n_arrays, NULL, error);
 }
 
 /**
@@ -225,7 +250,7 @@ vast_array_assign_at (VastArray *self, const gchar *index, VastArray **arrays, g
                       VastArray *value, GError **error)
 {
   g_autoptr (VastArray) written =
-      apply (VAST_SELECTION_ASSIGN_AT, self, index, arrays, n_arrays, value, error);
+      apply_text (VAST_SELECTION_ASSIGN_AT, self, index, arrays, n_arrays, value, error);
 
   return written != NULL;
 }
@@ -249,7 +274,7 @@ vast_array_add_at (VastArray *self, const gchar *index, VastArray **arrays, gsiz
                    VastArray *value, GError **error)
 {
   g_autoptr (VastArray) written =
-      apply (VAST_SELECTION_ADD_AT, self, index, arrays, n_arrays, value, error);
+      apply_text (VAST_SELECTION_ADD_AT, self, index, arrays, n_arrays, value, error);
 
   return written != NULL;
 }

@@ -175,9 +175,10 @@ vast_operation_lookup (const gchar *name, GError **error)
   return vast_operation_lookup_with_options (name, NULL, error);
 }
 
-/* The option points into @value. */
+/* The option points into @value, or into @index. */
 static gboolean
-read_option (GVariant *value, const VastOptionInfo *info, VastOption *option, GError **error)
+read_option (GVariant *value, const VastOptionInfo *info, VastOption *option, GArray **index,
+             GError **error)
 {
   static const struct
   {
@@ -190,6 +191,7 @@ read_option (GVariant *value, const VastOptionInfo *info, VastOption *option, GE
     [VAST_OPTION_REAL] = { "d", "a double" },
     [VAST_OPTION_TEXT] = { "s", "a string" },
     [VAST_OPTION_INTEGERS] = { "ax", "a list of int64" },
+    [VAST_OPTION_INDEX] = { "s", "a string" },
   };
 
   if (info->type == VAST_OPTION_REAL && g_variant_is_of_type (value, G_VARIANT_TYPE_INT64))
@@ -199,6 +201,13 @@ read_option (GVariant *value, const VastOptionInfo *info, VastOption *option, GE
                       forms[info->type].description);
   else if (info->type == VAST_OPTION_INTEGERS)
     option->items = g_variant_get_fixed_array (value, &option->n_items, sizeof (gint64));
+  else if (info->type == VAST_OPTION_INDEX)
+    {
+      g_clear_pointer (index, g_array_unref);
+      if ((*index = vast_index_parse (g_variant_get_string (value, NULL), error)) == NULL)
+        return FALSE;
+      *option = VAST_INDEX_OPTION (VAST_INDEX_OF (*index));
+    }
   else if (info->type == VAST_OPTION_TEXT)
     option->text = g_variant_get_string (value, NULL);
   else if (info->type == VAST_OPTION_REAL)
@@ -211,9 +220,10 @@ read_option (GVariant *value, const VastOptionInfo *info, VastOption *option, GE
   return option->is_given = TRUE;
 }
 
-/* @values keeps alive what the options point into. */
+/* @values and @parsed_index keep alive what the options point into. */
 static gboolean
-read_options (VastCall *call, GVariant *options, GPtrArray *values, GError **error)
+read_options (VastCall *call, GVariant *options, GPtrArray *values, GArray **parsed_index,
+              GError **error)
 {
   const VastOptionInfo *infos = call->routine->options;
 
@@ -229,7 +239,7 @@ read_options (VastCall *call, GVariant *options, GPtrArray *values, GError **err
         index++;
       if (index == VAST_MAX_OPTIONS)
         return vast_fail (error, VAST_ERROR_TYPE, "it has no option '%s'", key);
-      if (!read_option (value, &infos[index], &call->options[index], error))
+      if (!read_option (value, &infos[index], &call->options[index], parsed_index, error))
         return FALSE;
     }
   return TRUE;
@@ -252,6 +262,7 @@ vast_operation_lookup_with_options (const gchar *name, GVariant *options, GError
 
   g_autoptr (GVariant) own = options != NULL ? g_variant_ref_sink (options) : NULL;
   g_autoptr (GPtrArray) values = g_ptr_array_new_with_free_func ((GDestroyNotify) g_variant_unref);
+  g_autoptr (GArray) index = NULL;
   VastCall call = { .routine = vast_routine_lookup (name) };
 
   if (vast_error_is_set (error))
@@ -260,7 +271,7 @@ vast_operation_lookup_with_options (const gchar *name, GVariant *options, GError
     return vast_fail_null (error, VAST_ERROR_VALUE, "there is no operation '%s'", name);
   if (own != NULL && !g_variant_is_of_type (own, G_VARIANT_TYPE_VARDICT))
     return vast_fail_null (error, VAST_ERROR_TYPE, "the options must have the type a{sv}");
-  if (!read_options (&call, own, values, error))
+  if (!read_options (&call, own, values, &index, error))
     {
       g_prefix_error (error, "%s: ", name);
       return NULL;

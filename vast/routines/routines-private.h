@@ -20,6 +20,9 @@ extern const VastRoutine vast_range_routines[];
 extern const VastRoutine vast_reduction_routines[];
 extern const VastRoutine vast_view_routines[];
 
+/* The view that an index without arrays selects. */
+VastArray *vast_array_view (VastArray *self, VastIndex index, GError **error);
+
 /* Calls the routine of a primitive. */
 VastArray *vast_apply (VastPrimitive primitive, VastArray *const *arrays, GError **error);
 

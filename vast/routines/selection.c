@@ -106,12 +106,12 @@ read_selection (VastTrace *trace, const VastCall *call, const VastValue *const *
   VastLayout layout;
   VastStars stars;
 
-  if (!vast_layout_select (arrays[0]->layout, call->options[0].text, &layout, &stars,
-                           &trace->error))
+  if (!vast_layout_select (arrays[0]->layout, vast_option_get_index (&call->options[0]), &layout,
+                           &stars, &trace->error))
     return FALSE;
   if ((guint) stars.count != vast_call_count_arrays (call) - first)
-    return vast_fail (&trace->error, VAST_ERROR_INDEX, "the index [%s] has %d stars for %u arrays",
-                      call->options[0].text, stars.count, vast_call_count_arrays (call) - first);
+    return vast_fail (&trace->error, VAST_ERROR_INDEX, "the index has %d stars for %u arrays",
+                      stars.count, vast_call_count_arrays (call) - first);
   self->view = vast_trace_view (trace, arrays[0], &layout);
   return select_in_view (trace, self, &stars, arrays + first, !is_masked (call));
 }
@@ -239,14 +239,14 @@ lower_assign_where (VastTrace *trace, const VastCall *call, const VastValue *con
   return arrays[0];
 }
 
-#define INDEXED(id, name, lower, n_arrays, own_effect, names)                   \
-  [VAST_SELECTION_##id] = { name,                                               \
-                            lower,                                              \
-                            n_arrays,                                           \
-                            .effect = (own_effect),                             \
-                            .variant = VAST_SELECTION_##id,                     \
-                            .array_names = (names),                             \
-                            .options = { { "index", VAST_OPTION_TEXT, TRUE } }, \
+#define INDEXED(id, name, lower, n_arrays, own_effect, names)                    \
+  [VAST_SELECTION_##id] = { name,                                                \
+                            lower,                                               \
+                            n_arrays,                                            \
+                            .effect = (own_effect),                              \
+                            .variant = VAST_SELECTION_##id,                      \
+                            .array_names = (names),                              \
+                            .options = { { "index", VAST_OPTION_INDEX, TRUE } }, \
                             .takes_list = TRUE }
 #define INDEXED_ROUTINES                                                       \
   INDEXED (SELECT, "select", lower_select, 2, VAST_EFFECT_NONE, "x, indices"), \

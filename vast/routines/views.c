@@ -1,6 +1,7 @@
 /* Other arrangements of the same elements. */
 
 #include "vast/routines/views.h"
+#include "vast/graph/graph.h"
 #include "vast/routines/routines-private.h"
 
 static const VastValue *
@@ -8,7 +9,7 @@ lower_index (VastTrace *trace, const VastCall *call, const VastValue *const *arr
 {
   VastLayout layout;
 
-  if (!vast_layout_index (arrays[0]->layout, call->options[0].text, &layout,
+  if (!vast_layout_index (arrays[0]->layout, vast_option_get_index (&call->options[0]), &layout,
                           vast_trace_get_error (trace)))
     return NULL;
   return vast_trace_view (trace, arrays[0], &layout);
@@ -223,7 +224,7 @@ typedef enum
   }
 
 const VastRoutine vast_view_routines[] = {
-  [INDEX] = VIEW (index, { "index", VAST_OPTION_TEXT, TRUE }),
+  [INDEX] = VIEW (index, { "index", VAST_OPTION_INDEX, TRUE }),
   [RESHAPE] =
       VIEW (reshape, { "shape", VAST_OPTION_INTEGERS, TRUE }, { "copy", VAST_OPTION_BOOLEAN }),
   [PERMUTE_DIMS] = VIEW (permute_dims, { "axes", VAST_OPTION_INTEGERS, TRUE }),
@@ -244,6 +245,22 @@ make_view (View view, VastArray *x, VastOption option, GError **error)
                         error);
 }
 
+/* A loop takes many different views of an array, so these skip the cache of calls. */
+VastArray *
+vast_array_view (VastArray *self, VastIndex index, GError **error)
+{
+  VastLayout layout;
+
+  if (vast_error_is_set (error) || !vast_array_check (self, error))
+    return NULL;
+  if (self->kind != VAST_ARRAY_CONCRETE || vast_graph_get_recording () != NULL)
+    return make_view (INDEX, self, VAST_INDEX_OPTION (index), error);
+  if (vast_layout_index (&self->layout, index, &layout, error))
+    return vast_array_new_view (self->mem_ref, self->dtype, &layout, self->read_only);
+  g_prefix_error (error, "index: ");
+  return NULL;
+}
+
 /**
  * vast_array_index:
  * @self: an array
@@ -257,7 +274,9 @@ make_view (View view, VastArray *x, VastOption option, GError **error)
 VastArray *
 vast_array_index (VastArray *self, const gchar *index, GError **error)
 {
-  return make_view (INDEX, self, VAST_TEXT_OPTION (index), error);
+  g_autoptr (GArray) items = vast_index_parse (index, error);
+
+  return items != NULL ? vast_array_view (self, VAST_INDEX_OF (items), error) : NULL;
 }
 
 /**
@@ -278,16 +297,16 @@ VastArray *
 vast_array_slice_axis (VastArray *self, gint axis, gint64 start, gint64 stop, gint64 step,
                        GError **error)
 {
-  g_autoptr (GString) index = g_string_new (NULL);
+  VastIndexItem items[VAST_MAX_RANK];
 
   if (vast_error_is_set (error) || !vast_array_check (self, error)
       || !vast_axis_resolve (axis, self->layout.rank, &axis, error))
     return NULL;
-  while (axis-- > 0)
-    g_string_append (index, ":, ");
-  g_string_append_printf (index, "%" G_GINT64_FORMAT ":%" G_GINT64_FORMAT ":%" G_GINT64_FORMAT,
-                          start, stop, step);
-  return vast_array_index (self, index->str, error);
+  for (gint before = 0; before < axis; before++)
+    items[before] = VAST_WHOLE_AXIS;
+  items[axis] =
+      VAST_SLICE (MAX (start, -G_MAXINT64), MAX (stop, -G_MAXINT64), MAX (step, -G_MAXINT64));
+  return vast_array_view (self, (VastIndex){ items, axis + 1 }, error);
 }
 
 /**
