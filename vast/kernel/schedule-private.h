@@ -8,6 +8,10 @@
  * no choice depends on the sizes. */
 #define VAST_SMALL_WORK 32768
 
+/* The lanes of the vector schedule. A reduction along a vector axis keeps this many partial results on every
+ * processor, so that it rounds the same way on all. */
+#define VAST_VECTOR_WIDTH 16
+
 /* For the grid schedule: the work-items that a compute unit keeps in flight, and those of a group. */
 #define VAST_ITEMS_PER_UNIT 2048
 #define VAST_GRID_GROUP_SIZE 256
@@ -20,8 +24,7 @@ typedef struct
   gint group_size;      /* work-items in a work-group */
   gsize max_parameters; /* in bytes */
   gboolean has_float64;
-  gboolean is_interpreted; /* a vector is a block in the cache, and each step a call of a loop */
-  gboolean is_grid;        /* it takes the grid schedule; its group size is then a power of two */
+  gboolean is_grid; /* it takes the grid schedule; its group size is then a power of two */
 } VastTarget;
 
 typedef struct
@@ -62,6 +65,9 @@ void vast_schedule_init (VastSchedule *self, const VastKernel *kernel, const Vas
 /* For CPUs: a work-item walks a long run with explicit vectors. */
 void vast_schedule_init_vector (VastSchedule *self, const VastKernel *kernel,
                                 const GPtrArray *accesses, const VastTarget *target);
+/* The lanes that suit the registers of @target, which may be fewer unless a reduction would notice. */
+gint vast_vector_choose_width (const VastSchedule *self, const VastKernel *kernel,
+                               const VastTarget *target);
 gboolean vast_vector_keeps_reduction_whole (const VastTarget *target, gint64 n_rows,
                                             gint64 column_length);
 
@@ -100,12 +106,8 @@ vast_access_get_byte_stride (const VastAccess *access, gint axis)
 gboolean vast_schedule_keeps_reduction_whole (const VastTarget *target, gint64 n_iterations,
                                               gint64 n_rows, gint64 column_length);
 
-/* The lanes that an interpreted kernel is scheduled for. It may run on longer blocks. */
-#define VAST_BLOCK_LANES 256
-
 /* Picks the axes whose vectorisation is estimated to cost least. */
-VastAxisSet vast_choose_vector_axes (const VastKernel *kernel, const VastTarget *target,
-                                     gint width);
+VastAxisSet vast_choose_vector_axes (const VastKernel *kernel);
 
 /* The kernel that combines the partial results of a split one. The stores of @kernel move to the
  * buffers from @first_buffer on, and the new kernel takes over the old ones. */
@@ -113,6 +115,10 @@ VastKernel *vast_kernel_split (VastKernel *kernel, gint64 n_parts, gint first_bu
 
 /* Whether the kernel only stores reductions over the same axes, and so can be split. */
 gboolean vast_kernel_can_split (const VastKernel *kernel);
+
+/* Whether, under one vector schedule, the loops of cpu and a kernel that is compiled for the same processor store
+ * the same bits for all inputs. */
+gboolean vast_kernel_tiers_agree (const VastKernel *kernel);
 
 static inline gint64
 vast_divide_up (gint64 dividend, gint64 divisor)

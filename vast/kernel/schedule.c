@@ -2,25 +2,6 @@
 
 #include "vast/kernel/schedule-private.h"
 
-/* The longest inner axis whose extent is compiled in. */
-#define MAX_FIXED_EXTENT 16
-
-VastAxisSet
-vast_choose_fixed_axes (const VastKernel *kernel)
-{
-  VastAxisSet axes = 0;
-
-  if (vast_kernel_count_iterations (kernel) < VAST_SMALL_WORK)
-    return 0;
-  for (gint axis = 0; axis < kernel->n_axes; axis++)
-    if (kernel->axes[axis].parent != VAST_NO_AXIS && kernel->axes[axis].extent <= MAX_FIXED_EXTENT)
-      axes |= VAST_AXIS (axis);
-  for (gint axis = 0; axis < kernel->n_axes; axis++)
-    if (kernel->axes[axis].parent != VAST_NO_AXIS)
-      axes &= ~VAST_AXIS (kernel->axes[axis].parent);
-  return axes;
-}
-
 gboolean
 vast_schedule_keeps_reduction_whole (const VastTarget *target, gint64 n_iterations, gint64 n_rows,
                                      gint64 column_length)

@@ -15,18 +15,18 @@
 #define LEAST_STREAMED_BYTES (32 << 20)
 #define LEAST_STREAMED_RUN 1024
 
-static gint
-choose_width (const VastKernel *kernel, const VastTarget *target)
+gint
+vast_vector_choose_width (const VastSchedule *self, const VastKernel *kernel,
+                          const VastTarget *target)
 {
   gsize widest = sizeof (gfloat);
 
-  if (target->is_interpreted)
-    return VAST_BLOCK_LANES;
-
+  if (self->vector_axes & ~vast_kernel_get_root_axes (kernel))
+    return self->width;
   for (guint i = 0; i < kernel->instructions->len; i++)
     widest = MAX (widest, vast_dtype_get_size (vast_kernel_get_instruction (kernel, i)->dtype));
   /* Two registers a value hide the latency of an accumulator. */
-  return CLAMP (2 * target->vector_bytes / (gint) widest, 4, 16);
+  return CLAMP (2 * target->vector_bytes / (gint) widest, 4, self->width);
 }
 
 gboolean
@@ -103,10 +103,7 @@ choose_split (VastSchedule *self, const VastKernel *kernel, const GPtrArray *acc
   gint64 n_parts = vast_divide_up (n_wanted, n_rows);
   gint axis = choose_split_axis (kernel, n_parts);
   gint64 extent = kernel->axes[axis].extent;
-  /* A block across the columns is long enough to stream by itself. */
-  gboolean streams = self->width == VAST_BLOCK_LANES && kernel->n_root_axes > 0
-                     && (self->vector_axes & VAST_AXIS (kernel->n_root_axes - 1));
-  gint64 band = streams ? G_MAXINT64 : measure_band (kernel, accesses, axis);
+  gint64 band = measure_band (kernel, accesses, axis);
   gint64 tile = MAX (vast_divide_up (extent, n_parts), MIN_BAND_ROWS);
 
   band = MAX (band, vast_divide_up (extent, count_affordable_parts (kernel, accesses)));
@@ -183,8 +180,8 @@ choose_tiles (VastSchedule *self, const VastKernel *kernel, const GPtrArray *acc
   gint64 run = vast_divide_up (vast_kernel_count (kernel, axes), n_wanted);
   gboolean may_transpose = n_wanted > 1 && inner > 0 && kernel->n_axes == kernel->n_root_axes;
   gint transposed = may_transpose ? find_transposed_axis (self, accesses, inner) : VAST_NO_AXIS;
-  gboolean may_turn = transposed != VAST_NO_AXIS && self->width != VAST_BLOCK_LANES
-                      && inner == kernel->n_axes - 1 && self->vector_axes == VAST_AXIS (inner)
+  gboolean may_turn = transposed != VAST_NO_AXIS && inner == kernel->n_axes - 1
+                      && self->vector_axes == VAST_AXIS (inner)
                       && kernel->axes[transposed].extent >= self->width;
   gint64 side = may_turn ? choose_panels (self, kernel, transposed) : 0;
 
@@ -251,9 +248,9 @@ vast_schedule_init_vector (VastSchedule *self, const VastKernel *kernel, const G
     n_wanted = MIN ((gint64) target->n_workers * ITEMS_PER_WORKER,
                     n_iterations / (VAST_SMALL_WORK / 2) * target->group_size);
 
-  self->width = choose_width (kernel, target);
-  self->vector_axes = vast_choose_vector_axes (kernel, target, self->width);
-  self->fixed_axes = target->is_interpreted ? 0 : vast_choose_fixed_axes (kernel);
+  self->width = VAST_VECTOR_WIDTH;
+  self->vector_axes = vast_choose_vector_axes (kernel);
+  self->fixed_axes = vast_choose_fixed_axes (kernel);
   self->tiled_axes = vast_kernel_get_parallel_axes (kernel) & ~self->fixed_axes;
   if (n_wanted > 1 && vast_kernel_can_split (kernel))
     choose_split (self, kernel, accesses, n_wanted);

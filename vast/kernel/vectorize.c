@@ -8,21 +8,33 @@
 /* Moving one lane by itself, in a strided access and in the last, partial vector of a run. */
 #define STRIDED_LANE_COST 0.75
 #define PARTIAL_LANE_COST 1.5
-/* In an interpreter: calling a loop, one lane of the cheapest, and the lanes that the shortest has. */
-#define CALL_COST 16.0
-#define BLOCK_LANE_COST 0.15
-#define LEAST_BLOCK_LANES 16
 /* An outer axis must win clearly, since it also walks memory in a worse order. */
 #define OUTER_AXIS_HANDICAP 1.25
+/* The longest inner axis whose extent is compiled in. */
+#define MAX_FIXED_EXTENT 16
 
 typedef struct
 {
   const VastKernel *kernel;
-  const VastTarget *target;
-  gint width;
   gint vector_axis;
   VastAxisSet fixed_axes;
 } Choice;
+
+VastAxisSet
+vast_choose_fixed_axes (const VastKernel *kernel)
+{
+  VastAxisSet axes = 0;
+
+  if (vast_kernel_count_iterations (kernel) < VAST_SMALL_WORK)
+    return 0;
+  for (gint axis = 0; axis < kernel->n_axes; axis++)
+    if (kernel->axes[axis].parent != VAST_NO_AXIS && kernel->axes[axis].extent <= MAX_FIXED_EXTENT)
+      axes |= VAST_AXIS (axis);
+  for (gint axis = 0; axis < kernel->n_axes; axis++)
+    if (kernel->axes[axis].parent != VAST_NO_AXIS)
+      axes &= ~VAST_AXIS (kernel->axes[axis].parent);
+  return axes;
+}
 
 gint
 vast_find_holding_axis (const VastKernel *kernel, const VastInstruction *load,
@@ -50,54 +62,27 @@ count_runs (const Choice *choice, gint home)
     {
       gint64 extent = choice->kernel->axes[axis].extent;
 
-      runs *=
-          (gdouble) (axis == choice->vector_axis ? vast_divide_up (extent, choice->width) : extent);
+      runs *= (gdouble) (axis == choice->vector_axis ? vast_divide_up (extent, VAST_VECTOR_WIDTH)
+                                                     : extent);
     }
   return runs;
-}
-
-/* A step that costs @lane_cost for each lane, of a value that changes along @depends. */
-static gdouble
-estimate_call (const Choice *choice, VastAxisSet depends, gdouble lane_cost)
-{
-  if (choice->vector_axis == VAST_NO_AXIS || !(depends & VAST_AXIS (choice->vector_axis)))
-    return CALL_COST + LEAST_BLOCK_LANES * MIN (lane_cost, BLOCK_LANE_COST);
-
-  gint64 extent = choice->kernel->axes[choice->vector_axis].extent;
-  gint64 lanes = extent / vast_divide_up (extent, choice->width);
-
-  return CALL_COST + lane_cost * (gdouble) MAX (lanes, LEAST_BLOCK_LANES);
-}
-
-static gdouble
-estimate_arithmetic (const Choice *choice, const VastInstruction *instruction)
-{
-  gint cost = vast_primitive_get_info (instruction->primitive)->cost;
-
-  if (!choice->target->is_interpreted)
-    return cost;
-  return estimate_call (choice, instruction->depends | instruction->over, cost * BLOCK_LANE_COST);
 }
 
 static gdouble
 estimate_access (const Choice *choice, const VastAccess *access)
 {
-  if (choice->target->is_interpreted)
-    return estimate_call (choice, vast_access_get_axes (access, choice->kernel),
-                          choice->vector_axis != VAST_NO_AXIS
-                                  && access->strides[choice->vector_axis] != 1
-                              ? 1
-                              : BLOCK_LANE_COST);
   if (choice->vector_axis == VAST_NO_AXIS || access->buffer == VAST_NO_BUFFER
       || access->strides[choice->vector_axis] == 0)
     return 1;
 
   gint64 extent = choice->kernel->axes[choice->vector_axis].extent;
-  gdouble partial =
-      extent % choice->width != 0 ? 1 / (gdouble) vast_divide_up (extent, choice->width) : 0;
-  gdouble whole = access->strides[choice->vector_axis] == 1 ? 1 : STRIDED_LANE_COST * choice->width;
+  gdouble partial = extent % VAST_VECTOR_WIDTH != 0
+                        ? 1 / (gdouble) vast_divide_up (extent, VAST_VECTOR_WIDTH)
+                        : 0;
+  gdouble whole =
+      access->strides[choice->vector_axis] == 1 ? 1 : STRIDED_LANE_COST * VAST_VECTOR_WIDTH;
 
-  return (1 - partial) * whole + partial * PARTIAL_LANE_COST * choice->width;
+  return (1 - partial) * whole + partial * PARTIAL_LANE_COST * VAST_VECTOR_WIDTH;
 }
 
 static gdouble
@@ -131,7 +116,7 @@ estimate_body (const Choice *choice, gint home)
       if (vast_axis_set_last (place) == home)
         cost += instruction->kind == VAST_INSTRUCTION_LOAD
                     ? estimate_load (choice, instruction, home)
-                    : estimate_arithmetic (choice, instruction);
+                    : vast_primitive_get_info (instruction->primitive)->cost;
     }
   for (guint i = 0; home == kernel->n_root_axes - 1 && i < kernel->stores->len; i++)
     cost += estimate_access (choice, &vast_kernel_get_store (kernel, i)->access);
@@ -143,7 +128,6 @@ static gdouble
 estimate_vectorised (Choice choice, gint axis)
 {
   const VastKernel *kernel = choice.kernel;
-  gdouble horizontal = HORIZONTAL_COST + (choice.target->is_interpreted ? 3 * CALL_COST : 0);
   gdouble cost = 0;
 
   choice.vector_axis = axis;
@@ -155,19 +139,15 @@ estimate_vectorised (Choice choice, gint axis)
       const VastInstruction *instruction = vast_kernel_get_instruction (kernel, i);
 
       if (instruction->over & VAST_AXIS (axis))
-        cost += horizontal * count_runs (&choice, vast_axis_set_last (instruction->depends));
+        cost += HORIZONTAL_COST * count_runs (&choice, vast_axis_set_last (instruction->depends));
     }
   return cost;
 }
 
 VastAxisSet
-vast_choose_vector_axes (const VastKernel *kernel, const VastTarget *target, gint width)
+vast_choose_vector_axes (const VastKernel *kernel)
 {
-  /* A small kernel is not worth a second compile for other sizes. */
-  gboolean is_small =
-      !target->is_interpreted && vast_kernel_count_iterations (kernel) < VAST_SMALL_WORK;
-  Choice plain = { kernel, target, width, VAST_NO_AXIS,
-                   target->is_interpreted ? 0 : vast_choose_fixed_axes (kernel) };
+  Choice plain = { kernel, VAST_NO_AXIS, vast_choose_fixed_axes (kernel) };
   /* The best choice among the loops inside each axis, and its cost; entry 0 is the whole kernel. */
   VastAxisSet inside[VAST_MAX_AXES + 1] = { 0 };
   gdouble inside_cost[VAST_MAX_AXES + 1] = { 0 };
@@ -176,7 +156,7 @@ vast_choose_vector_axes (const VastKernel *kernel, const VastTarget *target, gin
     {
       gdouble here = estimate_vectorised (plain, axis);
       gdouble deeper = inside_cost[axis + 1] + estimate_body (&plain, axis);
-      gboolean takes = inside[axis + 1] == 0 || (!is_small && here * OUTER_AXIS_HANDICAP < deeper);
+      gboolean takes = inside[axis + 1] == 0 || here * OUTER_AXIS_HANDICAP < deeper;
       gint parent = kernel->axes[axis].parent + 1;
 
       inside[parent] |= takes ? VAST_AXIS (axis) : inside[axis + 1];

@@ -50,7 +50,7 @@ discover (VastFoundDeviceFunc found, gpointer data, GError **error)
     .max_allocation = G_MAXSSIZE / 2,
     .alignment = VAST_HOST_ALIGNMENT,
     .target = { .n_workers = n_threads, .group_size = 1, .max_parameters = MAX_PARAMETERS,
-                .has_float64 = TRUE, .is_interpreted = TRUE, },
+                .has_float64 = TRUE, },
   };
 
   found ((gpointer) set, &info, data);

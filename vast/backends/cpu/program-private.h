@@ -6,6 +6,7 @@
 #include "vast/backends/cpu/loops-private.h"
 #include "vast/kernel/schedule-private.h"
 
+#define VAST_BLOCK_LANES 256
 /* A counter after those of the axes, which holds the part of a split reduction. */
 #define VAST_PART_AXIS VAST_MAX_AXES
 /* A float sum moves to the next level after this many terms, which bounds its rounding error. */
