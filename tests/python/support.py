@@ -102,7 +102,8 @@ def run_command(*command, **environment):
 def run_python(source, **environment):
     """Runs a program in a process of its own, which must succeed. Gives what it printed."""
     program = "import numpy as np, vast\n" + textwrap.dedent(source)
-    path = f"{ROOT}/tests/python:{ROOT}/tests/bench:{os.environ.get('PYTHONPATH', '')}"
+    folders = [ROOT / "tests/python", *ROOT.glob("tests/python/*/"), ROOT / "tests/bench"]
+    path = ":".join([*map(str, folders), os.environ.get("PYTHONPATH", "")])
     result = run_command(sys.executable, "-c", program, PYTHONPATH=path, **environment)
     assert result.returncode == 0, result.stderr
     return result.stdout.strip()
