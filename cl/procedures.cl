@@ -1,6 +1,8 @@
 /* Algorithms that are no fused kernel; vast/kernel/template-private.h explains the letters. Each procedure takes
  * the number of its work-item, its buffers, then its numbers. None has a barrier, so the cpu back end compiles
- * the same text as C. A work-item takes a long run on a CPU, and a short one on a GPU. */
+ * the same text as C. A work-item takes a long run on a CPU, and a short one on a GPU.
+ *
+ * The build gives each procedure a function vast_trace_NAME (), whose arguments have the names that it has here. */
 
 /* NaN comes after all numbers. */
 static inline int
@@ -59,8 +61,9 @@ merge_runs_T (__global T *to, __global long *to_places, __global const T *from, 
 /* Passes of a stable merge sort over rows of `length`, back and forth between two buffers. A work-item writes
  * `span` results, and makes more than one pass only while its runs lie within those. */
 static inline void
-merge_T (long item, __global T *keys, __global long *places, __global T *spare_keys, __global long *spare_places,
-         long length, long span, long width, long n_passes, long descends, long has_places)
+merge_pass_T (long item, __global T *keys, __global long *places, __global T *spare_keys,
+              __global long *spare_places, long length, long span, long width, long n_passes, long descends,
+              long has_places)
 {
   const long n_spans = (length + span - 1) / span, row = item / n_spans * length;
   const long first = item % n_spans * span, last = first + span < length ? first + span : length;
@@ -90,8 +93,8 @@ digit_T (T key, long shift, long descends)
 
 /* Counts the digits in a span of a row, for a radix sort. The counts have the shape (rows, 256, spans). */
 static inline void
-tally_T (long item, __global long *counts, __global const T *keys, long length, long span, long shift,
-         long descends)
+radix_histogram_T (long item, __global long *counts, __global const T *keys, long length, long span, long shift,
+                   long descends)
 {
   const long n_spans = (length + span - 1) / span, row = item / n_spans, part = item % n_spans;
   const long end = (part + 1) * span < length ? (part + 1) * span : length;
@@ -104,8 +107,9 @@ tally_T (long item, __global long *counts, __global const T *keys, long length, 
 
 /* Moves the keys of that span to where the running totals of the counts put them. */
 static inline void
-deal_T (long item, __global T *to, __global long *to_places, __global const T *keys, __global const long *places,
-        __global const long *totals, long length, long span, long shift, long descends, long has_places)
+radix_scatter_T (long item, __global T *to, __global long *to_places, __global const T *keys,
+                 __global const long *places, __global const long *totals, long length, long span, long shift,
+                 long descends, long has_places)
 {
   const long n_spans = (length + span - 1) / span, row = item / n_spans, part = item % n_spans;
   const long end = row * length + ((part + 1) * span < length ? (part + 1) * span : length);
@@ -123,8 +127,8 @@ deal_T (long item, __global T *to, __global long *to_places, __global const T *k
 
 /* Where each of `span` values would go among sorted numbers. */
 static inline void
-search_T (long item, __global long *places, __global const T *sorted, __global const T *values, long length,
-          long n_values, long span, long goes_right)
+binary_search_T (long item, __global long *places, __global const T *sorted, __global const T *values, long length,
+                 long n_values, long span, long goes_right)
 {
   for (long i = item * span; i < (item + 1) * span && i < n_values; i++)
     {
@@ -144,8 +148,8 @@ search_T (long item, __global long *places, __global const T *sorted, __global c
  * or else each result, joined with the scanned totals of the spans before. A total is rounded as the last result
  * is, so sums of positive numbers do not fall from one span to the next. */
 static inline void
-scan_T (long item, __global T *results, __global const T *terms, __global const T *totals, long length,
-        long n_columns, long span, long multiplies, long stores_all)
+prefix_scan_T (long item, __global T *results, __global const T *terms, __global const T *totals, long length,
+               long n_columns, long span, long multiplies, long stores_all)
 {
   const long n_spans = (length + span - 1) / span, part = item / n_columns % n_spans;
   const long count = length - part * span < span ? length - part * span : span;
@@ -170,8 +174,8 @@ scan_T (long item, __global T *results, __global const T *terms, __global const 
 
 /* Scans `span` whole columns of such an array together, a row at a time. */
 static inline void
-sweep_T (long item, __global T *results, __global const T *terms, long length, long n_columns, long span,
-         long multiplies)
+row_scan_T (long item, __global T *results, __global const T *terms, long length, long n_columns, long span,
+            long multiplies)
 {
   const long n_spans = (n_columns + span - 1) / span, column = item % n_spans * span;
   const long count = n_columns - column < span ? n_columns - column : span;
@@ -190,8 +194,8 @@ sweep_T (long item, __global T *results, __global const T *terms, long length, l
 /* Stores or adds values at their offsets, in order. Equal offsets are neighbours, unless there is one work-item.
  * All of them go to the work-item that has the first. */
 static inline void
-scatter_T (long item, __global T *target, __global const long *offsets, __global const T *values,
-           long count, long span, long step, long adds)
+scatter_values_T (long item, __global T *target, __global const long *offsets, __global const T *values, long count,
+                  long span, long step, long adds)
 {
   long first = item * span, end = first + span < count ? first + span : count;
   while (first > 0 && first < end && offsets[first] == offsets[first - 1])
@@ -204,8 +208,8 @@ scatter_T (long item, __global T *target, __global const long *offsets, __global
 
 /* Counts what is not 0 in a span. Given the running totals of those counts, it lists the positions instead. */
 static inline void
-compact_T (long item, __global long *results, __global const T *mask, __global const long *totals, long length,
-           long span, long lists, long room)
+compaction_T (long item, __global long *results, __global const T *mask, __global const long *totals, long length,
+              long span, long lists, long room)
 {
   const long first = item * span, end = first + span < length ? first + span : length;
   long count = lists && item > 0 ? totals[item - 1] : 0;

@@ -9,9 +9,10 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
+from generate_procedures import PROCEDURE
+
 ROW = re.compile(r"^PRIMITIVE \((\w+), \w+, \d, (\w+), \d+, (.*)\)$", re.MULTILINE)
 TEMPLATE = re.compile(r"^static [^\n]*\n(\w+_T) .*?^}\n", re.MULTILINE | re.DOTALL)
-PROCEDURE = re.compile(r"^(\w+)_T \(long item, ([^)]*)\)", re.MULTILINE)
 REDUCING = ["ADD", "MAXIMUM", "MINIMUM", "MULTIPLY"]
 
 
@@ -75,12 +76,12 @@ class Writer:
             self.add("CONDENSE", f"condense{index}", dtype.type, expression)
             self.add("FOLD", f"fold{index}", dtype.type, expression)
 
-    def add_procedure(self, name: str, parameters: str, dtype: DType) -> None:
+    def add_procedure(self, index: int, name: str, parameters: str, dtype: DType) -> None:
         n_buffers = parameters.count("*")
         buffers = [f"(gpointer) origins[{i}]" for i in range(n_buffers)]
         numbers = [f"numbers[{i}]" for i in range(parameters.count(",") + 1 - n_buffers)]
         call = self.expand(f"{name}_T (item, {', '.join(buffers + numbers)})", dtype)
-        entry = f"procedures[VAST_PROCEDURE_{name.upper()}][VAST_DTYPE_{dtype.name}]"
+        entry = f"procedures[{index}][VAST_DTYPE_{dtype.name}]"
         self.add("PROCEDURE", entry, call)
 
     def add_cast(self, source: DType, target: DType) -> None:
@@ -113,8 +114,8 @@ def list_lines(table: str, templates: str) -> Iterator[str]:
     for source in DTYPES:
         for target in DTYPES:
             writer.add_cast(source, target)
-        for name, parameters in PROCEDURE.findall(templates):
-            writer.add_procedure(name, parameters, source)
+        for index, (name, parameters) in enumerate(PROCEDURE.findall(templates)):
+            writer.add_procedure(index, name, parameters, source)
 
     yield "/* Generated from the tables in vast/core and the templates in cl. */\n"
     yield '#include "vast/backends/cpu/loop-forms-private.h"\n'

@@ -18,6 +18,7 @@ const VastRoutine *const vast_routine_tables[] = {
   vast_conversion_routines,
   vast_creation_routines,
   vast_range_routines,
+  vast_check_routines,
   vast_clip_routines,
   vast_joining_routines,
   vast_rearranging_routines,

@@ -47,6 +47,7 @@ libvast = shared_library(
   'vast-' + api_version,
   sources,
   elementwise,
+  procedures_header,
   kernel_resources,
   include_directories: root_include,
   implicit_include_directories: false,

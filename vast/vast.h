@@ -31,6 +31,7 @@
 #include <vast/operations/parameter.h>
 #include <vast/routines/assignment.h>
 #include <vast/routines/brackets.h>
+#include <vast/routines/checks.h>
 #include <vast/routines/clip.h>
 #include <vast/routines/conversion.h>
 #include <vast/routines/creation.h>

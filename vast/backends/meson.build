@@ -1,7 +1,6 @@
 subdir('cpu')
 
 sources += files(
-  'blas.c',
   'cpu/backend.c',
   'cpu/job.c',
   'cpu/machine.c',
@@ -20,6 +19,9 @@ sources += files(
   'cuda/products.c',
   'cuda/program.c',
   'cuda/tokens.c',
+  'host/calls.c',
+  'host/loading.c',
+  'host/matmul.c',
   'opencl/backend.c',
   'opencl/buffers.c',
   'opencl/discovery.c',

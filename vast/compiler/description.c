@@ -1,26 +1,4 @@
 #include "vast/compiler/description-private.h"
-#include "vast/operations/kernel-operation-private.h"
-
-/* The name of a kernel that has been built is an identifier, and so is that of a type. */
-void
-vast_describe_operation_name (GString *text, const VastStep *step, VastDevice *device)
-{
-  VastOperation *operation = step->operation;
-  g_auto (VastKernelSettings) settings = { NULL };
-  const VastKernelInterface *interface = NULL;
-
-  if (step->procedure != NULL)
-    {
-      g_string_append (text, vast_procedure_get_name (step->procedure->procedure));
-      return;
-    }
-  if (vast_operation_is_plain_kernel (operation))
-    {
-      vast_kernel_operation_get_settings (VAST_KERNEL_OPERATION (operation), &settings);
-      interface = vast_user_kernel_get_interface (settings.kernel, device, NULL);
-    }
-  g_string_append (text, interface != NULL ? interface->name : G_OBJECT_TYPE_NAME (operation));
-}
 
 void
 vast_describe_loops (GString *text, const VastKernel *kernel)

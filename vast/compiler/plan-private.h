@@ -35,15 +35,6 @@ typedef struct
        (use) != NULL && (use) < (const VastBufferUse *) (step)->uses->data + (step)->uses->len; \
        (use)++)
 
-typedef enum
-{
-  VAST_STEP_KERNEL,    /* fused statements */
-  VAST_STEP_PROCEDURE, /* a hand-written kernel, such as a pass of a sort */
-  VAST_STEP_LIBRARY,   /* a call of a library that the back end has loaded */
-  VAST_STEP_OPERATION, /* a user's kernel or override */
-  VAST_STEP_CHECK,     /* the host reads a status, and may fail the run */
-} VastStepKind;
-
 typedef struct
 {
   VastStepKind kind;
@@ -55,7 +46,6 @@ typedef struct
 
   /* Of a fused kernel, or of a procedure. */
   VastKernel *kernel;
-  VastProcedureCall *procedure;
   GPtrArray *accesses;
   GArray *arguments; /* the buffers that it takes */
   GBytes *parameters;
@@ -64,8 +54,8 @@ typedef struct
   VastProgram *program;
   gpointer translation; /* in its place, on a back end that compiles nothing */
 
-  /* Of an operation, which the executor's graph owns. A procedure has views too. */
-  VastOperation *operation;
+  /* Of any step but a fused kernel. The executor's graph owns an operation. */
+  VastInvocation invocation;
   GArray *views;
 } VastStep;
 

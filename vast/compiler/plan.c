@@ -12,7 +12,7 @@ clear_step (gpointer data)
   g_array_unref (step->follows);
   g_clear_pointer (&step->accesses, g_ptr_array_unref);
   g_clear_pointer (&step->kernel, vast_kernel_free);
-  g_free (step->procedure);
+  g_free (step->invocation.message);
   g_clear_pointer (&step->arguments, g_array_unref);
   g_clear_pointer (&step->parameters, g_bytes_unref);
   g_clear_pointer (&step->patches, g_array_unref);
@@ -85,7 +85,7 @@ translate_step (VastStep *step, VastDevice *device, const VastSchedule *schedule
   step->translation =
       step->kernel != NULL
           ? device->backend->translate (device->native, step->kernel, schedule)
-          : device->backend->translate_procedure (device->native, step->procedure, step->accesses);
+          : device->backend->translate_procedure (device->native, &step->invocation.procedure, step->accesses);
   vast_source_init_translated (&source, step->kernel, step->accesses);
   take_arguments (step, &source);
 }
@@ -98,18 +98,17 @@ print_step (VastStep *step, VastDevice *device, const VastSchedule *schedule)
   if (step->kernel != NULL)
     vast_source_init (&source, step->kernel, schedule, &device->info.target);
   else
-    vast_source_init_procedure (&source, step->procedure, step->accesses, &device->info.target);
+    vast_source_init_procedure (&source, &step->invocation.procedure, step->accesses, &device->info.target);
   take_arguments (step, &source);
   step->program =
       vast_program_lookup (device, &(VastProgramSource){ source.text, NULL, VAST_KERNEL_NAME });
   vast_source_clear (&source);
 }
 
+/* A procedure or a library gets the address of each view's first element. */
 static void
-add_procedure (VastPlan *self, VastStep *step, const VastProcedureCall *call)
+list_view_starts (VastStep *step)
 {
-  step->procedure = g_memdup2 (call, sizeof *call);
-  step->n_items = call->n_items;
   step->accesses = g_ptr_array_new_with_free_func (g_free);
   for (guint i = 0; i < step->views->len; i++)
     {
@@ -118,22 +117,15 @@ add_procedure (VastPlan *self, VastStep *step, const VastProcedureCall *call)
 
       g_ptr_array_add (step->accesses, g_memdup2 (&access, sizeof access));
     }
-  if (step->kind == VAST_STEP_PROCEDURE)
-    (self->device->backend->translate != NULL ? translate_step : print_step) (step, self->device,
-                                                                              NULL);
 }
 
 static void
 add_invocation (VastPlan *self, const VastStatement *statement)
 {
-  const VastProcedureCall *call = statement->procedure;
-  VastStep *step =
-      add_step (self, call == NULL                               ? VAST_STEP_OPERATION
-                      : call->procedure == VAST_PROCEDURE_CHECK  ? VAST_STEP_CHECK
-                      : call->procedure == VAST_PROCEDURE_MATMUL ? VAST_STEP_LIBRARY
-                                                                 : VAST_STEP_PROCEDURE);
+  VastStep *step = add_step (self, statement->invocation->kind);
 
-  step->operation = statement->operation;
+  step->invocation = *statement->invocation;
+  step->invocation.message = g_strdup (step->invocation.message);
   step->views = g_array_sized_new (FALSE, FALSE, sizeof (VastPlanView), statement->n_arguments);
   g_array_set_size (step->views, statement->n_arguments);
   for (guint i = 0; i < statement->n_arguments; i++)
@@ -153,8 +145,13 @@ add_invocation (VastPlan *self, const VastStatement *statement)
             step->uses, &(VastBufferUse){ view->buffer, argument->writes, .layout = &view->reach },
             1);
     }
-  if (statement->procedure != NULL)
-    add_procedure (self, step, statement->procedure);
+  if (step->kind == VAST_STEP_PROCEDURE || step->kind == VAST_STEP_LIBRARY)
+    list_view_starts (step);
+  if (step->kind == VAST_STEP_PROCEDURE)
+    {
+      step->n_items = step->invocation.procedure.n_items;
+      (self->device->backend->translate != NULL ? translate_step : print_step) (step, self->device, NULL);
+    }
 }
 
 static void
@@ -214,7 +211,7 @@ uses_float64 (const VastStep *step)
   for (guint i = 0; step->kernel != NULL && i < step->kernel->instructions->len; i++)
     if (vast_kernel_get_instruction (step->kernel, i)->dtype == VAST_DTYPE_FLOAT64)
       return TRUE;
-  return step->procedure != NULL && step->procedure->dtype == VAST_DTYPE_FLOAT64;
+  return (step->kind == VAST_STEP_PROCEDURE && step->invocation.procedure.dtype == VAST_DTYPE_FLOAT64) || (step->kind == VAST_STEP_LIBRARY && step->invocation.library.dtype == VAST_DTYPE_FLOAT64);
 }
 
 static gboolean

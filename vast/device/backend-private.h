@@ -36,7 +36,7 @@ struct _VastBuffer
 typedef enum
 {
   VAST_COMMAND_LAUNCH,
-  VAST_COMMAND_MATMUL, /* its three arguments are the buffers of a product */
+  VAST_COMMAND_LIBRARY, /* its arguments are the arrays of a library call */
   VAST_COMMAND_COPY,
   VAST_COMMAND_FILL,
   VAST_COMMAND_UPLOAD,
@@ -94,7 +94,7 @@ typedef struct
   const VastArgument *arguments;
   guint n_arguments;
   VastGrid grid;
-  const VastProduct *product;
+  const VastLibraryCall *library;
 } VastCommand;
 
 typedef struct
@@ -171,8 +171,8 @@ typedef struct
   gpointer (*load) (gpointer device, const VastProgramSource *source, GBytes *binary);
   const VastKernelInfo *(*describe) (gpointer program);
 
-  /* Whether a library multiplies matrices of floats for the device. The first call loads it. */
-  gboolean (*can_multiply) (gpointer device);
+  /* Whether a library has the function for the device. The first call loads that library. */
+  gboolean (*serves) (gpointer device, VastLibraryFunction function, VastDType dtype);
 
   /* Queues run their commands in order. */
   gpointer (*queue_new) (gpointer device, GError **error);

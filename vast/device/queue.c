@@ -137,7 +137,7 @@ vast_queue_get_current (VastDevice *device)
 static void
 count_command (VastDevice *device, const VastCommand *command)
 {
-  if (command->kind == VAST_COMMAND_LAUNCH || command->kind == VAST_COMMAND_MATMUL)
+  if (command->kind == VAST_COMMAND_LAUNCH || command->kind == VAST_COMMAND_LIBRARY)
     VAST_COUNT (device, launches, 1);
   else if (command->kind == VAST_COMMAND_UPLOAD)
     VAST_COUNT (device, bytes_uploaded, command->size);

@@ -1,7 +1,15 @@
+procedures_header = custom_target(
+  'procedures',
+  input: '../../cl/procedures.cl',
+  output: 'procedures-private.h',
+  command: [python, files('../../tools/generate_procedures.py'), '@INPUT@', '@OUTPUT@'],
+)
+
 sources += files(
   'arranging.c',
   'complex-functions.c',
   'complex.c',
+  'invocations.c',
   'statements.c',
   'trace.c',
 )

@@ -89,8 +89,42 @@ typedef enum
   VAST_STATEMENT_APPLY,  /* defines a dense temporary from operands of its shape */
   VAST_STATEMENT_REDUCE, /* the same, but its operand has further axes at the end */
   VAST_STATEMENT_WRITE,  /* copies a temporary into a view of an existing storage */
-  VAST_STATEMENT_INVOKE, /* gives arrays to an operation or a procedure, and has no result or operands */
+  VAST_STATEMENT_INVOKE, /* becomes a step of its own, and has arguments in place of a result and operands */
 } VastStatementKind;
+
+/* What a step of a plan is. runtime/steps.c has a row for each kind. */
+typedef enum
+{
+  VAST_STEP_KERNEL,      /* fused statements */
+  VAST_STEP_PROCEDURE,   /* a hand-written kernel, such as a pass of a sort */
+  VAST_STEP_LIBRARY,     /* a call of a library that the back end has loaded */
+  VAST_STEP_USER_KERNEL, /* an operation that only launches its kernel */
+  VAST_STEP_OPERATION,   /* an operation that runs code on the host */
+  VAST_STEP_CHECK,       /* the host reads statuses that kernels have computed */
+} VastStepKind;
+
+/* It fails the run, before any later step, if a status lies outside the bounds. */
+typedef struct
+{
+  gint64 lowest;
+  gint64 highest;
+  VastError code;
+  gboolean shows_status; /* in place of {} in the message */
+} VastCheck;
+
+/* Any step but a fused kernel. */
+typedef struct
+{
+  VastStepKind kind;
+  union
+  {
+    VastProcedureCall procedure;
+    VastLibraryCall library;
+    VastOperation *operation; /* not owned */
+    VastCheck check;
+  };
+  gchar *message; /* of a check */
+} VastInvocation;
 
 typedef struct
 {
@@ -108,8 +142,7 @@ typedef struct
   gint n_operands;
   VastOperand operands[VAST_MAX_ARITY];
 
-  VastOperation *operation; /* not owned */
-  const VastProcedureCall *procedure;
+  const VastInvocation *invocation;
   guint n_arguments;
   const VastTraceArgument *arguments;
 } VastStatement;
@@ -125,6 +158,7 @@ typedef struct
   gboolean is_eager; /* it holds one routine, so nothing will be fused with the result */
   gboolean looks_at_scalars; /* at the value of an open one */
   gboolean has_check;        /* a run can fail because of the values in an array */
+  const gchar *routine_name; /* for the messages of checks, if no caller will add it to the error */
   GError *error;
 
   GHashTable *layouts;
@@ -188,12 +222,30 @@ void vast_trace_write (VastTrace *self, const VastValue *target, const VastValue
 void vast_trace_write_result (VastTrace *self, const VastValue *target, const VastValue *value);
 
 /* @access has the flags for each value. One that is read-only is never written. */
-void vast_trace_invoke (VastTrace *self, VastOperation *operation, const VastValue *const *values,
+void vast_trace_invoke (VastTrace *self, VastInvocation invocation, const VastValue *const *values,
                         const VastMapFlags *access, guint n_values);
 
-/* Bit i of @written is set if the procedure writes to value i. A value that it takes as a buffer is dense. */
-void vast_trace_call (VastTrace *self, const VastProcedureCall *call,
-                      const VastValue *const *values, guint n_values, guint written);
+/* Bit i of @written is set if the call writes to value i. Routines call a procedure through its function in
+ * the generated ir/procedures-private.h, and its buffers are dense. */
+void vast_trace_call_procedure (VastTrace *self, const VastProcedureCall *call,
+                                const VastValue *const *values, guint n_values, guint written);
+void vast_trace_call_library (VastTrace *self, const VastLibraryCall *call,
+                              const VastValue *const *values, guint n_values, guint written);
+
+/* A routine lowers to primitives and procedures where no library serves the device. */
+static inline gboolean
+vast_trace_has_library (const VastTrace *self, VastLibraryFunction function, VastDType dtype)
+{
+  return self->device->backend->serves (self->device->native, function, dtype);
+}
+
+/* Each status is one integer or bool. The message gets the routine's name, if the trace has one. */
+void vast_trace_check (VastTrace *self, VastCheck check, const VastValue *const *statuses,
+                       guint n_statuses, const gchar *format, ...) G_GNUC_PRINTF (5, 6);
+
+/* A check that each element of @condition is true. */
+void vast_trace_require (VastTrace *self, const VastValue *condition, VastError code,
+                         const gchar *message);
 
 /* Loads from @source, which is real and in memory, at each place of @base plus its item of @offsets. */
 const VastValue *vast_trace_gather (VastTrace *self, const VastValue *source,

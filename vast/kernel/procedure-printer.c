@@ -14,7 +14,7 @@ vast_source_init_procedure (VastSource *self, const VastProcedureCall *call,
   g_autoptr (GString) arguments = g_string_new (NULL);
   const gchar *name = vast_templates_expand (
       templates,
-      vast_templates_format (templates, "%s_T", vast_procedure_get_name (call->procedure)),
+      vast_templates_format (templates, "%s_T", call->name),
       call->dtype, NULL);
 
   self->buffers = g_array_new (FALSE, FALSE, sizeof (gint));

@@ -81,6 +81,10 @@ lower_histogram (VastTrace *trace, const VastCall *call, const VastValue *const 
 
   if (n_bins < 0)
     return vast_trace_allocate (trace, dtype, edges->layout);
+  vast_trace_require (trace,
+                      OF2 (LESS_EQUAL, vast_trace_slice (trace, edges, 0, 0, n_bins),
+                           vast_trace_slice (trace, edges, 0, 1, n_bins)),
+                      VAST_ERROR_VALUE, "the edges must not fall, or be NaN");
 
   const VastValue *last =
       vast_trace_drop_axes (trace, vast_trace_slice (trace, edges, 0, n_bins, 1), 1);
@@ -175,7 +179,7 @@ vast_bincount (VastArray *x, VastArray *weights, gint64 minlength, GError **erro
 /**
  * vast_histogram:
  * @x: an array
- * @edges: a rising vector, with one element more than there are bins
+ * @edges: a vector that does not fall, with one element more than there are bins
  * @weights: (nullable): what each element adds, or %NULL to count them
  * @error: return location for an error
  *

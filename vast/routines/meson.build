@@ -10,6 +10,7 @@ elementwise = custom_target(
 sources += files(
   'assignment.c',
   'brackets.c',
+  'checks.c',
   'clip.c',
   'conversion.c',
   'creation.c',
@@ -36,6 +37,7 @@ headers += {
   'routines': files(
     'assignment.h',
     'brackets.h',
+    'checks.h',
     'clip.h',
     'conversion.h',
     'creation.h',

@@ -30,19 +30,18 @@ sum_products (VastTrace *trace, const VastValue *a, const VastValue *b)
 static gboolean
 suits_library (const VastTrace *trace, VastDType dtype, const gint64 *sides)
 {
-  const VastDevice *device = trace->device;
   gdouble work = 1;
 
   for (gint i = 0; i < 3; i++)
     work *= sides[i] >= MIN_LIBRARY_SIDE && sides[i] <= G_MAXINT32 ? (gdouble) sides[i] : 0;
-  return vast_dtype_is_inexact (dtype) && work >= MIN_LIBRARY_WORK
-         && device->backend->can_multiply (device->native);
+  return work >= MIN_LIBRARY_WORK
+         && vast_trace_has_library (trace, VAST_LIBRARY_MATMUL, vast_dtype_get_real (dtype));
 }
 
 /* Gives a stack of matrices that a library can read, and describes it as entry @i of @product. */
 static const VastValue *
 prepare_factor (VastTrace *trace, const VastValue *factor, const VastLayout *result,
-                VastProduct *product, gint i)
+                VastMatmul *product, gint i)
 {
   VastLayout shape = *result;
   gint64 n_rows = shape.shape[shape.rank - 2] = factor->layout->shape[factor->layout->rank - 2];
@@ -62,7 +61,7 @@ prepare_factor (VastTrace *trace, const VastValue *factor, const VastLayout *res
                            &(VastLayout){ 3, 0, { product->n_matrices } }, product, i);
   product->is_transposed[i] = is_transposed;
   product->pitches[i] = pitch;
-  product->distances[i] = product->n_matrices > 1 ? strides[0] : 0;
+  product->matrix_strides[i] = product->n_matrices > 1 ? strides[0] : 0;
   return factor;
 }
 
@@ -84,16 +83,15 @@ multiply_by_library (VastTrace *trace, const VastValue *a, const VastValue *b,
     }
 
   gint64 n_rows = shape->shape[shape->rank - 2], n_columns = shape->shape[shape->rank - 1];
-  VastProcedureCall call = { VAST_PROCEDURE_MATMUL, a->dtype, 1,
-                             .product = { a->dtype, n_rows, n_columns,
-                                          a->layout->shape[a->layout->rank - 1],
-                                          vast_layout_get_size (shape) / n_rows / n_columns } };
+  gint64 n_terms = a->layout->shape[a->layout->rank - 1], size = vast_layout_get_size (shape);
+  VastLibraryCall call = { VAST_LIBRARY_MATMUL, a->dtype, .cost = (gdouble) size * (gdouble) n_terms,
+                           .matmul = { n_rows, n_columns, n_terms, size / n_rows / n_columns } };
   const VastValue *result = vast_trace_allocate (trace, a->dtype, shape),
                   *matrices[] = { result, a, b };
 
   for (gint i = 0; i < 3; i++)
-    matrices[i] = prepare_factor (trace, matrices[i], shape, &call.product, i);
-  vast_trace_call (trace, &call, (const VastValue *[]){ result, matrices[1], matrices[2] }, 3, 1);
+    matrices[i] = prepare_factor (trace, matrices[i], shape, &call.matmul, i);
+  vast_trace_call_library (trace, &call, (const VastValue *[]){ result, matrices[1], matrices[2] }, 3, 1);
   return result;
 }
 

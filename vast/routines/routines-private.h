@@ -4,6 +4,7 @@
 #include "vast/runtime/dispatch-private.h"
 
 extern const VastRoutine vast_assignment_routines[];
+extern const VastRoutine vast_check_routines[];
 extern const VastRoutine vast_clip_routines[];
 extern const VastRoutine vast_conversion_routines[];
 extern const VastRoutine vast_creation_routines[];

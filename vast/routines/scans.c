@@ -4,12 +4,13 @@
 #include "vast/ir/arranging-private.h"
 #include "vast/ir/complex-private.h"
 #include "vast/ir/formula-private.h"
+#include "vast/ir/procedures-private.h"
 #include "vast/routines/routines-private.h"
 
 #define GPU_SPAN 64
-/* So many columns fill the vectors of a CPU, and so many more stay in its cache. */
-#define MIN_SWEEP 16
-#define MAX_SWEEP 1024
+/* A scan of whole rows needs enough columns to fill a vector, and few enough to stay in the cache. */
+#define MIN_ROW_SCAN_COLUMNS 16
+#define MAX_ROW_SCAN_COLUMNS 1024
 
 /* @terms has the shape (any, length, columns), and is dense. */
 static const VastValue *
@@ -18,18 +19,11 @@ scan_columns (VastTrace *trace, gboolean multiplies, const VastValue *terms)
   const VastTarget *target = &trace->device->info.target;
   gint64 n_blocks = terms->layout->shape[0], length = terms->layout->shape[1],
          n_columns = terms->layout->shape[2];
-  const VastValue *results = vast_trace_allocate (trace, terms->dtype, terms->layout),
-                  *totals = terms;
+  const VastValue *results = vast_trace_allocate (trace, terms->dtype, terms->layout);
 
-  if (!target->is_grid && n_columns >= MIN_SWEEP)
+  if (!target->is_grid && n_columns >= MIN_ROW_SCAN_COLUMNS)
     {
-      vast_trace_call (trace,
-                       &(VastProcedureCall){ VAST_PROCEDURE_SWEEP,
-                                             terms->dtype,
-                                             n_blocks * vast_divide_up (n_columns, MAX_SWEEP),
-                                             4,
-                                             { length, n_columns, MAX_SWEEP, multiplies } },
-                       (const VastValue *[]){ results, terms }, 2, 1);
+      vast_trace_row_scan (trace, terms->dtype, n_blocks * vast_divide_up (n_columns, MAX_ROW_SCAN_COLUMNS), (VastRowScan){ .results = results, .terms = terms, .length = length, .n_columns = n_columns, .span = MAX_ROW_SCAN_COLUMNS, .multiplies = multiplies });
       return results;
     }
 
@@ -37,20 +31,17 @@ scan_columns (VastTrace *trace, gboolean multiplies, const VastValue *terms)
                     ? length
                     : vast_trace_choose_span (trace, length, GPU_SPAN);
   VastLayout spans = { 3, 0, { n_blocks, vast_divide_up (length, span), n_columns } };
-  VastProcedureCall call = { VAST_PROCEDURE_SCAN,
-                             terms->dtype,
-                             vast_layout_get_size (&spans),
-                             5,
-                             { length, n_columns, span, multiplies, FALSE } };
+  VastPrefixScan scan = { .terms = terms, .totals = terms, .length = length, .n_columns = n_columns, .span = span, .multiplies = multiplies };
 
   if (span < length)
     {
-      totals = vast_trace_allocate (trace, terms->dtype, &spans);
-      vast_trace_call (trace, &call, (const VastValue *[]){ totals, terms, terms }, 3, 1);
-      totals = scan_columns (trace, multiplies, totals);
+      scan.results = vast_trace_allocate (trace, terms->dtype, &spans);
+      vast_trace_prefix_scan (trace, terms->dtype, vast_layout_get_size (&spans), scan);
+      scan.totals = scan_columns (trace, multiplies, scan.results);
     }
-  call.numbers[4] = TRUE;
-  vast_trace_call (trace, &call, (const VastValue *[]){ results, terms, totals }, 3, 1);
+  scan.results = results;
+  scan.stores_all = TRUE;
+  vast_trace_prefix_scan (trace, terms->dtype, vast_layout_get_size (&spans), scan);
   return results;
 }
 

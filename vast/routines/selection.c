@@ -2,6 +2,7 @@
 
 #include "vast/ir/complex-private.h"
 #include "vast/ir/formula-private.h"
+#include "vast/ir/procedures-private.h"
 #include "vast/routines/selection-private.h"
 
 /* A GPU's work-item stores this many values, or all of those that have one offset. */
@@ -14,8 +15,25 @@ typedef struct
   VastPick picks[VAST_MAX_RANK];
 } Selection;
 
-/* The host waits for the check, so no later step runs with a wrong index. It is clamped as well, since other
- * threads may write to it. */
+/* Checks only the bounds that the index's dtype can pass. Tells whether there are any. */
+static gboolean
+check_bounds (VastTrace *trace, const VastValue *index, gint64 extent, gint axis)
+{
+  const VastValue *extremes[2];
+  guint count = 0;
+
+  if (vast_scalar_check_fits (VAST_INTEGER (-extent - 1), index->dtype, NULL))
+    extremes[count++] = vast_trace_reduce (trace, VAST_PRIMITIVE_MINIMUM, index, G_MAXUINT64);
+  if (vast_scalar_check_fits (VAST_INTEGER (extent), index->dtype, NULL))
+    extremes[count++] = vast_trace_reduce (trace, VAST_PRIMITIVE_MAXIMUM, index, G_MAXUINT64);
+  if (count > 0)
+    vast_trace_check (trace, (VastCheck){ -extent, extent - 1, VAST_ERROR_INDEX, .shows_status = TRUE }, extremes, count,
+                      "index {} is out of range for axis %d, whose extent is %" G_GINT64_FORMAT, axis, extent);
+  return count > 0;
+}
+
+/* Gives an index that is in range and does not count from the end. No later step runs if the check fails.
+ * The index is clamped as well, since another thread may write to it after the check. */
 static const VastValue *
 check_index (VastTrace *trace, const VastValue *index, gint64 extent, gint axis)
 {
@@ -25,27 +43,21 @@ check_index (VastTrace *trace, const VastValue *index, gint64 extent, gint axis)
   if (extent == 0 && vast_layout_get_size (index->layout) > 0)
     vast_trace_fail (trace, VAST_ERROR_INDEX,
                      "any index is out of range for axis %d, which is empty", axis);
-  if (vast_trace_only_infers (trace, index->layout))
+  if (trace->error != NULL || vast_layout_get_size (index->layout) == 0)
     return index;
 
+  gboolean is_signed = vast_dtype_get_kind (index->dtype) != VAST_KIND_UNSIGNED;
+
   index = CAST (index, index->dtype);
-  index = CAST (
-      index->dtype == VAST_DTYPE_UINT64 ? OF2 (MINIMUM, index, WHOLE (G_MAXINT64)) : index,
-      extent <= G_MAXINT32 ? vast_dtype_promote (
-          VAST_DTYPE_INT32, index->dtype == VAST_DTYPE_UINT64 ? VAST_DTYPE_INT64 : index->dtype)
-                           : VAST_DTYPE_INT64);
+  if (index->dtype == VAST_DTYPE_UINT64)
+    index = OF2 (MINIMUM, index, WHOLE (G_MAXINT64));
 
-  const VastValue *extremes[] = {
-    vast_trace_reduce (trace, VAST_PRIMITIVE_MINIMUM, index, G_MAXUINT64),
-    vast_trace_reduce (trace, VAST_PRIMITIVE_MAXIMUM, index, G_MAXUINT64)
-  };
+  gboolean is_checked = check_bounds (trace, index, extent, axis);
 
-  vast_trace_call (
-      trace,
-      &(VastProcedureCall){ VAST_PROCEDURE_CHECK, index->dtype, 1, 3, { -extent, extent, axis } },
-      extremes, 2, 0);
-  index = WHERE (BELOW (index, WHOLE (0)), PLUS (index, WHOLE (extent)), index);
-  return OF2 (MINIMUM, OF2 (MAXIMUM, index, WHOLE (0)), WHOLE (extent - 1));
+  index = CAST (index, extent <= G_MAXINT32 ? VAST_DTYPE_INT32 : VAST_DTYPE_INT64);
+  if (is_signed)
+    index = WHERE (BELOW (index, WHOLE (0)), PLUS (index, WHOLE (extent)), index);
+  return is_checked ? OF2 (MINIMUM, OF2 (MAXIMUM, index, WHOLE (0)), WHOLE (extent - 1)) : index;
 }
 
 /* The indices broadcast together, and their axes replace those of the stars. */
@@ -174,14 +186,7 @@ scatter_reals (VastTrace *trace, VastScatter kind, const VastValue *target,
     offsets = vast_lower_sort (trace, offsets, FALSE, has_one_value ? NULL : &order.index);
   if (order.index != NULL)
     values = vast_trace_pick (trace, values, values->layout, &order);
-  vast_trace_call (
-      trace,
-      &(VastProcedureCall){ VAST_PROCEDURE_SCATTER,
-                            target->dtype,
-                            vast_divide_up (count, span),
-                            4,
-                            { count, span, !has_one_value, kind == VAST_SCATTER_ADD } },
-      (const VastValue *[]){ target, offsets, values }, 3, 1);
+  vast_trace_scatter_values (trace, target->dtype, vast_divide_up (count, span), (VastScatterValues){ .target = target, .offsets = offsets, .values = values, .count = count, .span = span, .step = !has_one_value, .adds = kind == VAST_SCATTER_ADD });
 }
 
 void

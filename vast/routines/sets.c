@@ -3,6 +3,7 @@
 #include "vast/routines/sets.h"
 #include "vast/ir/arranging-private.h"
 #include "vast/ir/formula-private.h"
+#include "vast/ir/procedures-private.h"
 #include "vast/routines/assignment.h"
 #include "vast/routines/conversion.h"
 #include "vast/routines/creation.h"
@@ -30,16 +31,7 @@ lower_compaction (VastTrace *trace, const VastCall *call, const VastValue *const
   const VastValue *results = vast_trace_allocate (
       trace, VAST_DTYPE_INT64, &(VastLayout){ 1, 0, { lists ? count : n_spans } });
 
-  vast_trace_call (trace,
-                   &(VastProcedureCall){ VAST_PROCEDURE_COMPACT,
-                                         VAST_DTYPE_BOOL,
-                                         lists && count == 0 ? 0 : n_spans,
-                                         4,
-                                         { length, span, lists, count } },
-                   (const VastValue *[]){ results,
-                                          vast_trace_pack (trace, arrays[0], VAST_DTYPE_BOOL),
-                                          lists ? arrays[1] : results },
-                   3, 1);
+  vast_trace_compaction (trace, VAST_DTYPE_BOOL, lists && count == 0 ? 0 : n_spans, (VastCompaction){ .results = results, .mask = vast_trace_pack (trace, arrays[0], VAST_DTYPE_BOOL), .totals = lists ? arrays[1] : results, .length = length, .span = span, .lists = lists, .room = count });
   return lists ? results : vast_lower_scan (trace, VAST_PRIMITIVE_ADD, results, 0);
 }
 

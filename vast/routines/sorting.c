@@ -4,6 +4,7 @@
 #include "vast/ir/arranging-private.h"
 #include "vast/ir/complex-private.h"
 #include "vast/ir/formula-private.h"
+#include "vast/ir/procedures-private.h"
 #include "vast/routines/routines-private.h"
 
 /* The results of a work-item, as powers of two. On a CPU they stay in the cache for their first passes. */
@@ -18,13 +19,13 @@ typedef struct
 {
   const VastValue *keys;
   const VastValue *places; /* of rank 0 if they are not wanted */
-} Pile;
+} SortBuffer;
 
-/* Both sorts move the first pile back and forth, and give the one that it ends in. */
-static Pile
-sort_by_merging (VastTrace *trace, const Pile *piles, gboolean descends)
+/* Both sorts move the keys back and forth between two buffers, and give the buffer that they end in. */
+static SortBuffer
+sort_by_merging (VastTrace *trace, const SortBuffer *buffers, gboolean descends)
 {
-  const VastLayout *layout = piles->keys->layout;
+  const VastLayout *layout = buffers->keys->layout;
   gint span_bits = trace->device->info.target.is_grid ? GPU_SPAN_BITS : CPU_SPAN_BITS, from = 0;
   gint64 length = layout->shape[layout->rank - 1], span = 1 << span_bits;
   gint64 n_items = vast_layout_get_size (layout) / length * vast_divide_up (length, span);
@@ -32,28 +33,19 @@ sort_by_merging (VastTrace *trace, const Pile *piles, gboolean descends)
   for (gint64 width = 1; width < length;)
     {
       gint64 n_passes = width > 1 ? 1 : MIN (span_bits, (gint) g_bit_storage (length - 1));
-      VastProcedureCall call = { VAST_PROCEDURE_MERGE,
-                                 piles->keys->dtype,
-                                 n_items,
-                                 6,
-                                 { length, span, width, n_passes, descends,
-                                   piles->places->layout->rank > 0 } };
 
-      vast_trace_call (trace, &call,
-                       (const VastValue *[]){ piles[from].keys, piles[from].places,
-                                              piles[!from].keys, piles[!from].places },
-                       4, G_MAXUINT);
+      vast_trace_merge_pass (trace, buffers->keys->dtype, n_items, (VastMergePass){ .keys = buffers[from].keys, .places = buffers[from].places, .spare_keys = buffers[!from].keys, .spare_places = buffers[!from].places, .length = length, .span = span, .width = width, .n_passes = n_passes, .descends = descends, .has_places = buffers->places->layout->rank > 0 });
       width <<= n_passes;
       from ^= n_passes % 2 != 0;
     }
-  return piles[from];
+  return buffers[from];
 }
 
-static Pile
-sort_by_digits (VastTrace *trace, const Pile *piles, gboolean descends)
+static SortBuffer
+sort_by_digits (VastTrace *trace, const SortBuffer *buffers, gboolean descends)
 {
-  const VastLayout *layout = piles->keys->layout;
-  VastDType dtype = piles->keys->dtype;
+  const VastLayout *layout = buffers->keys->layout;
+  VastDType dtype = buffers->keys->dtype;
   gint64 length = layout->shape[layout->rank - 1], n_rows = vast_layout_get_size (layout) / length;
   gint64 span = MAX (vast_trace_choose_span (trace, n_rows * length, 1), MIN_RADIX_LENGTH);
   gint64 n_items = n_rows * vast_divide_up (length, span);
@@ -61,26 +53,13 @@ sort_by_digits (VastTrace *trace, const Pile *piles, gboolean descends)
 
   for (gint64 shift = 0; shift < 8 * (gint64) vast_dtype_get_size (dtype); shift += 8, from = !from)
     {
-      VastProcedureCall call = { VAST_PROCEDURE_TALLY,
-                                 dtype,
-                                 n_items,
-                                 4,
-                                 { length, span, shift, descends,
-                                   piles->places->layout->rank > 0 } };
       const VastValue *counts = vast_trace_allocate (trace, VAST_DTYPE_INT64,
                                                      &(VastLayout){ 1, 0, { N_DIGITS * n_items } });
 
-      vast_trace_call (trace, &call, (const VastValue *[]){ counts, piles[from].keys }, 2, 1);
-      call.procedure = VAST_PROCEDURE_DEAL;
-      call.n_numbers++;
-      vast_trace_call (
-          trace, &call,
-          (const VastValue *[]){ piles[!from].keys, piles[!from].places, piles[from].keys,
-                                 piles[from].places,
-                                 vast_lower_scan (trace, VAST_PRIMITIVE_ADD, counts, 0) },
-          5, 3);
+      vast_trace_radix_histogram (trace, dtype, n_items, (VastRadixHistogram){ .counts = counts, .keys = buffers[from].keys, .length = length, .span = span, .shift = shift, .descends = descends });
+      vast_trace_radix_scatter (trace, dtype, n_items, (VastRadixScatter){ .to = buffers[!from].keys, .to_places = buffers[!from].places, .keys = buffers[from].keys, .places = buffers[from].places, .totals = vast_lower_scan (trace, VAST_PRIMITIVE_ADD, counts, 0), .length = length, .span = span, .shift = shift, .descends = descends, .has_places = buffers->places->layout->rank > 0 });
     }
-  return piles[from];
+  return buffers[from];
 }
 
 static const VastValue *
@@ -88,7 +67,7 @@ sort_reals (VastTrace *trace, const VastValue *x, gboolean descends, const VastV
 {
   const VastLayout *layout = x->layout,
                    *place_layout = places != NULL ? layout : &(VastLayout){ .rank = 0 };
-  const Pile piles[] = {
+  const SortBuffer buffers[] = {
     { vast_trace_copy (trace, x, x->dtype),
       places != NULL ? vast_trace_copy (
           trace, vast_trace_positions (trace, layout, layout->rank - 1, 0), VAST_DTYPE_INT64)
@@ -96,10 +75,10 @@ sort_reals (VastTrace *trace, const VastValue *x, gboolean descends, const VastV
     { vast_trace_allocate (trace, x->dtype, layout),
       vast_trace_allocate (trace, VAST_DTYPE_INT64, place_layout) },
   };
-  Pile sorted =
+  SortBuffer sorted =
       trace->device->info.target.is_grid || layout->shape[layout->rank - 1] < MIN_RADIX_LENGTH
-          ? sort_by_merging (trace, piles, descends)
-          : sort_by_digits (trace, piles, descends);
+          ? sort_by_merging (trace, buffers, descends)
+          : sort_by_digits (trace, buffers, descends);
 
   if (places != NULL)
     *places = sorted.places;
@@ -158,15 +137,7 @@ vast_lower_search (VastTrace *trace, const VastValue *sorted, const VastValue *v
   const VastValue *places = vast_trace_allocate (trace, VAST_DTYPE_INT64, values->layout);
   gint64 span = vast_trace_choose_span (trace, count, 1);
 
-  vast_trace_call (trace,
-                   &(VastProcedureCall){ VAST_PROCEDURE_SEARCH,
-                                         dtype,
-                                         vast_divide_up (count, span),
-                                         4,
-                                         { sorted->layout->shape[0], count, span, goes_right } },
-                   (const VastValue *[]){ places, vast_trace_pack (trace, sorted, dtype),
-                                          vast_trace_pack (trace, values, dtype) },
-                   3, 1);
+  vast_trace_binary_search (trace, dtype, vast_divide_up (count, span), (VastBinarySearch){ .places = places, .sorted = vast_trace_pack (trace, sorted, dtype), .values = vast_trace_pack (trace, values, dtype), .length = sorted->layout->shape[0], .n_values = count, .span = span, .goes_right = goes_right });
   return places;
 }
 

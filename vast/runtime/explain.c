@@ -139,8 +139,8 @@ static void
 append_title (GString *text, const VastPlan *plan, guint index)
 {
   g_string_append_printf (text, "%s %u",
-                          vast_step_calls_override (vast_plan_get_step (plan, index)) ? "operation"
-                                                                                      : "kernel",
+                          vast_step_runs_on_host (vast_plan_get_step (plan, index)) ? "operation"
+                                                                                    : "kernel",
                           index + 1);
 }
 
@@ -173,8 +173,8 @@ append_step (Report *report, guint index)
       vast_describe_work (g_string_append (report->text, "\n  computes  "), step->kernel);
     }
   else
-    vast_describe_operation_name (g_string_append (report->text, "\n  invokes   "), step,
-                                  report->plan->device);
+    vast_step_get_class (step)->describe (g_string_append (report->text, "\n  invokes   "), step,
+                                          report->plan->device);
   append_buffers (report, step, FALSE);
   append_buffers (report, step, TRUE);
   for (guint i = 0; i < step->follows->len; i++)
@@ -191,7 +191,7 @@ append_totals (Report *report)
   guint n_kernels = 0;
 
   for (guint i = 0; i < plan->steps->len; i++)
-    n_kernels += !vast_step_calls_override (vast_plan_get_step (plan, i));
+    n_kernels += !vast_step_runs_on_host (vast_plan_get_step (plan, i));
   for (guint i = plan->n_inputs; i < plan->slots->len; i++)
     total += vast_plan_get_slot (plan, (gint) i)->size;
   for (guint i = plan->n_inputs; i < plan->buffers->len; i++)
@@ -263,7 +263,7 @@ append_dot_step (Report *report, guint index)
   if (step->kernel != NULL)
     vast_describe_loops (report->text, step->kernel);
   else
-    vast_describe_operation_name (report->text, step, report->plan->device);
+    vast_step_get_class (step)->describe (report->text, step, report->plan->device);
   g_string_append (report->text, "\"];\n");
 
   for (guint i = 0; i < step->follows->len; i++)

@@ -26,7 +26,7 @@ typedef struct
 } VastLaunch;
 
 /* Compiles what is missing, allocates, and refuses what it can, all before it enqueues the first step.
- * It waits only where an operation of the host does, or to stay cancellable. */
+ * It waits only where a step on the host does, or to stay cancellable. */
 gboolean vast_launch_start (VastLaunch *self, GError **error);
 gboolean vast_launch_wait (VastLaunch *self, GError **error);
 void vast_launch_clear (VastLaunch *self);
@@ -35,13 +35,30 @@ void vast_launch_clear (VastLaunch *self);
 VastArray *vast_launch_make_view (const VastLaunch *self, const VastPlanView *view,
                                   VastArray *const *inputs);
 
-/* The arguments of a step that is an operation, ending in NULL. */
-GPtrArray *vast_launch_make_arguments (const VastLaunch *self, const VastStep *step);
-
 /* Allocates the slots, and fills the batch and the marks. */
 gboolean vast_launch_prepare (VastLaunch *self, GError **error);
 
-/* Whether a step runs code of the host, and so has no commands. */
-gboolean vast_step_calls_override (const VastStep *self);
+/* A kind of step either adds commands to the batch, or runs on the host once the steps before it are
+ * enqueued. */
+typedef struct
+{
+  void (*describe) (GString *text, const VastStep *step, VastDevice *device);
+  gboolean (*encode) (VastLaunch *launch, const VastStep *step, GError **error);
+  gboolean (*run_on_host) (VastLaunch *launch, const VastStep *step, GError **error);
+} VastStepClass;
+
+extern const VastStepClass vast_step_classes[];
+
+static inline const VastStepClass *
+vast_step_get_class (const VastStep *self)
+{
+  return &vast_step_classes[self->kind];
+}
+
+static inline gboolean
+vast_step_runs_on_host (const VastStep *self)
+{
+  return vast_step_get_class (self)->run_on_host != NULL;
+}
 
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (VastLaunch, vast_launch_clear)

@@ -1,6 +1,5 @@
 /* Submits the steps of a run, in parts that end where the host has something to do. */
 
-#include "vast/operations/operation-private.h"
 #include "vast/runtime/launch-private.h"
 #include "vast/runtime/profile-private.h"
 
@@ -63,37 +62,15 @@ submit_steps (VastLaunch *self, guint first, guint end, GError **error)
   return TRUE;
 }
 
+/* What the step enqueues is ordered as any eager work is, and a mark after it stands for it. */
 static gboolean
-check_indices (const VastProcedureCall *call, const GPtrArray *extremes, GError **error)
-{
-  for (guint i = 0; i < extremes->len; i++)
-    {
-      gint64 index = 0;
-
-      if (!vast_array_to_int (extremes->pdata[i], &index, error))
-        return FALSE;
-      if (index < call->numbers[0] || index >= call->numbers[1])
-        return vast_fail (error, VAST_ERROR_INDEX,
-                          "index %" G_GINT64_FORMAT
-                          " is out of range for axis %d, whose extent is %" G_GINT64_FORMAT,
-                          index, (gint) call->numbers[2], call->numbers[1]);
-    }
-  return TRUE;
-}
-
-/* What the override enqueues is ordered as any eager work is, and a mark after it stands for it. */
-static gboolean
-call_override (VastLaunch *self, guint index, GError **error)
+run_on_host (VastLaunch *self, guint index, GError **error)
 {
   const VastStep *step = vast_plan_get_step (self->plan, index);
-  g_autoptr (GPtrArray) arrays = vast_launch_make_arguments (self, step);
 
-  /* Progress is not held back for the time that the override takes. */
+  /* Progress is not held back for the time that the step takes. */
   if ((self->progress != NULL && !wait_for_steps (self, index, error))
-      || !(step->kind == VAST_STEP_CHECK
-               ? check_indices (step->procedure, arrays, error)
-               : vast_operation_invoke_on (step->operation, self->plan->device,
-                                           (VastArray **) arrays->pdata, error)))
+      || !vast_step_get_class (step)->run_on_host (self, step, error))
     return FALSE;
 
   g_autoptr (VastEvent) event = vast_queue_mark (self->queue, error);
@@ -121,8 +98,8 @@ run_profiled (VastLaunch *self, VastProfile *profile, GError **error)
 
       start = g_get_monotonic_time ();
       if (g_cancellable_set_error_if_cancelled (g_cancellable_get_current (), error)
-          || !(vast_step_calls_override (step) ? call_override (self, i, error)
-                                               : submit_steps (self, i, i + 1, error))
+          || !(vast_step_runs_on_host (step) ? run_on_host (self, i, error)
+                                             : submit_steps (self, i, i + 1, error))
           || !vast_launch_wait (self, error))
         return FALSE;
       vast_profile_add (profile, self->plan, step, start);
@@ -149,15 +126,14 @@ vast_launch_start (VastLaunch *self, GError **error)
     {
       guint end = first;
 
-      while (end < n_steps && !vast_step_calls_override (vast_plan_get_step (self->plan, end))
+      while (end < n_steps && !vast_step_runs_on_host (vast_plan_get_step (self->plan, end))
              && end < first + part_size)
         end++;
       if ((cancellable != NULL || goes_stepwise)
           && (!wait_for_steps (self, goes_stepwise ? first : previous, error)
               || g_cancellable_set_error_if_cancelled (cancellable, error)))
         return FALSE;
-      if (end > first ? !submit_steps (self, first, end, error)
-                      : !call_override (self, end++, error))
+      if (end > first ? !submit_steps (self, first, end, error) : !run_on_host (self, end++, error))
         return FALSE;
       previous = first;
       first = end;

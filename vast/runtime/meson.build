@@ -9,6 +9,7 @@ sources += files(
   'profile.c',
   'replay.c',
   'running.c',
+  'steps.c',
 )
 
 headers += {

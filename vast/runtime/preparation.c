@@ -1,7 +1,6 @@
 /* The memory and the commands of one run, before any is enqueued. */
 
 #include "vast/memory/allocation/allocator-private.h"
-#include "vast/operations/kernel-operation-private.h"
 #include "vast/runtime/launch-private.h"
 
 static gboolean
@@ -20,159 +19,6 @@ allocate_slots (VastLaunch *self, GError **error)
         return FALSE;
     }
   return TRUE;
-}
-
-static VastMemRef *
-get_memory (const VastLaunch *self, gint buffer)
-{
-  VastMemRef *memory = self->memories[vast_plan_get_buffer (self->plan, buffer)->slot];
-
-  g_assert (memory != NULL);
-  return memory;
-}
-
-VastArray *
-vast_launch_make_view (const VastLaunch *self, const VastPlanView *view, VastArray *const *inputs)
-{
-  if (view->buffer == VAST_NO_BUFFER)
-    return vast_array_new_weak (view->scalar);
-
-  VastLayout layout = view->layout;
-  gboolean is_input = view->buffer < (gint) self->plan->n_inputs;
-
-  /* An empty view may have been moved past the end of empty memory. */
-  if (vast_layout_get_size (&layout) == 0)
-    layout.offset = 0;
-  else if (is_input)
-    layout.offset +=
-        vast_array_get_offset (inputs[view->buffer]) / (gint64) vast_dtype_get_size (view->dtype);
-  return vast_array_new_view (is_input ? inputs[view->buffer]->mem_ref
-                                       : get_memory (self, view->buffer),
-                              view->dtype, &layout, view->read_only);
-}
-
-GPtrArray *
-vast_launch_make_arguments (const VastLaunch *self, const VastStep *step)
-{
-  GPtrArray *arrays = g_ptr_array_new_null_terminated (step->views->len + 1, g_object_unref, TRUE);
-
-  for (guint i = 0; i < step->views->len; i++)
-    g_ptr_array_add (
-        arrays,
-        vast_launch_make_view (self, &g_array_index (step->views, VastPlanView, i), self->inputs));
-  return arrays;
-}
-
-/* A plan's offsets count from the start of each array, and a kernel's from that of its block. */
-static gint64
-find_origin (const VastLaunch *self, const VastAccess *access)
-{
-  gint64 origin = (gint64) get_memory (self, access->buffer)->offset;
-
-  if (access->buffer < (gint) self->plan->n_inputs)
-    origin += vast_array_get_offset (self->inputs[access->buffer]);
-  return origin / (gint64) vast_dtype_get_size (access->dtype);
-}
-
-static void
-add_command (VastLaunch *self, const VastStep *step, const VastCommand *command)
-{
-  VastUse last = { NULL };
-
-  /* A stencil reads one block many times. */
-  VAST_FOR_EACH_USE (use, step)
-    if (last.block != get_memory (self, use->buffer)->block || last.writes != use->writes)
-      {
-        last = (VastUse){ get_memory (self, use->buffer)->block, use->writes };
-        vast_batch_use (&self->batch, last.block, last.writes);
-      }
-  g_array_append_vals (self->batch.commands, command, 1);
-}
-
-static gboolean
-encode_product (VastLaunch *self, const VastStep *step, GError **error)
-{
-  VastArgument *arguments =
-      vast_batch_allocate (&self->batch, step->accesses->len * sizeof *arguments);
-
-  for (guint i = 0; i < step->accesses->len; i++)
-    {
-      const VastAccess *access = step->accesses->pdata[i];
-
-      arguments[i].buffer = &get_memory (self, access->buffer)->block->buffer;
-      arguments[i].offset =
-          (find_origin (self, access) + access->offset) * vast_dtype_get_size (access->dtype);
-    }
-  add_command (self, step,
-               &(VastCommand){ VAST_COMMAND_MATMUL, .arguments = arguments,
-                               .product = &step->procedure->product });
-  return TRUE;
-}
-
-static gboolean
-encode_generated_kernel (VastLaunch *self, const VastStep *step, GError **error)
-{
-  gsize size = g_bytes_get_size (step->parameters);
-  gsize group_size = self->plan->device->info.target.group_size;
-  guint n_buffers = step->arguments->len;
-  VastArgument *arguments =
-      vast_batch_allocate (&self->batch, (n_buffers + 1) * sizeof *arguments + size);
-  gint64 *parameters =
-      memcpy (arguments + n_buffers + 1, g_bytes_get_data (step->parameters, NULL), size);
-  VastCommand command = {
-    .kind = VAST_COMMAND_LAUNCH,
-    .program =
-        step->program != NULL ? vast_program_build (step->program, error) : step->translation,
-    .arguments = arguments,
-    .n_arguments = n_buffers + 1,
-    .grid = { 1, { (step->n_items + group_size - 1) / group_size * group_size }, { group_size } },
-  };
-
-  for (guint i = 0; i < step->accesses->len; i++)
-    if (((const VastAccess *) step->accesses->pdata[i])->buffer != VAST_NO_BUFFER)
-      parameters[i] += find_origin (self, step->accesses->pdata[i]);
-  for (guint i = 0; step->patches != NULL && i < step->patches->len; i++)
-    {
-      VastScalarPatch patch = g_array_index (step->patches, VastScalarPatch, i);
-
-      vast_scalar_write (vast_scalar_cast (self->scalars[patch.argument], patch.dtype),
-                         (guint8 *) parameters + patch.place);
-    }
-  for (guint i = 0; i < n_buffers; i++)
-    arguments[i].buffer =
-        &get_memory (self, g_array_index (step->arguments, gint, i))->block->buffer;
-  arguments[n_buffers] = (VastArgument){ .value = parameters, .size = size };
-
-  add_command (self, step, &command);
-  return command.program != NULL;
-}
-
-static gboolean
-encode_users_kernel (VastLaunch *self, const VastStep *step, GError **error)
-{
-  VastDevice *device = self->plan->device;
-  g_autoptr (GPtrArray) arguments = vast_launch_make_arguments (self, step);
-  VastArray *const *arrays = (VastArray *const *) arguments->pdata;
-  g_auto (VastKernelSettings) settings = { NULL };
-
-  vast_kernel_operation_get_settings (VAST_KERNEL_OPERATION (step->operation), &settings);
-
-  const VastKernelInterface *interface =
-      vast_user_kernel_get_interface (settings.kernel, device, error);
-
-  if (interface != NULL && vast_kernel_check_arguments (interface, device, arrays, error)
-      && vast_kernel_encode (&settings, interface, device, arrays, &self->batch, error))
-    return TRUE;
-  vast_kernel_settings_prefix_error (&settings, error);
-  return FALSE;
-}
-
-gboolean
-vast_step_calls_override (const VastStep *self)
-{
-  return self->kind == VAST_STEP_CHECK
-         || (self->kind == VAST_STEP_OPERATION
-             && !vast_operation_is_plain_kernel (self->operation));
 }
 
 static VastCommand *
@@ -226,10 +72,7 @@ vast_launch_prepare (VastLaunch *self, GError **error)
     {
       const VastStep *step = vast_plan_get_step (plan, i);
 
-      if (!vast_step_calls_override (step)
-          && !(step->kind == VAST_STEP_OPERATION ? encode_users_kernel
-               : step->kind == VAST_STEP_LIBRARY ? encode_product
-                                                 : encode_generated_kernel) (self, step, error))
+      if (!vast_step_runs_on_host (step) && !vast_step_get_class (step)->encode (self, step, error))
         return FALSE;
       if (g_cancellable_set_error_if_cancelled (g_cancellable_get_current (), error))
         return FALSE;

@@ -1,5 +1,5 @@
-#include "vast/compiler/description-private.h"
 #include "vast/core/error-private.h"
+#include "vast/runtime/launch-private.h"
 #include "vast/runtime/profile-private.h"
 
 /**
@@ -130,13 +130,8 @@ vast_profile_add (VastProfile *self, const VastPlan *plan, const VastStep *step,
   gint64 duration = g_get_monotonic_time () - start;
   g_autoptr (GString) title = g_string_new (step == NULL ? "compiling and allocating" : "");
 
-  if (step != NULL && step->kernel != NULL)
-    {
-      vast_describe_loops (g_string_append (title, "over "), step->kernel);
-      vast_describe_work (g_string_append (title, ": "), step->kernel);
-    }
-  else if (step != NULL)
-    vast_describe_operation_name (title, step, plan->device);
+  if (step != NULL)
+    vast_step_get_class (step)->describe (title, step, plan->device);
 
   g_autofree gchar *key = g_strconcat (plan->device->spec, " ", title->str, NULL);
   VastProfileRow *row = g_hash_table_lookup (self->rows, key);

@@ -13,6 +13,7 @@ replay_call (VastTrace *trace, const VastNode *node, const VastValue **values)
   for (guint i = 0; i < node->n_arguments; i++)
     if (node->arguments[i] != VAST_NO_NODE)
       arrays[i] = values[node->arguments[i]];
+  trace->routine_name = routine->name;
   vast_call_lower (&node->call, trace, arrays, &values[node->number]);
   if (node->name != NULL)
     g_prefix_error (&trace->error, "node '%s': %s: ", node->name, routine->name);
@@ -35,7 +36,12 @@ replay_operation (VastTrace *trace, const VastNode *node, const VastValue *const
       arguments[i] = values[node->arguments[i]];
       access[i] = vast_operation_get_access_on (node->operation, device, i, node->n_arguments);
     }
-  vast_trace_invoke (trace, node->operation, arguments, access, node->n_arguments);
+  vast_trace_invoke (trace,
+                     (VastInvocation){ vast_operation_is_plain_kernel (node->operation)
+                                           ? VAST_STEP_USER_KERNEL
+                                           : VAST_STEP_OPERATION,
+                                       .operation = node->operation },
+                     arguments, access, node->n_arguments);
 }
 
 static void

@@ -1,6 +1,6 @@
 /* The host's processors and memory, with no driver and no compiler. */
 
-#include "vast/backends/blas-private.h"
+#include "vast/backends/host/host-private.h"
 #include "vast/backends/cpu/cpu-private.h"
 #include "vast/backends/cpu/program-private.h"
 #include "vast/core/debug-private.h"
@@ -85,12 +85,6 @@ translate_procedure (gpointer device, const VastProcedureCall *call, const GPtrA
                                              ((const InstructionSet *) device)->loops);
 }
 
-static gboolean
-can_multiply (gpointer device)
-{
-  return vast_blas_load ();
-}
-
 const VastBackend vast_cpu_backend = {
   .name = "cpu",
   .is_host = TRUE,
@@ -99,7 +93,7 @@ const VastBackend vast_cpu_backend = {
   .release = release,
   .translate = translate,
   .translate_procedure = translate_procedure,
-  .can_multiply = can_multiply,
+  .serves = vast_host_serves,
   .translation_free = (GDestroyNotify) vast_cpu_program_unref,
   .run_translation = vast_cpu_run_translation,
   .queue_new = vast_cpu_queue_new,

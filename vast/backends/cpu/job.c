@@ -1,4 +1,4 @@
-#include "vast/backends/blas-private.h"
+#include "vast/backends/host/host-private.h"
 #include "vast/backends/cpu/cpu-private.h"
 #include "vast/backends/cpu/program-private.h"
 
@@ -12,7 +12,7 @@ struct _VastCpuJob
   gsize size;
   guint8 filler;
 
-  VastHostProduct *product;
+  VastHostCall *library;
 
   VastCpuProgram *program;
   gint64 arguments[];
@@ -39,7 +39,7 @@ new_launch (const VastCommand *command)
   guint8 **addresses = g_newa (guint8 *, n_buffers);
 
   self->program = program;
-  self->product = NULL;
+  self->library = NULL;
   for (guint i = 0; i < n_buffers; i++)
     addresses[i] = command->arguments[i].buffer->host;
   resolve (program, addresses, command->arguments[n_buffers].value, self->arguments);
@@ -54,10 +54,10 @@ vast_cpu_job_new (const VastCommand *command)
 
   VastCpuJob *self = g_new0 (VastCpuJob, 1);
 
-  if (command->kind == VAST_COMMAND_MATMUL)
-    self->product =
-        g_memdup2 ((VastHostProduct[]){ vast_host_product_of (command) }, sizeof *self->product);
-  if (command->kind == VAST_COMMAND_MARK || command->kind == VAST_COMMAND_MATMUL)
+  if (command->kind == VAST_COMMAND_LIBRARY)
+    self->library =
+        g_memdup2 ((VastHostCall[]){ vast_host_call_of (command) }, sizeof *self->library);
+  if (command->kind == VAST_COMMAND_MARK || command->kind == VAST_COMMAND_LIBRARY)
     return self;
 
   guint8 *own = command->buffer->host + command->offset;
@@ -76,18 +76,15 @@ void
 vast_cpu_job_free (VastCpuJob *self)
 {
   g_clear_pointer (&self->program, vast_cpu_program_unref);
-  g_free (self->product);
+  g_free (self->library);
   g_free (self);
 }
 
 gdouble
 vast_cpu_command_get_cost (const VastCommand *command)
 {
-  const VastProduct *product = command->product;
-
-  if (command->kind == VAST_COMMAND_MATMUL)
-    return (gdouble) (product->n_matrices * product->n_rows * product->n_columns)
-           * (gdouble) product->n_terms;
+  if (command->kind == VAST_COMMAND_LIBRARY)
+    return command->library->cost;
   return command->kind == VAST_COMMAND_LAUNCH ? ((const VastCpuProgram *) command->program)->cost
                                               : (gdouble) command->size;
 }
@@ -127,8 +124,8 @@ move_piece (gpointer job, gint64 piece)
 void
 vast_cpu_job_run (VastCpuJob *self)
 {
-  if (self->product != NULL)
-    vast_blas_multiply (self->product);
+  if (self->library != NULL)
+    vast_host_call_run (self->library);
   else if (self->program != NULL)
     vast_team_run (run_item, self, self->program->n_items);
   else

@@ -29,7 +29,7 @@ typedef struct
   /* Reduces a chunk, and gives that in each lane of one. */
   VastLoop fold[VAST_PRIMITIVE_CAST][VAST_N_REAL_DTYPES];
 
-  VastProcedureFunc procedures[VAST_N_TEMPLATE_PROCEDURES][VAST_N_REAL_DTYPES];
+  VastProcedureFunc procedures[VAST_MAX_PROCEDURES][VAST_N_REAL_DTYPES];
 } VastLoops;
 
 extern const VastLoops vast_baseline_loops;

@@ -137,8 +137,8 @@ start (const VastCudaDevice *device, gpointer stream, const VastCommand *command
     {
     case VAST_COMMAND_LAUNCH:
       return launch (stream, command, error);
-    case VAST_COMMAND_MATMUL:
-      return vast_cuda_multiply (device, stream, command, error);
+    case VAST_COMMAND_LIBRARY:
+      return vast_cuda_call_library (device, stream, command, error);
     case VAST_COMMAND_COPY:
       return vast_cuda_check (
           vast_cuda.cuMemcpyDtoDAsync (
@@ -188,7 +188,7 @@ const VastBackend vast_cuda_backend = {
   .build = vast_cuda_build,
   .load = vast_cuda_load,
   .describe = vast_cuda_describe,
-  .can_multiply = vast_cuda_can_multiply,
+  .serves = vast_cuda_serves,
   .queue_new = queue_new,
   .queue_flush = queue_flush,
   .queue_finish = queue_finish,

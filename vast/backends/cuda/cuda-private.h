@@ -67,6 +67,6 @@ gpointer vast_cuda_build (gpointer device, const VastProgramSource *source, GByt
 gpointer vast_cuda_load (gpointer device, const VastProgramSource *source, GBytes *binary);
 const VastKernelInfo *vast_cuda_describe (gpointer program);
 
-gboolean vast_cuda_can_multiply (gpointer device);
-gboolean vast_cuda_multiply (const VastCudaDevice *device, gpointer stream,
+gboolean vast_cuda_serves (gpointer device, VastLibraryFunction function, VastDType dtype);
+gboolean vast_cuda_call_library (const VastCudaDevice *device, gpointer stream,
                              const VastCommand *command, GError **error);

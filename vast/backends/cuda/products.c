@@ -37,8 +37,11 @@ load (void)
 }
 
 gboolean
-vast_cuda_can_multiply (gpointer native)
+vast_cuda_serves (gpointer native, VastLibraryFunction function, VastDType dtype)
 {
+  if (function != VAST_LIBRARY_MATMUL || !vast_dtype_is_float (dtype))
+    return FALSE;
+
   VastCudaDevice *device = native;
   g_autoptr (VastCudaScope) scope = load () ? vast_cuda_enter (device, NULL) : NULL;
   g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&device->context_lock);
@@ -49,13 +52,13 @@ vast_cuda_can_multiply (gpointer native)
 }
 
 gboolean
-vast_cuda_multiply (const VastCudaDevice *device, gpointer stream, const VastCommand *command,
+vast_cuda_call_library (const VastCudaDevice *device, gpointer stream, const VastCommand *command,
                     GError **error)
 {
   static const gfloat singles[] = { 1, 0 };
   static const gdouble doubles[] = { 1, 0 };
-  const VastProduct *p = command->product;
-  gboolean is_single = p->dtype == VAST_DTYPE_FLOAT32;
+  const VastMatmul *p = &command->library->matmul;
+  gboolean is_single = command->library->dtype == VAST_DTYPE_FLOAT32;
   gint status = set_stream (device->blas, stream);
   VastCudaAddress at[3];
 
@@ -65,9 +68,9 @@ vast_cuda_multiply (const VastCudaDevice *device, gpointer stream, const VastCom
     status = (is_single ? sgemm : dgemm) (
         device->blas, p->is_transposed[2], p->is_transposed[1], (gint) p->n_columns,
         (gint) p->n_rows, (gint) p->n_terms, is_single ? (gconstpointer) singles : doubles, at[2],
-        (gint) p->pitches[2], p->distances[2], at[1], (gint) p->pitches[1], p->distances[1],
+        (gint) p->pitches[2], p->matrix_strides[2], at[1], (gint) p->pitches[1], p->matrix_strides[1],
         is_single ? (gconstpointer) (singles + 1) : doubles + 1, at[0], (gint) p->pitches[0],
-        p->distances[0], (gint) p->n_matrices);
+        p->matrix_strides[0], (gint) p->n_matrices);
   return status == 0
          || vast_fail (error, VAST_ERROR_DEVICE, "cuBLAS failed to multiply matrices: status %d",
                        status);

@@ -87,7 +87,7 @@ enqueue (gpointer device, gpointer queue, const VastCommand *command, const gpoi
     [VAST_COMMAND_UNMAP] = "unmap a buffer",
     [VAST_COMMAND_MARK] = "mark a queue",
     [VAST_COMMAND_FILL] = "fill a buffer",
-    [VAST_COMMAND_MATMUL] = "multiply matrices",
+    [VAST_COMMAND_LIBRARY] = "call a library",
   };
   const cl_event *after = n_after > 0 ? (const cl_event *) waits : NULL;
   cl_event *event = (cl_event *) result;
@@ -102,8 +102,8 @@ enqueue (gpointer device, gpointer queue, const VastCommand *command, const gpoi
         vast_cl_pace (device, queue, command);
       status = launch (queue, command, n_after, after, event);
       break;
-    case VAST_COMMAND_MATMUL:
-      status = vast_cl_multiply (device, queue, command, n_after, after, event);
+    case VAST_COMMAND_LIBRARY:
+      status = vast_cl_call_library (device, queue, command, n_after, after, event);
       break;
     case VAST_COMMAND_COPY:
       status = clEnqueueCopyBuffer (queue, command->source->handle, buffer->handle,
@@ -148,7 +148,7 @@ const VastBackend vast_opencl_backend = {
   .build = vast_cl_build,
   .load = vast_cl_load,
   .describe = vast_cl_describe,
-  .can_multiply = vast_cl_can_multiply,
+  .serves = vast_cl_serves,
   .queue_new = queue_new,
   .queue_flush = queue_flush,
   .queue_finish = queue_finish,

@@ -46,8 +46,8 @@ gpointer vast_cl_build (gpointer device, const VastProgramSource *source, GBytes
 gpointer vast_cl_load (gpointer device, const VastProgramSource *source, GBytes *binary);
 const VastKernelInfo *vast_cl_describe (gpointer program);
 
-gboolean vast_cl_can_multiply (gpointer device);
-cl_int vast_cl_multiply (const VastClDevice *device, cl_command_queue queue,
+gboolean vast_cl_serves (gpointer device, VastLibraryFunction function, VastDType dtype);
+cl_int vast_cl_call_library (const VastClDevice *device, cl_command_queue queue,
                          const VastCommand *command, cl_uint n_after, const cl_event *after,
                          cl_event *event);
 

@@ -1,6 +1,7 @@
-/* Matrix products. A CPU device runs CBLAS as a native kernel, in the order of its queue, and any other CLBlast. */
+/* Library calls. A CPU device runs the host's libraries as native kernels, in the order of its queue. Any
+ * other device has only CLBlast's matrix product. */
 
-#include "vast/backends/blas-private.h"
+#include "vast/backends/host/host-private.h"
 #include "vast/backends/opencl/opencl-private.h"
 
 #include <dlfcn.h>
@@ -41,16 +42,16 @@ is_the_host (const VastClDevice *device)
 }
 
 gboolean
-vast_cl_can_multiply (gpointer native)
+vast_cl_serves (gpointer native, VastLibraryFunction function, VastDType dtype)
 {
   const VastClDevice *device = native;
 
-  return is_the_host (device) ? device->runs_native_kernels && vast_blas_load () : load_clblast ();
+  return is_the_host (device) ? device->runs_native_kernels && vast_host_serves (NULL, function, dtype) : function == VAST_LIBRARY_MATMUL && vast_dtype_is_float (dtype) && load_clblast ();
 }
 
 typedef struct
 {
-  VastHostProduct *product; /* a reference */
+  VastHostCall *call; /* a reference */
   gint index;
   gpointer buffer; /* the driver replaces the handle by its address */
 } NativeStep;
@@ -60,42 +61,43 @@ run_natively (gpointer data)
 {
   const NativeStep *step = data;
 
-  step->product->buffers[step->index] = step->buffer;
+  step->call->buffers[step->index] = step->buffer;
   if (step->index == 0)
-    vast_blas_multiply (step->product);
-  g_atomic_rc_box_release (step->product);
+    vast_host_call_run (step->call);
+  g_atomic_rc_box_release (step->call);
 }
 
-/* PoCL 3 mixes up the buffers of a native kernel that has several, so each gets its own. The result's is last. */
+/* PoCL 3 mixes up the buffers of a native kernel that has several, so each gets its own. The last makes the call. */
 static cl_int
 enqueue_native (cl_command_queue queue, const VastCommand *command, cl_uint n_after,
                 const cl_event *after, cl_event *event)
 {
-  VastHostProduct described = vast_host_product_of (command);
-  VastHostProduct *product = g_atomic_rc_box_dup (sizeof described, &described);
+  VastHostCall described = vast_host_call_of (command);
+  VastHostCall *call = g_atomic_rc_box_dup (sizeof described, &described);
   cl_int status = CL_SUCCESS;
 
-  for (gint i = 2; i >= 0 && status == CL_SUCCESS; i--)
+  for (gint i = (gint) command->n_arguments - 1; i >= 0 && status == CL_SUCCESS; i--)
     {
       const VastBuffer *buffer = command->arguments[i].buffer;
       cl_mem handle = (buffer->whole != NULL ? buffer->whole : buffer)->handle;
-      NativeStep step = { g_atomic_rc_box_acquire (product), i, handle };
+      NativeStep step = { g_atomic_rc_box_acquire (call), i, handle };
 
-      product->offsets[i] += buffer->origin;
+      call->offsets[i] += buffer->origin;
       status = clEnqueueNativeKernel (queue, run_natively, &step, sizeof step, 1, &handle,
                                       (gconstpointer[]){ &step.buffer }, n_after, after,
                                       i == 0 ? event : NULL);
       if (status != CL_SUCCESS)
-        g_atomic_rc_box_release (product);
+        g_atomic_rc_box_release (call);
     }
-  g_atomic_rc_box_release (product);
+  g_atomic_rc_box_release (call);
   return status;
 }
 
 static cl_int
 enqueue_matrix (cl_command_queue queue, const VastCommand *command, gint64 matrix)
 {
-  const VastProduct *p = command->product;
+  const VastMatmul *p = &command->library->matmul;
+  VastDType dtype = command->library->dtype;
   gint first = VAST_BLAS_TRANSPOSITION (p->is_transposed[1]),
        second = VAST_BLAS_TRANSPOSITION (p->is_transposed[2]);
   cl_mem at[3];
@@ -105,9 +107,9 @@ enqueue_matrix (cl_command_queue queue, const VastCommand *command, gint64 matri
     {
       at[i] = command->arguments[i].buffer->handle;
       offsets[i] =
-          command->arguments[i].offset / vast_dtype_get_size (p->dtype) + matrix * p->distances[i];
+          command->arguments[i].offset / vast_dtype_get_size (dtype) + matrix * p->matrix_strides[i];
     }
-  if (p->dtype == VAST_DTYPE_FLOAT32)
+  if (dtype == VAST_DTYPE_FLOAT32)
     return sgemm (VAST_BLAS_ROW_MAJOR, first, second, p->n_rows, p->n_columns, p->n_terms, 1, at[1],
                   offsets[1], p->pitches[1], at[2], offsets[2], p->pitches[2], 0, at[0], offsets[0],
                   p->pitches[0], &queue, NULL);
@@ -117,7 +119,7 @@ enqueue_matrix (cl_command_queue queue, const VastCommand *command, gint64 matri
 }
 
 cl_int
-vast_cl_multiply (const VastClDevice *device, cl_command_queue queue, const VastCommand *command,
+vast_cl_call_library (const VastClDevice *device, cl_command_queue queue, const VastCommand *command,
                   cl_uint n_after, const cl_event *after, cl_event *event)
 {
   if (is_the_host (device))
@@ -128,7 +130,7 @@ vast_cl_multiply (const VastClDevice *device, cl_command_queue queue, const Vast
   VastSignalHandlers handlers;
 
   vast_signal_handlers_save (&handlers);
-  for (gint64 matrix = 0; status == CL_SUCCESS && matrix < command->product->n_matrices; matrix++)
+  for (gint64 matrix = 0; status == CL_SUCCESS && matrix < command->library->matmul.n_matrices; matrix++)
     status = enqueue_matrix (queue, command, matrix);
   vast_signal_handlers_restore (&handlers);
   return status == CL_SUCCESS && event != NULL ? clEnqueueMarkerWithWaitList (queue, 0, NULL, event)

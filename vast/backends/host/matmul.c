@@ -1,5 +1,6 @@
-#include "vast/backends/blas-private.h"
-#include "vast/core/debug-private.h"
+/* Matrix products by CBLAS. */
+
+#include "vast/backends/host/host-private.h"
 
 #include <dlfcn.h>
 
@@ -11,22 +12,9 @@
 static void (*sgemm) GEMM (gfloat);
 static void (*dgemm) GEMM (gdouble);
 
-gpointer
-vast_library_open (const gchar *const *names, const gchar *symbol)
-{
-  for (; *names != NULL && !vast_debug_is_on (VAST_DEBUG_NO_BLAS); names++)
-    {
-      gpointer library = dlopen (*names, RTLD_NOW | RTLD_LOCAL);
-
-      if (library != NULL && dlsym (library, symbol) != NULL)
-        return library;
-    }
-  return NULL;
-}
-
 /* The reference BLAS is slower than a generated kernel, so no name that may stand for it is tried. */
-gboolean
-vast_blas_load (void)
+static gboolean
+load (VastDType dtype)
 {
   static const gchar *const names[] = { "libopenblas.so.0", "libopenblasp.so.0",
                                         "libflexiblas.so.3", "libblis.so.4", NULL };
@@ -43,26 +31,13 @@ vast_blas_load (void)
         }
       g_once_init_leave (&has_tried, TRUE);
     }
-  return sgemm != NULL;
+  return sgemm != NULL && vast_dtype_is_float (dtype);
 }
 
-VastHostProduct
-vast_host_product_of (const VastCommand *command)
+static void
+multiply (const VastLibraryCall *call, guint8 *const *arrays)
 {
-  VastHostProduct self = { *command->product };
-
-  for (gint i = 0; i < 3; i++)
-    {
-      self.buffers[i] = command->arguments[i].buffer->host;
-      self.offsets[i] = command->arguments[i].offset;
-    }
-  return self;
-}
-
-void
-vast_blas_multiply (const VastHostProduct *self)
-{
-  const VastProduct *p = &self->product;
+  const VastMatmul *p = &call->matmul;
   gint first = VAST_BLAS_TRANSPOSITION (p->is_transposed[1]),
        second = VAST_BLAS_TRANSPOSITION (p->is_transposed[2]);
   gint m = (gint) p->n_rows, n = (gint) p->n_columns, k = (gint) p->n_terms;
@@ -74,11 +49,10 @@ vast_blas_multiply (const VastHostProduct *self)
 
       for (gint i = 0; i < 3; i++)
         {
-          at[i] = self->buffers[i] + self->offsets[i]
-                  + matrix * p->distances[i] * vast_dtype_get_size (p->dtype);
+          at[i] = arrays[i] + matrix * p->matrix_strides[i] * vast_dtype_get_size (call->dtype);
           pitches[i] = (gint) p->pitches[i];
         }
-      if (p->dtype == VAST_DTYPE_FLOAT32)
+      if (call->dtype == VAST_DTYPE_FLOAT32)
         sgemm (VAST_BLAS_ROW_MAJOR, first, second, m, n, k, 1, at[1], pitches[1], at[2], pitches[2],
                0, at[0], pitches[0]);
       else
@@ -86,3 +60,5 @@ vast_blas_multiply (const VastHostProduct *self)
                0, at[0], pitches[0]);
     }
 }
+
+const VastHostFunction vast_host_matmul = { load, multiply };

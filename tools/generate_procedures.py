@@ -1,0 +1,60 @@
+"""Writes, for each procedure, a function that adds a call of it to a trace, with named arguments.
+
+Usage: generate_procedures.py procedures.cl HEADER
+"""
+
+import re
+import sys
+from pathlib import Path
+
+PROCEDURE = re.compile(r"^(\w+)_T \(long item, ([^)]*)\)", re.MULTILINE)
+
+FUNCTION = """
+typedef struct
+{{
+  const VastValue {buffer_fields};
+  gint64 {number_fields};
+}} {struct};
+
+static inline void
+vast_trace_{name} (VastTrace *trace, VastDType dtype, gint64 n_items, {struct} a)
+{{
+  VastProcedureCall call = {{ "{name}", {index}, dtype, n_items, {n_numbers}, {{ {numbers} }} }};
+  const VastValue *buffers[] = {{ {buffers} }};
+
+  vast_trace_call_procedure (trace, &call, buffers, G_N_ELEMENTS (buffers), {written});
+}}
+"""
+
+
+def define(index: int, name: str, declarations: str) -> str:
+    """A procedure writes to each buffer that it does not declare const."""
+    parameters = {re.findall(r"\w+", text)[-1]: text for text in declarations.split(",")}
+    buffers = [key for key, text in parameters.items() if "*" in text]
+    numbers = [key for key in parameters if key not in buffers]
+    return FUNCTION.format(
+        index=index,
+        name=name,
+        struct="Vast" + name.title().replace("_", ""),
+        buffer_fields=", ".join(f"*{key}" for key in buffers),
+        number_fields=", ".join(numbers),
+        buffers=", ".join(f"a.{key}" for key in buffers),
+        numbers=", ".join(f"a.{key}" for key in numbers),
+        n_numbers=len(numbers),
+        written=sum(1 << i for i, key in enumerate(buffers) if "const " not in parameters[key]),
+    )
+
+
+def main() -> None:
+    templates, header = map(Path, sys.argv[1:])
+    procedures = PROCEDURE.findall(templates.read_text(encoding="utf-8"))
+    header.write_text(
+        "/* Generated from cl/procedures.cl. */\n\n#pragma once\n\n"
+        '#include "vast/ir/trace-private.h"\n'
+        + "".join(define(index, *procedure) for index, procedure in enumerate(procedures)),
+        encoding="utf-8",
+    )
+
+
+if __name__ == "__main__":
+    main()
