@@ -43,6 +43,9 @@ library_deps = [
   dependency('threads'),
 ]
 
+helper_name = 'vast-' + api_version + '-compiler'
+helper_define = '-DVAST_HELPER_NAME="@0@"'.format(helper_name)
+
 libvast = shared_library(
   'vast-' + api_version,
   sources,
@@ -51,13 +54,36 @@ libvast = shared_library(
   kernel_resources,
   include_directories: root_include,
   implicit_include_directories: false,
-  c_args: '-DVAST_VERSION="@0@"'.format(meson.project_version()),
+  c_args: [
+    '-DVAST_VERSION="@0@"'.format(meson.project_version()),
+    helper_define,
+  ],
   dependencies: library_deps,
   link_with: loop_libraries,
   gnu_symbol_visibility: 'hidden',
   # Its types and its exit handlers outlive any dlclose.
   link_args: '-Wl,-z,nodelete',
   soversion: 0,
+  install: true,
+  install_dir: library_folder,
+)
+
+# The library starts this to compile OpenCL kernels in the background, and finds it in its own folder.
+executable(
+  helper_name,
+  'backends/opencl/helper-main.c',
+  'backends/opencl/discovery.c',
+  'backends/opencl/helper.c',
+  'backends/opencl/program.c',
+  'backends/opencl/signals.c',
+  'backends/opencl/status.c',
+  'core/debug.c',
+  'core/error.c',
+  'device/kernel-info.c',
+  c_args: helper_define,
+  include_directories: root_include,
+  implicit_include_directories: false,
+  dependencies: [gio_dep, dependency('dl'), dependency('OpenCL')],
   install: true,
   install_dir: library_folder,
 )

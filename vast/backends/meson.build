@@ -26,6 +26,7 @@ sources += files(
   'opencl/buffers.c',
   'opencl/discovery.c',
   'opencl/events.c',
+  'opencl/helper.c',
   'opencl/pacing.c',
   'opencl/products.c',
   'opencl/program.c',

@@ -17,6 +17,7 @@ clear_step (gpointer data)
   g_clear_pointer (&step->parameters, g_bytes_unref);
   g_clear_pointer (&step->patches, g_array_unref);
   g_clear_pointer (&step->views, g_array_unref);
+  g_clear_pointer (&step->program, vast_program_unref);
 }
 
 static void

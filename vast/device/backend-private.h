@@ -170,6 +170,12 @@ typedef struct
                      GError **error);
   gpointer (*load) (gpointer device, const VastProgramSource *source, GBytes *binary);
   const VastKernelInfo *(*describe) (gpointer program);
+  /* Launches of the program may still be in flight. */
+  void (*unload) (gpointer device, gpointer program);
+
+  /* On a device with two tiers: waits while another process compiles a generated kernel, and gives the
+   * binary, or NULL. That process ends with the calling thread. */
+  GBytes *(*compile_apart) (gpointer device, const VastProgramSource *source);
 
   /* Whether a library has the function for the device. The first call loads that library. */
   gboolean (*serves) (gpointer device, VastLibraryFunction function, VastDType dtype);
@@ -193,6 +199,7 @@ typedef struct
 
 /* An array of declarations, which owns their texts. */
 GArray *vast_declarations_new (void);
+void vast_kernel_info_clear (VastKernelInfo *self);
 
 /* In order of preference, ending in NULL; vast/init.c defines it. */
 extern const VastBackend *const vast_backends[];

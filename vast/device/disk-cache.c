@@ -1,9 +1,23 @@
 /* One file a kernel, named by the hash of its source and of the driver. It holds the SHA-256 of the
- * binary in hexadecimal, then the binary, since a driver may crash on a damaged one. */
+ * binary in hexadecimal, then the binary, since a driver may crash on a damaged one.
+ *
+ * Processes share the folder without a lock: a file appears whole by a rename, and a file that another
+ * process has just deleted is a miss. A file's time of modification is that of its last use. */
 
 #include "vast/device/program-private.h"
 
+#include <glib/gstdio.h>
+
 #define CHECKSUM_LENGTH 64
+#define MAX_FILES 4096
+#define MAX_BYTES ((gint64) 256 << 20)
+
+typedef struct
+{
+  gchar *path;
+  gint64 size;
+  gint64 last_use;
+} Entry;
 
 static gchar *
 build_path (VastDevice *device, const VastProgramSource *source)
@@ -33,7 +47,62 @@ vast_disk_cache_read (VastDevice *device, const VastProgramSource *source)
   g_autoptr (GBytes) binary = g_bytes_new (contents + CHECKSUM_LENGTH, size - CHECKSUM_LENGTH);
   g_autofree gchar *checksum = g_compute_checksum_for_bytes (G_CHECKSUM_SHA256, binary);
 
+  g_utime (path, NULL);
   return memcmp (checksum, contents, CHECKSUM_LENGTH) == 0 ? g_steal_pointer (&binary) : NULL;
+}
+
+/* A checksum, with the suffix of g_file_set_contents () if its writer did not finish. */
+static gboolean
+is_name_of_entry (const gchar *name)
+{
+  return strspn (name, "0123456789abcdef") == CHECKSUM_LENGTH
+         && (name[CHECKSUM_LENGTH] == '\0'
+             || (name[CHECKSUM_LENGTH] == '.'
+                 && strlen (name + CHECKSUM_LENGTH) == strlen (".XXXXXX")));
+}
+
+static gint
+compare_newest_first (gconstpointer a, gconstpointer b)
+{
+  gint64 first = ((const Entry *) a)->last_use, second = ((const Entry *) b)->last_use;
+
+  return (first < second) - (first > second);
+}
+
+static GArray *
+list_entries (const gchar *folder)
+{
+  GArray *entries = g_array_new (FALSE, FALSE, sizeof (Entry));
+  g_autoptr (GDir) files = g_dir_open (folder, 0, NULL);
+
+  for (const gchar *name; files != NULL && (name = g_dir_read_name (files)) != NULL;)
+    {
+      g_autofree gchar *path = g_build_filename (folder, name, NULL);
+      GStatBuf status;
+
+      if (is_name_of_entry (name) && g_stat (path, &status) == 0)
+        g_array_append_vals (
+            entries, &(Entry){ g_steal_pointer (&path), status.st_size, status.st_mtime }, 1);
+    }
+  return entries;
+}
+
+/* Deletes the files beyond the limits that have gone unused for longest. */
+static void
+prune (const gchar *folder)
+{
+  g_autoptr (GArray) entries = list_entries (folder);
+  gint64 n_bytes = 0;
+
+  g_array_sort (entries, compare_newest_first);
+  for (guint i = 0; i < entries->len; i++)
+    {
+      g_autofree gchar *path = g_array_index (entries, Entry, i).path;
+
+      n_bytes += g_array_index (entries, Entry, i).size;
+      if (i >= MAX_FILES || n_bytes > MAX_BYTES)
+        g_unlink (path);
+    }
 }
 
 void
@@ -51,4 +120,6 @@ vast_disk_cache_write (VastDevice *device, const VastProgramSource *source, GByt
   if (!g_file_set_contents_full (path, contents->str, (gssize) contents->len,
                                  G_FILE_SET_CONTENTS_CONSISTENT, 0600, &error))
     g_debug ("A kernel is not cached: %s", error->message);
+  else
+    prune (folder);
 }

@@ -12,10 +12,14 @@
 extern int __cxa_thread_atexit_impl (void (*func) (void *), void *data, void *library)
     __attribute__ ((weak));
 
+/* A handler of atexit () cannot be removed. A compiler has registered its own after a few builds. */
+#define MAX_EXIT_HANDLERS 1024
+
 static GMutex lock;
 static GCond released;
 static GSList *devices;
 static guint n_holds;
+static guint n_exit_handlers;
 
 /* A child of a process that has started no driver and no worker is as good as new. */
 static void
@@ -90,7 +94,8 @@ vast_lifetime_watch (VastDevice *self)
 
   if (g_slist_find (devices, self) == NULL)
     devices = g_slist_prepend (devices, self);
-  if (atexit (drain) != 0)
+  n_exit_handlers += n_exit_handlers < MAX_EXIT_HANDLERS;
+  if (n_exit_handlers < MAX_EXIT_HANDLERS && atexit (drain) != 0)
     g_warning ("Work on %s may be cut off when the process exits", self->spec);
 }
 

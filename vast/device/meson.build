@@ -4,6 +4,7 @@ sources += files(
   'disk-cache.c',
   'event.c',
   'host-memory.c',
+  'kernel-info.c',
   'lifetime.c',
   'program.c',
   'queue.c',

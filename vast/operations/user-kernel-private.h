@@ -17,6 +17,9 @@ typedef struct
   gchar *options;
   gboolean is_cuda; /* its language is CUDA C++, not OpenCL C */
 
+  GMutex programs_lock; /* is taken last */
+  GHashTable *programs; /* the set of those that it has built, which it keeps alive */
+
   GMutex lock; /* guards the rest */
   VastExpansion expansion;
   GHashTable *interfaces; /* by device */

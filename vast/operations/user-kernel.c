@@ -11,6 +11,8 @@ vast_user_kernel_new (void)
   VastUserKernel *self = g_atomic_rc_box_new0 (VastUserKernel);
 
   g_mutex_init (&self->lock);
+  g_mutex_init (&self->programs_lock);
+  self->programs = g_hash_table_new_full (NULL, NULL, (GDestroyNotify) vast_program_unref, NULL);
   self->interfaces =
       g_hash_table_new_full (NULL, NULL, NULL, (GDestroyNotify) vast_kernel_interface_free);
   return self;
@@ -33,6 +35,8 @@ clear_kernel (gpointer data)
   g_free (self->options);
   vast_expansion_clear (&self->expansion);
   g_hash_table_unref (self->interfaces);
+  g_hash_table_unref (self->programs);
+  g_mutex_clear (&self->programs_lock);
   g_mutex_clear (&self->lock);
 }
 
@@ -97,7 +101,7 @@ start_text (const VastUserKernel *self, gboolean all_contiguous, gint n_axes)
 }
 
 static gpointer
-build (const VastUserKernel *self, VastDevice *device, const GString *text, const gchar *name,
+build (VastUserKernel *self, VastDevice *device, const GString *text, const gchar *name,
        GError **error)
 {
   g_autoptr (GString) options = g_string_new (self->options);
@@ -110,13 +114,18 @@ build (const VastUserKernel *self, VastDevice *device, const GString *text, cons
 
   VastProgramSource source = { text->str, options->str, name,
                                self->is_cuda ? self->expansion.text : NULL };
+  g_autoptr (VastProgram) program = vast_program_lookup (device, &source);
+  gpointer native = vast_program_build (program, error);
+  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->programs_lock);
 
-  return vast_program_build (vast_program_lookup (device, &source), error);
+  if (native != NULL)
+    g_hash_table_add (self->programs, g_steal_pointer (&program));
+  return native;
 }
 
 typedef struct
 {
-  const VastUserKernel *kernel;
+  VastUserKernel *kernel;
   VastDevice *device;
 } Resolver;
 

@@ -33,6 +33,21 @@ def test_a_shared_or_damaged_cache_only_costs_compiles(tmp_path):
     assert run("/proc/self") == run(first) == "[ 0  7 14] 2"
 
 
+@pytest.mark.kernels
+@pytest.mark.parametrize(("count", "size", "n_kept"), [(4200, 1, 4094), (10, 2**26, 3)])
+def test_the_cache_on_disk_drops_what_has_gone_unused_for_longest(tmp_path, count, size, n_kept):
+    old = [tmp_path / f"{number:064x}" for number in range(count)]
+    other = tmp_path / "notes.txt"
+    for age, path in enumerate([*old, other]):
+        path.touch()
+        os.truncate(path, size)
+        os.utime(path, (0, 10**9 - age))
+    for expected in ("[ 0  7 14] 2", "[ 0  7 14] 0"):
+        assert run_python(COUNT_COMPILES, VAST_CACHE_DIR=tmp_path) == expected
+    assert [path for path in old if path.exists()] == old[:n_kept]
+    assert other.exists()
+
+
 @pytest.mark.parametrize("save", [vast.save, vast.savez, vast.savetxt])
 def test_a_full_disk_is_named(save, tmp_path):
     path = tmp_path / ("a.npz" if save is vast.savez else "a.npy")

@@ -42,14 +42,38 @@ def test_a_size_class_wastes_at_most_a_quarter(device):
 def test_the_cache_keeps_the_newest_blocks_within_its_limit(device):
     cache = device.get_allocator()
     cache.set_limit(5 * MIB)
-    for size in (1, 2, 3, 6):
-        cache.allocate(size * MIB)
+    blocks = [cache.allocate(size * MIB) for size in (1, 2, 3, 6)]
+    while blocks:
+        del blocks[0]
     assert cache.get_cached() == 5 * MIB
     cache.set_limit_fraction(3.5 * MIB / device.get_memory_size())
     assert cache.get_cached() == 3 * MIB
     for fraction in (-0.1, 1.5, float("nan")):
         with pytest.raises(ValueError, match="from 0 to 1"):
             cache.set_limit_fraction(fraction)
+
+
+@pytest.mark.parametrize("growth", [1.03, 1.5, 2, 1 / 1.03, 1 / 2])
+def test_outgrown_sizes_leave_the_cache(device, growth):
+    cache = device.get_allocator()
+    size = MIB if growth > 1 else 256 * MIB
+    while MIB <= size <= 256 * MIB:
+        array = cache.allocate(size)
+        assert cache.get_cached() <= 3 * array.get_size() + 8 * MIB
+        size = int(size * growth)
+
+
+@needs_cache
+def test_a_loop_over_nearby_sizes_soon_allocates_nothing(device):
+    def turn():
+        for size in (4, 5, 6, 8, 12):
+            [Vast.MemRef.new(device, size * MIB) for _ in range(2)]
+
+    turn()
+    turn()
+    with counting() as growth:
+        turn()
+    assert growth.driver_allocations == 0
 
 
 def test_cached_memory_makes_way_under_a_limit(device):
@@ -142,7 +166,7 @@ def test_foreign_memory_is_shared_and_released_once():
 
 def test_poison_fills_what_is_handed_out_and_taken_back():
     program = """
-        import test_allocators
+        from memory import test_allocators
         for device in map(vast.Device.open, ["opencl", "cpu"]):
             test_allocators.check_poison(device, device.get_allocator())
         test_allocators.check_poison(device, vast.MemoryPool.new(device))

@@ -187,6 +187,7 @@ const VastBackend vast_cuda_backend = {
   .release_pinned = vast_cuda_release_pinned,
   .build = vast_cuda_build,
   .load = vast_cuda_load,
+  .unload = vast_cuda_unload,
   .describe = vast_cuda_describe,
   .serves = vast_cuda_serves,
   .queue_new = queue_new,

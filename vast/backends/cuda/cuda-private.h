@@ -58,6 +58,7 @@ void vast_cuda_event_free (gpointer event);
 
 typedef struct
 {
+  gpointer module;
   gpointer function;
   VastKernelInfo info;
 } VastCudaProgram;
@@ -66,6 +67,7 @@ gpointer vast_cuda_build (gpointer device, const VastProgramSource *source, GByt
                           GError **error);
 gpointer vast_cuda_load (gpointer device, const VastProgramSource *source, GBytes *binary);
 const VastKernelInfo *vast_cuda_describe (gpointer program);
+void vast_cuda_unload (gpointer device, gpointer program);
 
 gboolean vast_cuda_serves (gpointer device, VastLibraryFunction function, VastDType dtype);
 gboolean vast_cuda_call_library (const VastCudaDevice *device, gpointer stream,

@@ -57,6 +57,7 @@ enum
   F (cuStreamDestroy, "_v2", gpointer stream)                                                  \
   F (cuStreamWaitEvent, "", gpointer stream, gpointer event, guint flags)                      \
   F (cuEventCreate, "", gpointer *event, guint flags)                                          \
+  F (cuCtxSynchronize, "", void)                                                               \
   F (cuStreamSynchronize, "", gpointer stream)                                                 \
   F (cuEventDestroy, "_v2", gpointer event)                                                    \
   F (cuEventRecord, "", gpointer event, gpointer stream)                                       \

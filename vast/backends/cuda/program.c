@@ -165,7 +165,6 @@ load (VastCudaDevice *device, GBytes *binary, GError **error)
   g_autoptr (GVariant) bytes = NULL;
   const gchar *symbol, *notes;
   VastCudaProgram program = { NULL };
-  gpointer module = NULL;
   gint max_threads = 0, shared_bytes = 0;
 
   g_variant_get (parts, "(^&ay^&ay@ay)", &symbol, &notes, &bytes);
@@ -174,12 +173,13 @@ load (VastCudaDevice *device, GBytes *binary, GError **error)
   g_autofree gpointer image = g_memdup2 (g_variant_get_data (bytes), g_variant_get_size (bytes));
 
   if (scope == NULL
-      || !vast_cuda_check (vast_cuda.cuModuleLoadData (&module, image), "load a kernel", error))
+      || !vast_cuda_check (vast_cuda.cuModuleLoadData (&program.module, image), "load a kernel",
+                           error))
     return NULL;
-  if (!vast_cuda_check (vast_cuda.cuModuleGetFunction (&program.function, module, symbol),
+  if (!vast_cuda_check (vast_cuda.cuModuleGetFunction (&program.function, program.module, symbol),
                         "find a kernel", error))
     {
-      vast_cuda.cuModuleUnload (module);
+      vast_cuda.cuModuleUnload (program.module);
       return NULL;
     }
   vast_cuda.cuFuncGetAttribute (&max_threads, VAST_CUDA_FUNCTION_MAX_THREADS, program.function);
@@ -227,4 +227,16 @@ const VastKernelInfo *
 vast_cuda_describe (gpointer program)
 {
   return &((const VastCudaProgram *) program)->info;
+}
+
+/* A module must outlast its launches. */
+void
+vast_cuda_unload (gpointer device, gpointer program)
+{
+  g_autofree VastCudaProgram *self = program;
+  g_autoptr (VastCudaScope) scope = vast_cuda_enter (device, NULL);
+
+  if (scope != NULL && vast_cuda.cuCtxSynchronize () == 0)
+    vast_cuda.cuModuleUnload (self->module);
+  vast_kernel_info_clear (&self->info);
 }

@@ -45,6 +45,13 @@ gpointer vast_cl_build (gpointer device, const VastProgramSource *source, GBytes
                         GError **error);
 gpointer vast_cl_load (gpointer device, const VastProgramSource *source, GBytes *binary);
 const VastKernelInfo *vast_cl_describe (gpointer program);
+void vast_cl_unload (gpointer device, gpointer program);
+
+/* The helper process. It gets a source and gives a binary, as messages on a socket. */
+GBytes *vast_cl_compile_apart (gpointer device, const VastProgramSource *source);
+gboolean vast_message_send (gint socket, gconstpointer data, gsize size);
+/* The data is followed by a zero byte. Gives NULL once the other side has gone. */
+GBytes *vast_message_receive (gint socket);
 
 gboolean vast_cl_serves (gpointer device, VastLibraryFunction function, VastDType dtype);
 cl_int vast_cl_call_library (const VastClDevice *device, cl_command_queue queue,

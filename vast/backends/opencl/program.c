@@ -197,3 +197,13 @@ vast_cl_load (gpointer device, const VastProgramSource *source, GBytes *binary)
 
   return program != NULL ? make_kernel (device, program, source, NULL, NULL) : NULL;
 }
+
+/* The driver keeps a kernel for as long as a launch needs it. */
+void
+vast_cl_unload (gpointer device, gpointer program)
+{
+  g_autofree VastClProgram *self = program;
+
+  clReleaseKernel (self->kernel);
+  vast_kernel_info_clear (&self->info);
+}

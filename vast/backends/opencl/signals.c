@@ -19,7 +19,8 @@ is_installed_by (const struct sigaction *action, const gchar *name)
          && strstr (library.dli_fname, name) != NULL;
 }
 
-/* Only LLVM's handlers go: another thread may have installed one of its own meanwhile. */
+/* Only LLVM's handlers go, since another thread may have installed one of its own meanwhile. If LLVM's
+ * was there before, another thread is compiling, and puts the application's back. */
 void
 vast_signal_handlers_restore (const VastSignalHandlers *self)
 {
@@ -27,7 +28,8 @@ vast_signal_handlers_restore (const VastSignalHandlers *self)
     {
       struct sigaction current;
 
-      if (sigaction (number, NULL, &current) == 0 && is_installed_by (&current, "LLVM"))
+      if (sigaction (number, NULL, &current) == 0 && is_installed_by (&current, "LLVM")
+          && !is_installed_by (&self->actions[number], "LLVM"))
         sigaction (number, &self->actions[number], NULL);
     }
 }

@@ -13,6 +13,10 @@
 #define PINNED_FRACTION 0.0625
 /* How many of the newest blocks of a class are tried, and then the oldest, before the driver is asked. */
 #define MAX_CANDIDATES 32
+/* A request of this size that the cache cannot serve displaces blocks within two doublings of it. */
+#define LEAST_DISPLACING_SIZE ((gsize) 1 << 20)
+#define NEARBY_CLASSES (2 << CLASS_BITS)
+#define N_REMEMBERED 16
 
 struct _VastCachingAllocator
 {
@@ -26,6 +30,8 @@ struct _VastCachingAllocator
   GQueue blocks;             /* of every class, newest first */
   guint64 cached;
   guint64 limit;
+  guint displaced[N_REMEMBERED]; /* the classes of the blocks that were displaced last, or 0 */
+  guint n_displaced;
 };
 
 static void allocator_interface_init (VastAllocatorInterface *iface);
@@ -83,29 +89,77 @@ unlink_block (VastCachingAllocator *self, VastBlock *block)
   return block;
 }
 
+/* Frees a block that has been unlinked, and gives its size. */
+static gsize
+release (VastBlock *block)
+{
+  VastDevice *device = block->device;
+  gsize size = block->buffer.size;
+
+  vast_block_retire (block, size);
+  vast_budget_account (device, 0, -(gint64) size);
+  return size;
+}
+
+static VastBlock *
+take_oldest (VastCachingAllocator *self, const GQueue *blocks)
+{
+  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->lock);
+
+  return blocks->tail != NULL ? unlink_block (self, blocks->tail->data) : NULL;
+}
+
 static guint64
 release_oldest (gpointer cache, guint64 bytes)
 {
   VastCachingAllocator *self = cache;
   guint64 released = 0;
 
-  while (released < bytes)
+  for (VastBlock *block; released < bytes && (block = take_oldest (self, &self->blocks)) != NULL;)
+    released += release (block);
+  return released;
+}
+
+/* Whether a block of this class was displaced lately. It is then forgotten. */
+static gboolean
+recall_displaced (VastCachingAllocator *self, guint number)
+{
+  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->lock);
+
+  for (guint i = 0; i < N_REMEMBERED; i++)
+    if (self->displaced[i] == number)
+      {
+        self->displaced[i] = 0;
+        return TRUE;
+      }
+  return FALSE;
+}
+
+/* An array that grows or shrinks leaves blocks of nearby sizes behind, which nothing asks for again. So a
+ * request that misses frees up to twice its size of those. A size that was displaced and is wanted again
+ * displaces nothing, so a loop that uses several sizes soon has them all. */
+static void
+displace_nearby (VastCachingAllocator *self, SizeClass class)
+{
+  guint number = class.number - NEARBY_CLASSES;
+  guint last = MIN (class.number + NEARBY_CLASSES, N_CLASSES - 1);
+
+  if (class.size < LEAST_DISPLACING_SIZE || recall_displaced (self, class.number))
+    return;
+  for (gsize released = 0; number <= last && released / 2 < class.size;)
     {
-      g_mutex_lock (&self->lock);
-      VastBlock *block =
-          self->blocks.tail != NULL ? unlink_block (self, self->blocks.tail->data) : NULL;
-      g_mutex_unlock (&self->lock);
+      VastBlock *block = number != class.number ? take_oldest (self, &self->classes[number]) : NULL;
 
       if (block == NULL)
-        break;
-
-      gsize size = block->buffer.size;
-
-      vast_block_retire (block, size);
-      vast_budget_account (self->device, 0, -(gint64) size);
-      released += size;
+        {
+          number++;
+          continue;
+        }
+      released += release (block);
+      g_mutex_lock (&self->lock);
+      self->displaced[self->n_displaced++ % N_REMEMBERED] = number;
+      g_mutex_unlock (&self->lock);
     }
-  return released;
 }
 
 VastCachingAllocator *
@@ -186,6 +240,8 @@ allocate (VastAllocator *allocator, gsize size, GError **error)
     {
       block = take_cached (self, class);
       demand.wanted = class.size;
+      if (block == NULL)
+        displace_nearby (self, class);
     }
   if (block == NULL && (block = vast_budget_take (demand, error)) == NULL)
     return NULL;
