@@ -2,7 +2,7 @@ foreach folder : ['gi', 'vast']
   install_subdir(
     folder,
     install_dir: python.get_install_dir(),
-    exclude_directories: ['__pycache__', 'overrides/Vast/__pycache__', '_numpy/__pycache__'],
+    exclude_directories: ['__pycache__', 'overrides/Vast/__pycache__', 'numpy/__pycache__', 'numpy/lib/__pycache__'],
     install_tag: 'python-runtime',
   )
 endforeach

@@ -54,7 +54,7 @@ def test_asarray_shares_only_on_cpu_or_when_told_to():
 
 def test_sharing_keeps_the_owner_alive_and_no_longer():
     host = np.arange(4)
-    owner, x = weakref.ref(host), vast.asarray(host, device="cpu")[1:]
+    owner, x = weakref.ref(host), vast.asarray(host, device="cpu", copy=False)[1:]
     del host
     gc.collect()
     assert x.tolist() == [1, 2, 3]
@@ -71,15 +71,15 @@ def test_copy_false_refuses_a_copy():
 
 
 def test_read_only_memory_stays_read_only():
-    x = vast.asarray(np.frombuffer(bytes(8), np.int32), device="cpu")
+    x = vast.asarray(np.frombuffer(bytes(8), np.int32), device="cpu", copy=False)
     with pytest.raises(ValueError, match="read-only"):
         x += 1
 
 
 def test_strides_that_repeat_an_element_make_an_array_read_only():
     windows = np.lib.stride_tricks.as_strided(np.zeros(9), (5, 5), (8, 8))
-    assert vast.asarray(windows, device="cpu").is_read_only()
-    assert not vast.asarray(np.zeros((4, 6))[::-1, ::2].T, device="cpu").is_read_only()
+    assert vast.asarray(windows, device="cpu", copy=False).is_read_only()
+    assert not vast.asarray(np.zeros((4, 6))[::-1, ::2].T, device="cpu", copy=False).is_read_only()
 
 
 def test_numpys_view_is_live_and_read_only():

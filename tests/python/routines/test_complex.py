@@ -165,7 +165,7 @@ def test_a_kernel_takes_one_from_a_graph(mode):
         vast.floor,
         float,
         lambda z: z < 1,
-        lambda z: z.astype("float32"),
+        lambda z: vast.astype(z, "float32"),
         lambda z: z.real.fill(1j),
     ],
 )

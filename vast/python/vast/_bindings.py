@@ -8,10 +8,12 @@ from vast._classes import Array, Device, Operation, Vast
 
 # The override can only be imported once the line above has loaded it.
 # isort: split
+from gi.overrides.Vast import _conversions as conversions
 from gi.overrides.Vast import _exchange as exchange
 from gi.overrides.Vast import _indexing as indexing
 from gi.overrides.Vast._conversions import (
     DTYPES,
+    HostOnlyError,
     from_host,
     require_operand,
     to_copy_mode,
@@ -24,7 +26,9 @@ __all__ = [
     "DTYPES",
     "Array",
     "Device",
+    "HostOnlyError",
     "Vast",
+    "conversions",
     "exchange",
     "from_host",
     "indexing",
@@ -41,9 +45,15 @@ DeviceLike: TypeAlias = Device | str | None
 Integers: TypeAlias = SupportsIndex | Iterable[SupportsIndex]
 Number: TypeAlias = bool | int | float | complex
 
+_INT = frozenset([int])
+
 
 def to_integers(values: Any) -> list[int]:
     """Takes a shape or some axes. PyGObject by itself would cut 2.7 down to 2."""
+    if type(values) is int:
+        return [values]
+    if type(values) is tuple and _INT.issuperset(map(type, values)):
+        return list(values)
     is_several = isinstance(values, Iterable) and getattr(values, "ndim", 1) > 0
     items = list(values) if is_several else [values]
     return [operator.index(item) for item in items]

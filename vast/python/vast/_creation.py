@@ -21,32 +21,19 @@ from vast._bindings import (
 )
 
 
-def _find_array(obj: object) -> Array | None:
-    """Looks only at the start of nested lists, which may be long ones of numbers."""
-    while isinstance(obj, list | tuple) and obj:
-        obj = obj[0]
-    return obj if isinstance(obj, Array) else None
-
-
 def asarray(
     obj: object, /, *, dtype: DType = None, device: DeviceLike = None, copy: bool | None = None
 ) -> Array:
     """Makes an array from one of Vast, PyOpenCL or CUDA, or from what `numpy.asarray` takes.
 
-    The host's memory is shared on the `cpu` device. With `copy=False` it is also shared with
-    a device that can use it, and is an error for any other. An array of PyOpenCL or CUDA is shared
-    with the device that it is on.
+    Data on the host is copied. With `copy=False` it is shared with a device that can use the
+    host's memory, and is an error for any other. An array of PyOpenCL or CUDA is shared with the
+    device that it is on.
     """
     if exchange.is_pyopencl_array(obj):
         obj = exchange.from_pyopencl(obj, to_dtype(cast(Any, obj).dtype))
     elif not isinstance(obj, Array) and (cuda := getattr(obj, "__cuda_array_interface__", None)):
         obj = exchange.from_cuda_interface(obj, cuda, to_dtype(cuda["typestr"]))
-    elif (
-        isinstance(obj, list | tuple)
-        and copy is not False
-        and (first := _find_array(obj)) is not None
-    ):
-        obj = Vast.stack([asarray(x, dtype=dtype, device=device or first.device) for x in obj], 0)
     if isinstance(obj, Array):
         return Vast.asarray(obj, to_device(device), to_dtype(dtype), to_copy_mode(copy))
     return from_host(obj, dtype, to_device(device), copy)

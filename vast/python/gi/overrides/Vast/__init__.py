@@ -13,13 +13,11 @@ from gi.repository import GLib
 
 from gi.overrides import override  # type: ignore[attr-defined]
 
-from . import _exchange, _extents, _habits, _indexing, _operations
+from . import _exchange, _extents, _indexing, _methods, _operations
 from ._conversions import (
     DTYPES,
     STRUCT_CODES,
     import_numpy,
-    is_host_data,
-    require_operand,
     to_device,
     to_file,
     to_operand,
@@ -46,20 +44,6 @@ __all__ = ["Array", "Device", "Graph", "Profile", "Queue"]
 Operand: TypeAlias = "Array | complex"
 
 
-class _HostView:
-    """Lends a mapping to NumPy, whose arrays keep this object, and so the mapping, alive."""
-
-    def __init__(self, array: Array, *, writable: bool) -> None:
-        self.mapping = array.map(Vast.MapFlags.WRITE if writable else Vast.MapFlags.READ)
-        self.__array_interface__ = {
-            "version": 3,
-            "data": (Vast.mapping_get_address(self.mapping) + array.get_offset(), not writable),
-            "shape": array.shape,
-            "strides": tuple(array.get_strides()),
-            "typestr": array.dtype.dtype.str,
-        }
-
-
 def _restore(data: bytes, dtype: str, shape: tuple[int, ...], spec: str | None) -> Any:
     """A process that cannot use the device, as a forked one cannot, still gets the values."""
     host = Vast.Array.new_for_bytes(GLib.Bytes.new(data), DTYPES[dtype], shape)
@@ -83,9 +67,7 @@ def _binary(function: Callable[[Array, Array], Array]) -> Callable[[Array, objec
     def apply(self: Array, other: object) -> Any:
         if type(other) is Array:
             return function(self, other)
-        # Left to answer for itself, an ndarray would compare by identity.
-        convert = require_operand if is_host_data(other) else to_operand
-        operand = convert(other, self)
+        operand = to_operand(other, self)
         return NotImplemented if operand is None else function(self, operand)
 
     return apply
@@ -136,7 +118,7 @@ class Array(_IntrospectedArray):
     __rmatmul__ = _binary(lambda self, other: Vast.matmul(other, self))
 
     def __imatmul__(self, other: Array) -> Array:  # type: ignore[misc]
-        return _habits.call("matmul", self, other, out=self)
+        return _methods.call("matmul", self, other, out=self)
 
     def __divmod__(self, other: Operand) -> tuple[Array, Array]:
         return self // other, self % other
@@ -214,13 +196,13 @@ class Array(_IntrospectedArray):
 
     def __array__(self, dtype: object = None, copy: bool | None = None) -> NDArray[Any]:
         """Waits, then gives a read-only view that follows later writes to this array."""
-        view: NDArray[Any] = import_numpy().asarray(_HostView(self, writable=False))
+        view = _exchange.view_on_host(self, writable=False)
         return import_numpy().asarray(view, dtype=dtype, copy=copy)
 
     @contextlib.contextmanager
     def mapped(self) -> Iterator[NDArray[Any]]:
         """Gives a writable NumPy view. Work on this array is synchronous while that exists."""
-        yield import_numpy().asarray(_HostView(self, writable=True))
+        yield _exchange.view_on_host(self, writable=True)
 
     def to_device(self, device: Device | str, /, *, stream: None = None) -> Array:
         """Gives this array if it is on `device`, and else a copy that is."""
@@ -302,4 +284,4 @@ class Queue(Vast.Queue):
 
 
 _operations.install()
-_habits.install(Array)
+_methods.install(Array)

@@ -1,8 +1,11 @@
 """Python's and NumPy's dtypes, numbers and data as Vast's."""
 
+import functools
+import math
 import operator
 import os
 import sys
+from collections.abc import Callable, Iterable
 from types import ModuleType
 from typing import Any
 
@@ -22,6 +25,18 @@ STRUCT_CODES = {
 DTYPES = {name: getattr(Vast.DType, name.upper()) for name in STRUCT_CODES}
 
 
+_SEQUENCES = (list, tuple)
+_NUMBERS = frozenset((bool, int, float, complex))
+
+
+class HostOnlyError(TypeError):
+    """A dtype, an object or an option that Vast lacks. `vast.numpy` then leaves the call to NumPy."""
+
+    def __init__(self, message: str = "Vast lacks this case", *, warns: bool = True) -> None:
+        super().__init__(message)
+        self.warns = warns
+
+
 def import_numpy() -> ModuleType:
     """NumPy is needed only by programs that exchange data with it."""
     import numpy  # noqa: PLC0415
@@ -29,14 +44,32 @@ def import_numpy() -> ModuleType:
     return numpy
 
 
+def is_from_numpy(function: Any) -> bool:
+    name = function.__name__
+    if isinstance(function, import_numpy().ufunc):
+        return getattr(import_numpy(), name, None) is function
+    return (getattr(function, "__module__", None) or "numpy").startswith("numpy")
+
+
+@functools.lru_cache(maxsize=256)
+def _find_dtype(dtype: Any) -> Any:
+    """NumPy takes microseconds to name a dtype."""
+    return DTYPES.get(import_numpy().dtype(dtype).name)
+
+
+def has_dtype(host: Any) -> bool:
+    """Whether Vast has the dtype of one of NumPy's arrays or scalars."""
+    return _find_dtype(host.dtype) is not None
+
+
 def to_dtype(dtype: object) -> Any:
     """Takes Vast's dtypes and whatever NumPy takes. None asks for the dtype to be inferred."""
     if dtype is None or isinstance(dtype, Vast.DType):
         return dtype or Vast.DType.INVALID
-    name = import_numpy().dtype(dtype).name
-    if name not in DTYPES:
-        raise TypeError(f"{name} arrays are not supported")
-    return DTYPES[name]
+    own = _find_dtype(dtype if isinstance(dtype, type | str) else import_numpy().dtype(dtype))
+    if own is None:
+        raise HostOnlyError(f"{import_numpy().dtype(dtype).name} arrays are not supported")
+    return own
 
 
 def _dtype_equals(self: Any, other: object) -> bool:
@@ -44,7 +77,7 @@ def _dtype_equals(self: Any, other: object) -> bool:
     if isinstance(other, int):
         return int(self) == int(other)
     try:
-        return other is not None and int(to_dtype(other)) == int(self)
+        return other is not None and bool(self) and bool(self.dtype == other)
     except (TypeError, ValueError):
         return False
 
@@ -58,18 +91,37 @@ def _pass_to_numpy(_self: Any, function: Any, _types: object, arguments: Any, ke
     return function(*map(convert, arguments), **{key: convert(x) for key, x in keywords.items()})
 
 
-Vast.DType.__eq__ = _dtype_equals
-Vast.DType.__ne__ = lambda self, other: not _dtype_equals(self, other)
-Vast.DType.__hash__ = int.__hash__
-Vast.DType.__str__ = lambda self: Vast.DType.get_name(self)
-Vast.DType.__repr__ = lambda self: f"vast.{self!s}"
-# NumPy takes any object with this attribute as a dtype.
-Vast.DType.dtype = property(lambda self: import_numpy().dtype(str(self)))
-Vast.DType.kind = property(lambda self: str(self)[0])
-Vast.DType.itemsize = property(Vast.DType.get_size)
-Vast.DType.__array_function__ = _pass_to_numpy
-for _name in ("char", "fields", "hasobject", "names", "shape", "str", "type"):
-    setattr(Vast.DType, _name, property(operator.attrgetter(f"dtype.{_name}")))
+def _define_cached(name: str, compute: Callable[[Any], Any]) -> None:
+    attribute = functools.cached_property(compute)
+    attribute.__set_name__(Vast.DType, name)
+    setattr(Vast.DType, name, attribute)
+
+
+def _define_dtype_members() -> None:
+    """A dtype has the attributes, the hash and the order of NumPy's, not those of an integer."""
+    cls = Vast.DType
+    cls.__eq__ = _dtype_equals
+    cls.__ne__ = lambda self, other: not _dtype_equals(self, other)
+    cls.__hash__ = lambda self: hash(self.dtype) if self else 0
+    cls.__str__ = lambda self: cls.get_name(self)
+    cls.__repr__ = lambda self: f"vast.{self!s}"
+    cls.__format__ = lambda self, spec: format(str(self), spec)
+    cls.__array_function__ = _pass_to_numpy
+    # NumPy takes any object with this attribute as a dtype.
+    _define_cached("dtype", lambda self: import_numpy().dtype(str(self)))
+    _define_cached("kind", lambda self: str(self)[0])
+    _define_cached("itemsize", lambda self: cls.get_size(self))
+    for name in _DTYPE_ATTRIBUTES.split():
+        setattr(cls, name, property(operator.attrgetter(f"dtype.{name}")))
+    for compare in (operator.lt, operator.le, operator.gt, operator.ge):
+        setattr(cls, f"__{compare.__name__}__", lambda self, x, f=compare: f(self.dtype, x))
+
+
+_DTYPE_ATTRIBUTES = """
+    alignment base byteorder char descr fields flags hasobject isalignedstruct isbuiltin isnative
+    metadata name names ndim newbyteorder num shape str subdtype type
+"""
+_define_dtype_members()
 
 # Conversions
 
@@ -103,18 +155,61 @@ def is_numpy_scalar(value: Any) -> bool:
     return numpy is not None and isinstance(value, numpy.generic | numpy.ndarray) and not value.ndim
 
 
-def _find_device(partners: tuple[object, ...]) -> Any:
+def is_scalar(array: Any) -> bool:
+    """Whether an array stands for one of NumPy's scalars, which nothing can write to."""
+    return array.ndim == 0 and getattr(array, "is_scalar", bool)()
+
+
+def find_device(partners: Iterable[object]) -> Any:
     return next(filter(None, (x.device for x in partners if isinstance(x, Vast.Array))), None)
+
+
+def holds_array(items: Iterable[Any], classes: Any = Vast.Array) -> bool:
+    """Looks through nested lists, and spends little on each number."""
+    types = set(map(type, items)) - _NUMBERS
+    if any(issubclass(cls, classes) for cls in types):
+        return True
+    return any(issubclass(cls, _SEQUENCES) for cls in types) and any(
+        isinstance(x, _SEQUENCES) and holds_array(x, classes) for x in items
+    )
+
+
+def from_scalar(host: Any, device: Any) -> Any:
+    """Makes an array of rank 0 of one of NumPy's, or of one of its scalars."""
+    return Vast.full(device, to_dtype(host.dtype), [], to_operand(host.item()))
+
+
+def _from_numpy(host: Any, partners: tuple[object, ...]) -> Any:
+    """A subclass with arithmetic of its own, and a dtype that Vast lacks, are left to NumPy."""
+    numpy, cls = import_numpy(), type(host)
+    if isinstance(host, numpy.ndarray) and cls is not numpy.ndarray:
+        _refuse_mask(host)
+        if any(getattr(cls, x) is not getattr(numpy.ndarray, x) for x in _ARITHMETIC):
+            return None
+    if not has_dtype(host):
+        return None
+    if host.ndim > 0:
+        return from_host(host, None, find_device(partners), copy=True)
+    # Beside arrays of its own dtype, a scalar promotes as the cheaper weak scalar does.
+    dtypes = {x.dtype for x in partners if isinstance(x, Vast.Array)}
+    if dtypes == {to_dtype(host.dtype)}:
+        return to_operand(host.item())
+    return from_scalar(host, find_device(partners))
+
+
+_ARITHMETIC = ("__array_ufunc__", "__mul__")
 
 
 def to_operand(value: Any, *partners: object) -> Any:
     """Gives an array, a number or a list as an array to be used with `partners`, and else None."""
-    if isinstance(value, Vast.Array | Unknown):
-        return value.to_operand(partners) if isinstance(value, Unknown) else value
+    if isinstance(value, Vast.Array):
+        return value
+    if isinstance(value, Unknown):
+        return value.to_operand(partners)
     # NumPy's scalars have dtypes of their own, although its float64 is a float.
-    if is_numpy_scalar(value):
-        device, dtype = _find_device(partners), to_dtype(value.dtype)
-        return Vast.asarray(to_operand(value.item()), device, dtype, Vast.CopyMode.IF_NEEDED)
+    numpy = sys.modules.get("numpy")
+    if numpy is not None and isinstance(value, (numpy.generic, numpy.ndarray)):
+        return _from_numpy(value, partners)
     if isinstance(value, float):
         return Vast.Array.new_double(value)
     if isinstance(value, complex):
@@ -122,49 +217,79 @@ def to_operand(value: Any, *partners: object) -> Any:
     if isinstance(value, int):
         return _integer_to_operand(value, partners)
     is_list = isinstance(value, list | tuple | range)
-    return from_host(value, None, _find_device(partners), copy=True) if is_list else None
+    return from_host(value, None, find_device(partners), copy=True) if is_list else None
 
 
 def require_operand(value: object, *partners: object) -> Any:
     operand = to_operand(value, *partners)
     if operand is None:
-        raise TypeError(
-            f"a Vast array, a number or a list is needed, not {type(value).__name__}; "
+        kind = f"{type(value).__name__} of {value.dtype}" if hasattr(value, "dtype") else None
+        raise HostOnlyError(
+            f"an array, a number or a list is needed, not {kind or type(value).__name__}; "
             "vast.asarray converts other data"
         )
     return operand
 
 
+def _refuse_mask(data: object) -> None:
+    masked = sys.modules.get("numpy.ma")
+    if masked is None:
+        return
+    is_list = isinstance(data, _SEQUENCES)
+    if isinstance(data, masked.MaskedArray) or (is_list and holds_array(data, masked.MaskedArray)):  # type: ignore[arg-type]
+        raise TypeError(
+            "a Vast array has no mask, so the mask of a masked array would be lost; "
+            "pass its filled(value) or its compressed()"
+        )
+
+
+def _stack(items: Any, dtype: object, device: Any) -> Any:
+    """Joins the items of a list that holds Vast arrays, which stay on their device."""
+    device = device or find_device(items)
+    own, mode = to_dtype(dtype), Vast.CopyMode.IF_NEEDED
+    return Vast.stack(
+        [
+            Vast.asarray(x, device, own, mode)
+            if isinstance(x, Vast.Array)
+            else from_host(x, dtype, device, copy=True)
+            for x in items
+        ],
+        0,
+    )
+
+
 def from_host(data: object, dtype: object, device: Any, copy: bool | None) -> Any:
-    """Makes an array of anything that NumPy can, sharing its memory on the way."""
+    """Makes an array of anything that NumPy can. It shares memory only if `copy` is False."""
     numpy = import_numpy()
+    if type(data) is not numpy.ndarray:
+        if isinstance(data, _SEQUENCES) and copy is not False and holds_array(data):
+            return _stack(data, dtype, device)
+        _refuse_mask(data)
     wanted = None if dtype is None else to_dtype(dtype).dtype
     host = numpy.asarray(data, dtype=wanted, copy=False if copy is False else None)
     own_dtype = to_dtype(host.dtype)
-    # NumPy takes a complex array as aligned if its parts are.
-    steps = [host.__array_interface__["data"][0], *host.strides] if own_dtype.kind == "c" else []
-    if not (host.dtype.isnative and host.flags.aligned) or any(x % host.itemsize for x in steps):
+    # The fields of a record may be aligned and yet lie a fraction of an element apart.
+    address, read_only = host.__array_interface__["data"]
+    if not host.dtype.isnative or math.gcd(address, *host.strides) % host.itemsize:
         if copy is False:
             raise ValueError("the array is not aligned or not little-endian, so a copy is needed")
         host = numpy.array(host, dtype=own_dtype.dtype)
+        address, read_only = host.__array_interface__["data"]
 
     owner = GObject.Object()
     owner.host = host
-    address, read_only = host.__array_interface__["data"]
-    target = device or Vast.Device.get_current()
-    is_new = host is not data and host.base is None
-    shares = copy is False or (copy is None and not is_new and target == Vast.Device.open("cpu"))
     # A graph keeps a copy of read-only memory, where it would read any other anew at each run.
-    if not shares and Vast.Graph.get_recording() is not None:
-        read_only = copy = True
     shared = Vast.Array.new_for_address(
-        address, own_dtype, host.shape, host.strides, read_only, owner
+        address, own_dtype, host.shape, host.strides, read_only or copy is not False, owner
     )
-    return Vast.asarray(shared, target, own_dtype, to_copy_mode(copy))
+    mode = Vast.CopyMode.NEVER if copy is False else Vast.CopyMode.ALWAYS
+    return Vast.asarray(shared, device or Vast.Device.get_current(), own_dtype, mode)
 
 
 def is_host_data(value: object) -> bool:
-    return isinstance(value, list | tuple | range) or hasattr(value, "__array_interface__")
+    if isinstance(value, Vast.Array):
+        return False
+    return isinstance(value, list | tuple | range) or hasattr(value, "__array__")
 
 
 def to_file(file: object) -> Any:

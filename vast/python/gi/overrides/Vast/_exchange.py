@@ -1,15 +1,48 @@
-"""Memory shared with other libraries, through DLPack, the CUDA array interface and PyOpenCL."""
+"""Memory shared through NumPy's and CUDA's array interfaces, DLPack and PyOpenCL."""
 
 import sys
+from types import SimpleNamespace
 from typing import Any
 
 from gi.repository import GLib, GObject
 
+from ._conversions import import_numpy
 from ._errors import Vast
 
 _HOST = (1, 0)
 _CUDA_TYPES = (2, 13)
 _DEFAULT_STREAM = 1
+
+
+class _Mapping:
+    """Lends mapped bytes to NumPy, whose arrays keep this object, and so the mapping, alive."""
+
+    def __init__(self, array: Any, *, writable: bool) -> None:
+        self.mapping = array.map(Vast.MapFlags.WRITE if writable else Vast.MapFlags.READ)
+        self.__array_interface__ = {
+            "version": 3,
+            "data": (Vast.mapping_get_address(self.mapping), not writable),
+            "shape": (self.mapping.get_size(),),
+            "typestr": "|u1",
+        }
+
+
+def describe_for_host(self: Any, *, writable: bool = False) -> dict[str, Any]:
+    """NumPy's array interface. The data is a buffer, since an address would not keep the mapping."""
+    return {
+        "version": 3,
+        "data": import_numpy().asarray(_Mapping(self, writable=writable)).data,
+        "offset": self.get_offset(),
+        "shape": self.shape,
+        "strides": tuple(self.get_strides()),
+        "typestr": self.dtype.dtype.str,
+    }
+
+
+def view_on_host(self: Any, *, writable: bool) -> Any:
+    """Waits, then gives a NumPy array that follows later writes to this one."""
+    interface = describe_for_host(self, writable=writable)
+    return import_numpy().asarray(SimpleNamespace(__array_interface__=interface))
 
 
 def dlpack_device(self: Any) -> tuple[int, int]:

@@ -8,7 +8,7 @@ import numpy as np
 
 import vast
 from vast._bindings import Array, Integers, deliver, require_operand, to_index, to_integers
-from vast._numpy.registry import Registry, is_eager, to_strong
+from vast.numpy._registry import Registry, is_eager, to_arrays
 
 FUNCTIONS = Registry(
     nonzero=vast.nonzero,
@@ -67,7 +67,7 @@ def put_along_axis(arr: Array, indices: Any, values: Any, axis: int) -> None:
 
 @FUNCTIONS()
 def ix_(*args: Any) -> tuple[Array, ...]:
-    lines = [vast.nonzero(x)[0] if x.dtype == vast.bool else x for x in to_strong(args)]
+    lines = [vast.nonzero(x)[0] if x.dtype == vast.bool else x for x in to_arrays(args)]
     return tuple(
         x[(slice(None), *[None] * (len(lines) - 1 - i))][(None,) * i] for i, x in enumerate(lines)
     )
@@ -93,6 +93,6 @@ def unravel_index(indices: Array, shape: Integers) -> tuple[Array, ...]:
 @FUNCTIONS()
 def ravel_multi_index(multi_index: Iterable[Any], dims: Integers) -> Any:
     total: Any = 0
-    for index, extent in zip(to_strong(multi_index), to_integers(dims), strict=True):
+    for index, extent in zip(to_arrays(multi_index), to_integers(dims), strict=True):
         total = total * extent + _check_range("ravel_multi_index", index, extent)
     return total

@@ -9,8 +9,8 @@ from typing import Any, TypeAlias
 import numpy as np
 
 import vast
-from vast._bindings import Array, deliver, is_known, may_match, to_arrays, to_integers
-from vast._numpy.registry import Registry, is_eager, to_strong
+from vast._bindings import Array, deliver, is_known, may_match, to_integers
+from vast.numpy._registry import Registry, is_eager, to_arrays
 
 FUNCTIONS = Registry(
     cross=vast.linalg.cross,
@@ -23,13 +23,13 @@ FUNCTIONS.update({f"linalg.{name}": getattr(vast.linalg, name) for name in vast.
 
 
 def _as_column_and_row(a: Any, b: Any) -> tuple[Array, Array]:
-    a, b = to_strong((a, b))
+    a, b = to_arrays((a, b))
     return a.reshape(-1, 1), b.reshape(1, -1)
 
 
 @FUNCTIONS()
 def dot(a: Any, b: Any, out: Array | None = None) -> Array:
-    a, b = to_strong((a, b))
+    a, b = to_arrays((a, b))
     if a.ndim == 0 or b.ndim == 0:
         return deliver(a * b, out)
     return deliver(a @ b if b.ndim <= 2 else vast.tensordot(a, b, axes=(-1, -2)), out)
@@ -37,7 +37,7 @@ def dot(a: Any, b: Any, out: Array | None = None) -> Array:
 
 @FUNCTIONS()
 def inner(a: Any, b: Any) -> Array:
-    a, b = to_strong((a, b))
+    a, b = to_arrays((a, b))
     return a * b if a.ndim == 0 or b.ndim == 0 else vast.tensordot(a, b, axes=(-1, -1))
 
 
@@ -118,7 +118,7 @@ def einsum(
     if not isinstance(subscripts, str):
         raise TypeError("einsum: on Vast arrays it takes its subscripts as text")
     inputs, arrow, output = subscripts.replace(" ", "").partition("->")
-    arrays = to_strong(operands)
+    arrays = to_arrays(operands)
     dtype = vast.result_type(*arrays) if dtype is None else dtype
     texts = list(zip(inputs.split(","), arrays, strict=True))
     n_unnamed = max(x.ndim - len(text.replace("...", "")) for text, x in texts)
@@ -138,7 +138,7 @@ def einsum(
 
 @FUNCTIONS()
 def kron(a: Any, b: Any) -> Array:
-    a, b = to_strong((a, b))
+    a, b = to_arrays((a, b))
     rank = max(a.ndim, b.ndim)
     a, b = (x[(*[None] * (rank - x.ndim), ...)] for x in (a, b))
     product = a[(slice(None), None) * rank] * b[(None, slice(None)) * rank]

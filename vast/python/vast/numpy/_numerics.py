@@ -3,11 +3,9 @@
 import math
 from typing import Any
 
-import numpy as np
-
 import vast
-from vast._bindings import Array, deliver, require_operand, to_arrays, to_index, to_integers
-from vast._numpy.registry import Registry, to_strong
+from vast._bindings import Array, deliver, require_operand, to_index, to_integers
+from vast.numpy._registry import Registry, to_arrays, to_operands
 
 FUNCTIONS = Registry()
 
@@ -58,29 +56,20 @@ def sinc(x: Array) -> Array:
 def isclose(
     a: Any, b: Any, rtol: float = 1e-5, atol: float = 1e-8, equal_nan: bool = False
 ) -> Array:
-    a, b = to_arrays((a, b))
+    a, b = to_operands(a, b)
     b = vast.astype(b, vast.result_type(a, b, 1.0), copy=False, device=a.device)
     close = ((abs(a - b) <= atol + rtol * abs(b)) & vast.isfinite(b)) | (a == b)
     return close | (vast.isnan(a) & vast.isnan(b)) if equal_nan else close
 
 
-def _bring_together(a: Any, b: Any) -> list[Array]:
-    """Where the answer goes to the host, an operand may come from there."""
-    device = (a if isinstance(a, Array) else b).device
-    return to_arrays(
-        vast.asarray(x, device=device) if isinstance(x, np.ndarray) else x for x in (a, b)
-    )
-
-
 @FUNCTIONS()
 def allclose(a: Any, b: Any, *rest: Any, **options: Any) -> bool:
-    a, b = _bring_together(a, b)
     return bool(vast.all(isclose(a, b, *rest, **options)))
 
 
 @FUNCTIONS()
 def array_equal(a1: Any, a2: Any, equal_nan: bool = False) -> bool:
-    a1, a2 = _bring_together(a1, a2)
+    a1, a2 = to_arrays((a1, a2))
     return a1.shape == a2.shape and bool(
         vast.all((a1 == a2) | (vast.isnan(a1) & vast.isnan(a2) & equal_nan))
     )
@@ -142,7 +131,7 @@ def polyval(p: Any, x: Any) -> Array:
 
 @FUNCTIONS()
 def correlate(a: Any, v: Any, mode: str = "valid") -> Array:
-    a, v = to_strong((a, v))
+    a, v = to_arrays((a, v))
     if a.ndim != 1 or v.ndim != 1 or 0 in (a.size, v.size):
         raise ValueError("correlate: it takes two vectors that are not empty")
     if len(v) > len(a):
@@ -160,5 +149,5 @@ def _slide(a: Array, v: Array) -> Array:
 
 @FUNCTIONS()
 def convolve(a: Any, v: Any, mode: str = "full") -> Array:
-    short, long = sorted(to_strong((v, a)), key=len)
+    short, long = sorted(to_arrays((v, a)), key=len)
     return correlate(long, short[::-1].conj(), mode)

@@ -149,12 +149,6 @@ def test_results_go_to_out(mode):
 @pytest.mark.parametrize(
     ("call", "error", "cause"),
     [
-        (np.linalg.svd, TypeError, "numpy.linalg.svd is not available"),
-        (np.fft.fft, TypeError, "numpy.fft.fft is not available"),
-        (np.spacing, TypeError, "numpy.spacing is not available"),
-        (np.divide.reduce, TypeError, "numpy.divide.reduce is not available"),
-        (lambda x: x.take(0, mode="wrap"), TypeError, "numpy.take on Vast arrays: .* 'mode'"),
-        (lambda x: np.add(x, x, casting="no"), TypeError, "numpy.add with casting is not"),
         (lambda x: np.linalg.inv(np.outer(x, x)), np.linalg.LinAlgError, "singular"),
         (lambda x: np.linalg.cholesky(-np.diag(x)), np.linalg.LinAlgError, "not positive"),
         (lambda x: np.einsum("ii", x[None]), ValueError, "the axes 'i' .* differ"),
@@ -163,7 +157,6 @@ def test_results_go_to_out(mode):
         (lambda x: np.histogram(x, [1, 0, 2]), ValueError, "must not fall"),
         (lambda x: np.unravel_index(x.argmax() + 6, (2, 3)), ValueError, "out of range"),
         (lambda x: np.copyto(x.argsort(), x), TypeError, "does not cast float64 to int64"),
-        (lambda x: np.sin(x, out=np.empty(2)), TypeError, "out must be a Vast array"),
         (lambda x: x.sum(out=x), ValueError, r"out has the shape \(2,\)"),
         (lambda x: x.mean(out=vast.asarray(1)), TypeError, "cannot take in place"),
     ],

@@ -6,7 +6,7 @@ from typing import Any
 
 import vast
 from vast._bindings import Array, deliver, is_known, may_match, to_integers
-from vast._numpy.registry import Registry, to_strong
+from vast.numpy._registry import Registry, to_arrays
 
 FUNCTIONS = Registry(
     bincount=vast.bincount,
@@ -91,7 +91,7 @@ FUNCTIONS.update(
 
 @FUNCTIONS()
 def diff(a: Any, n: int = 1, axis: int = -1, prepend: Any = None, append: Any = None) -> Array:
-    before, after = (end if end is None else to_strong((end, a))[0] for end in (prepend, append))
+    before, after = (end if end is None else to_arrays((end, a))[0] for end in (prepend, append))
     return vast.diff(a, n=n, axis=axis, prepend=before, append=after)
 
 
@@ -116,7 +116,7 @@ def mean(
 def average(a: Any, axis: Any = None, weights: Any = None, *, keepdims: bool = False) -> Array:
     if weights is None:
         return mean(a, axis, keepdims=keepdims)
-    a, weights = to_strong((a, weights))
+    a, weights = to_arrays((a, weights))
     weights = weights.astype(vast.result_type(a * 1.0, weights), copy=False)
     if not may_match(weights.shape, a.shape):
         weights = vast.moveaxis(weights[(None,) * (a.ndim - 1)], -1, axis)
@@ -127,7 +127,7 @@ def average(a: Any, axis: Any = None, weights: Any = None, *, keepdims: bool = F
 def cov(
     m: Any, y: Any = None, rowvar: bool = True, bias: bool = False, ddof: int | None = None
 ) -> Array:
-    parts = to_strong([m] if y is None else [m, y])
+    parts = to_arrays([m] if y is None else [m, y])
     rows = vast.concat([x[None] if x.ndim == 1 else x if rowvar else x.T for x in parts])
     centred = rows.astype(vast.result_type(rows, vast.float64))
     centred = centred - centred.mean(1, keepdims=True)

@@ -5,8 +5,8 @@ from collections.abc import Callable
 from typing import Any
 
 import vast
-from vast._bindings import Array, deliver, to_arrays, to_index, to_integers
-from vast._numpy.registry import Registry
+from vast._bindings import Array, deliver, to_index, to_integers
+from vast.numpy._registry import Registry, to_arrays
 
 FUNCTIONS = Registry(
     unique_all=vast.unique_all,

@@ -6,8 +6,8 @@ from collections.abc import Iterable
 from typing import Any
 
 import vast
-from vast._bindings import Array, Integers, is_known, require_operand, to_arrays, to_integers
-from vast._numpy.registry import Registry, to_strong
+from vast._bindings import Array, Integers, is_known, require_operand, to_integers
+from vast.numpy._registry import Registry, to_arrays
 
 FUNCTIONS = Registry(
     astype=vast.astype,
@@ -47,7 +47,6 @@ def full_like(
     dtype: Any = None,
     order: str = "K",
     subok: bool = True,
-    *,
     shape: Integers | None = None,
 ) -> Array:
     """The order of its memory is always Vast's."""
@@ -66,7 +65,6 @@ def empty_like(
     dtype: Any = None,
     order: str = "K",
     subok: bool = True,
-    *,
     shape: Integers | None = None,
 ) -> Array:
     if shape is None:
@@ -94,7 +92,6 @@ def meshgrid(*xi: Any, sparse: bool = False, indexing: Any = "xy") -> tuple[Arra
     return tuple(x[line] if sparse else x for x, line in zip(grids, lines, strict=True))
 
 
-@FUNCTIONS()
 def linspace(start: Any, stop: Any, num: int = 50, endpoint: bool = True) -> Array:
     start, stop = to_arrays((start, stop))
     dtype = vast.result_type(start, stop, 1.0)
@@ -206,17 +203,17 @@ def concatenate(
 
 @FUNCTIONS()
 def hstack(tup: Iterable[Array]) -> Array:
-    arrays = [_at_least(1, x) for x in to_strong(tup)]
+    arrays = [_at_least(1, x) for x in to_arrays(tup)]
     return vast.concat(arrays, axis=0 if arrays[0].ndim == 1 else 1)
 
 
-FUNCTIONS["vstack"] = lambda tup: vast.concat([_at_least(2, x) for x in to_strong(tup)])
+FUNCTIONS["vstack"] = lambda tup: vast.concat([_at_least(2, x) for x in to_arrays(tup)])
 FUNCTIONS["dstack"] = lambda tup: vast.concat(
-    [x if x.ndim > 2 else _at_least(2, x)[..., None] for x in to_strong(tup)], axis=2
+    [x if x.ndim > 2 else _at_least(2, x)[..., None] for x in to_arrays(tup)], axis=2
 )
 FUNCTIONS["column_stack"] = lambda tup: vast.concat(
-    [x[:, None] if x.ndim == 1 else x for x in to_strong(tup)], axis=1
+    [x[:, None] if x.ndim == 1 else x for x in to_arrays(tup)], axis=1
 )
 FUNCTIONS["append"] = lambda arr, values, axis=None: vast.concat(
-    to_strong([arr, values]), axis=axis
+    to_arrays([arr, values]), axis=axis
 )

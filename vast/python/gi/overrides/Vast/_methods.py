@@ -1,0 +1,98 @@
+"""NumPy's methods and protocols. Most lead to `vast.numpy`, which is imported when one is used."""
+
+import importlib
+import math
+from collections.abc import Callable
+from typing import Any
+
+from . import _exchange
+from ._errors import Vast
+
+_METHODS = """
+    all any argmax argmin argpartition argsort astype byteswap choose clip compress conj conjugate
+    copy cumprod cumsum diagonal dot dump dumps flatten getfield max mean min nonzero partition prod
+    put ravel repeat reshape resize round searchsorted setfield setflags sort squeeze std sum
+    swapaxes take tofile trace transpose var view
+"""
+
+
+class _Functions(dict[str, Callable[..., Any]]):
+    def __missing__(self, name: str) -> Callable[..., Any]:
+        self[name] = importlib.import_module("vast.numpy._methods").METHODS[name]
+        return self[name]
+
+
+_FUNCTIONS = _Functions()
+
+
+def call(name: str, /, *arguments: object, **keywords: object) -> Any:
+    """Calls one of NumPy's ufuncs, by its name."""
+    return getattr(importlib.import_module("vast.numpy"), name)(*arguments, **keywords)
+
+
+def _make_method(name: str) -> Callable[..., Any]:
+    def method(*arguments: object, **keywords: object) -> Any:
+        return _FUNCTIONS[name](*arguments, **keywords)
+
+    method.__name__ = name
+    method.__doc__ = f"As `numpy.ndarray.{name}`."
+    return method
+
+
+def _array_ufunc(_self: Any, ufunc: Any, method: str, *inputs: object, **keywords: object) -> Any:
+    return _FUNCTIONS["apply_ufunc"](ufunc, method, inputs, keywords)
+
+
+def _get_real(self: Any) -> Any:
+    return Vast.real(self) if self.dtype.kind == "c" else self
+
+
+def _get_imag(self: Any) -> Any:
+    """The zeros of a real array are read-only, since a write to them would reach nothing."""
+    part = Vast.imag(self)
+    return part if self.dtype.kind == "c" else Vast.broadcast_arrays([part, part])[0]
+
+
+def _set_imag(self: Any, value: object) -> None:
+    if self.dtype.kind != "c":
+        raise TypeError(f"an array of {self.dtype} has no imaginary part to write to")
+    Vast.imag(self)[...] = value
+
+
+def _to_bytes(self: Any, order: str = "C") -> bytes:
+    return self.to_bytes().get_data() if order == "C" else self.__array__().tobytes(order)
+
+
+def _round(self: Any, ndigits: int | None = None) -> Any:
+    if self.ndim > 0:
+        raise TypeError("round takes one number; numpy.round takes an array")
+    return round(self.item()) if ndigits is None else self.round(ndigits)
+
+
+def install(cls: Any) -> None:
+    for name in _METHODS.split():
+        setattr(cls, name, _make_method(name))
+    for name in ("ctypes", "data", "flags"):
+        setattr(cls, name, property(_make_method(name)))
+    cls.flat = property(_make_method("flat"), lambda self, x: self.flat.__setitem__(..., x))
+
+    cls.__array_function__ = _make_method("apply_function")
+    cls.__array_ufunc__ = _array_ufunc
+    cls.__array_interface__ = property(_exchange.describe_for_host)
+    cls.__array_priority__ = 1.0
+
+    read_only_item = cls.item
+    cls.item = lambda self, *at: _FUNCTIONS["item"](self, *at) if at else read_only_item(self)
+    cls.__round__ = _round
+    cls.__trunc__ = lambda self: math.trunc(self.item())
+    cls.__floor__ = lambda self: math.floor(self.item())
+    cls.__ceil__ = lambda self: math.ceil(self.item())
+    cls.is_integer = lambda self: float(self).is_integer()
+    cls.tobytes = _to_bytes
+    cls.fill = lambda self, value: self.__setitem__(..., value)
+
+    cls.real = property(_get_real, lambda self, value: _get_real(self).__setitem__(..., value))
+    cls.imag = property(_get_imag, _set_imag)
+    cls.itemsize = property(lambda self: self.dtype.itemsize)
+    cls.nbytes = property(lambda self: math.prod(self.shape) * self.itemsize)
+    cls.strides = property(lambda self: tuple(self.get_strides()))
