@@ -13,6 +13,7 @@ const VastBackend *const vast_backends[] = {
 const VastRoutine *const vast_routine_tables[] = {
   vast_primitive_routines,
   vast_view_routines,
+  vast_window_routines,
   vast_reduction_routines,
   vast_assignment_routines,
   vast_conversion_routines,

@@ -49,6 +49,7 @@
 #include <vast/routines/sorting.h>
 #include <vast/routines/statistics.h>
 #include <vast/routines/views.h>
+#include <vast/routines/windows.h>
 #include <vast/runtime/executor.h>
 #include <vast/runtime/profile.h>
 #include <vast/types.h>

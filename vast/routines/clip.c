@@ -6,6 +6,11 @@ lower_clip (VastTrace *trace, const VastCall *call, const VastValue *const *arra
 {
   const VastValue *result = arrays[0];
 
+  /* All three promote together, so a weak bound counts after the other bound. */
+  for (guint i = 1; i < 3; i++)
+    if (arrays[i] != NULL && !arrays[i]->is_weak)
+      result = vast_trace_cast (trace, result, vast_value_promote (result, arrays[i]));
+
   /* A bound beyond the range of the dtype binds nothing. */
   if (arrays[1] != NULL && vast_value_compare_with_range (arrays[1], result->dtype) >= 0)
     result = VAST_BINARY (trace, MAXIMUM, result, arrays[1]);

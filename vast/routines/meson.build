@@ -31,6 +31,7 @@ sources += files(
   'statistics.c',
   'support.c',
   'views.c',
+  'windows.c',
 )
 
 headers += {
@@ -54,5 +55,6 @@ headers += {
     'sorting.h',
     'statistics.h',
     'views.h',
+    'windows.h',
   ),
 }

@@ -114,10 +114,21 @@ vast_lower_primitive (VastTrace *trace, VastPrimitive primitive, const VastValue
   return vast_trace_apply (trace, primitive, operands[0], operands[1], operands[2]);
 }
 
+/* No write to a part of a real array is lost: its real part is the array, and its zeros are read-only. */
 static const VastValue *
 lower (VastTrace *trace, const VastCall *call, const VastValue *const *arrays)
 {
-  return vast_lower_primitive (trace, call->routine->variant, arrays);
+  VastPrimitive primitive = call->routine->variant;
+  gboolean is_real_array = !arrays[0]->is_weak && !vast_dtype_is_complex (arrays[0]->dtype);
+
+  if (primitive == VAST_PRIMITIVE_REAL && is_real_array)
+    return vast_trace_view (trace, arrays[0], arrays[0]->layout);
+
+  const VastValue *result = vast_lower_primitive (trace, primitive, arrays);
+
+  return primitive == VAST_PRIMITIVE_IMAG && is_real_array
+             ? vast_trace_broadcast (trace, result, result->layout)
+             : result;
 }
 
 const VastRoutine vast_primitive_routines[] = {

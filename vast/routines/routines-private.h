@@ -20,6 +20,7 @@ extern const VastRoutine vast_primitive_routines[];
 extern const VastRoutine vast_range_routines[];
 extern const VastRoutine vast_reduction_routines[];
 extern const VastRoutine vast_view_routines[];
+extern const VastRoutine vast_window_routines[];
 
 /* The view that an index without arrays selects. */
 VastArray *vast_array_view (VastArray *self, VastIndex index, GError **error);

@@ -280,8 +280,6 @@ def test_a_numpy_scalar_has_its_own_dtype(mode):
         ),
         (lambda x: x & 1.5, TypeError, "bitwise_and: it is not defined for float64"),
         (lambda x: x + "1", TypeError, "unsupported operand"),
-        (lambda x: x == np.ones(3), TypeError, "vast.asarray"),
-        (lambda x: np.ones(3) + x, TypeError, "vast.asarray"),
         (lambda x: x < 1j, TypeError, "less: it is not defined for complex"),
     ],
 )

@@ -8,7 +8,16 @@ import math
 from typing import NamedTuple
 
 import vast
-from vast._bindings import Array, DType, Integers, require_operand, to_arrays
+from vast._bindings import (
+    Array,
+    DType,
+    Integers,
+    Vast,
+    is_known,
+    require_operand,
+    to_arrays,
+    to_diagonal,
+)
 from vast._fuse import fuse
 from vast._products import matmul, tensordot, vecdot
 from vast._views import matrix_transpose
@@ -55,10 +64,8 @@ def cross(x1: Array, x2: Array, /, *, axis: int = -1) -> Array:
 
 
 def diagonal(x: Array, /, *, offset: int = 0) -> Array:
-    """Gives the diagonal that lies `offset` places above the main one."""
-    x = require_operand(x)[..., max(-offset, 0) :, max(offset, 0) :]
-    side = min(x.shape[-2:])
-    return vast.reshape(x[..., :side, :side], (*x.shape[:-2], side * side))[..., :: side + 1].copy()
+    """Gives a view of the diagonal that lies `offset` places above the main one."""
+    return Vast.diagonal(require_operand(x), to_diagonal(offset), -2, -1)
 
 
 def trace(x: Array, /, *, offset: int = 0, dtype: DType = None) -> Array:
@@ -69,13 +76,41 @@ def trace(x: Array, /, *, offset: int = 0, dtype: DType = None) -> Array:
 def vector_norm(
     x: Array, /, *, axis: Integers | None = None, keepdims: bool = False, ord: float = 2
 ) -> Array:
-    """Gives the norm of an order, which may be infinite."""
-    sizes = abs(require_operand(x) * 1.0) if x.dtype.kind != "c" else abs(x)
+    """Gives the norm of an order, which may be infinite. No power overflows on the way."""
+    x = require_operand(x)
+    sizes = abs(x if x.dtype.kind in "fc" else vast.astype(x, vast.float64))
     if math.isinf(ord):
+        if ord > 0 and is_known(x.size) and x.size == 0:
+            return vast.sum(sizes, axis=axis, keepdims=keepdims)
         return (vast.max if ord > 0 else vast.min)(sizes, axis=axis, keepdims=keepdims)
-    terms = sizes != 0 if ord == 0 else sizes if ord == 1 else sizes**ord
-    total = vast.sum(terms, axis=axis, dtype=sizes.dtype, keepdims=keepdims)
-    return total if ord in (0, 1) else total ** (1 / ord)
+    if ord in (0, 1):
+        terms = sizes != 0 if ord == 0 else sizes
+        return vast.sum(terms, axis=axis, dtype=sizes.dtype, keepdims=keepdims)
+    if ord == 2:
+        return _find_length(sizes, axis, keepdims)
+    if is_known(x.size) and x.size == 0:
+        return vast.sum(sizes, axis=axis, keepdims=keepdims) ** (1 / ord)
+    # In units of the element that weighs most, each power is at most 1.
+    unit = (vast.max if ord > 0 else vast.min)(sizes, axis=axis, keepdims=True)
+    unit = vast.where(vast.isfinite(unit) & (unit > 0), unit, 1)
+    norms = unit * vast.sum((sizes / unit) ** ord, axis=axis, keepdims=True) ** (1 / ord)
+    return norms if keepdims else vast.sum(norms, axis=axis)
+
+
+def _find_length(sizes: Array, axis: Integers | None, keepdims: bool) -> Array:
+    """Sums the squares at three scales in one pass, and takes a sum that is in range.
+
+    The scales are powers of two, so they change no digit.
+    """
+    limits = vast.finfo(sizes)
+    scale = 2.0 ** (90 if limits.bits == 32 else 600)
+    plain, shrunk, grown = (
+        vast.sum(vast.square(terms), axis=axis, keepdims=keepdims)
+        for terms in (sizes, sizes * (1 / scale), sizes * scale)
+    )
+    is_tiny = plain < limits.smallest_normal / limits.eps
+    length = vast.where(is_tiny, vast.sqrt(grown) / scale, vast.sqrt(plain))
+    return vast.where(vast.isinf(plain), vast.sqrt(shrunk) * scale, length)[()]
 
 
 def matrix_norm(x: Array, /, *, keepdims: bool = False, ord: float | str = "fro") -> Array:
@@ -94,39 +129,46 @@ def _check_square(name: str, x: Array) -> int:
     return x.shape[-1]
 
 
+def _number_columns(m: Array) -> Array:
+    return vast.arange(m.shape[-1], device=m.device)
+
+
 def _pick(x: Array, is_picked: Array, axis: int) -> Array:
     """A sum takes the place of an index, which would be checked by the host."""
     return vast.sum(vast.where(is_picked, x, 0), axis=axis, keepdims=True)
 
 
 @fuse
-def _eliminate_column(m: Array, sign: Array, size: Array, k: Array) -> tuple[Array, ...]:
-    """One step of Gauss and Jordan's method, with partial pivoting."""
-    rows = vast.arange(m.shape[-2])[:, None]
-    column = _pick(m, vast.arange(m.shape[-1]) == k, -1)
+def _eliminate_column(m: Array, sign: Array, k: Array) -> tuple[Array, ...]:
+    """One step of Gauss's elimination, with partial pivoting. A swap of rows turns `sign`."""
+    rows, columns = vast.arange(m.shape[-2], device=m.device)[:, None], _number_columns(m)
+    column = _pick(m, columns == k, -1)
     best = vast.argmax(vast.where(rows >= k, abs(column), -1), axis=-2, keepdims=True)
-    pivot = _pick(column, rows == best, -2)
-    unit = _pick(m, rows == best, -2) / pivot
-    factors = vast.where(rows == best, _pick(column, rows == k, -2), column)
+    pivot, pivot_row = _pick(column, rows == best, -2), _pick(m, rows == best, -2)
+    column = vast.where(rows == best, _pick(column, rows == k, -2), column)
     swapped = vast.where(rows == best, _pick(m, rows == k, -2), m)
-    turn = vast.where(best == k, vast.sign(pivot), -vast.sign(pivot))
-    is_singular = sign == 0
-    return (
-        vast.where(rows == k, unit, swapped - factors * unit),
-        vast.where(is_singular, sign, sign * turn),
-        vast.where(is_singular, size, size + vast.log(abs(pivot))),
-        k + 1,
-    )
+    reduced = swapped - vast.where(pivot == 0, 0, column / pivot) * pivot_row
+    m = vast.where(rows < k, m, vast.where(rows == k, pivot_row, reduced))
+    return m, vast.where(best == k, sign, -sign), k + 1
 
 
-def _eliminate(m: Array) -> tuple[Array, Array, Array]:
-    """Also gives the sign of the determinant of the square at the left, and its logarithm."""
+@fuse
+def _substitute_row(m: Array, x: Array, k: Array) -> tuple[Array, Array]:
+    """Solves for row `k` of `x`, and takes its share out of the rows above."""
+    rows = vast.arange(m.shape[-2], device=m.device)[:, None]
+    column = _pick(m, _number_columns(m) == k, -1)
+    solved = _pick(x, rows == k, -2) / _pick(column, rows == k, -2)
+    return vast.where(rows > k, x, vast.where(rows == k, solved, x - column * solved)), k - 1
+
+
+def _eliminate(m: Array) -> tuple[Array, Array]:
+    """Makes the square at the left triangular. Also gives the sign of the permutation."""
     m = m.astype(vast.result_type(m, 1.0))
     sign = vast.ones((*m.shape[:-2], 1, 1), dtype=m.dtype, device=m.device)
-    size, k = vast.zeros_like(sign.real), vast.zeros((), dtype=vast.int64, device=m.device)
+    k = vast.zeros((), dtype=vast.int64, device=m.device)
     for _ in range(m.shape[-2]):
-        m, sign, size, k = _eliminate_column(m, sign, size, k)
-    return m, sign[..., 0, 0], size[..., 0, 0]
+        m, sign, k = _eliminate_column(m, sign, k)
+    return m, sign[..., 0, 0]
 
 
 def solve(x1: Array, x2: Array, /) -> Array:
@@ -139,7 +181,11 @@ def solve(x1: Array, x2: Array, /) -> Array:
     joined = vast.concat(
         [vast.broadcast_to(x, stack + x.shape[-2:]) for x in (x1, columns)], axis=-1
     )
-    return _eliminate(joined)[0][..., side if x2.ndim == 1 else slice(side, None)].copy()
+    m = _eliminate(joined)[0]
+    x, k = m[..., side:].copy(), vast.full((), side - 1, device=m.device)
+    for _ in range(side):
+        x, k = _substitute_row(m[..., :side], x, k)
+    return x[..., 0] if x2.ndim == 1 else x
 
 
 def inv(x: Array, /) -> Array:
@@ -150,18 +196,33 @@ def inv(x: Array, /) -> Array:
 def slogdet(x: Array, /) -> SlogdetResult:
     """Gives the sign of each determinant, and the logarithm of its magnitude."""
     _check_square("slogdet", x)
-    return SlogdetResult(*_eliminate(x)[1:])
+    m, sign = _eliminate(x)
+    pivots = diagonal(m)
+    sign = sign * vast.prod(vast.sign(pivots), axis=-1) + 0
+    return SlogdetResult(sign, vast.sum(vast.log(abs(pivots)), axis=-1))
+
+
+def _scale(x: Array, exponents: Array) -> Array:
+    """Multiplies by whole powers of two, in two steps since the dtype may not hold them."""
+    half = vast.floor(exponents / 2)
+    return vast.where(x == 0, x, x * 2**half * 2 ** (exponents - half))
 
 
 def det(x: Array, /) -> Array:
     """Gives determinants."""
-    sign, size = slogdet(x)
-    return sign * vast.exp(size)
+    _check_square("det", x)
+    m, sign = _eliminate(x)
+    pivots = diagonal(m)
+    # The powers of two are added apart, so that no partial product leaves the range of the dtype.
+    totals = vast.cumulative_sum(vast.log2(abs(pivots)), axis=-1, include_initial=True)
+    totals = vast.round(vast.where(vast.isfinite(totals), totals, 0))
+    product = vast.prod(_scale(pivots, -vast.diff(totals)), axis=-1)
+    return sign * _scale(product, totals[..., -1]) + 0
 
 
 @fuse
 def _factor_column(m: Array, k: Array) -> tuple[Array, Array]:
-    rows, columns = vast.arange(m.shape[-1])[:, None], vast.arange(m.shape[-1])
+    rows, columns = _number_columns(m)[:, None], _number_columns(m)
     column = _pick(m, columns == k, -1)
     column = column / vast.sqrt(_pick(column, rows == k, -2).real)
     rest = vast.where(columns > k, m - column * vast.conj(column.mT), m)

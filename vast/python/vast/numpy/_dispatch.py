@@ -12,6 +12,7 @@ import numpy as np
 from vast._bindings import Array, HostOnlyError, conversions
 from vast.numpy import (
     _creation,
+    _joining,
     _numerics,
     _order,
     _products,
@@ -24,7 +25,7 @@ from vast.numpy._host import run_on_host
 
 _Function = Callable[..., Any]
 
-_MODULES = (_creation, _numerics, _order, _products, _selection, _shapes, _statistics)
+_MODULES = (_creation, _joining, _numerics, _order, _products, _selection, _shapes, _statistics)
 _NUMBERS = frozenset((bool, int, float, complex, np.float64, np.int64))
 _OPERANDS = frozenset((Array, bool, int, float, complex))
 # The host is the only place for these, so they do not warn.

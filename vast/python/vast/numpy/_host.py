@@ -168,10 +168,8 @@ def run_on_host(
         options = {key: loan.lend(x) for key, x in options.items()}
         if options.get("overwrite_input"):
             options["overwrite_input"] = False
-        if warns and loan.views:
-            _warn_once(function)
         result = function(*arguments, **options)
     result = loan.take_back(result)
-    if warns and loan.has_uploaded:
+    if warns and (loan.views or loan.has_uploaded):
         _warn_once(function)
     return result

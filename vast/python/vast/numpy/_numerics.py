@@ -1,153 +1,344 @@
 """NumPy's comparisons and small numerical tools."""
 
 import math
+import operator
+from collections.abc import Callable
 from typing import Any
 
-import vast
-from vast._bindings import Array, deliver, require_operand, to_index, to_integers
-from vast.numpy._registry import Registry, to_arrays, to_operands
+import numpy as np
+from numpy.lib.array_utils import normalize_axis_index
 
-FUNCTIONS = Registry()
+import vast
+from vast._bindings import Array, Vast, may_match
+from vast.numpy._registry import (
+    FLOAT64,
+    Registry,
+    convert,
+    copy_array,
+    require,
+    to_array,
+    to_arrays,
+    to_axes,
+    to_dtype_on,
+    to_inexact,
+    to_operand,
+    to_operands,
+    to_out,
+    to_row_major,
+    to_scalar,
+    to_shared,
+)
+from vast.numpy._shapes import add_axes
+
+FUNCTIONS = Registry(
+    iscomplex=lambda x: to_array(x).imag != 0,
+    isreal=lambda x: to_array(x).imag == 0,
+)
 
 # Elements
 
 
+def _to_real(x: Any) -> Array:
+    x = to_array(x)
+    require(x.dtype.kind != "c")
+    return x
+
+
+FUNCTIONS.update(
+    fix=lambda x: vast.trunc(_to_real(x)),
+    isneginf=lambda x: _to_real(x) == -math.inf,
+    isposinf=lambda x: _to_real(x) == math.inf,
+)
+
+
+def _map_parts(function: Callable[[Array], Array], z: Array) -> Array:
+    if z.dtype.kind != "c":
+        return to_scalar(function(z))
+    result = vast.empty_like(z)
+    result.real, result.imag = function(z.real), function(z.imag)
+    return to_scalar(result)
+
+
 @FUNCTIONS()
-def angle(z: Array, deg: bool = False) -> Array:
+def angle(z: Any, deg: bool = False) -> Array:
+    z = to_array(z)
+    z = to_inexact(z) if z.dtype.kind == "b" else z
     radians = vast.atan2(z.imag, z.real)
     return radians * (180 / math.pi) if deg else radians
 
 
 @FUNCTIONS()
 def clip(
-    a: Any, a_min: Any = None, a_max: Any = None, out: Array | None = None, **bounds: Any
+    a: Any,
+    a_min: Any = ...,
+    a_max: Any = ...,
+    out: Any = None,
+    *,
+    min: Any = None,
+    max: Any = None,
 ) -> Array:
-    return vast.clip(a, **{"min": a_min, "max": a_max} | bounds, out=out)
+    if a_min is not ... or a_max is not ...:
+        require(a_min is not ... and a_max is not ... and min is None and max is None)
+        min, max = a_min, a_max
+    a = to_array(a, min, max)
+    low = None if min is None else to_operand(min, a)
+    high = None if max is None else to_operand(max, a)
+    require(all(x is None or x.dtype.kind != "c" for x in (a, low, high)))
+    return to_out(Vast.clip(a, low, high), out)
+
+
+def _round_floats(x: Array, decimals: int) -> Array:
+    """A float whose scaled form overflows has no digit to lose."""
+    if abs(decimals) > math.log10(vast.finfo(x).max):
+        return _round_far(x, decimals)
+    scale = 10.0 ** abs(decimals)
+    if decimals < 0:
+        return vast.round(x / scale) * scale
+    scaled = x * scale
+    return vast.where(vast.isinf(scaled), x, vast.round(scaled) / scale)
+
+
+def _round_far(x: Array, decimals: int) -> Array:
+    """For a power of ten that the dtype cannot hold."""
+    if decimals < 0:
+        return vast.where(vast.isfinite(x), x * 0, x)
+    most = int(math.log10(vast.finfo(x).max))
+    if decimals > 2 * most:
+        return copy_array(x)
+    first, second = 10.0**most, 10.0 ** (decimals - most)
+    scaled = x * first * second
+    return vast.where(abs(scaled) < 1 / vast.finfo(x).eps, vast.round(scaled) / second / first, x)
+
+
+def _round_integers(x: Array, n_zeros: int) -> Array:
+    """Halves go to the even multiple. No float takes part, so large integers stay exact."""
+    if n_zeros > 19:
+        return x * False
+    unit, size = 10**n_zeros, convert(x, vast.uint64)
+    size = vast.where(x < 0, -size, size)
+    count, rest = size // unit, size % unit
+    size = (count + ((rest > unit // 2) | ((rest == unit // 2) & (count % 2 == 1)))) * unit
+    return convert(vast.where(x < 0, -size, size), x.dtype)
 
 
 @FUNCTIONS("round", "around")
-def round_to(a: Array, decimals: int = 0, out: Array | None = None) -> Array:
-    if decimals == 0 or (decimals > 0 and a.dtype.kind not in "fc"):
-        return vast.round(a, out=out)
-    scale = 10.0 ** abs(decimals)
-    rounded = vast.round(a * scale) / scale if decimals > 0 else vast.round(a / scale) * scale
-    return deliver(rounded.astype(a.dtype, copy=False), out)
+def round_to(a: Any, decimals: int = 0, out: Any = None) -> Array:
+    a, decimals = to_array(a), operator.index(decimals)
+    require(a.dtype.kind != "b" or decimals == 0)
+    if decimals == 0 or (decimals > 0 and a.dtype.kind in "iu"):
+        return to_out(Vast.round(a), out)
+    if a.dtype.kind in "iu":
+        return to_out(to_scalar(_round_integers(a, -decimals)), out)
+    return to_out(_map_parts(lambda x: _round_floats(x, decimals), a), out)
 
 
 @FUNCTIONS()
-def nan_to_num(x: Array, *, nan: float = 0.0, posinf: Any = None, neginf: Any = None) -> Array:
-    if x.dtype.kind in "biu":
-        return x.copy()
-    highest = vast.finfo(x).max
-    far = vast.where(
-        x > 0,
-        vast.full_like(x, highest if posinf is None else posinf),
-        -highest if neginf is None else neginf,
-    )
-    return vast.where(vast.isnan(x), nan, vast.where(vast.isinf(x), far, x))
-
-
-@FUNCTIONS()
-def sinc(x: Array) -> Array:
-    return vast.where(x == 0, 1.0, vast.sin(math.pi * x) / (math.pi * x))
-
-
-@FUNCTIONS()
-def isclose(
-    a: Any, b: Any, rtol: float = 1e-5, atol: float = 1e-8, equal_nan: bool = False
+def nan_to_num(
+    x: Any, copy: bool = True, nan: Any = 0.0, posinf: Any = None, neginf: Any = None
 ) -> Array:
+    x = to_array(x) if copy else to_shared(x)
+    require(all(value is None or type(value) in (int, float) for value in (nan, posinf, neginf)))
+    if x.dtype.kind in "biu":
+        return to_scalar(copy_array(x) if copy else x)
+    highest = vast.finfo(x).max
+
+    def replace(part: Array) -> Array:
+        part_or_far = vast.where(part == math.inf, highest if posinf is None else posinf, part)
+        finite = vast.where(part == -math.inf, -highest if neginf is None else neginf, part_or_far)
+        return vast.where(vast.isnan(part), nan, finite)
+
+    return _map_parts(replace, x) if copy else to_scalar(to_out(_map_parts(replace, x), x))
+
+
+@FUNCTIONS()
+def sinc(x: Any) -> Array:
+    y = math.pi * to_array(x)
+    return to_scalar(vast.where(y == 0, 1.0, vast.sin(y) / y))
+
+
+@FUNCTIONS()
+def isclose(a: Any, b: Any, rtol: Any = 1e-5, atol: Any = 1e-8, equal_nan: bool = False) -> Array:
     a, b = to_operands(a, b)
-    b = vast.astype(b, vast.result_type(a, b, 1.0), copy=False, device=a.device)
+    b = to_dtype_on(b, vast.result_type(a, b, 1.0), a)
     close = ((abs(a - b) <= atol + rtol * abs(b)) & vast.isfinite(b)) | (a == b)
     return close | (vast.isnan(a) & vast.isnan(b)) if equal_nan else close
 
 
 @FUNCTIONS()
-def allclose(a: Any, b: Any, *rest: Any, **options: Any) -> bool:
-    return bool(vast.all(isclose(a, b, *rest, **options)))
+def allclose(a: Any, b: Any, rtol: Any = 1e-5, atol: Any = 1e-8, equal_nan: bool = False) -> bool:
+    return bool(Vast.all(isclose(a, b, rtol, atol, equal_nan)))
 
 
 @FUNCTIONS()
 def array_equal(a1: Any, a2: Any, equal_nan: bool = False) -> bool:
     a1, a2 = to_arrays((a1, a2))
-    return a1.shape == a2.shape and bool(
-        vast.all((a1 == a2) | (vast.isnan(a1) & vast.isnan(a2) & equal_nan))
-    )
+    if a1.shape != a2.shape:
+        return False
+    return bool(Vast.all((a1 == a2) | (vast.isnan(a1) & vast.isnan(a2)) if equal_nan else a1 == a2))
 
 
 # Samples of functions
 
 
-@FUNCTIONS()
-def gradient(f: Array, *spacings: float, axis: Any = None) -> Any:
-    """For samples that are evenly spaced."""
-    axes = to_integers(range(f.ndim) if axis is None else axis)
-    spacings = spacings if len(spacings) > 1 else (spacings or (1.0,)) * len(axes)
-    if any(getattr(spacing, "ndim", 0) > 0 for spacing in spacings):
-        raise TypeError("gradient: on Vast arrays it takes spacings, not coordinates")
-    slopes = []
-    for one, spacing in zip(axes, spacings, strict=True):
-        g = vast.moveaxis(f * 1.0, one, 0)
-        steps = vast.concat([g[1:2] - g[:1], (g[2:] - g[:-2]) / 2, g[-1:] - g[-2:-1]])
-        slopes.append(vast.moveaxis(steps / float(spacing), 0, one))
-    return slopes[0] if len(slopes) == 1 else tuple(slopes)
+def _differentiate_evenly(f: Array, step: Any, edge_order: int) -> list[Array]:
+    inside = (f[2:] - f[:-2]) / (2.0 * step)
+    if edge_order == 1:
+        return [(f[1:2] - f[:1]) / step, inside, (f[-1:] - f[-2:-1]) / step]
+    first = (2 * f[1:2] - 1.5 * f[:1] - 0.5 * f[2:3]) / step
+    return [first, inside, (1.5 * f[-1:] - 2 * f[-2:-1] + 0.5 * f[-3:-2]) / step]
+
+
+def _differentiate_at(f: Array, places: Array, edge_order: int) -> list[Array]:
+    """Takes the slope of the parabola through each three neighbours."""
+    widths = vast.diff(to_inexact(places))[(..., *[None] * (f.ndim - 1))]
+    slopes = vast.diff(f, axis=0) / widths
+    bends = vast.diff(slopes, axis=0) / (widths[:-1] + widths[1:])
+    inside = slopes[:-1] + bends * widths[:-1]
+    if edge_order == 1:
+        return [slopes[:1], inside, slopes[-1:]]
+    return [slopes[:1] - bends[:1] * widths[:1], inside, slopes[-1:] + bends[-1:] * widths[-1:]]
 
 
 @FUNCTIONS()
-def trapezoid(y: Array, x: Array | None = None, dx: float = 1.0, axis: int = -1) -> Array:
+def gradient(f: Any, *varargs: Any, axis: Any = None, edge_order: int = 1) -> Any:
+    f = to_array(f, *varargs)
+    axes = to_axes(axis, f.ndim)
+    if not varargs or (len(varargs) == 1 and np.ndim(varargs[0]) == 0):
+        varargs = (varargs or (1.0,)) * len(axes)
+    require(len(varargs) == len(axes) and edge_order in (1, 2) and f.dtype.kind != "b")
+    results = []
+    for one, spacing in zip(axes, varargs, strict=True):
+        g = vast.moveaxis(to_inexact(f), one, 0)
+        require(len(g) > edge_order)
+        if np.ndim(spacing) == 0:
+            parts = _differentiate_evenly(g, spacing, edge_order)
+        else:
+            places = to_array(spacing, f)
+            require(places.shape == (len(g),) and places.dtype.kind in "iuf")
+            parts = _differentiate_at(g, places, edge_order)
+        results.append(
+            Vast.concat([vast.moveaxis(convert(x, g.dtype), 0, one) for x in parts], one)
+        )
+    return results[0] if len(results) == 1 else tuple(results)
+
+
+@FUNCTIONS()
+def trapezoid(y: Any, x: Any = None, dx: Any = 1.0, axis: int = -1) -> Array:
+    y = to_array(y, x)
+    require(-y.ndim <= axis < y.ndim and y.dtype.kind != "b")
+    y = to_inexact(y) if x is None and type(dx) in (int, float) else y
+    if x is not None:
+        x = to_array(x, y)
+        require(x.ndim in (1, y.ndim) and x.dtype.kind != "b")
+        # Integers would wrap in their differences and sums.
+        dtype = vast.result_type(x, y, 1.0)
+        x, y = convert(x, dtype), convert(y, dtype)
+        dx = vast.diff(x if x.ndim == 1 else vast.moveaxis(x, axis, -1))
+    else:
+        require(np.ndim(dx) == 0)
+        y = convert(y, vast.result_type(y, to_operand(dx, y), 1.0))
     y = vast.moveaxis(y, axis, -1)
-    widths = dx if x is None else vast.diff(x if x.ndim == 1 else vast.moveaxis(x, axis, -1))
-    return vast.sum(widths * (y[..., 1:] + y[..., :-1]) / 2.0, axis=-1)
+    return vast.sum(dx * (y[..., 1:] + y[..., :-1]) / 2.0, axis=-1)
+
+
+def _interpolate_between(x: Array, xp: Array, fp: Array, below: Array, above: Array) -> Array:
+    """Where one end gives NaN, because it is infinite, the other end may still give a number."""
+    x0, x1, f0, f1 = xp[below], xp[above], fp[below], fp[above]
+    slope = (f1 - f0) / (x1 - x0)
+    result = slope * (x - x0) + f0
+    result = vast.where(vast.isnan(result), slope * (x - x1) + f1, result)
+    result = vast.where(vast.isnan(result) & (f0 == f1), f0, result)
+    return vast.where((x == x0) | (below == above), f0, result)
 
 
 @FUNCTIONS()
 def interp(x: Any, xp: Any, fp: Any, left: Any = None, right: Any = None) -> Array:
-    known = next(a for a in (x, xp, fp) if isinstance(a, Array))
-    xp, fp = (
-        to_index(a, known).astype(vast.result_type(to_index(a, known), vast.float64))
-        for a in (xp, fp)
-    )
-    x = require_operand(x, known)
-    above = vast.clip(vast.searchsorted(xp, x, side="right"), 1, len(xp) - 1)
-    inside = fp[above - 1] + (x - xp[above - 1]) * (fp[above] - fp[above - 1]) / (
-        xp[above] - xp[above - 1]
-    )
-    inside = vast.where(x == xp[-1], fp[-1], inside)
-    return vast.where(
-        x < xp[0],
-        fp[0] if left is None else left,
-        vast.where(x > xp[-1], fp[-1] if right is None else right, inside),
-    )
+    arrays = to_arrays((x, xp, fp))
+    require(all(a.dtype.kind != "c" for a in arrays))
+    x, xp, fp = (convert(a, FLOAT64) for a in arrays)
+    if xp.ndim != 1 or not may_match(xp.shape, fp.shape) or len(xp) == 0:
+        raise ValueError(
+            f"interp: xp and fp are vectors of one length, not of {xp.shape} and {fp.shape}"
+        )
+    require(all(end is None or type(end) is Array or np.isrealobj(end) for end in (left, right)))
+    line = add_axes(x, 1)
+    above = vast.searchsorted(xp, line, side="right")
+    below, above = vast.maximum(above - 1, 0), vast.minimum(above, len(xp) - 1)
+    result = _interpolate_between(line, xp, fp, below, above)
+    if left is not None:
+        result = vast.where(line < xp[0], left, result)
+    if right is not None:
+        result = vast.where(line > xp[-1], right, result)
+    if len(xp) > 1:
+        result = vast.where(vast.isnan(line), line, result)
+    return result if x.ndim else result[0]
 
 
 @FUNCTIONS()
 def polyval(p: Any, x: Any) -> Array:
     p, x = to_arrays((p, x))
-    result = vast.zeros_like(x, device=p.device)
+    require(p.ndim > 0 and len(p) > 0)
+    result = vast.zeros_like(x)
     for coefficient in p:
         result = result * x + coefficient
     return result
 
 
 @FUNCTIONS()
+def cross(
+    a: Any, b: Any, axisa: int = -1, axisb: int = -1, axisc: int = -1, axis: int | None = None
+) -> Array:
+    a, b = to_arrays((a, b))
+    axisa, axisb, axisc = (axisa, axisb, axisc) if axis is None else (axis,) * 3
+    require(a.ndim > 0 and b.ndim > 0)
+    a, b = vast.moveaxis(a, axisa, -1), vast.moveaxis(b, axisb, -1)
+    require(a.shape[-1] == b.shape[-1] == 3)
+    result = vast.linalg.cross(a, b)
+    axisc = normalize_axis_index(axisc, result.ndim)
+    return result if axisc == result.ndim - 1 else to_row_major(vast.moveaxis(result, -1, axisc))
+
+
+def _sum_windows(a: Array, v: Array) -> Array:
+    return Vast.matmul(Vast.sliding_windows(a, len(v), 0), v)
+
+
+def _sum_cut_windows(a: Array, v: Array, first: int, count: int) -> Array:
+    """For the windows that pass an end of `a`, the first of which starts at `first`.
+
+    The terms outside are left out. As zeros they would make NaN of an infinite weight.
+    """
+    widths = max(-first, 0), max(first + count + len(v) - 1 - len(a), 0)
+    part = a[max(first, 0) : first + count + len(v) - 1]
+    windows, is_inside = (
+        Vast.sliding_windows(vast.pad(x, widths), len(v), 0)
+        for x in (part, vast.ones_like(part, dtype=vast.bool))
+    )
+    return vast.sum(vast.where(is_inside, windows * v, False), axis=1, dtype=a.dtype)
+
+
+def _slide(a: Array, v: Array, mode: str) -> Array:
+    """Sums the products of `v` with each window of `a`, which is at least as long."""
+    widths = {"valid": (0, 0), "same": (len(v) // 2, (len(v) - 1) // 2), "full": (len(v) - 1,) * 2}
+    require(isinstance(mode, str) and mode in widths)
+    before, after = widths[mode]
+    a, v = (convert(x, vast.result_type(a, v)) for x in (a, v))
+    parts = [_sum_cut_windows(a, v, -before, before)] if before else []
+    parts.append(_sum_windows(a, v))
+    parts += [_sum_cut_windows(a, v, len(a) - len(v) + 1, after)] if after else []
+    return Vast.concat(parts, 0) if len(parts) > 1 else parts[0]
+
+
+@FUNCTIONS()
 def correlate(a: Any, v: Any, mode: str = "valid") -> Array:
     a, v = to_arrays((a, v))
-    if a.ndim != 1 or v.ndim != 1 or 0 in (a.size, v.size):
-        raise ValueError("correlate: it takes two vectors that are not empty")
+    require(a.ndim == v.ndim == 1 and len(a) > 0 and len(v) > 0)
     if len(v) > len(a):
-        return correlate(v, a, mode)[::-1].conj()
-    widths = {"valid": 0, "same": (len(v) // 2, (len(v) - 1) // 2), "full": len(v) - 1}
-    if mode not in widths:
-        raise ValueError(f"correlate: the mode is valid, same or full, not {mode!r}")
-    return _slide(vast.pad(a, widths[mode]), v)
-
-
-@vast.fuse
-def _slide(a: Array, v: Array) -> Array:
-    return vast.vecdot(v, a[vast.arange(len(a) - len(v) + 1)[:, None] + vast.arange(len(v))])
+        return copy_array(_slide(v.conj(), a, mode)[::-1])
+    return _slide(a, v.conj(), mode)
 
 
 @FUNCTIONS()
 def convolve(a: Any, v: Any, mode: str = "full") -> Array:
-    short, long = sorted(to_arrays((v, a)), key=len)
-    return correlate(long, short[::-1].conj(), mode)
+    short, long = sorted((add_axes(x, 1) for x in to_arrays((v, a))), key=len)
+    require(short.ndim == long.ndim == 1 and len(short) > 0)
+    return _slide(long, short[::-1], mode)

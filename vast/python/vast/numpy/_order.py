@@ -1,110 +1,241 @@
 """NumPy's functions that sort, or search what is sorted."""
 
 import math
+import operator
 from collections.abc import Callable
 from typing import Any
 
+import numpy as np
+
 import vast
-from vast._bindings import Array, deliver, to_index, to_integers
-from vast.numpy._registry import Registry, to_arrays
-
-FUNCTIONS = Registry(
-    unique_all=vast.unique_all,
-    unique_counts=vast.unique_counts,
-    unique_inverse=vast.unique_inverse,
-    unique_values=vast.unique_values,
-    searchsorted=lambda a, v, side="left", sorter=None: vast.searchsorted(
-        *to_arrays((a, v)), side=side, sorter=sorter
-    ),
+from vast._bindings import Array, Vast, conversions, is_known, to_integers
+from vast.numpy._registry import (
+    FLOAT64,
+    INT64,
+    Registry,
+    check,
+    convert,
+    copy_array,
+    require,
+    to_array,
+    to_arrays,
+    to_axes,
+    to_index,
+    to_inexact,
+    to_out,
+    to_scalar,
 )
 
+FUNCTIONS = Registry()
 
-def _ordering(function: Callable[..., Array]) -> Callable[..., Array]:
+_KINDS = (None, "quicksort", "mergesort", "heapsort", "stable")
+
+
+def _to_ordered(a: Any, *partners: Any) -> Array:
+    """NumPy also orders complex numbers, by their parts."""
+    a = to_array(a, *partners)
+    require(a.dtype.kind != "c")
+    return a
+
+
+def _sorting(routine: Callable[..., Array]) -> Callable[..., Array]:
     """Each kind of sort gets the stable one."""
-    return lambda a, axis=-1, kind=None, *, stable=None: function(
-        a.ravel() if axis is None else a, axis=-1 if axis is None else axis
-    )
+
+    def sort(
+        a: Any, axis: Any = -1, kind: Any = None, order: Any = None, *, stable: Any = None
+    ) -> Array:
+        a = _to_ordered(a)
+        require(kind in _KINDS and order is None and None in (kind, stable))
+        require(a.ndim > 0 or axis is None)
+        return routine(a.reshape(-1) if axis is None else a, operator.index(axis or 0), False)
+
+    return sort
 
 
-FUNCTIONS.update(sort=_ordering(vast.sort), argsort=_ordering(vast.argsort))
-# What is sorted is partitioned at every position.
-FUNCTIONS.update(
-    partition=lambda a, kth, axis=-1: FUNCTIONS["sort"](a, axis),
-    argpartition=lambda a, kth, axis=-1: FUNCTIONS["argsort"](a, axis),
-)
+def _partitioning(sort: Callable[..., Array]) -> Callable[..., Array]:
+    """What is sorted is partitioned at every position."""
+
+    def partition(a: Any, kth: Any, axis: Any = -1) -> Array:
+        ordered, positions = sort(a, axis), np.asarray(kth)
+        length = ordered.shape[axis or 0]
+        require(positions.dtype.kind in "iu" and positions.ndim <= 1)
+        require(not is_known(length) or all(-length <= k < length for k in positions.flat))
+        return ordered
+
+    return partition
+
+
+FUNCTIONS.update(sort=_sorting(Vast.sort), argsort=_sorting(Vast.argsort))
+FUNCTIONS.update({f"{x}partition": _partitioning(FUNCTIONS[f"{x}sort"]) for x in ("", "arg")})
 
 
 @FUNCTIONS()
 def lexsort(keys: Any, axis: int = -1) -> Array:
-    first, *others = to_arrays(keys)
-    order = vast.argsort(first, axis=axis)
-    for key in others:
+    keys = [_to_ordered(key) for key in to_arrays(keys)]
+    require(keys and all(key.ndim > 0 and key.shape == keys[0].shape for key in keys))
+    order = vast.argsort(keys[0], axis=axis)
+    for key in keys[1:]:
         step = vast.argsort(vast.take_along_axis(key, order, axis=axis), axis=axis)
         order = vast.take_along_axis(order, step, axis=axis)
     return order
 
 
 @FUNCTIONS()
-def digitize(x: Array, bins: Any, right: bool = False) -> Array:
-    bins = to_index(bins, x)
-    if len(bins) == 0:
-        return vast.zeros_like(x, dtype=vast.int64)
+def searchsorted(a: Any, v: Any, side: Any = "left", sorter: Any = None) -> Array:
+    a, v = _to_ordered(a, v), _to_ordered(v, a)
+    if sorter is not None:
+        sorter = to_index(sorter, a)
+        require(sorter.shape == a.shape)
+        check((sorter >= 0) & (sorter < len(a)), "searchsorted: the sorter is out of range")
+    return to_scalar(vast.searchsorted(a, v, side=side, sorter=sorter))
+
+
+@FUNCTIONS()
+def digitize(x: Any, bins: Any, right: bool = False) -> Array:
+    x, bins = _to_ordered(x, bins), _to_ordered(bins, x)
+    require(bins.ndim == 1 and len(bins) > 0)
     falls = bins[0] > bins[-1]
     rising = vast.where(falls, bins[::-1], bins)
+    check(~(rising[1:] < rising[:-1]), "digitize: the bins must rise or fall throughout")
     positions = vast.searchsorted(rising, x, side="left" if right else "right")
-    return vast.where(falls, len(bins) - positions, positions)
+    return to_scalar(vast.where(falls, len(bins) - positions, positions))
 
 
-def _interpolate(low: Array, high: Array, share: float) -> Array:
-    """The difference to an infinity would make NaN of it."""
-    gap = high - low
-    return vast.where(vast.isfinite(gap), low + share * gap, (1 - share) * low + share * high)
+# Quantiles
 
 
-@FUNCTIONS()
-def quantile(
-    a: Array, q: Any, axis: Any = None, out: Any = None, *, keepdims: bool = False
-) -> Array:
-    """By NumPy's default method, which interpolates."""
-    if hasattr(q, "__len__") and getattr(q, "ndim", 1) > 0:
-        return deliver(vast.stack([quantile(a, one, axis, keepdims=keepdims) for one in q]), out)
-    if not 0 <= q <= 1:
-        raise ValueError(f"a quantile lies from 0 to 1, not at {q}")
+def _interpolate(low: Array, high: Array, share: Any) -> Array:
+    """It starts from the nearer end, as NumPy does. A gap that overflows is not used."""
+    if low.dtype.kind in "iu":
+        # The gap between two sorted integers is exact without a sign.
+        gap = convert(convert(high, vast.uint64) - convert(low, vast.uint64), FLOAT64)
+    else:
+        gap = high - low
+    inside = vast.where(share < 0.5, low + gap * share, high - gap * (1 - share))
+    inside = vast.where(vast.isfinite(gap), inside, (1 - share) * low + share * high)
+    return vast.where(share == 0, low, inside)
 
-    axes = [range(a.ndim)[i] for i in to_integers(range(a.ndim) if axis is None else axis)]
+
+def _sort_slices(a: Array, axes: tuple[int, ...]) -> Array:
+    """Gives the elements along `axes` in one sorted last axis."""
     moved = vast.moveaxis(a, axes, range(-len(axes), 0))
-    ordered = vast.sort(moved.reshape(*moved.shape[: a.ndim - len(axes)], -1)) * 1.0
-    share, below = math.modf(float(q) * (to_integers(ordered.shape[-1])[0] - 1))
-    result = ordered[..., int(below)]
-    result = _interpolate(result, ordered[..., int(below) + 1], share) if share else result
-    result = vast.where(vast.isnan(ordered[..., -1]), math.nan, result)
-    return deliver(
-        result.reshape([1 if i in axes else n for i, n in enumerate(a.shape)])
-        if keepdims
-        else result,
-        out,
-    )
+    if len(axes) != 1:
+        length = math.prod(to_integers(moved.shape[a.ndim - len(axes) :]))
+        moved = moved.reshape(*moved.shape[: a.ndim - len(axes)], length)
+    return vast.sort(moved)
 
 
-@FUNCTIONS()
-def percentile(a: Array, q: Any, *rest: Any, **options: Any) -> Array:
-    is_several = hasattr(q, "__len__") and getattr(q, "ndim", 1) > 0
-    return quantile(a, [one / 100 for one in q] if is_several else q / 100, *rest, **options)
+def _find_quantiles(a: Array, q: Any, axis: Any, keepdims: bool, *, skips_nan: bool) -> Array:
+    """By NumPy's default method. `q` is a Python number, or an array of floats."""
+    axes = to_axes(axis, a.ndim)
+    ordered = _sort_slices(a, axes)
+    length = to_integers(ordered.shape[-1])[0]
+    require(length > 0)
+    dtype = vast.result_type(to_inexact(ordered), q)
+    if type(q) is not Array and not skips_nan:
+        share, below = math.modf(q * (length - 1))
+        low, high = ordered[..., int(below)], ordered[..., min(int(below) + 1, length - 1)]
+        result = _interpolate(low, high, vast.full((), share, dtype=dtype, device=a.device))
+    else:
+        q = convert(to_array(q, a), FLOAT64)
+        ordered = ordered[(*[None] * q.ndim, ...)]
+        last: Any = length - 1
+        if skips_nan:
+            last = vast.maximum((~vast.isnan(ordered)).sum(-1, keepdims=True) - 1, 0)
+        place = q[(..., *[None] * (ordered.ndim - q.ndim))] * last
+        below = convert(place, INT64)
+        low, high = (
+            vast.take_along_axis(ordered, i) for i in (below, vast.minimum(below + 1, last))
+        )
+        result = _interpolate(low, high, convert(place - below, dtype))[..., 0]
+    if a.dtype.kind == "f" and not skips_nan:
+        result = vast.where(vast.isnan(ordered[..., -1]), math.nan, result)
+    if keepdims:
+        result = result[(..., *[None if i in axes else slice(None) for i in range(a.ndim)])]
+    return to_scalar(result)
 
 
-FUNCTIONS["median"] = lambda a, *rest, **options: quantile(a, 0.5, *rest, **options)
+def _quantiles(whole: int, *, skips_nan: bool) -> Callable[..., Array]:
+    def quantile(
+        a: Any,
+        q: Any,
+        axis: Any = None,
+        out: Any = None,
+        overwrite_input: bool = False,
+        method: str = "linear",
+        keepdims: bool = False,
+    ) -> Array:
+        a = to_array(a, q)
+        require(method == "linear" and a.dtype.kind in "iuf")
+        message = f"a quantile lies from 0 to {whole}"
+        if conversions.holds_array([q]):
+            q = to_array(q, a)
+            check((q >= 0) & (q <= whole), message)
+        elif not np.all((np.asarray(q) >= 0) & (np.asarray(q) <= whole)):
+            raise ValueError(f"{message}, not at {q}")
+        # With a whole number for q, NumPy picks an element and keeps its dtype.
+        require(whole != 1 or a.dtype.kind == "f" or to_array(q, a).dtype.kind == "f")
+        q = (q if type(q) in (int, float) else to_array(q, a)) / whole
+        skips = skips_nan and a.dtype.kind == "f"
+        return to_out(_find_quantiles(a, q, axis, keepdims, skips_nan=skips), out)
+
+    return quantile
+
+
+def _medians(quantile: Callable[..., Array]) -> Callable[..., Array]:
+    def median(
+        a: Any,
+        axis: Any = None,
+        out: Any = None,
+        overwrite_input: bool = False,
+        keepdims: bool = False,
+    ) -> Array:
+        a = to_array(a)
+        return quantile(
+            to_inexact(a) if a.dtype.kind == "b" else a, 0.5, axis, out, keepdims=keepdims
+        )
+
+    return median
+
+
+for _prefix in ("", "nan"):
+    FUNCTIONS[f"{_prefix}quantile"] = _quantiles(1, skips_nan=bool(_prefix))
+    FUNCTIONS[f"{_prefix}percentile"] = _quantiles(100, skips_nan=bool(_prefix))
+    FUNCTIONS[f"{_prefix}median"] = _medians(FUNCTIONS[f"{_prefix}quantile"])
+
+# Sets
+
+
+def _finding_distinct(function: Callable[[Array], Any]) -> Callable[[Any], Any]:
+    return lambda x: function(_to_ordered(x))
+
+
+FUNCTIONS.update(
+    {
+        f"unique_{name}": _finding_distinct(getattr(vast, f"unique_{name}"))
+        for name in ("all", "counts", "inverse", "values")
+    }
+)
 
 
 @FUNCTIONS()
 def unique(
-    ar: Array, return_index: bool = False, return_inverse: bool = False, return_counts: bool = False
+    ar: Any,
+    return_index: bool = False,
+    return_inverse: bool = False,
+    return_counts: bool = False,
+    axis: Any = None,
+    *,
+    equal_nan: bool = True,
 ) -> Any:
-    """NumPy counts all NaNs as one, and they come last."""
-    wanted = return_index, return_inverse, return_counts
+    """With `equal_nan`, all NaNs count as one. They come last."""
+    require(axis is None)
+    ar, wanted = _to_ordered(ar), (return_index, return_inverse, return_counts)
     values, indices, inverse, counts = (
         vast.unique_all(ar) if any(wanted) else (vast.unique_values(ar),) * 4
     )
-    n_nans = int(vast.count_nonzero(vast.isnan(values))) if ar.dtype.kind in "fc" else 0
+    merges_nans = equal_nan and ar.dtype.kind == "f"
+    n_nans = int(vast.count_nonzero(vast.isnan(values))) if merges_nans else 0
     length = len(values) - max(n_nans - 1, 0)
     if not any(wanted):
         return values[:length]
@@ -115,7 +246,29 @@ def unique(
 
 
 @FUNCTIONS()
-def isin(element: Array, test_elements: Any, *, invert: bool = False) -> Array:
-    ordered = vast.sort(vast.asarray(test_elements, device=element.device).ravel())
+def isin(
+    element: Any, test_elements: Any, assume_unique: bool = False, invert: bool = False
+) -> Array:
+    element = _to_ordered(element, test_elements)
+    ordered = vast.sort(_to_ordered(test_elements, element).reshape(-1))
     found = vast.searchsorted(ordered, element, side="right") > vast.searchsorted(ordered, element)
-    return (found & ~vast.isnan(element)) ^ invert
+    result = (found & ~vast.isnan(element)) ^ bool(invert)
+    return result if result.ndim else copy_array(result)[...]
+
+
+@FUNCTIONS()
+def union1d(ar1: Any, ar2: Any) -> Array:
+    return unique(vast.concat(to_arrays((ar1, ar2)), axis=None))
+
+
+@FUNCTIONS()
+def intersect1d(ar1: Any, ar2: Any) -> Array:
+    ar1, ar2 = to_arrays((ar1, ar2))
+    values = unique(ar1)
+    return unique(convert(values[isin(values, ar2)], vast.result_type(ar1, ar2)))
+
+
+@FUNCTIONS()
+def setdiff1d(ar1: Any, ar2: Any) -> Array:
+    values = unique(to_array(ar1, ar2))
+    return values[isin(values, ar2, invert=True)]

@@ -1,8 +1,8 @@
 """Tables of functions under NumPy's names, and the conversions of their arguments.
 
 A function keeps NumPy's names and order for the parameters that it has. A call with any other
-parameter runs on the host, and so does a call that raises `HostOnlyError`, which it must do before it
-writes.
+parameter runs on the host, and so does a call that raises `HostOnlyError`, which it must do
+before it writes.
 """
 
 from collections.abc import Callable, Iterable
@@ -44,9 +44,9 @@ def to_operand(value: Any, *partners: Any) -> Array:
     """Gives an array, or a weak scalar for a Python number."""
     if type(value) is Array:
         return value
-    if isinstance(value, np.generic):
-        return to_array(value, *partners)
-    if isinstance(value, np.ma.MaskedArray):
+    if isinstance(value, np.generic) or (type(value) is np.ndarray and value.ndim == 0):
+        return conversions.from_scalar(value, conversions.find_device(partners))
+    if isinstance(value, np.ndarray) and type(value) not in (np.ndarray, np.memmap):
         raise HostOnlyError
     operand = conversions.to_operand(value, *partners)
     if operand is None:
@@ -54,16 +54,22 @@ def to_operand(value: Any, *partners: Any) -> Array:
     return operand
 
 
-def to_operands(*values: Any) -> list[Array]:
-    return [x if type(x) is Array else to_operand(x, *values) for x in values]
+def to_operands(*values: Any, partner: Any = None) -> list[Array]:
+    return [x if type(x) is Array else to_operand(x, partner, *values) for x in values]
+
+
+def to_dtype_on(x: Array, dtype: DType, partner: Array) -> Array:
+    """Converts an array or a weak scalar, which goes to the device of `partner`."""
+    is_weak = x.device is None and not x.is_symbolic()
+    return Vast.full(partner.device, dtype, [], x) if is_weak else convert(x, dtype)
 
 
 def to_array(value: Any, *partners: Any) -> Array:
     """Outside its ufuncs, NumPy makes a Python number an array of its own dtype first."""
     if type(value) is Array:
         return value
-    if isinstance(value, int | float | complex | np.generic):
-        return conversions.from_scalar(np.asarray(value), conversions.find_device(partners))
+    if isinstance(value, int | float | complex):
+        value = np.asarray(value)
     return to_operand(value, *partners)
 
 
@@ -106,6 +112,10 @@ def copy_array(x: Array) -> Array:
     return Vast.astype(x, x.dtype)
 
 
+def to_read_only(x: Array) -> Array:
+    return Vast.broadcast_arrays([x])[0]
+
+
 def to_row_major(x: Array) -> Array:
     """For a result that was computed with its axes in another order."""
     return x if x.is_contiguous() and not x.is_symbolic() else copy_array(x)
@@ -114,6 +124,14 @@ def to_row_major(x: Array) -> Array:
 def to_scalar(x: Array) -> Array:
     """Gives a result of rank 0 as NumPy's scalars behave, and any other as it is."""
     return x if x.ndim else x[()]
+
+
+def to_index(indices: Any, *partners: Any) -> Array:
+    """Takes integers, which NumPy also finds in an empty list or in bools."""
+    is_empty = isinstance(indices, list | tuple) and not indices
+    indices = to_array(np.empty(0, int) if is_empty else indices, *partners)
+    require(indices.dtype.kind in "biu")
+    return convert(indices, INT64) if indices.dtype.kind == "b" else indices
 
 
 def to_out(result: Array, out: Any) -> Array:
@@ -125,7 +143,7 @@ def to_out(result: Array, out: Any) -> Array:
     return deliver(result, out)
 
 
-def check(condition: Array, message: str) -> None:
-    """Raises ValueError unless every element is true."""
+def check(condition: Array, message: str, error: type[Exception] = ValueError) -> None:
+    """Raises an error unless every element is true."""
     if is_eager() and not Vast.all(condition):
-        raise ValueError(message)
+        raise error(message)

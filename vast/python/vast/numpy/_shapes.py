@@ -1,157 +1,242 @@
-"""NumPy's functions that create and arrange."""
+"""NumPy's functions that describe an array, view it, or make another like it."""
 
 import itertools
+import math
 import operator
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from typing import Any
 
-import vast
-from vast._bindings import Array, Integers, is_known, require_operand, to_integers
-from vast.numpy._registry import Registry, to_arrays
+import numpy as np
+from numpy.lib.array_utils import normalize_axis_index
 
-FUNCTIONS = Registry(
-    astype=vast.astype,
-    broadcast_arrays=lambda *arrays: tuple(vast.broadcast_arrays(*arrays)),
-    broadcast_to=vast.broadcast_to,
-    can_cast=vast.can_cast,
-    imag=vast.imag,
-    matrix_transpose=vast.matrix_transpose,
-    ndim=lambda a: a.ndim,
-    pad=vast.pad,
-    real=vast.real,
-    result_type=vast.result_type,
-    shape=lambda a: a.shape,
-    unstack=vast.unstack,
-    size=lambda a, axis=None: a.size if axis is None else a.shape[axis],
-    iscomplexobj=lambda x: x.dtype.kind == "c",
-    isrealobj=lambda x: x.dtype.kind != "c",
-    flip=lambda m, axis=None: vast.flip(m, axis=axis),
-    fliplr=lambda m: vast.flip(m, axis=1),
-    flipud=lambda m: vast.flip(m, axis=0),
-    moveaxis=lambda a, source, destination: vast.moveaxis(a, source, destination),
-    repeat=lambda a, repeats, axis=None: vast.repeat(a, repeats, axis=axis),
-    roll=lambda a, shift, axis=None: vast.roll(a, shift, axis=axis),
-    stack=lambda arrays, axis=0, out=None: vast.stack(arrays, axis=axis, out=out),
-    tile=lambda x, reps: vast.tile(x, reps),
-    tril=lambda m, k=0: vast.tril(m, k=k),
-    triu=lambda m, k=0: vast.triu(m, k=k),
+import vast
+from vast._bindings import (
+    Array,
+    Integers,
+    Vast,
+    is_known,
+    to_copy_mode,
+    to_diagonal,
+    to_dtype,
+    to_integers,
+)
+from vast.numpy._creation import arrange, to_fill_value
+from vast.numpy._registry import (
+    Registry,
+    copy_array,
+    require,
+    to_array,
+    to_arrays,
+    to_axes,
+    to_read_only,
+    to_shared,
 )
 
-# Creation
+FUNCTIONS = Registry(
+    ndim=lambda a: to_shared(a).ndim,
+    shape=lambda a: to_shared(a).shape,
+    iscomplexobj=lambda x: to_shared(x).dtype.kind == "c",
+    isrealobj=lambda x: to_shared(x).dtype.kind != "c",
+    real=lambda val: Vast.real(to_shared(val)),
+    imag=lambda val: Vast.imag(to_shared(val)),
+    matrix_transpose=lambda x, /: Vast.matrix_transpose(to_shared(x)),
+    unstack=lambda x, /, *, axis=0: tuple(vast.moveaxis(to_shared(x), axis, 0)),
+    flip=lambda m, axis=None: vast.flip(to_shared(m), axis=axis),
+    fliplr=lambda m: vast.flip(to_shared(m), axis=1),
+    flipud=lambda m: vast.flip(to_shared(m), axis=0),
+    moveaxis=lambda a, source, destination: vast.moveaxis(to_shared(a), source, destination),
+    broadcast_to=lambda array, shape, subok=False: vast.broadcast_to(to_shared(array), shape),
+)
+
+# Facts
+
+
+@FUNCTIONS()
+def size(a: Any, axis: Any = None) -> int:
+    a = to_shared(a)
+    return a.size if axis is None else math.prod(a.shape[i] for i in to_axes(axis, a.ndim))
+
+
+def _to_numpy_dtype(x: Any) -> Any:
+    return x.dtype.dtype if type(x) is Array else x.dtype if isinstance(x, Vast.DType) else x
+
+
+FUNCTIONS.update(
+    result_type=lambda *items: np.result_type(*map(_to_numpy_dtype, items)),
+    can_cast=lambda from_, to, casting="safe": np.can_cast(
+        _to_numpy_dtype(from_), _to_numpy_dtype(to), casting
+    ),
+)
+
+# Arrays like others
+
+
+@FUNCTIONS()
+def copy(a: Any, order: str = "K", subok: bool = False) -> Array:
+    return copy_array(to_array(a)) if order == "K" else arrange(to_array(a), order, copy=True)
+
+
+@FUNCTIONS()
+def astype(x: Any, dtype: Any, /, *, copy: bool = True, device: Any = None) -> Array:
+    x = (to_array(x) if copy else to_shared(x)).astype(dtype, copy=copy)
+    return x if device is None else x.to_device(device)
+
+
+def _make_like(
+    a: Any, value: Any, dtype: Any, order: str, shape: Integers | None, device: Any
+) -> Array:
+    """A `value` of None leaves the elements unspecified."""
+    if isinstance(a, np.ndarray):
+        require(type(a) is np.ndarray)
+        shape = a.shape if shape is None else shape
+    else:
+        a = to_array(a)
+        device = a.device if device is None and shape is not None else device
+    if isinstance(dtype, list) and type(a) is Array:
+        # On this error Dask keeps each field in an array of its own, and so on the device.
+        raise TypeError("a Vast array has no fields; numpy.empty makes an array of records")
+    dtype = to_dtype(a.dtype if dtype is None else dtype)
+    if value is not None and type(value) is not bool:
+        value = to_fill_value(value, dtype, a)
+    options = {"dtype": dtype, "device": device}
+    if shape is not None:
+        x = vast.empty(shape, **options) if value is None else vast.full(shape, value, **options)
+    elif device is not None:
+        x = vast.full_like(a, value or 0, **options)
+    else:
+        x = Vast.empty_like(a, dtype) if value is None else vast.full_like(a, value, dtype=dtype)
+    return x if order == "K" else arrange(x, order, copy=False)
+
+
+def _filling_like(routine: Callable[..., Array], value: bool | None) -> Callable[..., Array]:
+    def create(
+        a: Any,
+        dtype: Any = None,
+        order: str = "K",
+        subok: bool = True,
+        shape: Integers | None = None,
+        *,
+        device: Any = None,
+    ) -> Array:
+        if type(a) is Array and order == "K" and shape is None and device is None:
+            return routine(a, to_dtype(dtype))
+        return _make_like(a, value, dtype, order, shape, device)
+
+    return create
+
+
+FUNCTIONS.update(
+    empty_like=_filling_like(Vast.empty_like, None),
+    ones_like=_filling_like(Vast.ones_like, True),
+    zeros_like=_filling_like(Vast.zeros_like, False),
+)
 
 
 @FUNCTIONS()
 def full_like(
-    a: Array,
+    a: Any,
     fill_value: Any,
     dtype: Any = None,
     order: str = "K",
     subok: bool = True,
     shape: Integers | None = None,
+    *,
+    device: Any = None,
 ) -> Array:
-    """The order of its memory is always Vast's."""
-    if shape is None:
-        return vast.full_like(a, fill_value, dtype=dtype)
-    return vast.full(shape, fill_value, dtype=dtype or a.dtype, device=a.device)
-
-
-FUNCTIONS["ones_like"] = lambda a, *rest, **options: full_like(a, 1, *rest, **options)
-FUNCTIONS["zeros_like"] = lambda a, *rest, **options: full_like(a, 0, *rest, **options)
-
-
-@FUNCTIONS()
-def empty_like(
-    a: Array,
-    dtype: Any = None,
-    order: str = "K",
-    subok: bool = True,
-    shape: Integers | None = None,
-) -> Array:
-    if shape is None:
-        return vast.empty_like(a, dtype=dtype)
-    return vast.empty(shape, dtype=dtype or a.dtype, device=a.device)
-
-
-@FUNCTIONS()
-def rot90(m: Array, k: int = 1, axes: tuple[int, int] = (0, 1)) -> Array:
-    for _ in range(k % 4):
-        m = vast.flip(m, axis=axes[1]).swapaxes(*axes)
-    return m
-
-
-@FUNCTIONS()
-def copy(a: Array, order: str = "K") -> Array:
-    return vast.astype(a, a.dtype)
-
-
-@FUNCTIONS()
-def meshgrid(*xi: Any, sparse: bool = False, indexing: Any = "xy") -> tuple[Array, ...]:
-    grids = vast.meshgrid(*xi, indexing=indexing)
-    axes = [1, 0, *range(2, len(xi))] if indexing == "xy" and len(xi) > 1 else range(len(xi))
-    lines = [tuple(slice(None if i == axis else 1) for i in range(len(xi))) for axis in axes]
-    return tuple(x[line] if sparse else x for x, line in zip(grids, lines, strict=True))
-
-
-def linspace(start: Any, stop: Any, num: int = 50, endpoint: bool = True) -> Array:
-    start, stop = to_arrays((start, stop))
-    dtype = vast.result_type(start, stop, 1.0)
-    shares = vast.linspace(
-        0, 1, num, endpoint=endpoint, dtype=dtype, device=start.device or stop.device
-    )
-    shares = shares[(..., *[None] * max(start.ndim, stop.ndim))]
-    return vast.where(shares == 1, stop, start + shares * (stop * 1.0 - start))
+    require(fill_value is not None)
+    return _make_like(a, fill_value, dtype, order, shape, device)
 
 
 # Views
 
 
 @FUNCTIONS()
-def reshape(a: Array, /, shape: Integers, order: str = "C", *, copy: bool | None = None) -> Array:
+def reshape(a: Any, /, shape: Integers, order: Any = "C", *, copy: bool | None = None) -> Array:
+    a = to_shared(a)
     if order == "F":
         return vast.reshape(a.T, to_integers(shape)[::-1], copy=copy).T
-    if order != "C":
-        raise ValueError(f"the order is 'C' or 'F', not {order!r}")
-    return vast.reshape(a, shape, copy=copy)
+    require(order in ("C", None))
+    return Vast.reshape(a, to_integers(shape), to_copy_mode(copy))
 
 
 @FUNCTIONS()
-def ravel(a: Array, order: str = "C") -> Array:
+def ravel(a: Any, order: str = "C") -> Array:
     """As in NumPy, it is a view only if it is dense."""
     flat = reshape(a, -1, order)
-    is_dense = (is_known(flat.size) and flat.size <= 1) or flat.strides == (flat.itemsize,)
-    return flat if is_dense else flat.copy()
+    return flat if flat.is_contiguous() else copy_array(flat)
 
 
 @FUNCTIONS()
-def transpose(a: Array, axes: Integers | None = None) -> Array:
-    return a.T if axes is None else vast.permute_dims(a, axes)
+def transpose(a: Any, axes: Integers | None = None) -> Array:
+    return to_shared(a).T if axes is None else vast.permute_dims(to_shared(a), axes)
 
 
 @FUNCTIONS()
-def swapaxes(a: Array, axis1: int, axis2: int) -> Array:
+def swapaxes(a: Any, axis1: int, axis2: int) -> Array:
+    a = to_shared(a)
+    first, second = (normalize_axis_index(axis, a.ndim) for axis in (axis1, axis2))
     axes = list(range(a.ndim))
-    axes[axis1], axes[axis2] = axes[axis2], axes[axis1]
-    return vast.permute_dims(a, axes)
+    axes[first], axes[second] = second, first
+    return Vast.permute_dims(a, axes)
 
 
 @FUNCTIONS()
-def squeeze(a: Array, axis: Integers | None = None) -> Array:
+def rollaxis(a: Any, axis: int, start: int = 0) -> Array:
+    a = to_shared(a)
+    axis, start = normalize_axis_index(axis, a.ndim), start + a.ndim if start < 0 else start
+    require(0 <= start <= a.ndim)
+    return vast.moveaxis(a, axis, start - (axis < start))
+
+
+@FUNCTIONS()
+def rot90(m: Any, k: int = 1, axes: Any = (0, 1)) -> Array:
+    m = to_shared(m)
+    first, second = to_axes(axes, m.ndim)
+    for _ in range(operator.index(k) % 4):
+        m = swapaxes(vast.flip(m, axis=second), first, second)
+    return m[...]
+
+
+@FUNCTIONS()
+def squeeze(a: Any, axis: Integers | None = None) -> Array:
+    a = to_shared(a)
+    require(a.ndim > 0 or axis is None)
     return vast.squeeze(a, [i for i, n in enumerate(a.shape) if n == 1] if axis is None else axis)
 
 
 @FUNCTIONS()
-def expand_dims(a: Array, axis: Integers) -> Array:
+def expand_dims(a: Any, axis: Integers) -> Array:
     axes = to_integers(axis)
-    return vast.moveaxis(a[(None,) * len(axes)], range(len(axes)), axes)
+    return vast.moveaxis(to_shared(a)[(*[None] * len(axes), ...)], range(len(axes)), axes)
 
 
-def _at_least(rank: int, a: Any) -> Array:
-    a = vast.asarray(require_operand(a))
-    return a[(None,) * (rank - a.ndim)]
+def add_axes(x: Array, rank: int) -> Array:
+    """As `atleast_1d` and its kin do. A third axis comes last."""
+    if x.ndim >= rank:
+        return x
+    x = x[(None,) * (min(rank, 2) - x.ndim)]
+    return x[..., None] if rank == 3 else x
 
 
-FUNCTIONS["atleast_1d"] = lambda a: _at_least(1, a)
-FUNCTIONS["atleast_2d"] = lambda a: _at_least(2, a)
+def _at_least(rank: int) -> Callable[..., Any]:
+    def widen(*arys: Any) -> Any:
+        widened = tuple(add_axes(to_shared(x), rank) for x in arys)
+        return widened[0] if len(widened) == 1 else widened
+
+    return widen
+
+
+FUNCTIONS.update({f"atleast_{rank}d": _at_least(rank) for rank in (1, 2, 3)})
+
+
+@FUNCTIONS()
+def broadcast_arrays(*args: Any, subok: bool = False) -> tuple[Array, ...]:
+    """An array that has the shape already stays writable."""
+    arrays = to_arrays(args)
+    return tuple(
+        x if x is given and all(map(is_known, view.shape)) and x.shape == view.shape else view
+        for given, x, view in zip(args, arrays, Vast.broadcast_arrays(arrays), strict=True)
+    )
 
 
 def _are_positions(value: object) -> bool:
@@ -159,61 +244,71 @@ def _are_positions(value: object) -> bool:
 
 
 @FUNCTIONS()
-def array_split(ary: Array, indices_or_sections: Any, axis: int = 0) -> list[Array]:
+def array_split(ary: Any, indices_or_sections: Any, axis: int = 0) -> list[Array]:
+    ary = to_shared(ary)
+    require(-ary.ndim <= axis < ary.ndim)
     if _are_positions(indices_or_sections):
         bounds = [None, *to_integers(indices_or_sections), None]
     else:
-        count = operator.index(indices_or_sections)
-        size, n_longer = divmod(ary.shape[axis], count)
-        bounds = [i * size + min(i, n_longer) for i in range(count + 1)]
-    before = (slice(None),) * range(ary.ndim)[axis]
+        count = int(indices_or_sections)
+        require(count > 0)
+        length, n_longer = divmod(operator.index(ary.shape[axis]), count)
+        bounds = [i * length + min(i, n_longer) for i in range(count + 1)]
+    before = (slice(None),) * (axis % ary.ndim)
     return [ary[(*before, slice(*pair))] for pair in itertools.pairwise(bounds)]
 
 
 @FUNCTIONS()
-def split(ary: Array, indices_or_sections: Any, axis: int = 0) -> list[Array]:
-    if not _are_positions(indices_or_sections) and ary.shape[axis] % indices_or_sections:
-        raise ValueError(f"{ary.shape[axis]} does not split into {indices_or_sections} equal parts")
+def split(ary: Any, indices_or_sections: Any, axis: int = 0) -> list[Array]:
+    ary = to_shared(ary)
+    require(_are_positions(indices_or_sections) or ary.shape[axis] % indices_or_sections == 0)
     return array_split(ary, indices_or_sections, axis)
 
 
-@FUNCTIONS()
-def diagonal(a: Array, offset: int = 0, axis1: int = 0, axis2: int = 1) -> Array:
-    return vast.linalg.diagonal(vast.moveaxis(a, (axis1, axis2), (-2, -1)), offset=offset)
+def _splitting(axis: int, least_rank: int) -> Callable[..., list[Array]]:
+    def split_along(ary: Any, indices_or_sections: Any) -> list[Array]:
+        ary = to_shared(ary)
+        require(ary.ndim >= least_rank)
+        return split(ary, indices_or_sections, min(axis, ary.ndim - 1))
+
+    return split_along
+
+
+FUNCTIONS.update(hsplit=_splitting(1, 1), vsplit=_splitting(0, 2), dsplit=_splitting(2, 3))
 
 
 @FUNCTIONS()
-def diag(v: Array, k: int = 0) -> Array:
+def diagonal(a: Any, offset: int = 0, axis1: int = 0, axis2: int = 1) -> Array:
+    return to_read_only(
+        Vast.diagonal(to_shared(a), to_diagonal(offset), *to_integers((axis1, axis2)))
+    )
+
+
+@FUNCTIONS()
+def diag(v: Any, k: int = 0) -> Array:
+    v = to_array(v)
+    require(v.ndim in (1, 2))
     if v.ndim == 2:
         return diagonal(v, k)
     padded = vast.pad(v, (max(k, 0), max(-k, 0)))
     return vast.where(vast.eye(len(padded), k=k, dtype=vast.bool, device=v.device), padded, False)
 
 
-# Joining
+FUNCTIONS["diagflat"] = lambda v, k=0: diag(reshape(to_array(v), -1), k)
 
 
-@FUNCTIONS()
-def concatenate(
-    arrays: Iterable[Any], /, axis: int | None = 0, out: Array | None = None, *, dtype: Any = None
+@FUNCTIONS("lib.stride_tricks.sliding_window_view")
+def sliding_window_view(
+    x: Any,
+    window_shape: Integers,
+    axis: Any = None,
+    *,
+    subok: bool = False,
+    writeable: bool = False,
 ) -> Array:
-    parts = [x if dtype is None else x.astype(dtype, copy=False) for x in to_arrays(arrays)]
-    return vast.concat(parts, axis=axis, out=out)
-
-
-@FUNCTIONS()
-def hstack(tup: Iterable[Array]) -> Array:
-    arrays = [_at_least(1, x) for x in to_arrays(tup)]
-    return vast.concat(arrays, axis=0 if arrays[0].ndim == 1 else 1)
-
-
-FUNCTIONS["vstack"] = lambda tup: vast.concat([_at_least(2, x) for x in to_arrays(tup)])
-FUNCTIONS["dstack"] = lambda tup: vast.concat(
-    [x if x.ndim > 2 else _at_least(2, x)[..., None] for x in to_arrays(tup)], axis=2
-)
-FUNCTIONS["column_stack"] = lambda tup: vast.concat(
-    [x[:, None] if x.ndim == 1 else x for x in to_arrays(tup)], axis=1
-)
-FUNCTIONS["append"] = lambda arr, values, axis=None: vast.concat(
-    to_arrays([arr, values]), axis=axis
-)
+    x, lengths = to_shared(x), to_integers(window_shape)
+    axes = range(x.ndim) if axis is None else to_integers(axis)
+    require(len(lengths) == len(axes) > 0 and not writeable)
+    for length, one in zip(lengths, [normalize_axis_index(i, x.ndim) for i in axes], strict=True):
+        x = Vast.sliding_windows(x, length, one)
+    return x

@@ -1,103 +1,101 @@
 """NumPy's reductions, scans and counts."""
 
 import math
+import operator
 from collections.abc import Callable
 from typing import Any
 
+import numpy as np
+
 import vast
-from vast._bindings import Array, deliver, is_known, may_match, to_integers
-from vast.numpy._registry import Registry, to_arrays
-
-FUNCTIONS = Registry(
-    bincount=vast.bincount,
-    cumulative_prod=vast.cumulative_prod,
-    cumulative_sum=vast.cumulative_sum,
-    histogram=vast.histogram,
-    count_nonzero=lambda a, axis=None, *, keepdims=False: vast.count_nonzero(
-        a, axis=axis, keepdims=keepdims
-    ),
-    ptp=lambda a, axis=None, *, keepdims=False: (
-        a.max(axis, keepdims=keepdims) - a.min(axis, keepdims=keepdims)
-    ),
+from vast._bindings import Array, Vast, is_known, may_match, to_dtype, to_integers
+from vast.numpy._creation import to_fill_value
+from vast.numpy._registry import (
+    FLOAT64,
+    Registry,
+    check,
+    convert,
+    get_inexact,
+    require,
+    to_array,
+    to_arrays,
+    to_axes,
+    to_inexact,
+    to_out,
+    to_scalar,
 )
+from vast.numpy._shapes import add_axes
+
+FUNCTIONS = Registry()
+
+_Function = Callable[..., Array]
 
 
-def _plain(function: Callable[..., Array]) -> Callable[..., Array]:
-    return lambda a, axis=None, out=None, keepdims=False: function(
-        a, axis=axis, keepdims=keepdims, out=out
-    )
+def _list_axes(a: Array, axis: Any) -> list[int]:
+    """An array of rank 0 also takes the axes of a vector, as in NumPy."""
+    if axis is None:
+        return list(range(a.ndim))
+    if type(axis) is int:
+        return [axis] if a.ndim or axis not in (0, -1) else []
+    require(not isinstance(axis, list))
+    return to_integers(axis)
 
 
-def _extreme(function: Callable[..., Array], pair: Callable[..., Array]) -> Callable[..., Array]:
+def _to_mask(where: Any, a: Array) -> Array:
+    mask = to_array(where, a)
+    require(mask.dtype.kind == "b")
+    if all(map(is_known, a.shape)):
+        return Vast.broadcast_to(mask, a.shape)
+    return Vast.broadcast_arrays([mask, a])[0]
+
+
+def _choose_dtype(a: Array, dtype: Any, out: Any) -> Any:
+    """NumPy accumulates in the dtype that an array and `out` promote to."""
+    return vast.result_type(a, out) if dtype is None and type(out) is Array else dtype
+
+
+# Sums and products
+
+
+def _accumulating(routine: _Function, pair: _Function, neutral: bool) -> _Function:
     def reduce(
-        a: Array, axis: Any = None, out: Any = None, keepdims: bool = False, initial: Any = None
-    ) -> Array:
-        if initial is None:
-            return function(a, axis=axis, keepdims=keepdims, out=out)
-        if is_known(a.size) and a.size == 0:
-            return deliver(vast.full_like(a.sum(axis, a.dtype, keepdims=keepdims), initial), out)
-        extreme = function(a, axis=axis, keepdims=keepdims)
-        return pair(extreme, vast.full_like(extreme, initial), out=out)
-
-    return reduce
-
-
-def _convert(a: Array, dtype: Any) -> Array:
-    return a if dtype is None else vast.astype(a, dtype, copy=False)
-
-
-def _accumulating(function: Callable[..., Array], neutral: int) -> Callable[..., Array]:
-    def reduce(
-        a: Array,
+        a: Any,
         axis: Any = None,
         dtype: Any = None,
         out: Any = None,
         keepdims: bool = False,
-        *,
+        initial: Any = None,
         where: Any = True,
     ) -> Array:
-        a = a if where is True else vast.where(where, a, bool(neutral))
-        return function(a, axis=axis, dtype=dtype, keepdims=keepdims, out=out)
+        if type(a) is not Array:
+            a = to_array(a)
+        if out is not None or dtype is not None:
+            dtype = _choose_dtype(a, dtype, out)
+            a = convert(a, dtype)
+        if where is not True:
+            a = Vast.where(_to_mask(where, a), a, Vast.Array.new_boolean(neutral))
+        # Narrow integers wrap to the same result whether that happens at each step or at the end.
+        result = routine(a, _list_axes(a, axis), keepdims)
+        if dtype is not None:
+            result = to_scalar(convert(result, dtype))
+        if initial is not None:
+            result = pair(result, to_fill_value(initial, result.dtype, a))
+        return result if out is None else to_out(result, out)
 
     return reduce
 
 
-def _spread(function: Callable[..., Array]) -> Callable[..., Array]:
-    return lambda a, axis=None, dtype=None, out=None, ddof=0, keepdims=False, *, correction=0: (
-        function(
-            _convert(a, dtype), axis=axis, correction=ddof or correction, keepdims=keepdims, out=out
-        )
-    )
+total = FUNCTIONS["sum"] = _accumulating(Vast.sum_over, Vast.add, False)
+FUNCTIONS["prod"] = _accumulating(Vast.prod_over, Vast.multiply, True)
 
 
-def _running(function: Callable[..., Array]) -> Callable[..., Array]:
-    return lambda a, axis=None, dtype=None, out=None: function(
-        a.ravel() if axis is None else a, axis=axis, dtype=dtype, out=out
-    )
-
-
-FUNCTIONS.update({name: _plain(getattr(vast, name)) for name in ("all", "any", "argmax", "argmin")})
-FUNCTIONS["max"] = FUNCTIONS["amax"] = _extreme(vast.max, vast.maximum)
-FUNCTIONS["min"] = FUNCTIONS["amin"] = _extreme(vast.min, vast.minimum)
-FUNCTIONS.update(
-    sum=_accumulating(vast.sum, 0),
-    prod=_accumulating(vast.prod, 1),
-    var=_spread(vast.var),
-    std=_spread(vast.std),
-    cumsum=_running(vast.cumulative_sum),
-    cumprod=_running(vast.cumulative_prod),
-)
-
-
-@FUNCTIONS()
-def diff(a: Any, n: int = 1, axis: int = -1, prepend: Any = None, append: Any = None) -> Array:
-    before, after = (end if end is None else to_arrays((end, a))[0] for end in (prepend, append))
-    return vast.diff(a, n=n, axis=axis, prepend=before, append=after)
+def _count(a: Array, axis: Any, keepdims: bool, where: Any) -> Array:
+    return Vast.count_nonzero_over(_to_mask(where, a), _list_axes(a, axis), keepdims)
 
 
 @FUNCTIONS()
 def mean(
-    a: Array,
+    a: Any,
     axis: Any = None,
     dtype: Any = None,
     out: Any = None,
@@ -105,22 +103,257 @@ def mean(
     *,
     where: Any = True,
 ) -> Array:
+    a = to_array(a)
+    require(a.ndim > 0 or axis is None)
+    if dtype is not None:
+        require(to_dtype(dtype).kind in "fc")
+        a = convert(a, dtype)
     if where is True:
-        return vast.mean(_convert(a, dtype), axis=axis, keepdims=keepdims, out=out)
-    total = FUNCTIONS["sum"](_convert(a, dtype) * 1.0, axis, keepdims=keepdims, where=where)
-    count = vast.where(where, vast.ones_like(a, dtype=total.dtype), 0).sum(axis, keepdims=keepdims)
-    return vast.divide(total, count, out=out)
+        return to_out(Vast.mean_over(a, _list_axes(a, axis), keepdims), out)
+    sums = total(to_inexact(a), axis, keepdims=keepdims, where=where)
+    return to_out(sums / convert(_count(a, axis, keepdims, where), sums.real.dtype), out)
+
+
+def _spreading(routine: _Function, finish: _Function, *, skips_nan: bool) -> _Function:
+    def spread(
+        a: Any,
+        axis: Any = None,
+        dtype: Any = None,
+        out: Any = None,
+        ddof: Any = 0,
+        keepdims: bool = False,
+        *,
+        where: Any = True,
+        correction: Any = None,
+    ) -> Array:
+        a = to_array(a)
+        require((correction is None or ddof == 0) and (a.ndim > 0 or axis is None))
+        ddof = float(ddof if correction is None else correction)
+        if dtype is not None:
+            require(to_dtype(dtype).kind == "f")
+            a = convert(a, dtype)
+        has_nan = skips_nan and a.dtype.kind in "fc"
+        if has_nan:
+            where = _to_mask(where, a) & ~vast.isnan(a)
+        if where is True:
+            return to_out(routine(a, _list_axes(a, axis), ddof, keepdims), out)
+        gaps = a - mean(a, axis, keepdims=True, where=where)
+        squares = gaps * gaps if a.dtype.kind != "c" else gaps.real**2 + gaps.imag**2
+        sums = total(squares, axis, keepdims=keepdims, where=where)
+        freedom = convert(_count(a, axis, keepdims, where), sums.dtype) - ddof
+        divisor = vast.where(freedom > 0, freedom, math.nan if has_nan else 0)
+        return to_out(finish(sums / divisor), out)
+
+    return spread
+
+
+for _prefix in ("", "nan"):
+    FUNCTIONS[f"{_prefix}var"] = _spreading(Vast.var_over, to_scalar, skips_nan=bool(_prefix))
+    FUNCTIONS[f"{_prefix}std"] = _spreading(Vast.std_over, Vast.sqrt, skips_nan=bool(_prefix))
 
 
 @FUNCTIONS()
-def average(a: Any, axis: Any = None, weights: Any = None, *, keepdims: bool = False) -> Array:
+def average(
+    a: Any, axis: Any = None, weights: Any = None, returned: bool = False, *, keepdims: bool = False
+) -> Any:
+    a = to_array(a, weights)
+    axis = axis if axis is None else to_axes(axis, a.ndim)
     if weights is None:
+        require(not returned)
         return mean(a, axis, keepdims=keepdims)
-    a, weights = to_arrays((a, weights))
-    weights = weights.astype(vast.result_type(a * 1.0, weights), copy=False)
+    weights = to_array(weights, a)
+    weights = convert(weights, vast.result_type(get_inexact(a.dtype), weights))
     if not may_match(weights.shape, a.shape):
-        weights = vast.moveaxis(weights[(None,) * (a.ndim - 1)], -1, axis)
-    return (a * weights).sum(axis, keepdims=keepdims) / weights.sum(axis, keepdims=keepdims)
+        require(axis is not None)
+        if not may_match(weights.shape, [a.shape[i] for i in axis]):
+            raise ValueError(
+                f"average: weights of the shape {weights.shape} fit neither the shape {a.shape} "
+                f"nor its axes {axis}"
+            )
+        widened = weights[(..., *[None] * (a.ndim - len(axis)))]
+        weights = vast.moveaxis(widened, range(len(axis)), axis)
+    scale = total(weights, axis, keepdims=keepdims)
+    check(scale != 0, "average: the weights add up to 0", ZeroDivisionError)
+    result = total(a * weights, axis, keepdims=keepdims) / scale
+    return (result, scale + vast.zeros_like(result)) if returned else result
+
+
+# Extremes and tests
+
+
+def _extreme(routine: _Function, pair: _Function) -> _Function:
+    def reduce(
+        a: Any,
+        axis: Any = None,
+        out: Any = None,
+        keepdims: bool = False,
+        initial: Any = None,
+        where: Any = True,
+    ) -> Array:
+        a = to_array(a)
+        require(a.dtype.kind != "c" and (where is True or initial is not None))
+        axes = _list_axes(a, axis)
+        if initial is None:
+            return to_out(routine(a, axes, keepdims), out)
+        start = to_fill_value(initial, a.dtype, a)
+        if is_known(a.size) and a.size == 0:
+            return to_out(
+                to_scalar(vast.full_like(Vast.any_over(a, axes, keepdims), start, dtype=a.dtype)),
+                out,
+            )
+        if where is not True:
+            a = Vast.where(_to_mask(where, a), a, start)
+        return to_out(pair(routine(a, axes, keepdims), start), out)
+
+    return reduce
+
+
+FUNCTIONS["max"] = FUNCTIONS["amax"] = _extreme(Vast.max_over, Vast.maximum)
+FUNCTIONS["min"] = FUNCTIONS["amin"] = _extreme(Vast.min_over, Vast.minimum)
+
+
+@FUNCTIONS()
+def ptp(a: Any, axis: Any = None, out: Any = None, keepdims: bool = False) -> Array:
+    highest, lowest = (FUNCTIONS[x](a, axis, keepdims=keepdims) for x in ("max", "min"))
+    return to_out(highest - lowest, out)
+
+
+def _locating(routine: _Function) -> _Function:
+    def locate(a: Any, axis: Any = None, out: Any = None, *, keepdims: bool = False) -> Array:
+        a = to_array(a)
+        require(a.dtype.kind != "c")
+        axes = _list_axes(a, axis if axis is None else operator.index(axis))
+        return to_out(routine(a, axes, keepdims), out)
+
+    return locate
+
+
+def _testing(routine: _Function, neutral: bool) -> _Function:
+    def test(
+        a: Any, axis: Any = None, out: Any = None, keepdims: bool = False, *, where: Any = True
+    ) -> Array:
+        a = to_array(a)
+        if where is not True:
+            a = vast.where(_to_mask(where, a), a, neutral)
+        return to_out(routine(a, _list_axes(a, axis), keepdims), out)
+
+    return test
+
+
+FUNCTIONS.update(
+    argmax=_locating(Vast.argmax_over),
+    argmin=_locating(Vast.argmin_over),
+    all=_testing(Vast.all_over, True),
+    any=_testing(Vast.any_over, False),
+)
+
+
+@FUNCTIONS()
+def count_nonzero(a: Any, axis: Any = None, *, keepdims: bool = False) -> Array:
+    a = to_array(a)
+    return Vast.count_nonzero_over(a, _list_axes(a, axis), keepdims)
+
+
+# Scans
+
+
+def _running(function: _Function) -> _Function:
+    def scan(a: Any, axis: Any = None, dtype: Any = None, out: Any = None) -> Array:
+        a = to_array(a)
+        dtype = _choose_dtype(a, dtype, out)
+        line = a.reshape(-1) if axis is None else a
+        return to_out(function(convert(line, dtype), axis=axis, dtype=dtype), out)
+
+    return scan
+
+
+def _cumulative(function: _Function) -> _Function:
+    return lambda x, /, *, axis=None, dtype=None, out=None, include_initial=False: to_out(
+        function(
+            convert(to_array(x), dtype), axis=axis, dtype=dtype, include_initial=include_initial
+        ),
+        out,
+    )
+
+
+FUNCTIONS.update(
+    cumsum=_running(vast.cumulative_sum),
+    cumprod=_running(vast.cumulative_prod),
+    cumulative_sum=_cumulative(vast.cumulative_sum),
+    cumulative_prod=_cumulative(vast.cumulative_prod),
+)
+
+
+@FUNCTIONS()
+def diff(a: Any, n: int = 1, axis: int = -1, prepend: Any = None, append: Any = None) -> Array:
+    require(n > 0)
+    a = to_array(a, prepend, append)
+    before, after = (end if end is None else to_array(end, a) for end in (prepend, append))
+    return vast.diff(a, n=n, axis=axis, prepend=before, append=after)
+
+
+# Without NaN
+
+
+def _replacing_nan(name: str, neutral: bool) -> _Function:
+    def compute(a: Any, *arguments: Any, **options: Any) -> Array:
+        a = to_array(a)
+        a = vast.where(vast.isnan(a), neutral, a) if a.dtype.kind in "fc" else a
+        return FUNCTIONS[name](a, *arguments, **options)
+
+    return compute
+
+
+FUNCTIONS.update(
+    {f"nan{x}": _replacing_nan(x, "prod" in x) for x in ("sum", "prod", "cumsum", "cumprod")}
+)
+
+
+@FUNCTIONS()
+def nanmean(
+    a: Any,
+    axis: Any = None,
+    dtype: Any = None,
+    out: Any = None,
+    keepdims: bool = False,
+    *,
+    where: Any = True,
+) -> Array:
+    a = to_array(a)
+    if a.dtype.kind in "fc":
+        where = _to_mask(where, a) & ~vast.isnan(a)
+    return mean(a, axis, dtype, out, keepdims, where=where)
+
+
+def _extreme_without_nan(name: str, filler: float) -> _Function:
+    def reduce(a: Any, axis: Any = None, out: Any = None, keepdims: bool = False) -> Array:
+        a = to_array(a)
+        if a.dtype.kind != "f":
+            return FUNCTIONS[name](a, axis, out, keepdims)
+        extreme = FUNCTIONS[name](vast.where(vast.isnan(a), filler, a), axis, keepdims=keepdims)
+        is_empty = FUNCTIONS["all"](vast.isnan(a), axis, keepdims=keepdims)
+        return to_out(to_scalar(vast.where(is_empty, math.nan, extreme)), out)
+
+    return reduce
+
+
+def _locating_without_nan(name: str) -> _Function:
+    def locate(a: Any, axis: Any = None, out: Any = None, *, keepdims: bool = False) -> Array:
+        a = to_array(a)
+        if a.dtype.kind != "f":
+            return FUNCTIONS[f"arg{name}"](a, axis, out, keepdims=keepdims)
+        extreme = FUNCTIONS[f"nan{name}"](a, axis, keepdims=True)
+        check(~vast.isnan(extreme), f"nanarg{name}: a slice holds only NaN")
+        return FUNCTIONS["argmax"](a == extreme, axis, out, keepdims=keepdims)
+
+    return locate
+
+
+for _name, _filler in (("max", -math.inf), ("min", math.inf)):
+    FUNCTIONS[f"nan{_name}"] = _extreme_without_nan(_name, _filler)
+    FUNCTIONS[f"nanarg{_name}"] = _locating_without_nan(_name)
+
+# Covariance and counts
 
 
 @FUNCTIONS()
@@ -128,11 +361,13 @@ def cov(
     m: Any, y: Any = None, rowvar: bool = True, bias: bool = False, ddof: int | None = None
 ) -> Array:
     parts = to_arrays([m] if y is None else [m, y])
-    rows = vast.concat([x[None] if x.ndim == 1 else x if rowvar else x.T for x in parts])
-    centred = rows.astype(vast.result_type(rows, vast.float64))
-    centred = centred - centred.mean(1, keepdims=True)
-    count = to_integers(rows.shape)[1] - (int(not bias) if ddof is None else ddof)
-    return (centred @ centred.T.conj() / count).squeeze()
+    require(all(x.ndim in (1, 2) for x in parts) and (ddof is None or ddof == int(ddof)))
+    require(all(not is_known(n) or n > 1 or x.ndim == 1 for x in parts for n in x.shape))
+    rows = vast.concat([add_axes(x, 2) if x.ndim == 1 or rowvar else x.T for x in parts])
+    centred = convert(rows, vast.result_type(rows, FLOAT64))
+    centred = centred - mean(centred, 1, keepdims=True)
+    freedom = to_integers(rows.shape)[1] - (int(not bias) if ddof is None else ddof)
+    return (centred @ centred.T.conj() / max(freedom, 0)).squeeze()
 
 
 @FUNCTIONS()
@@ -142,46 +377,30 @@ def corrcoef(x: Any, y: Any = None, rowvar: bool = True) -> Array:
         return c / c
     deviations = vast.sqrt(c.diagonal().real)
     c = c / deviations[:, None] / deviations
-    return c if c.dtype.kind == "c" else vast.clip(c, -1, 1)
+    for part in (c.real, c.imag) if c.dtype.kind == "c" else (c,):
+        part[...] = vast.clip(part, -1, 1)
+    return c
 
 
 @FUNCTIONS()
-def nansum(
-    a: Array, axis: Any = None, dtype: Any = None, out: Any = None, keepdims: bool = False
-) -> Array:
-    return vast.where(vast.isnan(a), False, a).sum(axis, dtype, out, keepdims)
+def bincount(x: Any, /, weights: Any = None, minlength: int = 0) -> Array:
+    x = to_array(x, weights)
+    weights = weights if weights is None else to_array(weights, x)
+    require(x.dtype.kind in "biu" and (weights is None or weights.dtype.kind != "c"))
+    return vast.bincount(x, weights, minlength)
 
 
 @FUNCTIONS()
-def nanmean(
-    a: Array, axis: Any = None, dtype: Any = None, out: Any = None, keepdims: bool = False
-) -> Array:
-    total = nansum(a, axis, dtype, keepdims=keepdims)
-    count = vast.count_nonzero(~vast.isnan(a), axis=axis, keepdims=keepdims)
-    return vast.divide(total, count.astype(total.dtype), out=out)
-
-
-@FUNCTIONS()
-def nanvar(a: Array, axis: Any = None, *, ddof: int = 0, keepdims: bool = False) -> Array:
-    squares = abs(a - nanmean(a * 1.0, axis, keepdims=True)) ** 2
-    total = vast.where(vast.isnan(a), 0, squares).sum(axis, keepdims=keepdims)
-    count = vast.count_nonzero(~vast.isnan(a), axis=axis, keepdims=keepdims) - ddof
-    return vast.where(count > 0, total / count.astype(total.dtype), math.nan)
-
-
-FUNCTIONS["nanstd"] = lambda *arguments, **options: vast.sqrt(nanvar(*arguments, **options))
-
-
-def _ignoring_nan(function: Callable[..., Array], filler: float) -> Callable[..., Array]:
-    def reduce(a: Array, axis: Any = None, *, keepdims: bool = False) -> Array:
-        if a.dtype.kind != "f":
-            return function(a, axis=axis, keepdims=keepdims)
-        extreme = function(vast.where(vast.isnan(a), filler, a), axis=axis, keepdims=keepdims)
-        return vast.where(vast.isnan(a).all(axis, keepdims=keepdims), math.nan, extreme)
-
-    return reduce
-
-
-FUNCTIONS.update(
-    nanmax=_ignoring_nan(vast.max, -math.inf), nanmin=_ignoring_nan(vast.min, math.inf)
-)
+def histogram(
+    a: Any, bins: Any = 10, range: Any = None, density: Any = None, weights: Any = None
+) -> tuple[Array, Array]:
+    a = to_array(a, bins, weights)
+    weights = weights if weights is None else to_array(weights, a)
+    require(not isinstance(bins, str) and a.dtype.kind in "iuf")
+    if np.ndim(bins) > 0:
+        bins = to_array(bins, a)
+        require(bins.dtype.kind in "iuf")
+    elif range is not None:
+        range = tuple(map(float, range))
+        require(len(range) == 2 and not math.isnan(range[0]))
+    return vast.histogram(a, bins, range, density, weights)

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 import vast
-from vast._bindings import DTYPES, Array, HostOnlyError, Vast, to_dtype
+from vast._bindings import DTYPES, Array, HostOnlyError, to_dtype
 from vast.numpy import _statistics
 from vast.numpy._registry import (
     convert,
@@ -16,6 +16,7 @@ from vast.numpy._registry import (
     require,
     to_array,
     to_arrays,
+    to_dtype_on,
     to_operands,
     to_out,
     to_row_major,
@@ -114,15 +115,9 @@ def _convert_operands(
     ]
     kinds += [None if out is None else out.dtype.dtype for out in outs]
     wanted = None if dtype is None else to_dtype(dtype).dtype
-    device = next((x.device for x in operands if x.device is not None), None)
-    return [
-        Vast.full(device, own, [], x)
-        if isinstance(given, int | float | complex)
-        else convert(x, own)
-        for given, x, own in zip(
-            inputs, operands, _choose_loop(ufunc, tuple(kinds), wanted, casting), strict=True
-        )
-    ]
+    loop = _choose_loop(ufunc, tuple(kinds), wanted, casting)
+    partner = next((x for x in operands if x.device is not None), operands[0])
+    return [to_dtype_on(x, own, partner) for x, own in zip(operands, loop, strict=True)]
 
 
 def _call(
@@ -161,7 +156,7 @@ def _call(
 
 
 def _store(result: Array, out: Array | None, where: Any) -> Array:
-    """Without `out`, NumPy leaves the elements that `where` excludes unspecified. They are 0 here."""
+    """Without `out`, the elements that `where` excludes are 0. NumPy leaves them unspecified."""
     if where is not True:
         mask = to_array(where, result)
         if mask.dtype.kind != "b" and isinstance(where, Array | np.ndarray):

@@ -30,7 +30,7 @@ _NUMBERS = frozenset((bool, int, float, complex))
 
 
 class HostOnlyError(TypeError):
-    """A dtype, an object or an option that Vast lacks. `vast.numpy` then leaves the call to NumPy."""
+    """A dtype, an object or an option that Vast lacks. `vast.numpy` leaves the call to NumPy."""
 
     def __init__(self, message: str = "Vast lacks this case", *, warns: bool = True) -> None:
         super().__init__(message)
@@ -68,7 +68,9 @@ def to_dtype(dtype: object) -> Any:
         return dtype or Vast.DType.INVALID
     own = _find_dtype(dtype if isinstance(dtype, type | str) else import_numpy().dtype(dtype))
     if own is None:
-        raise HostOnlyError(f"{import_numpy().dtype(dtype).name} arrays are not supported")
+        raise HostOnlyError(
+            f"{import_numpy().dtype(dtype).name} arrays are not supported", warns=False
+        )
     return own
 
 
@@ -202,10 +204,8 @@ _ARITHMETIC = ("__array_ufunc__", "__mul__")
 
 def to_operand(value: Any, *partners: object) -> Any:
     """Gives an array, a number or a list as an array to be used with `partners`, and else None."""
-    if isinstance(value, Vast.Array):
-        return value
-    if isinstance(value, Unknown):
-        return value.to_operand(partners)
+    if isinstance(value, Vast.Array | Unknown):
+        return value.to_operand(partners) if isinstance(value, Unknown) else value
     # NumPy's scalars have dtypes of their own, although its float64 is a float.
     numpy = sys.modules.get("numpy")
     if numpy is not None and isinstance(value, (numpy.generic, numpy.ndarray)):

@@ -28,7 +28,7 @@ class _Mapping:
 
 
 def describe_for_host(self: Any, *, writable: bool = False) -> dict[str, Any]:
-    """NumPy's array interface. The data is a buffer, since an address would not keep the mapping."""
+    """NumPy's array interface. The data is a buffer, as an address would not keep the mapping."""
     return {
         "version": 3,
         "data": import_numpy().asarray(_Mapping(self, writable=writable)).data,

@@ -43,16 +43,6 @@ def _array_ufunc(_self: Any, ufunc: Any, method: str, *inputs: object, **keyword
     return _FUNCTIONS["apply_ufunc"](ufunc, method, inputs, keywords)
 
 
-def _get_real(self: Any) -> Any:
-    return Vast.real(self) if self.dtype.kind == "c" else self
-
-
-def _get_imag(self: Any) -> Any:
-    """The zeros of a real array are read-only, since a write to them would reach nothing."""
-    part = Vast.imag(self)
-    return part if self.dtype.kind == "c" else Vast.broadcast_arrays([part, part])[0]
-
-
 def _set_imag(self: Any, value: object) -> None:
     if self.dtype.kind != "c":
         raise TypeError(f"an array of {self.dtype} has no imaginary part to write to")
@@ -91,8 +81,8 @@ def install(cls: Any) -> None:
     cls.tobytes = _to_bytes
     cls.fill = lambda self, value: self.__setitem__(..., value)
 
-    cls.real = property(_get_real, lambda self, value: _get_real(self).__setitem__(..., value))
-    cls.imag = property(_get_imag, _set_imag)
+    cls.real = property(Vast.real, lambda self, value: Vast.real(self).__setitem__(..., value))
+    cls.imag = property(Vast.imag, _set_imag)
     cls.itemsize = property(lambda self: self.dtype.itemsize)
     cls.nbytes = property(lambda self: math.prod(self.shape) * self.itemsize)
     cls.strides = property(lambda self: tuple(self.get_strides()))
