@@ -2,6 +2,8 @@
  * Complex Elementary Functions" (1987), so the sign of a zero chooses the side. */
 
 #include "vast/ir/complex-private.h"
+
+#define VAST_FORMULAS_ARE_REAL
 #include "vast/ir/formula-private.h"
 
 #include <math.h>
@@ -333,15 +335,15 @@ static const struct
 static Parts
 apply_to_each (VastTrace *trace, VastPrimitive primitive, Parts z, Parts w)
 {
-  return (Parts){ vast_trace_apply (trace, primitive, z.x, w.x, NULL),
-                  vast_trace_apply (trace, primitive, z.y, w.y, NULL) };
+  return (Parts){ vast_trace_apply_real (trace, primitive, z.x, w.x, NULL),
+                  vast_trace_apply_real (trace, primitive, z.y, w.y, NULL) };
 }
 
 static Parts
 test_each (VastTrace *trace, VastPrimitive test, VastPrimitive joint, Parts z, Parts w)
 {
   z = apply_to_each (trace, test, z, w);
-  return (Parts){ vast_trace_apply (trace, joint, z.x, z.y, NULL) };
+  return (Parts){ vast_trace_apply_real (trace, joint, z.x, z.y, NULL) };
 }
 
 /* Gives no parts where the primitive is not defined. */
@@ -390,9 +392,8 @@ compute (VastTrace *trace, VastPrimitive primitive, Parts z, Parts w)
 }
 
 static Parts
-take_apart (VastTrace *trace, const VastValue *value, VastDType dtype)
+take_apart (VastTrace *trace, const VastValue *value)
 {
-  value = CAST (value, dtype);
   return (Parts){ vast_trace_part (trace, value, FALSE), vast_trace_part (trace, value, TRUE) };
 }
 
@@ -402,8 +403,8 @@ vast_trace_apply_complex (VastTrace *trace, VastPrimitive primitive, VastDType d
 {
   gboolean selects = primitive == VAST_PRIMITIVE_WHERE;
   const VastValue *second = operands[selects + 1];
-  Parts z = take_apart (trace, operands[selects], dtype);
-  Parts w = second != NULL ? take_apart (trace, second, dtype) : (Parts){ NULL };
+  Parts z = take_apart (trace, operands[selects]);
+  Parts w = second != NULL ? take_apart (trace, second) : (Parts){ NULL };
   Parts result = selects ? (Parts){ WHERE (operands[0], z.x, w.x), WHERE (operands[0], z.y, w.y) }
                          : compute (trace, primitive, z, w);
 

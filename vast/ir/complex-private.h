@@ -3,7 +3,7 @@
 
 #pragma once
 
-#include "vast/ir/trace-private.h"
+#include "vast/ir/statements-private.h"
 
 /* A view of the real or the imaginary parts of a complex value. */
 const VastValue *vast_trace_part (VastTrace *self, const VastValue *value, gboolean is_imaginary);
@@ -15,12 +15,10 @@ const VastValue *vast_trace_pair (VastTrace *self, const VastValue *real,
 /* Gives a pair memory, which all views of it then share. */
 void vast_trace_interleave_pair (VastTrace *self, const VastValue *value);
 
-/* What the functions of a trace do if a dtype is complex. */
+/* What the functions of a trace do if a dtype is complex. The operands of a primitive have been cast. */
 const VastValue *vast_trace_fill_complex (VastTrace *self, const VastValue *value, VastDType dtype,
                                           const VastLayout *shape);
 const VastValue *vast_trace_apply_complex (VastTrace *self, VastPrimitive primitive,
                                            VastDType dtype, const VastValue *const *operands);
-const VastValue *vast_trace_reduce_complex (VastTrace *self, VastPrimitive primitive,
-                                            const VastValue *value, guint64 axes);
 /* @copy is a new pair of the target's shape. */
 void vast_trace_write_complex (VastTrace *self, const VastValue *target, const VastValue *copy);

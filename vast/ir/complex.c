@@ -2,6 +2,8 @@
 
 #include "vast/ir/arranging-private.h"
 #include "vast/ir/complex-private.h"
+
+#define VAST_FORMULAS_ARE_REAL
 #include "vast/ir/formula-private.h"
 
 const VastValue *
@@ -32,8 +34,8 @@ static const VastValue *
 make_pair (VastTrace *trace, const VastValue *real, const VastValue *imaginary, VastDType dtype,
            const VastLayout *shape)
 {
-  real = vast_trace_fill (trace, real, vast_dtype_get_real (dtype), shape);
-  imaginary = vast_trace_fill (trace, imaginary, vast_dtype_get_real (dtype), shape);
+  real = vast_trace_fill_real (trace, real, vast_dtype_get_real (dtype), shape);
+  imaginary = vast_trace_fill_real (trace, imaginary, vast_dtype_get_real (dtype), shape);
   if (trace->error != NULL)
     return real;
 
@@ -102,7 +104,7 @@ vast_trace_fill_complex (VastTrace *trace, const VastValue *value, VastDType dty
                   *imaginary = vast_trace_part (trace, value, TRUE);
 
   return dtype == VAST_DTYPE_BOOL
-             ? vast_trace_fill (trace, OF2 (LOGICAL_OR, real, imaginary), dtype, shape)
+             ? vast_trace_fill_real (trace, OF2 (LOGICAL_OR, real, imaginary), dtype, shape)
              : make_pair (trace, real, imaginary, dtype, shape);
 }
 
@@ -114,8 +116,8 @@ vast_trace_write_complex (VastTrace *trace, const VastValue *target, const VastV
   if ((*target->variable)->kind == VAST_STORAGE_PAIR)
     {
       for (gint part = 0; part < 2; part++)
-        vast_trace_write (trace, vast_trace_part (trace, target, part),
-                          vast_trace_part (trace, copy, part));
+        vast_trace_write_real (trace, vast_trace_part (trace, target, part),
+                               vast_trace_part (trace, copy, part));
       return;
     }
 
@@ -127,47 +129,5 @@ vast_trace_write_complex (VastTrace *trace, const VastValue *target, const VastV
     return;
   vast_layout_drop_axes (real->layout, find_unit_axes (real->layout), &both);
   vast_layout_append (&both, 2, 1);
-  vast_trace_write (trace, vast_trace_view (trace, real, &both), floats);
-}
-
-/* A kernel has no pairs of accumulators, so the last axis is halved until one element is left. */
-static const VastValue *
-multiply_along (VastTrace *trace, const VastValue *factors)
-{
-  gint axis = factors->layout->rank - 1;
-  const VastValue *odd = NULL;
-
-  for (gint64 length = factors->layout->shape[axis]; length > 0; length /= 2)
-    {
-      if (length % 2 != 0)
-        {
-          const VastValue *last = vast_trace_slice (trace, factors, axis, length - 1, 1);
-
-          odd = odd != NULL ? TIMES (odd, last) : last;
-        }
-      factors = TIMES (vast_trace_slice (trace, factors, axis, 0, length / 2),
-                       vast_trace_slice (trace, factors, axis, length / 2, length / 2));
-    }
-  return vast_trace_copy (trace, odd, factors->dtype);
-}
-
-const VastValue *
-vast_trace_reduce_complex (VastTrace *trace, VastPrimitive primitive, const VastValue *value,
-                           guint64 axes)
-{
-  VastLayout kept = *value->layout;
-
-  if (primitive == VAST_PRIMITIVE_ADD)
-    return vast_trace_pair (
-        trace, vast_trace_reduce (trace, primitive, vast_trace_part (trace, value, FALSE), axes),
-        vast_trace_reduce (trace, primitive, vast_trace_part (trace, value, TRUE), axes));
-  if (primitive != VAST_PRIMITIVE_MULTIPLY)
-    vast_trace_fail (trace, VAST_ERROR_TYPE, "complex numbers have no order");
-  for (gint axis = 0; axis < kept.rank; axis++)
-    kept.shape[axis] = axes >> axis & 1 ? 1 : kept.shape[axis];
-  if (vast_trace_only_infers (trace, value->layout))
-    return vast_trace_fill (trace, WHOLE (1), value->dtype, &kept);
-  return vast_trace_reshape (trace,
-                             multiply_along (trace, vast_trace_join_axes (trace, value, axes)),
-                             kept.shape, kept.rank);
+  vast_trace_write_real (trace, vast_trace_view (trace, real, &both), floats);
 }

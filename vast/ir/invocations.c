@@ -19,13 +19,12 @@ void
 vast_trace_invoke (VastTrace *self, VastInvocation invocation, const VastValue *const *values,
                    const VastMapFlags *access, guint n_values)
 {
-  VastTraceArgument *arguments = g_new (VastTraceArgument, n_values);
+  VastTraceArgument *arguments = vast_trace_reserve (self, n_values * sizeof *arguments);
   VastStatement statement = { .kind = VAST_STATEMENT_INVOKE,
                               .invocation = vast_trace_keep (self, &invocation, sizeof invocation),
                               .n_arguments = n_values,
                               .arguments = arguments };
 
-  g_ptr_array_add (self->allocations, arguments);
   for (guint i = 0; i < n_values; i++)
     {
       const VastValue *value =

@@ -10,6 +10,9 @@ sources += files(
   'complex-functions.c',
   'complex.c',
   'invocations.c',
+  'reductions.c',
   'statements.c',
   'trace.c',
+  'values.c',
+  'views.c',
 )

@@ -1,19 +1,13 @@
-/* The statements of a trace, with the rules of promotion, broadcasting and assignment. */
+/* Statements on real numbers, with the rules of promotion and broadcasting. */
 
-#include "vast/ir/complex-private.h"
+#include "vast/ir/statements-private.h"
 
-static VastOperand
-as_operand (const VastValue *value)
-{
-  return (VastOperand){ *value->variable, value->layout };
-}
-
-static void
-add_statement (VastTrace *self, VastStatement statement, const VastValue *result)
+void
+vast_trace_add_statement (VastTrace *self, VastStatement statement, const VastValue *result)
 {
   if (self->error != NULL || vast_layout_get_size (result->layout) == 0)
     return;
-  statement.result = as_operand (result);
+  statement.result = vast_value_as_operand (result);
   if (statement.kind != VAST_STATEMENT_WRITE)
     statement.result.storage->definition = (gint) self->statements->len;
   g_array_append_val (self->statements, statement);
@@ -30,13 +24,15 @@ define (VastTrace *self, VastPrimitive primitive, VastDType dtype, const VastLay
 
   g_assert (n_operands <= VAST_MAX_ARITY);
   for (gint i = 0; i < n_operands; i++)
-    statement.operands[i] = as_operand (vast_trace_broadcast (self, operands[i], shape));
-  add_statement (self, statement, result);
+    statement.operands[i] = vast_value_as_operand (
+        operands[i]->layout == result->layout ? operands[i]
+                                              : vast_trace_broadcast (self, operands[i], shape));
+  vast_trace_add_statement (self, statement, result);
   return result;
 }
 
-/* A launch converts an open scalar once, and checks nothing. The key of its plan holds how many bits an
- * integer needs, but not whether a float fits an integer. */
+/* Whether a run-time scalar can take a dtype at the launch, which converts each scalar only once and checks
+ * nothing. The key of the plan tells how many bits an integer needs, but not whether a float fits an integer. */
 static gboolean
 stays_open (const VastStorage *storage, VastDType dtype)
 {
@@ -66,36 +62,28 @@ convert_scalar (VastTrace *self, const VastValue *value, VastDType dtype)
 }
 
 const VastValue *
-vast_trace_fill (VastTrace *self, const VastValue *value, VastDType dtype, const VastLayout *shape)
+vast_trace_fill_real (VastTrace *self, const VastValue *value, VastDType dtype,
+                      const VastLayout *shape)
 {
   if (self->error != NULL)
     return value;
-  if (vast_dtype_is_complex (value->dtype) || vast_dtype_is_complex (dtype))
-    return vast_trace_fill_complex (self, value, dtype, shape);
-
   if ((*value->variable)->kind == VAST_STORAGE_SCALAR)
     value = convert_scalar (self, value, dtype);
   /* Through a wider integer, a float that is out of range wraps as it does in NumPy. */
   else if (vast_dtype_is_float (value->dtype) && vast_dtype_is_integer (dtype)
            && vast_dtype_get_size (dtype) < 4)
-    value = vast_trace_cast (self, value, VAST_DTYPE_INT32);
+    value = vast_trace_cast_real (self, value, VAST_DTYPE_INT32);
   else if (vast_dtype_is_float (value->dtype) && dtype == VAST_DTYPE_UINT32)
-    value = vast_trace_cast (self, value, VAST_DTYPE_INT64);
+    value = vast_trace_cast_real (self, value, VAST_DTYPE_INT64);
   return define (self, VAST_PRIMITIVE_CAST, dtype, shape, &value, 1);
 }
 
 const VastValue *
-vast_trace_copy (VastTrace *self, const VastValue *value, VastDType dtype)
-{
-  return vast_trace_fill (self, value, dtype, value->layout);
-}
-
-const VastValue *
-vast_trace_cast (VastTrace *self, const VastValue *value, VastDType dtype)
+vast_trace_cast_real (VastTrace *self, const VastValue *value, VastDType dtype)
 {
   if ((*value->variable)->kind == VAST_STORAGE_SCALAR)
     return convert_scalar (self, value, dtype);
-  return value->dtype == dtype ? value : vast_trace_copy (self, value, dtype);
+  return value->dtype == dtype ? value : vast_trace_fill_real (self, value, dtype, value->layout);
 }
 
 VastDType
@@ -110,8 +98,8 @@ vast_value_promote (const VastValue *a, const VastValue *b)
 }
 
 const VastValue *
-vast_trace_apply (VastTrace *self, VastPrimitive primitive, const VastValue *a, const VastValue *b,
-                  const VastValue *c)
+vast_trace_apply_real (VastTrace *self, VastPrimitive primitive, const VastValue *a,
+                       const VastValue *b, const VastValue *c)
 {
   const VastPrimitiveInfo *info = vast_primitive_get_info (primitive);
   const VastValue *operands[VAST_MAX_ARITY] = { a, b, c };
@@ -124,77 +112,16 @@ vast_trace_apply (VastTrace *self, VastPrimitive primitive, const VastValue *a, 
   VastDType promoted = vast_value_promote (operands[first], operands[first + 1]);
   VastDType dtype = vast_primitive_get_operand_dtype (primitive, promoted);
 
-  if (vast_dtype_is_complex (promoted) && info->rule != VAST_RULE_LOGICAL)
-    return vast_trace_apply_complex (self, primitive, promoted, operands);
   if (vast_primitive_get_expression (primitive, dtype) == NULL)
     vast_trace_fail (self, VAST_ERROR_TYPE, "it is not defined for %s",
                      vast_dtype_get_name (promoted));
   for (gint i = 0; i < VAST_MAX_ARITY && operands[i] != NULL; i++)
     {
       vast_layout_widen (&shape, operands[i]->layout, vast_trace_get_error (self));
-      operands[i] = vast_trace_cast (self, operands[i], i < first ? VAST_DTYPE_BOOL : dtype);
+      operands[i] = vast_trace_cast_real (self, operands[i], i < first ? VAST_DTYPE_BOOL : dtype);
     }
   return define (self, primitive, vast_primitive_is_predicate (primitive) ? VAST_DTYPE_BOOL : dtype,
                  &shape, operands, info->arity);
-}
-
-const VastValue *
-vast_trace_reduce (VastTrace *self, VastPrimitive primitive, const VastValue *value, guint64 axes)
-{
-  if (vast_dtype_is_complex (value->dtype))
-    return vast_trace_reduce_complex (self, primitive, value, axes);
-
-  const VastLayout *layout = value->layout;
-  VastLayout operand = { .offset = layout->offset };
-  VastLayout kept = *layout;
-
-  for (gint axis = 0; axis < layout->rank; axis++)
-    if (axes >> axis & 1)
-      kept.shape[axis] = 1;
-    else
-      vast_layout_append (&operand, layout->shape[axis], layout->strides[axis]);
-
-  const VastValue *result = vast_trace_allocate (self, value->dtype, &operand);
-
-  for (gint axis = 0; axis < layout->rank; axis++)
-    if (kept.shape[axis] != layout->shape[axis])
-      vast_layout_append (&operand, layout->shape[axis], layout->strides[axis]);
-
-  /* A sum starts from 0, which makes -0 positive. */
-  if (operand.rank == result->layout->rank && primitive == VAST_PRIMITIVE_ADD)
-    return VAST_BINARY (self, ADD, value, vast_trace_scalar (self, VAST_INTEGER (0)));
-  if (operand.rank == result->layout->rank)
-    return vast_trace_copy (self, value, value->dtype);
-  if (vast_layout_get_size (layout) == 0)
-    return vast_trace_fill (
-        self, vast_trace_scalar (self, vast_primitive_get_identity (primitive, value->dtype)),
-        value->dtype, &kept);
-
-  VastStatement statement = {
-    .kind = VAST_STATEMENT_REDUCE,
-    .primitive = primitive,
-    .n_operands = 1,
-    .operands = { as_operand (vast_trace_view (self, value, &operand)) },
-  };
-  VastLayout dense;
-
-  add_statement (self, statement, result);
-  vast_layout_init (&dense, kept.shape, kept.rank);
-  return vast_trace_view (self, result, &dense);
-}
-
-/* Python's `x[i] += y` ends by assigning a view to itself. */
-static gboolean
-is_same_view (const VastValue *a, const VastValue *b)
-{
-  const VastStorage *first = *a->variable;
-  const VastStorage *second = *b->variable;
-
-  gboolean has_pair = first->kind == VAST_STORAGE_PAIR || second->kind == VAST_STORAGE_PAIR;
-
-  return (has_pair ? first == second
-                   : first->group == second->group && first->origin == second->origin)
-         && a->dtype == b->dtype && a->layout == b->layout;
 }
 
 static gboolean
@@ -207,37 +134,18 @@ covers_temporary (const VastValue *target)
 }
 
 void
-vast_trace_write (VastTrace *self, const VastValue *target, const VastValue *value)
+vast_trace_write_real (VastTrace *self, const VastValue *target, const VastValue *value)
 {
-  if (target->read_only)
-    vast_trace_fail (self, VAST_ERROR_VALUE, "the destination is read-only");
-  if (self->error != NULL || is_same_view (target, value))
-    return;
-
   /* Fusion removes this copy unless the two overlap. */
-  const VastValue *copy = vast_trace_fill (self, value, target->dtype, target->layout);
-
-  if (vast_dtype_is_complex (target->dtype))
-    {
-      vast_trace_write_complex (self, target, copy);
-      return;
-    }
-
+  const VastValue *copy = vast_trace_fill_real (self, value, target->dtype, target->layout);
   VastStatement statement = { .kind = VAST_STATEMENT_WRITE,
                               .n_operands = 1,
-                              .operands = { as_operand (copy) } };
+                              .operands = { vast_value_as_operand (copy) } };
 
-  if (covers_temporary (target))
+  if (self->error == NULL && covers_temporary (target))
     *target->variable = *copy->variable;
   else
-    add_statement (self, statement, target);
-}
-
-void
-vast_trace_write_result (VastTrace *self, const VastValue *target, const VastValue *value)
-{
-  vast_dtype_check_takes (target->dtype, value->dtype, vast_trace_get_error (self));
-  vast_trace_write (self, target, value);
+    vast_trace_add_statement (self, statement, target);
 }
 
 const VastValue *
@@ -251,9 +159,9 @@ vast_trace_gather (VastTrace *self, const VastValue *source, const VastLayout *b
     .n_operands = 2,
     .operands = { { *source->variable, vast_layout_set_intern (self->layouts, base),
                     source->layout },
-                  as_operand (vast_trace_broadcast (self, offsets, base)) },
+                  vast_value_as_operand (vast_trace_broadcast (self, offsets, base)) },
   };
 
-  add_statement (self, statement, result);
+  vast_trace_add_statement (self, statement, result);
   return result;
 }

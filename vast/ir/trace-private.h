@@ -162,7 +162,11 @@ typedef struct
   GError *error;
 
   GHashTable *layouts;
-  GPtrArray *allocations;
+
+  /* The arena, which is filled from the end of its first chunk. */
+  GSList *chunks;
+  gsize chunk_size;
+  gsize n_free_bytes;
 } VastTrace;
 
 VastTrace *vast_trace_new (VastDevice *device);
@@ -178,7 +182,8 @@ vast_trace_get_error (VastTrace *self)
 #define vast_trace_fail(self, code, ...) \
   g_set_error (vast_trace_get_error (self), VAST_ERROR, code, __VA_ARGS__)
 
-/* A copy that lasts as long as the trace. */
+/* Memory, and a copy, that last as long as the trace. */
+gpointer vast_trace_reserve (VastTrace *self, gsize size);
 gpointer vast_trace_keep (VastTrace *self, gconstpointer data, gsize size);
 
 /* Sources of values. Inputs are added before all others. A scalar is weak. */

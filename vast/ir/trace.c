@@ -1,6 +1,10 @@
-/* The storages and views of a trace; statements.c computes with them. */
+/* The storages and views of a trace; values.c computes with them. */
 
-#include "vast/ir/complex-private.h"
+#include "vast/ir/trace-private.h"
+
+/* The first chunk of the arena holds the trace of one call, and each further chunk is twice as large. */
+#define FIRST_CHUNK_SIZE 4096
+#define MAX_CHUNK_SIZE (64 << 10)
 
 static const VastLayout no_axes;
 
@@ -10,11 +14,10 @@ vast_trace_new (VastDevice *device)
   VastTrace *self = g_new0 (VastTrace, 1);
 
   self->device = device;
-  self->storages = g_ptr_array_new_with_free_func (g_free);
-  self->statements = g_array_new (FALSE, FALSE, sizeof (VastStatement));
+  self->storages = g_ptr_array_sized_new (16);
+  self->statements = g_array_sized_new (FALSE, FALSE, sizeof (VastStatement), 4);
   self->outputs = g_ptr_array_new ();
   self->layouts = vast_layout_set_new ();
-  self->allocations = g_ptr_array_new_with_free_func (g_free);
   return self;
 }
 
@@ -25,24 +28,35 @@ vast_trace_free (VastTrace *self)
   g_array_unref (self->statements);
   g_ptr_array_unref (self->outputs);
   g_hash_table_unref (self->layouts);
-  g_ptr_array_unref (self->allocations);
+  g_slist_free_full (self->chunks, g_free);
   g_clear_error (&self->error);
   g_free (self);
 }
 
 gpointer
+vast_trace_reserve (VastTrace *self, gsize size)
+{
+  size = (size + G_MEM_ALIGN - 1) / G_MEM_ALIGN * G_MEM_ALIGN;
+  if (size > self->n_free_bytes)
+    {
+      self->chunk_size = CLAMP (2 * self->chunk_size, FIRST_CHUNK_SIZE, MAX_CHUNK_SIZE);
+      self->n_free_bytes = MAX (size, self->chunk_size);
+      self->chunks = g_slist_prepend (self->chunks, g_malloc (self->n_free_bytes));
+    }
+  self->n_free_bytes -= size;
+  return size > 0 ? (guint8 *) self->chunks->data + self->n_free_bytes : NULL;
+}
+
+gpointer
 vast_trace_keep (VastTrace *self, gconstpointer data, gsize size)
 {
-  gpointer copy = g_memdup2 (data, size);
-
-  g_ptr_array_add (self->allocations, copy);
-  return copy;
+  return memcpy (vast_trace_reserve (self, size), data, size);
 }
 
 static VastValue *
 add_storage (VastTrace *self, VastStorageKind kind, VastDType dtype, const VastLayout *layout)
 {
-  VastStorage *storage = g_new0 (VastStorage, 1);
+  VastStorage *storage = vast_trace_keep (self, &(VastStorage){ kind }, sizeof (VastStorage));
   VastValue value = {
     .variable = vast_trace_keep (self, &storage, sizeof (VastStorage *)),
     .layout = vast_layout_set_intern (self->layouts, layout),
@@ -50,7 +64,6 @@ add_storage (VastTrace *self, VastStorageKind kind, VastDType dtype, const VastL
     .read_only = kind != VAST_STORAGE_TEMPORARY,
   };
 
-  storage->kind = kind;
   storage->dtype = vast_dtype_get_real (dtype);
   storage->group = storage->number = (gint) self->storages->len;
   storage->size = vast_layout_get_size (layout) * (vast_dtype_is_complex (dtype) ? 2 : 1);
@@ -110,26 +123,6 @@ vast_trace_allocate (VastTrace *self, VastDType dtype, const VastLayout *shape)
   vast_dtype_check (dtype, vast_trace_get_error (self));
   vast_layout_init (&dense, shape->shape, shape->rank);
   return add_storage (self, VAST_STORAGE_TEMPORARY, dtype, &dense);
-}
-
-const VastValue *
-vast_trace_materialize (VastTrace *self, const VastValue *value)
-{
-  VastStorageKind kind = (*value->variable)->kind;
-
-  if (kind == VAST_STORAGE_SCALAR || kind == VAST_STORAGE_COUNTER)
-    value = vast_trace_copy (self, value, value->dtype);
-  if ((*value->variable)->kind == VAST_STORAGE_PAIR)
-    vast_trace_interleave_pair (self, value);
-  return value;
-}
-
-void
-vast_trace_add_output (VastTrace *self, const VastValue *value)
-{
-  value = vast_trace_materialize (self, value);
-  (*value->variable)->is_output = TRUE;
-  g_ptr_array_add (self->outputs, (gpointer) value);
 }
 
 static VastValue *

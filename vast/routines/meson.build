@@ -18,6 +18,7 @@ sources += files(
   'indexing.c',
   'joining.c',
   'lookup.c',
+  'nonzero.c',
   'primitives.c',
   'products.c',
   'random.c',

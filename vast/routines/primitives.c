@@ -6,13 +6,16 @@
 
 #define MAX_SQUARED_POWER 100
 
+/* The key of a plan holds the sign and the width of a run-time integer, so this need not fix its value. */
 gint
 vast_value_compare_with_range (const VastValue *value, VastDType dtype)
 {
+  VastScalar scalar = (*value->variable)->scalar;
+
   if (!value->is_weak || !vast_dtype_is_integer (value->dtype)
-      || vast_scalar_check_fits (vast_value_get_scalar (value), dtype, NULL))
+      || vast_scalar_check_fits (scalar, dtype, NULL))
     return 0;
-  return vast_scalar_to_double (vast_value_get_scalar (value)) < 0 ? -1 : 1;
+  return vast_scalar_to_double (scalar) < 0 ? -1 : 1;
 }
 
 /* What a comparison gives when its first operand is known to be lower (-1) or higher (1). */

@@ -75,6 +75,9 @@ VastArray **vast_arrays_finish (GPtrArray *arrays);
 GPtrArray *vast_arrays_new (void);
 void vast_arrays_free (VastArray **arrays);
 
+/* Waits for the last element of a vector of integers. */
+gboolean vast_read_last (VastArray *vector, gint64 *value, GError **error);
+
 /* The positions of what is not 0, counted in row-major order. It waits. */
 VastArray *vast_find_positions (VastArray *x, GError **error);
 
