@@ -50,6 +50,7 @@
 #include <vast/routines/statistics.h>
 #include <vast/routines/views.h>
 #include <vast/routines/windows.h>
+#include <vast/runtime/calls/deferral.h>
 #include <vast/runtime/executor.h>
 #include <vast/runtime/profile.h>
 #include <vast/types.h>

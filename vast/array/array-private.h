@@ -21,6 +21,7 @@ struct _VastArray
   VastArrayKind kind;
   VastDType dtype;
   gboolean read_only;
+  gboolean is_scalar;  /* NumPy would give a scalar, not an array of rank 0 */
   VastMemRef *mem_ref; /* of a concrete array; it starts at a multiple of the item size */
   VastScalar scalar;   /* of a weak one */
   VastGraph *graph;    /* of a symbolic one */
@@ -33,10 +34,19 @@ VastArray *vast_array_new_view (VastMemRef *mem_ref, VastDType dtype, const Vast
                                 gboolean read_only);
 VastArray *vast_array_new_weak (VastScalar scalar);
 
+/* An array in the caller's own memory, which costs no object. It holds no reference, and must not be given to
+ * code that keeps one, as a graph does. */
+void vast_array_borrow (VastArray *self, VastMemRef *mem_ref, VastDType dtype,
+                        const VastLayout *layout, gboolean read_only);
+void vast_array_borrow_weak (VastArray *self, VastScalar scalar);
+
 /* Refuses NULL and a default-constructed array. */
 gboolean vast_array_check (VastArray *self, GError **error);
 
 /* Also refuses an array that has no memory. */
+gboolean vast_array_check_has_memory (VastArray *self, GError **error);
+
+/* Also starts the pending call whose result the array is, so that its MemRef has a block. */
 gboolean vast_array_check_concrete (VastArray *self, GError **error);
 
 /* The elements of an array, where the host can read them until the view is cleared. */

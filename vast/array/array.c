@@ -36,20 +36,36 @@ vast_array_init (VastArray *self)
 {
 }
 
+static void
+set_view (VastArray *self, VastMemRef *mem_ref, VastDType dtype, const VastLayout *layout,
+          gboolean read_only)
+{
+  self->kind = VAST_ARRAY_CONCRETE;
+  self->dtype = dtype;
+  self->mem_ref = mem_ref;
+  self->read_only = read_only || mem_ref->read_only;
+  vast_layout_copy (&self->layout, layout);
+  /* An empty view may have been moved past the end of its memory. */
+  if (vast_layout_get_size (layout) == 0)
+    self->layout.offset = 0;
+}
+
+static void
+set_weak (VastArray *self, VastScalar scalar)
+{
+  self->kind = VAST_ARRAY_WEAK;
+  self->dtype = scalar.dtype;
+  self->scalar = scalar;
+  self->read_only = TRUE;
+}
+
 VastArray *
 vast_array_new_view (VastMemRef *mem_ref, VastDType dtype, const VastLayout *layout,
                      gboolean read_only)
 {
   VastArray *self = g_object_new (VAST_TYPE_ARRAY, NULL);
 
-  self->kind = VAST_ARRAY_CONCRETE;
-  self->dtype = dtype;
-  vast_layout_copy (&self->layout, layout);
-  /* An empty view may have been moved past the end of its memory. */
-  if (vast_layout_get_size (layout) == 0)
-    self->layout.offset = 0;
-  self->mem_ref = g_object_ref (mem_ref);
-  self->read_only = read_only || mem_ref->read_only;
+  set_view (self, g_object_ref (mem_ref), dtype, layout, read_only);
   return self;
 }
 
@@ -58,11 +74,36 @@ vast_array_new_weak (VastScalar scalar)
 {
   VastArray *self = g_object_new (VAST_TYPE_ARRAY, NULL);
 
-  self->kind = VAST_ARRAY_WEAK;
-  self->dtype = scalar.dtype;
-  self->scalar = scalar;
-  self->read_only = TRUE;
+  set_weak (self, scalar);
   return self;
+}
+
+/* Its one reference is never dropped, so it is never finalized. */
+static void
+init_borrowed (VastArray *self)
+{
+  static GTypeClass *klass;
+
+  if (g_once_init_enter (&klass))
+    g_once_init_leave (&klass, g_type_class_ref (VAST_TYPE_ARRAY));
+  memset (self, 0, offsetof (VastArray, layout.shape));
+  self->parent_instance.g_type_instance.g_class = klass;
+  self->parent_instance.ref_count = 1;
+}
+
+void
+vast_array_borrow (VastArray *self, VastMemRef *mem_ref, VastDType dtype, const VastLayout *layout,
+                   gboolean read_only)
+{
+  init_borrowed (self);
+  set_view (self, mem_ref, dtype, layout, read_only);
+}
+
+void
+vast_array_borrow_weak (VastArray *self, VastScalar scalar)
+{
+  init_borrowed (self);
+  set_weak (self, scalar);
 }
 
 /**
@@ -148,7 +189,7 @@ vast_array_check (VastArray *self, GError **error)
 }
 
 gboolean
-vast_array_check_concrete (VastArray *self, GError **error)
+vast_array_check_has_memory (VastArray *self, GError **error)
 {
   if (!vast_array_check (self, error))
     return FALSE;
@@ -156,11 +197,17 @@ vast_array_check_concrete (VastArray *self, GError **error)
     return vast_fail (
         error, VAST_ERROR_TYPE,
         "a symbolic array has no values, so a branch on one or a shape that depends on one cannot "
-        "be "
-        "recorded in a graph; there every routine and index gives one, also of a concrete array");
+        "be recorded in a graph; there every routine and index gives one, also of a concrete "
+        "array");
   if (self->kind == VAST_ARRAY_WEAK)
     return vast_fail (error, VAST_ERROR_TYPE, "a weak scalar has no memory; asarray gives it some");
-  return vast_mem_ref_check (self->mem_ref, error);
+  return TRUE;
+}
+
+gboolean
+vast_array_check_concrete (VastArray *self, GError **error)
+{
+  return vast_array_check_has_memory (self, error) && vast_mem_ref_check (self->mem_ref, error);
 }
 
 /**
@@ -298,7 +345,7 @@ vast_array_get_device (VastArray *self)
 {
   g_return_val_if_fail (VAST_IS_ARRAY (self), NULL);
 
-  return self->mem_ref != NULL ? self->mem_ref->block->device : NULL;
+  return self->mem_ref != NULL ? self->mem_ref->device : NULL;
 }
 
 /**
@@ -347,4 +394,21 @@ vast_array_is_symbolic (VastArray *self)
   g_return_val_if_fail (VAST_IS_ARRAY (self), FALSE);
 
   return self->kind == VAST_ARRAY_SYMBOLIC;
+}
+
+/**
+ * vast_array_is_scalar:
+ * @self: an array
+ *
+ * Checks whether the array is a result of rank 0 that NumPy would give as a scalar, as it does for a sum or
+ * an element. In Python, `+=` on such an array makes a new one.
+ *
+ * Returns: whether it is
+ */
+gboolean
+vast_array_is_scalar (VastArray *self)
+{
+  g_return_val_if_fail (VAST_IS_ARRAY (self), FALSE);
+
+  return self->is_scalar;
 }

@@ -38,6 +38,7 @@ VAST_API VastMemRef *vast_array_get_mem_ref (VastArray *self);
 VAST_API VastDevice *vast_array_get_device (VastArray *self);
 VAST_API gboolean vast_array_is_contiguous (VastArray *self);
 VAST_API gboolean vast_array_is_read_only (VastArray *self);
+VAST_API gboolean vast_array_is_scalar (VastArray *self);
 VAST_API gboolean vast_array_is_symbolic (VastArray *self);
 
 VAST_API GBytes *vast_array_map (VastArray *self, VastMapFlags flags, GError **error);

@@ -83,9 +83,22 @@ vast_signatures_new (const GPtrArray *arrays, gboolean find_aliases)
   return signatures;
 }
 
+/* Only a reservation can move, so other host memory needs no lock. */
+static gboolean
+lie_apart_on_host (const VastBlock *a, const VastBlock *b)
+{
+  if (a->is_reservation || b->is_reservation || a->buffer.host == NULL || b->buffer.host == NULL)
+    return FALSE;
+  return (guintptr) a->buffer.host + a->buffer.size <= (guintptr) b->buffer.host
+         || (guintptr) b->buffer.host + b->buffer.size <= (guintptr) a->buffer.host;
+}
+
 gboolean
 vast_arrays_may_overlap (VastArray *first, VastArray *second)
 {
+  if (lie_apart_on_host (first->mem_ref->block, second->mem_ref->block))
+    return FALSE;
+
   g_autoptr (GMutexLocker) locker = vast_places_lock ();
   VastArray *arrays[] = { first, second };
   Range ranges[] = { measure (first, 0), measure (second, 1) };

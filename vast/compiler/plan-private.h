@@ -120,4 +120,11 @@ vast_plan_get_slot (const VastPlan *self, gint index)
   return &g_array_index (self->slots, VastSlot, index);
 }
 
+static inline gint
+vast_plan_get_output_slot (const VastPlan *self, guint output)
+{
+  return vast_plan_get_buffer (self, g_array_index (self->outputs, VastPlanView, output).buffer)
+      ->slot;
+}
+
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (VastPlan, vast_plan_unref)

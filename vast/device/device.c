@@ -115,24 +115,6 @@ vast_device_get_queue (VastDevice *self)
   return self->queue;
 }
 
-/**
- * vast_device_get_stats:
- * @self: a device
- *
- * Takes a snapshot of the device's counters.
- *
- * Returns: (transfer full): the snapshot
- */
-VastStats *
-vast_device_get_stats (VastDevice *self)
-{
-  g_return_val_if_fail (VAST_IS_DEVICE (self), NULL);
-
-  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->stats_lock);
-
-  return vast_stats_copy (&self->stats);
-}
-
 GPtrArray *
 vast_device_list_busy (VastDevice *self)
 {

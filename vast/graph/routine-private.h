@@ -95,6 +95,10 @@ struct _VastRoutine
   gint variant;             /* tells apart the routines that share a function */
   const gchar *array_names; /* with ", " between */
   VastOptionInfo options[VAST_MAX_OPTIONS];
+  /* A result of rank 0 is a scalar, unless the routine gives arrays. That of a view or a copy is a scalar
+   * if the first array is. */
+  gboolean gives_arrays;
+  gboolean copies;
   gboolean takes_list; /* any number of arrays may stand for its last */
 
   /* A routine with several results has these in place of `lower`. */

@@ -19,6 +19,8 @@ typedef struct
   gboolean is_reservation;
   GDestroyNotify destroy; /* is called on the owner when the block is gone */
   gpointer owner;
+  gint n_claims; /* atomic */
+
   /* The device's lock guards the rest, but for the size. Only the buffer of a reservation changes. */
   VastBuffer buffer;
   VastEvent *write;
@@ -88,6 +90,9 @@ void vast_block_record (VastBlock *self, gboolean writes, VastEvent *event);
 
 /* Makes the next write to @self follow all the work on @other. */
 void vast_block_inherit_events (VastBlock *self, VastBlock *other);
+
+/* Whether the host may make this use now, through the buffer's host address. */
+gboolean vast_block_is_at_hand (VastBlock *self, gboolean writes);
 
 /* Whether someone holds its address or its handle. */
 static inline gboolean

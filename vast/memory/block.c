@@ -131,3 +131,13 @@ vast_block_inherit_events (VastBlock *self, VastBlock *other)
         vast_events_update (self->reads, event);
     }
 }
+
+gboolean
+vast_block_is_at_hand (VastBlock *self, gboolean writes)
+{
+  for (guint i = 0; writes && i < self->reads->len; i++)
+    if (!vast_event_is_complete (self->reads->pdata[i]))
+      return FALSE;
+  return self->device->backend->is_host
+         && (self->write == NULL || vast_event_is_complete (self->write));
+}

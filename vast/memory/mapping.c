@@ -148,6 +148,9 @@ vast_mem_ref_map (VastMemRef *self, VastMapFlags flags, GError **error)
 
   g_autoptr (GBytes) bytes = wrap_view (self, address, writable);
 
+  /* Another thread may have deferred a call just before the view was counted. */
+  if (!vast_claims_wait (&(VastUse){ block, writable }, 1, error))
+    return NULL;
   return handed == NULL || vast_event_wait (handed, error) ? g_steal_pointer (&bytes) : NULL;
 }
 

@@ -2,6 +2,7 @@
 
 #include "vast/memory/block-private.h"
 #include "vast/memory/mem-ref.h"
+#include "vast/memory/ordering/claim-private.h"
 
 /* Gets the block of a MemRef that is gone. */
 typedef void (*VastTakeBackFunc) (VastBlock *block, gpointer data);
@@ -10,7 +11,8 @@ struct _VastMemRef
 {
   GObject parent_instance;
 
-  VastBlock *block; /* NULL in a default-constructed object */
+  VastDevice *device; /* NULL in a default-constructed object */
+  VastBlock *block;   /* atomic until vast_mem_ref_check () has passed; NULL in a promise */
   gsize offset;
   gsize size;
   gboolean read_only;
@@ -19,6 +21,11 @@ struct _VastMemRef
   VastMemRef *parent;
   VastTakeBackFunc take_back;
   gpointer allocator;
+
+  /* A promise is the result of a pending call. It becomes a slice when the call starts, or gets an error. */
+  VastClaim *promised_by; /* atomic */
+  guint number;           /* among the results of that claim */
+  GError *failure;
 };
 
 /* Without @take_back, the block is retired. */
@@ -30,6 +37,14 @@ VastMemRef *vast_mem_ref_new_foreign (VastDevice *device, gpointer address, gsiz
                                       gboolean read_only, gpointer owner, GDestroyNotify destroy,
                                       GError **error);
 
+VastMemRef *vast_mem_ref_new_promise (VastDevice *device, gsize size);
+void vast_mem_ref_keep_promise (VastMemRef *self, VastMemRef *memory);
+void vast_mem_ref_break_promise (VastMemRef *self, const GError *error);
+
+/* Gives up the memory of a kept promise that will not be used again. */
+void vast_mem_ref_drop_block (VastMemRef *self);
+
+/* After this the MemRef has a block: for a promise, it flushes the pending calls. */
 gboolean vast_mem_ref_check (VastMemRef *self, GError **error);
 
 /* Waits for the work that has been enqueued on it. */

@@ -27,6 +27,7 @@ vast_mem_ref_finalize (GObject *object)
         vast_block_retire (self->block, 0);
     }
   g_clear_object (&self->parent);
+  g_clear_error (&self->failure);
   G_OBJECT_CLASS (vast_mem_ref_parent_class)->finalize (object);
 }
 
@@ -47,6 +48,7 @@ vast_mem_ref_new_for_block (VastBlock *block, gsize size, VastTakeBackFunc take_
 {
   VastMemRef *self = g_object_new (VAST_TYPE_MEM_REF, NULL);
 
+  self->device = block->device;
   self->block = block;
   self->size = size;
   self->take_back = take_back;
@@ -109,13 +111,65 @@ vast_mem_ref_new_foreign (VastDevice *device, gpointer address, gsize size, gboo
   return self;
 }
 
+VastMemRef *
+vast_mem_ref_new_promise (VastDevice *device, gsize size)
+{
+  VastMemRef *self = g_object_new (VAST_TYPE_MEM_REF, NULL);
+
+  self->device = device;
+  self->size = size;
+  return self;
+}
+
+void
+vast_mem_ref_keep_promise (VastMemRef *self, VastMemRef *memory)
+{
+  self->parent = g_object_ref (memory);
+  self->offset = memory->offset;
+  g_atomic_pointer_set (&self->block, memory->block);
+  g_atomic_pointer_set (&self->promised_by, NULL);
+}
+
+void
+vast_mem_ref_break_promise (VastMemRef *self, const GError *error)
+{
+  g_atomic_pointer_set (&self->failure, g_error_copy (error));
+  g_atomic_pointer_set (&self->promised_by, NULL);
+}
+
+void
+vast_mem_ref_drop_block (VastMemRef *self)
+{
+  self->block = NULL;
+  g_clear_object (&self->parent);
+}
+
+static gboolean
+await_promise (VastMemRef *self, GError **error)
+{
+  if (!vast_claims_wait_for (&self->promised_by, error))
+    return FALSE;
+  if (g_atomic_pointer_get (&self->block) != NULL)
+    return TRUE;
+
+  const GError *failure = g_atomic_pointer_get (&self->failure);
+
+  if (failure == NULL)
+    return vast_fail (
+        error, VAST_ERROR_STATE,
+        "the array is still being computed, by a call that cannot end before this one");
+  g_propagate_prefixed_error (error, g_error_copy (failure), "the array could not be computed: ");
+  return FALSE;
+}
+
 gboolean
 vast_mem_ref_check (VastMemRef *self, GError **error)
 {
-  if (self == NULL || self->block == NULL)
+  if (self == NULL || self->device == NULL)
     return vast_fail (error, VAST_ERROR_STATE,
                       "the MemRef has no memory; make one with MemRef.new");
-  return vast_device_check (self->block->device, error);
+  return vast_device_check (self->device, error)
+         && (g_atomic_pointer_get (&self->block) != NULL || await_promise (self, error));
 }
 
 /**
@@ -147,7 +201,7 @@ vast_mem_ref_get_device (VastMemRef *self)
 {
   g_return_val_if_fail (VAST_IS_MEM_REF (self), NULL);
 
-  return self->block != NULL ? self->block->device : NULL;
+  return self->device;
 }
 
 /**

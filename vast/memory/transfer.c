@@ -49,7 +49,8 @@ transfer_directly (VastCommandKind kind, VastRange range, gpointer host, GError 
 
   if (vast_submit (queue, &(VastWork){ &use, 1, &command, 1 }, &event, error))
     return vast_event_wait_fully (event, error);
-  event = vast_queue_mark (queue, NULL);
+  if (event == NULL)
+    event = vast_queue_mark (queue, NULL);
   if (event != NULL)
     vast_event_wait_fully (event, NULL);
   return FALSE;

@@ -86,6 +86,16 @@ check_arguments (VastArray *const *arrays, gboolean is_recording, GError **error
   return TRUE;
 }
 
+/* Starts the pending calls whose results these are. */
+static gboolean
+give_memory (VastArray *const *arrays, GError **error)
+{
+  for (guint i = 0; arrays[i] != NULL; i++)
+    if (arrays[i]->mem_ref != NULL && !vast_mem_ref_check (arrays[i]->mem_ref, error))
+      return FALSE;
+  return TRUE;
+}
+
 /* An exception in a binding arrives as FALSE with no error. */
 static gboolean
 call_override (VastOperation *self, VastArray **arrays, GError **error)
@@ -316,7 +326,7 @@ vast_operation_invokev_async (VastOperation *self, VastArray **arrays, GCancella
   if (vast_graph_get_recording () != NULL)
     g_set_error (&error, VAST_ERROR, VAST_ERROR_STATE,
                  "an asynchronous call cannot be recorded in a graph");
-  else if (check_arguments (arrays, FALSE, &error))
+  else if (check_arguments (arrays, FALSE, &error) && give_memory (arrays, &error))
     device = vast_device_resolve (vast_find_compute_device (arrays), &error);
 
   if (device != NULL)

@@ -17,7 +17,7 @@ lower_astype (VastTrace *trace, const VastCall *call, const VastValue *const *ar
 }
 
 const VastRoutine vast_conversion_routines[] = {
-  { "astype", lower_astype, 1, .array_names = "x",
+  { "astype", lower_astype, 1, .copies = TRUE, .array_names = "x",
     .options = { { "dtype", VAST_OPTION_DTYPE, TRUE } } },
   { NULL },
 };
@@ -85,7 +85,12 @@ convert (VastArray *x, VastDevice *device, VastDType dtype, VastCopyMode copy, G
 
   if (moves || is_constant || (is_weak && !is_recorded))
     return transfer (x, device, dtype, error);
-  return vast_astype (x, dtype, error);
+
+  VastArray *result = vast_astype (x, dtype, error);
+
+  if (result != NULL)
+    result->is_scalar = FALSE;
+  return result;
 }
 
 /**

@@ -54,6 +54,7 @@ lower_like (VastTrace *trace, const VastCall *call, const VastValue *const *arra
                 lower_shaped,                                \
                 (filling) == FULL,                           \
                 .variant = (filling),                        \
+                .gives_arrays = TRUE,                        \
                 .array_names = "fill_value",                 \
                 .options = { { "dtype", VAST_OPTION_DTYPE }, \
                              { "shape", VAST_OPTION_INTEGERS, TRUE } } }
@@ -62,6 +63,7 @@ lower_like (VastTrace *trace, const VastCall *call, const VastValue *const *arra
                                lower_like,                     \
                                1 + ((filling) == FULL),        \
                                .variant = (filling),           \
+                               .gives_arrays = TRUE,           \
                                .array_names = "x, fill_value", \
                                .options = { { "dtype", VAST_OPTION_DTYPE } } }
 

@@ -140,6 +140,7 @@ const VastRoutine vast_primitive_routines[] = {
     lower,                                                                                       \
     arity,                                                                                       \
     .variant = VAST_PRIMITIVE_##id,                                                              \
+    .gives_arrays = VAST_PRIMITIVE_##id == VAST_PRIMITIVE_WHERE,                                 \
     .effect =                                                                                    \
         VAST_PRIMITIVE_##id == VAST_PRIMITIVE_REAL || VAST_PRIMITIVE_##id == VAST_PRIMITIVE_IMAG \
             ? VAST_EFFECT_VIEW                                                                   \

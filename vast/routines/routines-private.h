@@ -1,7 +1,7 @@
 #pragma once
 
 #include "vast/ir/arranging-private.h"
-#include "vast/runtime/dispatch-private.h"
+#include "vast/runtime/calls/dispatch-private.h"
 
 extern const VastRoutine vast_assignment_routines[];
 extern const VastRoutine vast_check_routines[];

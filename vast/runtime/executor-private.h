@@ -1,8 +1,9 @@
 #pragma once
 
+#include "vast/compiler/plan-private.h"
 #include "vast/graph/graph-private.h"
+#include "vast/runtime/cache-private.h"
 #include "vast/runtime/executor.h"
-#include "vast/runtime/plan-cache-private.h"
 
 struct _VastGraphExecutor
 {
@@ -19,7 +20,7 @@ struct _VastGraphExecutor
   VastPorts inputs;
   VastPorts outputs;
   gboolean writes; /* to any input */
-  VastPlanCache *plans;
+  VastCache *plans;
 
   GMutex lock;              /* guards the rest */
   VastArray **arrays;       /* for each source, or NULL */

@@ -28,7 +28,7 @@ vast_graph_executor_finalize (GObject *object)
   g_clear_pointer (&self->results, g_ptr_array_unref);
   g_clear_object (&self->allocator);
   g_mutex_clear (&self->lock);
-  vast_plan_cache_free (self->plans);
+  vast_cache_free (self->plans);
   vast_ports_clear (&self->inputs);
   vast_ports_clear (&self->outputs);
   g_ptr_array_unref (self->sources);
@@ -75,7 +75,7 @@ vast_graph_executor_init (VastGraphExecutor *self)
   self->sources = g_ptr_array_new ();
   vast_ports_init (&self->inputs);
   vast_ports_init (&self->outputs);
-  self->plans = vast_plan_cache_new (CACHED_PLANS);
+  self->plans = vast_cache_new (CACHED_PLANS, (GDestroyNotify) vast_plan_unref);
   g_mutex_init (&self->lock);
 }
 
@@ -123,7 +123,8 @@ bind_hidden_sources (VastGraphExecutor *self, GError **error)
 
       if (node->kind == VAST_NODE_CONSTANT)
         self->arrays[i] = vast_array_transfer (node->array, self->device, node->dtype, error);
-      else if (check_device (self, node->array, error))
+      else if (vast_array_check_concrete (node->array, error)
+               && check_device (self, node->array, error))
         self->arrays[i] = g_object_ref (node->array);
 
       if (self->arrays[i] == NULL)

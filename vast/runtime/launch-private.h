@@ -23,6 +23,8 @@ typedef struct
   VastBatch batch;
   VastBatchMark *marks; /* where each step starts in the batch, and where the last ends */
   GQueue pending;       /* submitted steps that have not been waited for */
+  gboolean has_begun;   /* a step may have been enqueued */
+  guint n_enqueued;     /* steps */
 } VastLaunch;
 
 /* Compiles what is missing, allocates, and refuses what it can, all before it enqueues the first step.
@@ -30,6 +32,19 @@ typedef struct
 gboolean vast_launch_start (VastLaunch *self, GError **error);
 gboolean vast_launch_wait (VastLaunch *self, GError **error);
 void vast_launch_clear (VastLaunch *self);
+
+/* Whether all steps have been enqueued, as they may be although an interrupted wait failed the start. */
+static inline gboolean
+vast_launch_is_enqueued (const VastLaunch *self)
+{
+  return self->has_begun && self->n_enqueued == self->plan->steps->len;
+}
+
+static inline VastMemRef *
+vast_launch_get_output (const VastLaunch *self, guint output)
+{
+  return self->memories[vast_plan_get_output_slot (self->plan, output)];
+}
 
 /* A view of an input is made from the corresponding one of @inputs. */
 VastArray *vast_launch_make_view (const VastLaunch *self, const VastPlanView *view,

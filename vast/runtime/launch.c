@@ -54,8 +54,18 @@ submit_steps (VastLaunch *self, guint first, guint end, GError **error)
   VastWork work = vast_batch_get_work (&self->batch, self->marks[first], self->marks[end]);
 
   work.signals = signals;
-  if (!vast_submit (self->queue, &work, &event, error))
-    return FALSE;
+
+  GError *failure = NULL;
+  gboolean succeeded = vast_submit (self->queue, &work, &event, &failure);
+
+  /* An interruption comes before the first command or after the last. */
+  self->has_begun |= event != NULL || !g_error_matches (failure, G_IO_ERROR, G_IO_ERROR_CANCELLED);
+  self->n_enqueued = event != NULL ? end : first;
+  if (!succeeded)
+    {
+      g_propagate_error (error, failure);
+      return FALSE;
+    }
   for (guint i = 0; signals != NULL && i + 1 < signals->len; i++)
     add_milestone (self, signals->pdata[i], first + i + 1);
   add_milestone (self, event, end);

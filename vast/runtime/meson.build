@@ -1,10 +1,16 @@
 sources += files(
-  'dispatch.c',
+  'cache.c',
+  'calls/deferral.c',
+  'calls/direct.c',
+  'calls/dispatch.c',
+  'calls/flush.c',
+  'calls/pending.c',
+  'calls/prototype.c',
+  'calls/single-call.c',
   'executor.c',
   'explain.c',
   'graph-call.c',
   'launch.c',
-  'plan-cache.c',
   'preparation.c',
   'profile.c',
   'replay.c',
@@ -13,5 +19,5 @@ sources += files(
 )
 
 headers += {
-  'runtime': files('executor.h', 'profile.h'),
+  'runtime': files('calls/deferral.h', 'executor.h', 'profile.h'),
 }

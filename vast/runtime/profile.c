@@ -1,4 +1,5 @@
 #include "vast/core/error-private.h"
+#include "vast/memory/ordering/claim-private.h"
 #include "vast/runtime/launch-private.h"
 #include "vast/runtime/profile-private.h"
 
@@ -69,6 +70,8 @@ vast_profile_begin (VastProfile *self, GError **error)
 {
   g_return_val_if_fail (VAST_IS_PROFILE (self), FALSE);
 
+  if (!vast_claims_flush_own (error))
+    return FALSE;
   if (vast_profile_get_current () != NULL
       || !g_atomic_int_compare_and_exchange (&self->is_active, FALSE, TRUE))
     return vast_fail (error, VAST_ERROR_STATE, "a profile is being taken already");
@@ -92,9 +95,12 @@ vast_profile_end (VastProfile *self, GError **error)
 
   if (vast_profile_get_current () != self)
     return vast_fail (error, VAST_ERROR_STATE, "this thread has not begun the profile");
+
+  gboolean succeeded = vast_claims_flush_own (error);
+
   g_atomic_int_set (&self->is_active, FALSE);
   g_private_replace (&current, NULL);
-  return TRUE;
+  return succeeded;
 }
 
 VastProfile *

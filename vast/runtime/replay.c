@@ -72,24 +72,28 @@ replay (VastGraphExecutor *self, VastTrace *trace, const VastSignature *signatur
     vast_trace_add_output (trace, values[vast_ports_get (&self->outputs, i)->number]);
 }
 
-VastPlan *
-vast_graph_executor_plan (VastGraphExecutor *self, const VastSignature *signatures, GError **error)
+static VastPlan *
+make_plan (VastGraphExecutor *self, const VastSignature *signatures, GError **error)
 {
-  g_autoptr (GString) key = g_string_new (NULL);
-
-  for (guint i = 0; i < self->sources->len; i++)
-    vast_key_append_signature (key, &signatures[i]);
-
-  VastPlan *plan = vast_plan_cache_lookup (self->plans, key);
-
-  if (plan != NULL)
-    return plan;
-
   g_autoptr (VastTrace) trace = vast_trace_new (self->device);
 
   replay (self, trace, signatures);
-  plan = vast_plan_new (trace, self->device, error);
-  if (plan != NULL)
-    vast_plan_cache_insert (self->plans, key, plan);
+  return vast_plan_new (trace, self->device, error);
+}
+
+VastPlan *
+vast_graph_executor_plan (VastGraphExecutor *self, const VastSignature *signatures, GError **error)
+{
+  VastKey key;
+
+  vast_key_init (&key);
+  for (guint i = 0; i < self->sources->len; i++)
+    vast_key_append_signature (&key, &signatures[i]);
+
+  VastPlan *plan = vast_cache_lookup (self->plans, &key);
+
+  if (plan == NULL && (plan = make_plan (self, signatures, error)) != NULL)
+    vast_cache_insert (self->plans, &key, plan);
+  vast_key_clear (&key);
   return plan;
 }

@@ -2,7 +2,7 @@
 
 #include "vast/array/staging-private.h"
 #include "vast/memory/ordering/task-private.h"
-#include "vast/runtime/dispatch-private.h"
+#include "vast/runtime/calls/dispatch-private.h"
 #include "vast/runtime/executor-private.h"
 #include "vast/runtime/launch-private.h"
 

@@ -23,10 +23,7 @@ vast_launch_make_view (const VastLaunch *self, const VastPlanView *view, VastArr
   VastLayout layout = view->layout;
   gboolean is_input = view->buffer < (gint) self->plan->n_inputs;
 
-  /* An empty view may have been moved past the end of empty memory. */
-  if (vast_layout_get_size (&layout) == 0)
-    layout.offset = 0;
-  else if (is_input)
+  if (is_input)
     layout.offset +=
         vast_array_get_offset (inputs[view->buffer]) / (gint64) vast_dtype_get_size (view->dtype);
   return vast_array_new_view (is_input ? inputs[view->buffer]->mem_ref
@@ -159,7 +156,8 @@ run_operation (VastLaunch *self, const VastStep *step, GError **error)
   g_autoptr (GPtrArray) arrays = make_arguments (self, step);
 
   return vast_operation_invoke_on (step->invocation.operation, self->plan->device,
-                                   (VastArray **) arrays->pdata, error);
+                                   (VastArray **) arrays->pdata, error)
+         && vast_claims_flush_own (error);
 }
 
 static gboolean

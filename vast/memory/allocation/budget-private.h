@@ -5,6 +5,9 @@
 
 #include "vast/memory/retirement-private.h"
 
+/* Unless the user has set a limit, smaller blocks are taken to fit. */
+#define VAST_SURE_TO_FIT ((gsize) 1 << 20)
+
 typedef struct
 {
   VastDevice *device;
@@ -18,6 +21,13 @@ VastBlock *vast_budget_take (VastDemand demand, GError **error);
 
 /* Retires a live block. */
 void vast_budget_give_back (VastBlock *block);
+
+/* Whether the user has set one. */
+static inline gboolean
+vast_budget_has_limit (VastDevice *device)
+{
+  return __atomic_load_n (&device->memory_limit, __ATOMIC_RELAXED) > 0;
+}
 
 /* How much more may be live. */
 guint64 vast_budget_get_room (VastDevice *device);

@@ -1,6 +1,7 @@
 #include "vast/core/error-private.h"
 #include "vast/memory/allocation/allocator.h"
 #include "vast/memory/allocation/budget-private.h"
+#include "vast/memory/ordering/claim-private.h"
 
 #define MAX_ROUNDS 1000
 
@@ -123,7 +124,8 @@ try_to_take (const VastDemand *demand, gsize size, GError **error)
 static gpointer
 refuse (const VastDemand *demand, const gchar *bound, guint64 most, GError **error)
 {
-  g_autoptr (VastStats) stats = vast_device_get_stats (demand->device);
+  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&demand->device->stats_lock);
+  const VastStats *stats = &demand->device->stats;
 
   return vast_fail_null (error, VAST_ERROR_NO_MEMORY,
                          "%s is out of %smemory: %zu bytes requested, %" G_GUINT64_FORMAT
@@ -189,8 +191,9 @@ vast_device_set_memory_limit (VastDevice *self, guint64 bytes)
 {
   g_return_if_fail (VAST_IS_DEVICE (self));
 
+  vast_claims_flush (self, NULL, NULL);
   g_mutex_lock (&self->stats_lock);
-  self->memory_limit = bytes;
+  __atomic_store_n (&self->memory_limit, bytes, __ATOMIC_RELAXED);
   guint64 excess = measure_excess (self, 0);
   g_mutex_unlock (&self->stats_lock);
 

@@ -2,6 +2,7 @@
 
 #include "vast/core/error-private.h"
 #include "vast/memory/allocation/allocator-private.h"
+#include "vast/memory/allocation/budget-private.h"
 #include "vast/memory/mem-ref-private.h"
 
 /* A cache of @device's memory, which is made on first use. */
@@ -48,6 +49,7 @@ vast_device_set_allocator (VastDevice *self, VastAllocator *allocator)
   g_return_if_fail (VAST_IS_DEVICE (self));
   g_return_if_fail (allocator == NULL || VAST_IS_ALLOCATOR (allocator));
 
+  vast_claims_flush (self, NULL, NULL);
   if (allocator != NULL)
     g_object_ref (allocator);
 
@@ -79,9 +81,21 @@ vast_device_get_host_allocator (VastDevice *self)
                            : ensure_cache (&self->host_allocator, vast_device_get_host (), self));
 }
 
+/* Pending calls keep the memory of dropped arrays, and count on room for their results. So they start before
+ * memory can be short. */
+static gboolean
+is_short_of_memory (VastDevice *device, gsize size)
+{
+  return vast_budget_has_limit (device)
+         || (size >= VAST_SURE_TO_FIT && size > vast_budget_get_room (device) / 2);
+}
+
 VastMemRef *
 vast_device_allocate (VastDevice *device, VastAllocator *allocator, gsize size, GError **error)
 {
+  if (is_short_of_memory (device, size))
+    vast_claims_flush (device, NULL, NULL);
+
   g_autoptr (VastAllocator) chosen =
       allocator != NULL ? g_object_ref (allocator) : vast_device_get_allocator (device);
   g_autoptr (VastMemRef) memory = vast_allocator_allocate (chosen, size, error);

@@ -51,13 +51,15 @@ is_held_by_this_thread (VastMemoryPool *self)
   return g_atomic_pointer_get (&self->holder) == g_thread_self ();
 }
 
-/* Locks the arena, and frees the reservations that have come back. Gives NULL if this thread holds the
- * lock already. */
+/* Locks the arena, and frees the reservations that have come back. Pending calls start first, since they may
+ * hold reservations or need some. Gives NULL if this thread holds the lock already. */
 static LockedPool *
 lock (VastMemoryPool *self)
 {
   if (is_held_by_this_thread (self))
     return NULL;
+  if (self->arena.device != NULL)
+    vast_claims_flush (self->arena.device, NULL, NULL);
   g_mutex_lock (&self->lock);
   g_atomic_pointer_set (&self->holder, g_thread_self ());
 

@@ -17,6 +17,24 @@ vast_mem_ref_wait (VastMemRef *self, GError **error)
 }
 
 /**
+ * vast_queue_flush:
+ * @self: a queue
+ * @error: return location for an error
+ *
+ * Starts the calls that are pending on the queue. It does not wait for them, unless the device's queues
+ * block, as those of `cpu` do.
+ *
+ * Returns: whether they could be started
+ */
+gboolean
+vast_queue_flush (VastQueue *self, GError **error)
+{
+  g_return_val_if_fail (VAST_IS_QUEUE (self), FALSE);
+
+  return vast_device_check (self->device, error) && vast_claims_flush (self->device, self, error);
+}
+
+/**
  * vast_queue_record_event:
  * @self: a queue
  * @error: return location for an error
@@ -73,4 +91,24 @@ vast_device_synchronize (VastDevice *self, GError **error)
   g_autoptr (GPtrArray) events = vast_device_list_busy (self);
 
   return vast_events_wait (events, error) && vast_device_wait_for_frees (self, error);
+}
+
+/**
+ * vast_device_get_stats:
+ * @self: a device
+ *
+ * Starts the device's pending calls, and takes a snapshot of its counters.
+ *
+ * Returns: (transfer full): the snapshot
+ */
+VastStats *
+vast_device_get_stats (VastDevice *self)
+{
+  g_return_val_if_fail (VAST_IS_DEVICE (self), NULL);
+
+  vast_claims_flush (self, NULL, NULL);
+
+  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->stats_lock);
+
+  return vast_stats_copy (&self->stats);
 }

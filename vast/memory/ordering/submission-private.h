@@ -16,7 +16,7 @@ typedef struct
 } VastWork;
 
 /* If the host has views that conflict, this also waits for the work and hands the memory back. @event,
- * if given, receives one that follows all of the commands. */
+ * if given, receives one that follows all of the commands, also if only the wait fails. */
 gboolean vast_submit (VastQueue *queue, const VastWork *work, VastEvent **event, GError **error);
 
 /* Waits until the device has finished all that conflicts with a use by the host, and returns holding

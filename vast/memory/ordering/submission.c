@@ -175,16 +175,15 @@ vast_submit (VastQueue *queue, const VastWork *work, VastEvent **event, GError *
 
   for (guint i = 0; last != NULL && i < n_uses; i++)
     vast_block_record (uses[i].block, uses[i].writes, last);
+  if (succeeded && event != NULL)
+    *event = g_object_ref (last);
   g_ptr_array_set_size (events, 0);
   succeeded &= hand_back (queue, uses, n_uses, events, succeeded ? error : NULL);
   unlock (locks);
 
   if (last != NULL && queue->device->info.is_blocking)
     succeeded &= vast_event_wait (last, succeeded ? error : NULL);
-  succeeded = succeeded && vast_events_wait (events, error);
-  if (succeeded && event != NULL)
-    *event = g_steal_pointer (&last);
-  return succeeded;
+  return succeeded && vast_events_wait (events, error);
 }
 
 gboolean

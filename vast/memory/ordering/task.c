@@ -10,7 +10,7 @@ typedef struct
   const VastTaskFuncs *funcs;
   gpointer data;
   VastQueue *queue;
-  VastClaim *claim;
+  VastClaim claim;
   gulong cancellation_handler;
   gint has_returned; /* atomic */
 } Job;
@@ -44,7 +44,7 @@ on_cancelled (GCancellable *cancellable, gpointer data)
 static void
 work (Job *job, GCancellable *cancellable, GError **error)
 {
-  vast_claim_adopt (job->claim);
+  vast_claim_adopt (&job->claim);
   vast_queue_push_thread_default (job->queue);
   if (cancellable != NULL)
     g_cancellable_push_current (cancellable);
@@ -52,7 +52,10 @@ work (Job *job, GCancellable *cancellable, GError **error)
   gboolean is_enqueued = !g_cancellable_set_error_if_cancelled (cancellable, error)
                          && job->funcs->enqueue (job->data, error);
 
-  vast_claim_release (job->claim);
+  /* The calls that an override has made are part of the claimed work. */
+  is_enqueued &= vast_claims_flush_own (is_enqueued ? error : NULL);
+  vast_claim_adopt (NULL);
+  vast_claim_release (&job->claim);
   if (is_enqueued)
     job->funcs->wait (job->data, error);
   if (cancellable != NULL)
@@ -103,7 +106,7 @@ vast_task_start (GTask *task, VastQueue *queue, const VastUse *uses, guint n_use
   vast_lifetime_hold ();
 
   g_mutex_lock (&lock);
-  job->claim = vast_claim_new (queue, uses, n_uses);
+  vast_claim_init (&job->claim, queue, uses, n_uses);
   vast_workers_push (&workers, job);
   g_mutex_unlock (&lock);
 }

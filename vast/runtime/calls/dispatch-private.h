@@ -2,8 +2,8 @@
 
 #include "vast/graph/routine-private.h"
 
-/* Records a call if this thread is recording a graph, and else enqueues it. @device is for a call
- * without concrete arrays, and may be NULL. A write gives its destination. */
+/* Records a call if this thread is recording a graph, and else defers or enqueues it. @device is for a
+ * call without concrete arrays, and may be NULL. A write gives its destination. */
 VastArray *vast_dispatch (const VastCall *call, VastDevice *device, VastArray *const *arrays,
                           GError **error);
 
@@ -11,7 +11,10 @@ VastArray *vast_dispatch (const VastCall *call, VastDevice *device, VastArray *c
 gboolean vast_dispatch_several (const VastCall *call, VastDevice *device, VastArray *const *arrays,
                                 VastArray **results, GError **error);
 
-/* Enqueues a call that writes its result to @destination, which it gives. It is never recorded. */
+/* The same, but it defers a tiny call too. */
+VastArray *vast_dispatch_deferred (const VastCall *call, VastArray *const *arrays, GError **error);
+
+/* A call that writes its result to @destination, which it gives. It is never recorded. */
 VastArray *vast_dispatch_into (const VastCall *call, VastArray *const *arrays,
                                VastArray *destination, GError **error);
 
