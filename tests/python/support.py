@@ -73,6 +73,12 @@ def counting():
     vars(growth).update({key: getattr(after, key) - getattr(before, key) for key in COUNTERS})
 
 
+def started(array):
+    """Starts the pending call that gives `array`. Dropping the array would skip that call."""
+    array.get_mem_ref().slice(0, 0)
+    return array
+
+
 def record(function, *shapes, dtype="float32"):
     """Gives an executor for a function of the inputs x0, x1 and so on, with outputs y0, y1…"""
     with vast.Graph() as graph:

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 from gates import held_up
 from gi.repository import GObject, Vast
-from support import counting, needs_cache, run_python
+from support import counting, needs_cache, run_python, started
 
 import vast
 
@@ -194,17 +194,17 @@ class TestWhileTheDeviceIsBusy:
     @needs_cache
     def test_a_block_is_reused_at_once_only_on_its_own_queue(self, device):
         with held_up(device):
-            vast.ones(12345)
+            started(vast.ones(12345))
             with vast.Queue.new(device), counting() as elsewhere:
                 kept = vast.empty(12345)
             with counting() as here:
-                vast.empty_like(kept)
+                started(vast.empty_like(kept))
         assert (elsewhere.driver_allocations, here.driver_allocations) == (1, 0)
 
     def test_freeing_and_trimming_do_not_wait(self, device):
         pool = vast.MemoryPool.new(device)
         with held_up(device) as is_held_up:
-            vast.ones(MIB)
+            started(vast.ones(MIB))
             device.get_allocator().trim()
             pool.reserve_array(vast.float64, [MIB])[...] = 1
             del pool
@@ -213,9 +213,9 @@ class TestWhileTheDeviceIsBusy:
     def test_a_lack_of_memory_waits_for_pending_frees(self, device):
         with held_up(device, seconds=0.2) as is_held_up:
             device.set_memory_limit(live(device) + 12 * MIB)
-            vast.ones(MIB)
+            started(vast.ones(MIB))
             with vast.Queue.new(device):
-                vast.empty(MIB)
+                started(vast.empty(MIB))
             assert not is_held_up()
 
     def test_pinned_memory_is_copied_in_the_background_and_not_reused_before(self, device):
