@@ -303,13 +303,27 @@ run_one_by_one (VastPending *list)
   return first;
 }
 
+/* A slice shares its parent's memory. */
+static gboolean
+can_be_read (VastMemRef *memory)
+{
+  return memory != NULL && (vast_pending_is_held (memory) || can_be_read (memory->parent));
+}
+
 static gboolean
 has_effect (const VastPending *list)
 {
-  for (guint i = 0; list->n_writes == 0 && i < list->held->len; i++)
+  for (guint i = 0; i < list->held->len; i++)
     if (vast_pending_is_held (list->held->pdata[i]))
       return TRUE;
-  return list->n_writes > 0;
+  for (guint i = 0; i < list->inputs->len; i++)
+    {
+      const VastPendingInput *input = list->inputs->pdata[i];
+
+      if (input->is_written && can_be_read (input->array.mem_ref))
+        return TRUE;
+    }
+  return FALSE;
 }
 
 static GError *
@@ -318,7 +332,10 @@ run (VastPending *list)
   GError *error = NULL;
 
   if (!has_effect (list))
-    list->n_started = list->calls->len;
+    {
+      list->n_started = list->calls->len;
+      g_clear_error (&list->failure);
+    }
   if (list->n_started == 0 && list->calls->len > 1 && !run_together (list, &error)
       && (list->n_started > 0 || is_interruption (error)))
     return error;
