@@ -18,6 +18,7 @@ typedef struct
 {
   VastKernel *kernel;        /* NULL if the root invokes an operation */
   const VastStatement *root; /* the kernel runs where this statement stands */
+  guint number;              /* among the drafts, latest first */
   GArray *sources; /* for each instruction, the number of the storage that it stands for */
   VastBulk bulk;
   VastBulk promised;    /* what a decision in progress would add */

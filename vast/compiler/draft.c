@@ -92,8 +92,11 @@ vast_draft_find_dense_access (const VastDraft *self, const VastOperand *temporar
 static gint64
 measure_access (const VastDraft *self, const VastAccess *access, gint n_further_axes)
 {
-  return VAST_ACCESS_PARAMETER_BYTES (
-      __builtin_popcountll (vast_access_get_axes (access, self->kernel)) + n_further_axes);
+  /* Peeling may give a gather a stride along each axis. */
+  VastAxisSet axes = vast_access_get_axes (access, self->kernel)
+                     | (access->is_indexed ? vast_kernel_get_root_axes (self->kernel) : 0);
+
+  return VAST_ACCESS_PARAMETER_BYTES (__builtin_popcountll (axes) + n_further_axes);
 }
 
 static gint64

@@ -25,9 +25,9 @@ typedef struct
   GPtrArray *drafts; /* latest first */
 } VastFusion;
 
-/* Groups the statements into drafts, latest first. Each has a finished kernel, whose buffers are the
+/* Optimises the trace, and groups its statements into drafts, latest first. Each has a finished kernel, whose buffers are the
  * numbers of storages, unless it stands for an operation. */
-GPtrArray *vast_fuse (const VastTrace *trace, const VastTarget *target);
+GPtrArray *vast_fuse (VastTrace *trace, const VastTarget *target);
 
 /* Whether a temporary must be in memory, wherever else it is computed. */
 static inline gboolean

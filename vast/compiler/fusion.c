@@ -7,10 +7,15 @@
  *   start   give it a kernel of its own */
 
 #include "vast/compiler/fusion-private.h"
+#include "vast/compiler/passes-private.h"
 #include "vast/core/debug-private.h"
 
 /* How many of the following kernels are tried for a merge. */
 #define MAX_MERGE_DISTANCE 8
+
+/* A statement that combines temporaries is delayed past at most this many steps, since its operands stay in
+ * memory until then. Otherwise a long sum would keep all of its terms. */
+#define MAX_DELAY 8
 
 static const GArray no_loads;
 
@@ -69,6 +74,19 @@ can_compute_at (const VastFusion *self, const VastStatement *statement, VastDraf
 }
 
 static gboolean
+keeps_too_much (const VastFusion *self, const VastStatement *statement, const VastDraft *draft)
+{
+  gint64 n_kept = 0;
+
+  if (self->drafts->len - 1 - draft->number <= MAX_DELAY)
+    return FALSE;
+  for (gint i = 0; i < statement->n_operands; i++)
+    if (statement->operands[i].storage->kind == VAST_STORAGE_TEMPORARY)
+      n_kept += statement->operands[i].storage->size;
+  return n_kept > statement->result.storage->size && n_kept >= VAST_SMALL_WORK;
+}
+
+static gboolean
 try_inline (VastFusion *self, const VastStatement *statement)
 {
   const GArray *loads = get_loads (self, statement->result.storage);
@@ -86,6 +104,7 @@ try_inline (VastFusion *self, const VastStatement *statement)
 
       possible = (statement->kind == VAST_STATEMENT_APPLY
                   || can_nest (self, statement, items[i].draft, use))
+                 && !keeps_too_much (self, statement, items[i].draft)
                  && can_compute_at (self, statement, items[i].draft, use, FALSE);
     }
   for (guint i = 0; i < loads->len; i++)
@@ -184,6 +203,7 @@ start_draft (VastFusion *self, const VastStatement *statement)
 {
   VastDraft *draft = vast_draft_new (statement);
 
+  draft->number = self->drafts->len;
   g_ptr_array_add (self->drafts, draft);
   return draft;
 }
@@ -209,7 +229,6 @@ note_write (VastFusion *self, const VastDraft *draft, const VastOperand *target)
   g_array_append_vals (usage->writers, &(VastWriter){ draft, target }, 1);
 }
 
-/* An operation is never dropped, since it may do more than it declares. */
 static void
 start_invocation (VastFusion *self, const VastStatement *statement)
 {
@@ -248,13 +267,26 @@ is_unused (const VastFusion *self, const VastStorage *storage)
          && self->usages[storage->number].first_invocation == NULL;
 }
 
+/* An operation is never dropped, since it may do more than it declares. */
+static gboolean
+is_dead (const VastFusion *self, const VastStatement *statement)
+{
+  if (statement->kind != VAST_STATEMENT_INVOKE)
+    return statement->kind == VAST_STATEMENT_NOTHING || is_unused (self, statement->result.storage);
+  for (guint i = 0; i < statement->n_arguments; i++)
+    if (statement->arguments[i].writes
+        && !is_unused (self, statement->arguments[i].operand.storage))
+      return FALSE;
+  return vast_invocation_is_pure (statement->invocation);
+}
+
 static void
 place (VastFusion *self, const VastStatement *statement)
 {
+  if (is_dead (self, statement))
+    return;
   if (statement->kind == VAST_STATEMENT_INVOKE)
     start_invocation (self, statement);
-  else if (is_unused (self, statement->result.storage))
-    return;
   else if (statement->kind == VAST_STATEMENT_WRITE)
     start_write (self, statement);
   else if (!try_inline (self, statement) && !try_merge (self, statement))
@@ -262,12 +294,17 @@ place (VastFusion *self, const VastStatement *statement)
 }
 
 GPtrArray *
-vast_fuse (const VastTrace *trace, const VastTarget *target)
+vast_fuse (VastTrace *trace, const VastTarget *target)
 {
   g_autofree VastUsage *usages = g_new0 (VastUsage, trace->storages->len);
   GPtrArray *drafts = g_ptr_array_new_with_free_func ((GDestroyNotify) vast_draft_free);
   VastFusion fusion = { trace, target, usages, drafts };
 
+  if (!vast_debug_is_on (VAST_DEBUG_NO_FUSE) && trace->statements->len > 1)
+    {
+      vast_trace_forward_writes (trace);
+      vast_trace_number_values (trace);
+    }
   for (gint i = (gint) trace->statements->len - 1; i >= 0; i--)
     place (&fusion, vast_trace_get_statement (trace, i));
 

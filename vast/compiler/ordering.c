@@ -5,6 +5,10 @@
 /* Past this many, the oldest accesses to a group count as touching all of it. */
 #define MAX_HISTORY 64
 
+/* Steps come in rounds of this many, and overlap only with those of the round before. Streams that ran further
+ * apart could not reuse each other's temporaries. */
+#define ROUND_LENGTH 4
+
 typedef struct
 {
   gint step;
@@ -13,13 +17,15 @@ typedef struct
   VastLayout layout;
   gint64 origin;
   gint64 item_size;
+  gint64 start; /* its bytes lie from here to before the end */
+  gint64 end;
 } Touch;
 
 /* The accesses to the memory of one group of buffers. */
 typedef struct
 {
   gint last_write; /* in the whole plan */
-  GArray *touches;
+  GPtrArray *touches;
   gint forgotten[VAST_STREAMS]; /* for each stream, the last step that has left the list */
 } History;
 
@@ -27,15 +33,16 @@ static gboolean
 may_meet (const Touch *a, const Touch *b)
 {
   return a->is_whole || b->is_whole
-         || vast_regions_may_overlap ((VastRegion){ &a->layout, a->origin, a->item_size },
-                                      (VastRegion){ &b->layout, b->origin, b->item_size });
+         || (a->start < b->end && b->start < a->end
+             && vast_regions_may_overlap ((VastRegion){ &a->layout, a->origin, a->item_size },
+                                          (VastRegion){ &b->layout, b->origin, b->item_size }));
 }
 
 static gboolean
 is_same_place (const Touch *a, const Touch *b)
 {
-  return a->is_whole == b->is_whole && a->origin == b->origin && a->item_size == b->item_size
-         && vast_layout_equal (&a->layout, &b->layout);
+  return a->start == b->start && a->is_whole == b->is_whole && a->origin == b->origin
+         && a->item_size == b->item_size && vast_layout_equal (&a->layout, &b->layout);
 }
 
 static void
@@ -43,28 +50,33 @@ lay_out_access (Touch *touch, const VastAccess *access, const VastKernel *kernel
 {
   VastAxisSet axes = vast_access_get_axes (access, kernel);
 
+  touch->layout.rank = 0;
   touch->layout.offset = access->offset;
   touch->is_whole |= access->is_indexed || __builtin_popcountll (axes) > VAST_MAX_RANK;
   VAST_FOR_EACH_AXIS (axis, touch->is_whole ? 0 : axes)
     vast_layout_append (&touch->layout, kernel->axes[axis].extent, access->strides[axis]);
 }
 
-static Touch
+static Touch *
 describe_touch (const VastPlan *self, gint index, guint number)
 {
   const VastStep *step = vast_plan_get_step (self, index);
   const VastBufferUse *use = &g_array_index (step->uses, VastBufferUse, number);
   const VastPlanBuffer *buffer = vast_plan_get_buffer (self, use->buffer);
-  Touch touch = { .step = index,
-                  .writes = use->writes,
-                  .is_whole = buffer->holds_parts,
-                  .origin = buffer->origin,
-                  .item_size = buffer->item_size };
+  Touch *touch = g_new (Touch, 1);
 
+  touch->step = index;
+  touch->writes = use->writes;
+  touch->is_whole = buffer->holds_parts;
+  touch->origin = buffer->origin;
+  touch->item_size = buffer->item_size;
   if (use->access != NULL)
-    lay_out_access (&touch, use->access, step->kernel);
+    lay_out_access (touch, use->access, step->kernel);
   else
-    touch.layout = *use->layout;
+    touch->layout = *use->layout;
+  vast_layout_get_bounds (&touch->layout, &touch->start, &touch->end);
+  touch->start = touch->origin + touch->start * touch->item_size;
+  touch->end = touch->origin + (touch->end + 1) * touch->item_size;
   return touch;
 }
 
@@ -78,35 +90,46 @@ follow (VastStep *step, gint earlier)
     g_array_append_val (step->follows, earlier);
 }
 
-/* A write stands in for earlier accesses to the same elements, since it follows them. */
+/* Neighbouring steps that fill one array, such as the pieces of a peeled kernel, stay in order. The array can
+ * then take the memory of an earlier one. */
+static gboolean
+must_follow (const Touch *earlier, const Touch *touch)
+{
+  if (earlier->writes && touch->writes && earlier->step == touch->step - 1)
+    return TRUE;
+  return earlier->step != touch->step && (earlier->writes || touch->writes)
+         && may_meet (earlier, touch);
+}
+
+/* Takes over @touch. A write stands in for earlier accesses to the same elements, since it follows them. */
 static void
-note_touch (VastPlan *self, History *history, const Touch *touch)
+note_touch (VastPlan *self, History *history, Touch *touch)
 {
   VastStep *step = vast_plan_get_step (self, touch->step);
+  GPtrArray *touches = history->touches;
 
   for (guint stream = 0; stream < VAST_STREAMS; stream++)
     follow (step, history->forgotten[stream]);
-  for (guint i = history->touches->len; i-- > 0;)
+  for (guint i = touches->len; i-- > 0;)
     {
-      const Touch *earlier = &g_array_index (history->touches, Touch, i);
+      const Touch *earlier = touches->pdata[i];
 
-      if (earlier->step != touch->step && (earlier->writes || touch->writes)
-          && may_meet (earlier, touch))
+      if (must_follow (earlier, touch))
         follow (step, earlier->step);
       if (touch->writes && is_same_place (earlier, touch))
-        g_array_remove_index (history->touches, i);
+        g_ptr_array_remove_index (touches, i);
     }
-  if (touch->writes || touch->step < history->last_write)
-    g_array_append_val (history->touches, *touch);
-
-  while (history->touches->len > MAX_HISTORY
-         && g_array_index (history->touches, Touch, 0).step < touch->step)
+  while (touches->len >= MAX_HISTORY && ((Touch *) touches->pdata[0])->step < touch->step)
     {
-      gint oldest = g_array_index (history->touches, Touch, 0).step;
+      gint oldest = ((Touch *) touches->pdata[0])->step;
 
       history->forgotten[vast_plan_get_step (self, oldest)->stream] = oldest;
-      g_array_remove_index (history->touches, 0);
+      g_ptr_array_remove_index (touches, 0);
     }
+  if (touch->writes || touch->step < history->last_write)
+    g_ptr_array_add (touches, touch);
+  else
+    g_free (touch);
 }
 
 /* Notes that @earlier, and so all before that, ends before the step. */
@@ -147,6 +170,18 @@ choose_stream (VastPlan *self, gint index, gint *tails)
   tails[step->stream] = index;
 }
 
+/* @settled has, for each stream, its last step before the previous round. */
+static void
+limit_overlap (VastPlan *self, VastStep *step, const gint *settled)
+{
+  for (guint stream = 0; stream < VAST_STREAMS; stream++)
+    if (step->preceded_by[stream] < settled[stream])
+      {
+        follow (step, settled[stream]);
+        join (step, self, settled[stream]);
+      }
+}
+
 static History *
 find_history (const VastPlan *self, History **histories, const VastBufferUse *use)
 {
@@ -167,7 +202,7 @@ start_histories (const VastPlan *self)
         if (use->writes && *history == NULL)
           {
             *history = g_new (History, 1);
-            (*history)->touches = g_array_new (FALSE, FALSE, sizeof (Touch));
+            (*history)->touches = g_ptr_array_new_with_free_func (g_free);
             memset ((*history)->forgotten, VAST_NO_STEP, sizeof (*history)->forgotten);
           }
         if (use->writes)
@@ -180,7 +215,7 @@ void
 vast_plan_order_steps (VastPlan *self)
 {
   g_autofree History **histories = start_histories (self);
-  gint tails[VAST_STREAMS];
+  gint tails[3][VAST_STREAMS]; /* now, at the start of this round, and at the start of the one before */
 
   memset (tails, VAST_NO_STEP, sizeof tails);
   for (gint i = 0; i < (gint) self->steps->len; i++)
@@ -193,14 +228,17 @@ vast_plan_order_steps (VastPlan *self)
               find_history (self, histories, &g_array_index (uses, VastBufferUse, k));
 
           if (history != NULL)
-            note_touch (self, history, (Touch[]){ describe_touch (self, i, k) });
+            note_touch (self, history, describe_touch (self, i, k));
         }
-      choose_stream (self, i, tails);
+      if (i % ROUND_LENGTH == 0)
+        memmove (tails[1], tails[0], 2 * sizeof tails[0]);
+      choose_stream (self, i, tails[0]);
+      limit_overlap (self, vast_plan_get_step (self, i), tails[2]);
     }
   for (guint i = 0; i < self->buffers->len; i++)
     if (histories[i] != NULL)
       {
-        g_array_unref (histories[i]->touches);
+        g_ptr_array_unref (histories[i]->touches);
         g_free (histories[i]);
       }
 }

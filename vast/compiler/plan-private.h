@@ -91,8 +91,8 @@ typedef struct
   GArray *outputs;
 } VastPlan;
 
-/* Gives the error of the trace, if it has one. Compiles no fused kernel. */
-VastPlan *vast_plan_new (const VastTrace *trace, VastDevice *device, GError **error);
+/* Gives the error of the trace, if it has one. Rewrites its statements, and compiles no fused kernel. */
+VastPlan *vast_plan_new (VastTrace *trace, VastDevice *device, GError **error);
 VastPlan *vast_plan_ref (VastPlan *self);
 void vast_plan_unref (VastPlan *self);
 

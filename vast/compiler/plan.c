@@ -1,6 +1,7 @@
 /* From a trace to a plan: fuse, schedule, print, and assign memory. */
 
 #include "vast/compiler/fusion-private.h"
+#include "vast/compiler/passes-private.h"
 #include "vast/compiler/plan-private.h"
 
 static void
@@ -83,10 +84,10 @@ translate_step (VastStep *step, VastDevice *device, const VastSchedule *schedule
 {
   VastSource source = { NULL };
 
-  step->translation =
-      step->kernel != NULL
-          ? device->backend->translate (device->native, step->kernel, schedule)
-          : device->backend->translate_procedure (device->native, &step->invocation.procedure, step->accesses);
+  step->translation = step->kernel != NULL
+                          ? device->backend->translate (device->native, step->kernel, schedule)
+                          : device->backend->translate_procedure (
+                              device->native, &step->invocation.procedure, step->accesses);
   vast_source_init_translated (&source, step->kernel, step->accesses);
   take_arguments (step, &source);
 }
@@ -99,7 +100,8 @@ print_step (VastStep *step, VastDevice *device, const VastSchedule *schedule)
   if (step->kernel != NULL)
     vast_source_init (&source, step->kernel, schedule, &device->info.target);
   else
-    vast_source_init_procedure (&source, &step->invocation.procedure, step->accesses, &device->info.target);
+    vast_source_init_procedure (&source, &step->invocation.procedure, step->accesses,
+                                &device->info.target);
   take_arguments (step, &source);
   step->program =
       vast_program_lookup (device, &(VastProgramSource){ source.text, NULL, VAST_KERNEL_NAME });
@@ -151,7 +153,8 @@ add_invocation (VastPlan *self, const VastStatement *statement)
   if (step->kind == VAST_STEP_PROCEDURE)
     {
       step->n_items = step->invocation.procedure.n_items;
-      (self->device->backend->translate != NULL ? translate_step : print_step) (step, self->device, NULL);
+      (self->device->backend->translate != NULL ? translate_step : print_step) (step, self->device,
+                                                                                NULL);
     }
 }
 
@@ -206,13 +209,26 @@ schedule_kernel (VastPlan *self, VastKernel *kernel)
     }
 }
 
+/* Takes over @kernel. */
+static void
+add_fused_kernel (VastPlan *self, VastKernel *kernel)
+{
+  g_autoptr (GPtrArray) pieces = vast_kernel_peel (kernel, &self->device->info.target);
+
+  while (pieces->len > 0)
+    schedule_kernel (self, g_ptr_array_steal_index (pieces, 0));
+}
+
 static gboolean
 uses_float64 (const VastStep *step)
 {
   for (guint i = 0; step->kernel != NULL && i < step->kernel->instructions->len; i++)
     if (vast_kernel_get_instruction (step->kernel, i)->dtype == VAST_DTYPE_FLOAT64)
       return TRUE;
-  return (step->kind == VAST_STEP_PROCEDURE && step->invocation.procedure.dtype == VAST_DTYPE_FLOAT64) || (step->kind == VAST_STEP_LIBRARY && step->invocation.library.dtype == VAST_DTYPE_FLOAT64);
+  return (step->kind == VAST_STEP_PROCEDURE
+          && step->invocation.procedure.dtype == VAST_DTYPE_FLOAT64)
+         || (step->kind == VAST_STEP_LIBRARY
+             && step->invocation.library.dtype == VAST_DTYPE_FLOAT64);
 }
 
 static gboolean
@@ -248,7 +264,7 @@ check_schedule_name (GError **error)
 }
 
 static gboolean
-plan_steps (VastPlan *self, const VastTrace *trace, GError **error)
+plan_steps (VastPlan *self, VastTrace *trace, GError **error)
 {
   if (trace->statements->len == 0)
     return TRUE;
@@ -262,7 +278,7 @@ plan_steps (VastPlan *self, const VastTrace *trace, GError **error)
       if (draft->kernel == NULL)
         add_invocation (self, draft->root);
       else if (check_schedule_name (error))
-        schedule_kernel (self, g_steal_pointer (&draft->kernel));
+        add_fused_kernel (self, g_steal_pointer (&draft->kernel));
       else
         return FALSE;
     }
@@ -274,7 +290,7 @@ plan_steps (VastPlan *self, const VastTrace *trace, GError **error)
 }
 
 VastPlan *
-vast_plan_new (const VastTrace *trace, VastDevice *device, GError **error)
+vast_plan_new (VastTrace *trace, VastDevice *device, GError **error)
 {
   if (trace->error != NULL)
     {

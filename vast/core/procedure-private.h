@@ -15,7 +15,7 @@ typedef struct
   gint procedure; /* its position in that file */
   VastDType dtype;
   gint64 n_items;
-  gint n_numbers;
+  gint64 n_numbers;
   gint64 numbers[VAST_MAX_PROCEDURE_NUMBERS];
 } VastProcedureCall;
 
@@ -27,7 +27,11 @@ typedef enum
   VAST_N_LIBRARY_FUNCTIONS
 } VastLibraryFunction;
 
-#define LIBRARY_CALL(id, type, name, fields) typedef struct { fields } Vast##type;
+#define LIBRARY_CALL(id, type, name, fields) \
+  typedef struct                             \
+  {                                          \
+    fields                                   \
+  } Vast##type;
 #include "vast/core/library-calls.def"
 #undef LIBRARY_CALL
 

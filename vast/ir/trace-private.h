@@ -90,6 +90,7 @@ typedef enum
   VAST_STATEMENT_REDUCE, /* the same, but its operand has further axes at the end */
   VAST_STATEMENT_WRITE,  /* copies a temporary into a view of an existing storage */
   VAST_STATEMENT_INVOKE, /* becomes a step of its own, and has arguments in place of a result and operands */
+  VAST_STATEMENT_NOTHING, /* what remains of a statement that the compiler has removed */
 } VastStatementKind;
 
 /* What a step of a plan is. runtime/steps.c has a row for each kind. */
@@ -144,7 +145,7 @@ typedef struct
 
   const VastInvocation *invocation;
   guint n_arguments;
-  const VastTraceArgument *arguments;
+  VastTraceArgument *arguments;
 } VastStatement;
 
 typedef struct
@@ -275,7 +276,27 @@ vast_operand_get_region (const VastOperand *operand)
                        (gint64) vast_dtype_get_size (operand->storage->dtype) };
 }
 
-static inline const VastStatement *
+/* Whether all that it does is to fill the arguments that it writes. */
+static inline gboolean
+vast_invocation_is_pure (const VastInvocation *self)
+{
+  return self->kind == VAST_STEP_PROCEDURE || self->kind == VAST_STEP_LIBRARY;
+}
+
+/* Lists what a statement reads or changes, apart from the temporary that it defines. Gives NULL after the last. */
+static inline VastOperand *
+vast_statement_get_use (VastStatement *self, guint index, gboolean *writes)
+{
+  if (index < self->n_arguments)
+    {
+      *writes = self->arguments[index].writes;
+      return &self->arguments[index].operand;
+    }
+  *writes = self->kind == VAST_STATEMENT_WRITE && index == 1;
+  return *writes ? &self->result : (gint) index < self->n_operands ? &self->operands[index] : NULL;
+}
+
+static inline VastStatement *
 vast_trace_get_statement (const VastTrace *self, gint index)
 {
   return &g_array_index (self->statements, VastStatement, index);

@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 from kernels import ramp
-from support import assert_matches_numpy, assert_same, count_kernels, record
+from support import assert_matches_numpy, assert_same, record
 
 import vast
 
@@ -48,7 +48,7 @@ def test_results_are_numpys(mode, shape):
     ],
 )
 def test_index_arithmetic_fuses_with_what_follows(function):
-    assert count_kernels(record(function, (500, 500))) == 1
+    assert "0 bytes more for temporaries" in record(function, (500, 500)).explain()
 
 
 def test_a_shifted_array_is_read_before_it_is_written(mode):
