@@ -44,6 +44,9 @@ read_table (GFile *file, const gchar *text)
   vast_table_reader_set_marks (reader, NULL, ",", NULL);
   vast_table_reader_add_column (reader, -1);
   print (vast_table_reader_read (reader, file, device, VAST_DTYPE_INT64, NULL));
+  vast_table_reader_set_header_rows (reader, (gint) (strlen (text) % 4) - 1);
+  vast_table_reader_set_comment_sign (reader, strlen (text) % 5 == 0 ? "%" : NULL, NULL);
+  vast_table_reader_set_empty_rows (reader, VAST_EMPTY_ROWS_KEEP);
   vast_table_reader_add_named_column (reader, "x");
   print (vast_table_reader_read (reader, file, device, VAST_DTYPE_UINT8, NULL));
 }

@@ -8,6 +8,7 @@ sources += files(
   'index.c',
   'primitive.c',
   'scalar.c',
+  'text.c',
   'version.c',
 )
 

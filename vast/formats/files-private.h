@@ -13,8 +13,5 @@ gboolean vast_file_write_bytes (GFile *file, GBytes *contents, GError **error);
 /* For a @write that reads the old file. Such writes take turns, also between processes. */
 gboolean vast_file_update (GFile *file, VastWriteFunc write, gpointer data, GError **error);
 
-/* The text of a file, with no byte-order mark, and with each line ended by \n. It need not be valid UTF-8. */
-gchar *vast_file_read_text (GFile *file, GError **error);
-
 /* Starts an error with the name of the file, unless it has that already. */
 void vast_prefix_error_with_file (GError **error, GFile *file);

@@ -1,5 +1,6 @@
 /* Reads a graph by recording its calls again, so a file is checked exactly as code is. */
 
+#include "vast/core/text-private.h"
 #include "vast/formats/files-private.h"
 #include "vast/formats/formats.h"
 #include "vast/formats/kernel-json-private.h"
@@ -434,15 +435,11 @@ vast_graph_load (GFile *file, GError **error)
 {
   g_return_val_if_fail (G_IS_FILE (file), NULL);
 
-  g_autofree gchar *text = NULL;
-  gsize length;
-
   if (vast_error_is_set (error))
     return NULL;
 
-  g_autoptr (JsonNode) root = g_file_load_contents (file, NULL, &text, &length, NULL, error)
-                                  ? vast_json_parse (text, length, error)
-                                  : NULL;
+  g_autofree gchar *text = vast_text_load (file, error);
+  g_autoptr (JsonNode) root = text != NULL ? vast_json_parse (text, error) : NULL;
   g_autoptr (VastGraph) graph = vast_graph_new ();
   g_autoptr (GHashTable) nodes = g_hash_table_new (g_str_hash, g_str_equal);
   g_autoptr (GHashTable) kernels =

@@ -21,7 +21,7 @@ vast_json_get_member (JsonNode *object, const gchar *key)
 }
 
 /* Refuses what json-glib would let pass, wrap round or overflow its stack on. */
-JsonNode *vast_json_parse (const gchar *text, gsize length, GError **error);
+JsonNode *vast_json_parse (const gchar *text, GError **error);
 
 /* Each refuses a @node that is NULL or of another type, and calls it @what. */
 gboolean vast_json_read_text (JsonNode *node, const gchar *what, const gchar **text,

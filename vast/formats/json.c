@@ -4,7 +4,6 @@
 #include <math.h>
 
 #define MAX_DEPTH 16
-#define BYTE_ORDER_MARK "\xef\xbb\xbf"
 
 /* The key of the object that holds a number which JSON cannot: {"number": "nan"}. */
 #define NUMBER_KEY "number"
@@ -115,14 +114,10 @@ load (JsonParser *parser, const gchar *text, GError **error)
 }
 
 JsonNode *
-vast_json_parse (const gchar *text, gsize length, GError **error)
+vast_json_parse (const gchar *text, GError **error)
 {
   g_autoptr (JsonParser) parser = json_parser_new_immutable ();
 
-  if (!g_utf8_validate_len (text, length, NULL))
-    return vast_fail_null (error, VAST_ERROR_FORMAT, "it is not text in UTF-8");
-  if (g_str_has_prefix (text, BYTE_ORDER_MARK))
-    text += strlen (BYTE_ORDER_MARK);
   if (!check_tokens (text, error) || !load (parser, text, error))
     return NULL;
   if (json_parser_get_root (parser) == NULL)

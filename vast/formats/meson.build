@@ -9,14 +9,14 @@ sources += files(
   'npz.c',
   'png.c',
   'tables/body.c',
+  'tables/cells.c',
+  'tables/delimiter.c',
   'tables/header.c',
-  'tables/numbers.c',
   'tables/reader.c',
   'tables/rows.c',
-  'tables/shape.c',
   'tables/writer.c',
-  'text.c',
   'trace-events.c',
+  'zip-directory.c',
   'zip.c',
 )
 

@@ -26,6 +26,7 @@ parse_dtype (VastNpyHeader *self, const gchar *text, GError **error)
   g_autofree gchar *code =
       find_value (text, "descr", "['\"]([<>|=]?[A-Za-z][][A-Za-z0-9]{0,16})['\"]");
 
+  self->is_foreign = records != NULL || code != NULL;
   if (records != NULL)
     return vast_fail (error, VAST_ERROR_FORMAT, "it holds records, which Vast does not read");
   if (code == NULL)
@@ -45,6 +46,7 @@ parse_dtype (VastNpyHeader *self, const gchar *text, GError **error)
   self->is_swapped = code[0] == '>';
   if (!vast_dtype_check (self->dtype, NULL))
     return vast_fail (error, VAST_ERROR_FORMAT, "its dtype '%s' is none of Vast's", code);
+  self->is_foreign = FALSE;
   return TRUE;
 }
 

@@ -91,16 +91,16 @@ widen_halves (guint8 *data, gsize count)
 }
 
 VastArray *
-vast_npy_read (VastReadFunc read, gpointer source, gint64 size, VastDevice *device, GError **error)
+vast_npy_read (VastReadFunc read, gpointer source, gint64 size, VastDevice *device,
+               VastNpyHeader *header, GError **error)
 {
   Reader reader = { read, source, size };
-  VastNpyHeader header;
 
-  if (!read_header (&reader, &header, error))
+  if (!read_header (&reader, header, error))
     return NULL;
 
-  gsize count = vast_layout_get_size (&header.layout);
-  gsize needed = count * vast_dtype_get_size (header.dtype) >> header.is_half;
+  gsize count = vast_layout_get_size (&header->layout);
+  gsize needed = count * vast_dtype_get_size (header->dtype) >> header->is_half;
 
   if (reader.left >= 0 && needed > (gsize) reader.left)
     {
@@ -108,19 +108,19 @@ vast_npy_read (VastReadFunc read, gpointer source, gint64 size, VastDevice *devi
       return NULL;
     }
 
-  g_autoptr (VastMemRef) memory = vast_mem_ref_new (device, needed << header.is_half, error);
+  g_autoptr (VastMemRef) memory = vast_mem_ref_new (device, needed << header->is_half, error);
   g_autoptr (GBytes) view =
       memory != NULL ? vast_mem_ref_map (memory, VAST_MAP_WRITE, error) : NULL;
   guint8 *data = view != NULL ? (guint8 *) g_bytes_get_data (view, NULL) : NULL;
 
   if (data == NULL || !take (&reader, data, needed, "data", error))
     return NULL;
-  if (header.is_swapped)
+  if (header->is_swapped)
     swap_bytes (data, needed,
-                vast_dtype_get_size (vast_dtype_get_real (header.dtype)) >> header.is_half);
-  if (header.is_half)
+                vast_dtype_get_size (vast_dtype_get_real (header->dtype)) >> header->is_half);
+  if (header->is_half)
     widen_halves (data, count);
-  return vast_array_new_view (memory, header.dtype, &header.layout, FALSE);
+  return vast_array_new_view (memory, header->dtype, &header->layout, FALSE);
 }
 
 static gssize
@@ -162,8 +162,9 @@ vast_load_npy (GFile *file, VastDevice *device, GError **error)
     return NULL;
 
   g_autoptr (GFileInputStream) stream = g_file_read (file, NULL, error);
-  VastArray *array =
-      stream != NULL ? vast_npy_read (read_stream, stream, measure (file), device, error) : NULL;
+  VastArray *array = stream != NULL ? vast_npy_read (read_stream, stream, measure (file), device,
+                                                     &(VastNpyHeader){ 0 }, error)
+                                    : NULL;
 
   vast_prefix_error_with_file (error, file);
   return array;

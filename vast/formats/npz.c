@@ -68,9 +68,10 @@ vast_list_npz (GFile *file, GError **error)
 
 /* Reads on to the end of the member, where its checksum is tested. */
 static VastArray *
-read_current (VastZip *zip, const gchar *member, gint64 size, VastDevice *device, GError **error)
+read_current (VastZip *zip, const gchar *member, gint64 size, VastDevice *device,
+              VastNpyHeader *header, GError **error)
 {
-  g_autoptr (VastArray) array = vast_npy_read (vast_zip_read, zip, size, device, error);
+  g_autoptr (VastArray) array = vast_npy_read (vast_zip_read, zip, size, device, header, error);
   guint8 rest[4096];
   gssize count = sizeof rest;
 
@@ -96,7 +97,41 @@ read_member (VastZip *zip, const gchar *member, VastDevice *device, GError **err
                              names->len > 0 ? found : "none");
     }
 
-  return read_current (zip, member, size, device, error);
+  return read_current (zip, member, size, device, &(VastNpyHeader){ 0 }, error);
+}
+
+/* Members of foreign dtypes are left out, unless there are no others. @error is not NULL. */
+static gboolean
+read_members (VastZip *zip, VastDevice *device, GPtrArray *names, GPtrArray *arrays, GError **error)
+{
+  g_autoptr (GError) refusal = NULL;
+  const gchar *path;
+  gint64 size;
+
+  while (vast_zip_next (zip, &path, &size, error) && path != NULL)
+    {
+      g_autofree gchar *name = name_array (zip, path);
+      VastNpyHeader header = { 0 };
+
+      if (name == NULL)
+        continue;
+      g_clear_error (&refusal);
+
+      VastArray *array = read_current (zip, name, size, device, &header, &refusal);
+
+      if (array == NULL && !header.is_foreign)
+        {
+          g_propagate_error (error, g_steal_pointer (&refusal));
+          return FALSE;
+        }
+      if (array == NULL)
+        continue;
+      g_ptr_array_add (names, g_steal_pointer (&name));
+      g_ptr_array_add (arrays, array);
+    }
+  if (*error == NULL && refusal != NULL && arrays->len == 0)
+    g_propagate_error (error, g_steal_pointer (&refusal));
+  return *error == NULL;
 }
 
 /**
@@ -133,7 +168,8 @@ vast_load_npz (GFile *file, const gchar *member, VastDevice *device, GError **er
  * @n_arrays: (out): their number
  * @error: return location for an error
  *
- * Reads every array in an .npz file, in one pass.
+ * Reads the arrays in an .npz file, in one pass. Members that hold text, records or other dtypes that Vast
+ * lacks are left out, unless there are no others. [func@Vast.list_npz] lists those too.
  *
  * Returns: (array length=n_arrays) (transfer full): the arrays, followed by %NULL
  */
@@ -146,28 +182,16 @@ vast_load_npz_all (GFile *file, VastDevice *device, gchar ***members, gsize *n_a
   g_autoptr (GPtrArray) names = g_ptr_array_new_null_terminated (1, g_free, TRUE);
   g_autoptr (GPtrArray) arrays = g_ptr_array_new_null_terminated (1, g_object_unref, TRUE);
   g_autoptr (VastZip) zip = !vast_error_is_set (error) ? vast_zip_open (file, error) : NULL;
-  const gchar *path;
-  gint64 size;
+  g_autoptr (GError) failure = NULL;
 
-  while (zip != NULL && vast_zip_next (zip, &path, &size, error))
+  if (zip != NULL && read_members (zip, device, names, arrays, &failure))
     {
-      if (path == NULL)
-        {
-          *n_arrays = arrays->len;
-          *members = (gchar **) g_ptr_array_free (g_steal_pointer (&names), FALSE);
-          return (VastArray **) g_ptr_array_free (g_steal_pointer (&arrays), FALSE);
-        }
-
-      g_autofree gchar *name = name_array (zip, path);
-      VastArray *array = name != NULL ? read_current (zip, name, size, device, error) : NULL;
-
-      if (name == NULL)
-        continue;
-      if (array == NULL)
-        break;
-      g_ptr_array_add (names, g_steal_pointer (&name));
-      g_ptr_array_add (arrays, array);
+      *n_arrays = arrays->len;
+      *members = (gchar **) g_ptr_array_free (g_steal_pointer (&names), FALSE);
+      return (VastArray **) g_ptr_array_free (g_steal_pointer (&arrays), FALSE);
     }
+  if (failure != NULL)
+    g_propagate_error (error, g_steal_pointer (&failure));
   vast_prefix_error_with_file (error, file);
   return NULL;
 }
@@ -193,7 +217,7 @@ copy_member (VastZip *from, VastZip *to, GError **error)
 }
 
 static gboolean
-copy_other_members (const Contents *contents, VastZip *to, GError **error)
+copy_other_members (const Contents *contents, GHashTable *members, VastZip *to, GError **error)
 {
   g_autoptr (VastZip) from = vast_zip_open (contents->file, error);
   gboolean compresses = (contents->flags & VAST_NPZ_COMPRESS) != 0;
@@ -207,7 +231,7 @@ copy_other_members (const Contents *contents, VastZip *to, GError **error)
 
       g_autofree gchar *name = name_array (from, path);
 
-      if ((name == NULL || !g_strv_contains (contents->members, name))
+      if ((name == NULL || !g_hash_table_contains (members, name))
           && !(vast_zip_add (to, path, size, compresses || vast_zip_is_compressed (from), error)
                && copy_member (from, to, error)))
         break;
@@ -236,28 +260,35 @@ write_member (VastZip *zip, const gchar *member, VastArray *array, gboolean comp
 }
 
 static gboolean
+add_name (GHashTable *members, const gchar *name, GError **error)
+{
+  if (!g_hash_table_add (members, (gpointer) name))
+    return vast_fail (error, VAST_ERROR_VALUE, "the member '%s' is given twice", name);
+  return strchr (name, '\\') == NULL
+         || vast_fail (error, VAST_ERROR_VALUE,
+                       "the name '%s' has a backslash, which an archive takes for a slash", name);
+}
+
+static gboolean
 write_archive (GOutputStream *stream, gpointer data, GError **error)
 {
   const Contents *contents = data;
+  g_autoptr (GHashTable) members = g_hash_table_new (g_str_hash, g_str_equal);
+
+  for (gsize i = 0; contents->members[i] != NULL; i++)
+    if (!add_name (members, contents->members[i], error))
+      return FALSE;
+
   g_autoptr (VastZip) zip = vast_zip_create (stream, error);
 
   if (zip == NULL
       || ((contents->flags & VAST_NPZ_UPDATE) && g_file_query_exists (contents->file, NULL)
-          && !copy_other_members (contents, zip, error)))
+          && !copy_other_members (contents, members, zip, error)))
     return FALSE;
   for (gsize i = 0; contents->members[i] != NULL; i++)
-    {
-      if (g_strv_contains (contents->members + i + 1, contents->members[i]))
-        return vast_fail (error, VAST_ERROR_VALUE, "the member '%s' is given twice",
-                          contents->members[i]);
-      if (strchr (contents->members[i], '\\') != NULL)
-        return vast_fail (error, VAST_ERROR_VALUE,
-                          "the name '%s' has a backslash, which an archive takes for a slash",
-                          contents->members[i]);
-      if (!write_member (zip, contents->members[i], contents->arrays[i],
-                         (contents->flags & VAST_NPZ_COMPRESS) != 0, error))
-        return FALSE;
-    }
+    if (!write_member (zip, contents->members[i], contents->arrays[i],
+                       (contents->flags & VAST_NPZ_COMPRESS) != 0, error))
+      return FALSE;
   return vast_zip_finish (zip, error);
 }
 

@@ -8,8 +8,24 @@
 
 /* What libpng writes, and other programs read, by default. */
 #define MAX_SIDE 1000000
-/* Values may pass 0 and 1 by this much, as rounding makes them. */
+/* Floats are a picture in 0..1 if they overshoot by no more than this, or if at most this many lie
+ * outside for each one inside. */
+#define OVERSHOOT 0.1
+#define FEW 0.1
+/* Rounding errors this small never count. */
 #define HALF_A_LEVEL (0.5 / 255)
+
+typedef struct
+{
+  gdouble black;
+  gdouble white;
+} Range;
+
+typedef struct
+{
+  VastArray *array;
+  const Range *range; /* or NULL to find it */
+} Picture;
 
 static gdouble
 read_element (const guint8 *elements, VastDType dtype, gsize index)
@@ -18,33 +34,39 @@ read_element (const guint8 *elements, VastDType dtype, gsize index)
       vast_scalar_read (dtype, elements + index * vast_dtype_get_size (dtype)));
 }
 
-/* The values that become black and white. */
-static void
-find_range (const guint8 *elements, VastDType dtype, gsize count, gdouble *black, gdouble *white)
+/* Zeros count as neither inside nor outside, so that an island in a sea of them is stretched. */
+static Range
+find_range (const guint8 *elements, VastDType dtype, gsize count)
 {
-  *black = INFINITY;
-  *white = -INFINITY;
-  for (gsize i = 0; dtype != VAST_DTYPE_UINT8 && i < count; i++)
+  gdouble low = INFINITY, high = -INFINITY, n_inside = 0, n_outside = 0;
+
+  if (dtype == VAST_DTYPE_UINT8)
+    return (Range){ 0, G_MAXUINT8 };
+  for (gsize i = 0; i < count; i++)
     {
       gdouble value = read_element (elements, dtype, i);
 
-      *black = isfinite (value) ? MIN (*black, value) : *black;
-      *white = isfinite (value) ? MAX (*white, value) : *white;
+      if (!isfinite (value))
+        continue;
+      low = MIN (low, value);
+      high = MAX (high, value);
+      n_inside += value > 0 && value <= 1;
+      n_outside += value < 0 || value > 1;
     }
-  if (*black >= -HALF_A_LEVEL && *white <= 1 + HALF_A_LEVEL)
-    {
-      *black = 0;
-      *white = dtype == VAST_DTYPE_UINT8 ? 255 : 1;
-    }
+
+  /* A small signal round 0 is no overshoot. */
+  gboolean overshoots = high <= 1 + OVERSHOOT && low >= -MAX (OVERSHOOT * high, HALF_A_LEVEL);
+  gboolean is_picture = vast_dtype_is_float (dtype) && (overshoots || n_outside <= FEW * n_inside);
+
+  return n_outside == 0 || is_picture ? (Range){ 0, 1 } : (Range){ low, high };
 }
 
 /* Replaces the elements by one byte each. */
 static void
-quantize (guint8 *elements, VastDType dtype, gsize count)
+quantize (guint8 *elements, VastDType dtype, gsize count, Range range)
 {
-  gdouble black, white;
+  gdouble black = range.black, white = range.white;
 
-  find_range (elements, dtype, count, &black, &white);
   for (gsize i = 0; i < count; i++)
     {
       /* In halves, since the whole range of float64 does not fit in one. */
@@ -80,7 +102,8 @@ describe_image (const VastLayout *layout, png_image *image, GError **error)
 static gboolean
 write_image (GOutputStream *stream, gpointer data, GError **error)
 {
-  VastArray *array = data;
+  const Picture *picture = data;
+  VastArray *array = picture->array;
   png_image image;
 
   if (!vast_array_check_concrete (array, error) || !describe_image (&array->layout, &image, error))
@@ -99,7 +122,11 @@ write_image (GOutputStream *stream, gpointer data, GError **error)
 
   if (encoded == NULL)
     return FALSE;
-  quantize (pixels, array->dtype, vast_array_get_size (array));
+
+  gsize count = vast_array_get_size (array);
+
+  quantize (pixels, array->dtype, count,
+            picture->range != NULL ? *picture->range : find_range (pixels, array->dtype, count));
   if (!png_image_write_to_memory (&image, encoded, &size, FALSE, pixels, 0, NULL))
     return vast_fail (error, VAST_ERROR_VALUE, "libpng failed: %s", image.message);
   return g_output_stream_write_all (stream, encoded, size, NULL, NULL, error);
@@ -113,8 +140,9 @@ write_image (GOutputStream *stream, gpointer data, GError **error)
  *
  * Writes an array as an 8-bit image. A failure leaves an existing file as it was.
  *
- * A uint8 array is written as it is. In any other, 0 is black and 1 is white; if values lie outside
- * that range, the lowest is black and the highest white. NaN is black.
+ * A uint8 array is written as it is. In any other, 0 is black and 1 is white. Floats outside that range
+ * are clipped if they are few or near it; otherwise the lowest value is black and the highest white.
+ * NaN is black.
  *
  * Returns: whether it succeeded
  */
@@ -123,5 +151,29 @@ vast_save_png (GFile *file, VastArray *array, GError **error)
 {
   g_return_val_if_fail (G_IS_FILE (file), FALSE);
 
-  return vast_file_write (file, write_image, array, error);
+  return vast_file_write (file, write_image, &(Picture){ array }, error);
+}
+
+/**
+ * vast_save_png_with_range:
+ * @file: the file to write
+ * @array: the pixels, as for [func@Vast.save_png]
+ * @black: the value that becomes black
+ * @white: the value that becomes white
+ * @error: return location for an error
+ *
+ * Writes an array as an 8-bit image, and clips the values beyond @black and @white.
+ *
+ * Returns: whether it succeeded
+ */
+gboolean
+vast_save_png_with_range (GFile *file, VastArray *array, gdouble black, gdouble white,
+                          GError **error)
+{
+  g_return_val_if_fail (G_IS_FILE (file), FALSE);
+
+  if (!vast_error_is_set (error) && (!isfinite (black) || !isfinite (white) || black == white))
+    return vast_fail (error, VAST_ERROR_VALUE,
+                      "the range of a picture is two different finite numbers");
+  return vast_file_write (file, write_image, &(Picture){ array, &(Range){ black, white } }, error);
 }

@@ -25,4 +25,10 @@ gboolean vast_zip_add (VastZip *self, const gchar *name, gint64 size, gboolean c
 gboolean vast_zip_write (VastZip *self, gconstpointer data, gsize size, GError **error);
 gboolean vast_zip_finish (VastZip *self, GError **error);
 
+/* Counts the names in the directory of a seekable stream. Gives NULL if it cannot tell them. */
+GHashTable *vast_zip_read_directory (GInputStream *stream);
+
+/* Takes one name from those counts, and gives whether it was there. */
+gboolean vast_zip_tick_off (GHashTable *listed, const gchar *name);
+
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (VastZip, vast_zip_free)

@@ -14,7 +14,8 @@ struct _VastZip
   gpointer stream;
   GError *stream_error;
   gboolean is_empty;
-  guint8 head[8]; /* the start of the current member, as far as it is still to be read */
+  GHashTable *listed; /* the names in the directory that no member has had yet, or NULL */
+  guint8 head[8];     /* the start of the current member, as far as it is still to be read */
   gssize head_size;
   locale_t locale; /* libarchive converts names to and from that of the thread */
   guint8 buffer[1 << 16];
@@ -37,6 +38,7 @@ vast_zip_free (VastZip *self)
   archive_free (self->archive);
   g_object_unref (self->stream);
   g_clear_error (&self->stream_error);
+  g_clear_pointer (&self->listed, g_hash_table_unref);
   g_clear_pointer (&self->locale, freelocale);
   g_free (self);
 }
@@ -105,6 +107,7 @@ vast_zip_open (GFile *file, GError **error)
                    && memcmp (self->buffer, "PK\5\6", 4) == 0;
   if (self->is_empty)
     return g_steal_pointer (&self);
+  self->listed = vast_zip_read_directory (G_INPUT_STREAM (stream));
   if (!g_seekable_seek (G_SEEKABLE (stream), 0, G_SEEK_SET, NULL, error))
     return NULL;
 
@@ -130,6 +133,9 @@ vast_zip_next (VastZip *self, const gchar **name, gint64 *size, GError **error)
   uselocale (previous);
   if (status == ARCHIVE_OK && (*name == NULL || !g_utf8_validate (*name, -1, NULL)))
     return vast_fail (error, VAST_ERROR_FORMAT, "the name of a member is not in UTF-8");
+  if (*name != NULL && self->listed != NULL && !vast_zip_tick_off (self->listed, *name))
+    return vast_fail (error, VAST_ERROR_FORMAT,
+                      "it is damaged: its directory does not list the member '%s'", *name);
   return check (self, status, error);
 }
 

@@ -2,6 +2,7 @@
  * cannot stays as it is, to be an error only if the compiler reaches it. */
 
 #include "vast/core/error-private.h"
+#include "vast/core/text-private.h"
 #include "vast/operations/includes-private.h"
 
 #define HEADER "cl/vast.h"
@@ -104,24 +105,21 @@ find_include (Expander *self, const gchar *name, GFile *includer)
 static gboolean
 expand_file (Expander *self, GFile *file, GError **error)
 {
-  g_autofree gchar *source = NULL;
-  gsize length;
-
   /* A file that includes itself has a guard, which would leave nothing of it. */
   if (g_ptr_array_find_with_equal_func (self->open_files, file, (GEqualFunc) g_file_equal, NULL))
     return TRUE;
   if (self->text->len > MAX_TEXT_BYTES || self->open_files->len > MAX_DEPTH)
     return vast_fail (error, VAST_ERROR_BUILD, "its includes are more than %d deep or %d MiB long",
                       MAX_DEPTH, MAX_TEXT_BYTES >> 20);
-  if (!g_file_load_contents (file, NULL, &source, &length, NULL, error))
+
+  g_autofree gchar *source = vast_text_load (file, error);
+
+  if (source == NULL)
     return FALSE;
-
-  g_autofree gchar *valid = g_utf8_make_valid (source, (gssize) length);
-
   g_ptr_array_add (self->open_files, file);
   mark_place (self, 1, file);
 
-  gboolean succeeded = expand (self, valid, file, error);
+  gboolean succeeded = expand (self, source, file, error);
 
   g_ptr_array_remove (self->open_files, file);
   return succeeded;

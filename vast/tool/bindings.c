@@ -195,18 +195,26 @@ save_archive (const GPtrArray *bindings, const GPtrArray *arrays, guint first, G
   return vast_save_npz (file, members, chosen, count, VAST_NPZ_UPDATE, error);
 }
 
+static gboolean
+save_file (const ToolBinding *binding, VastArray *array, const gdouble *range, GError **error)
+{
+  if (binding->format == TOOL_FORMAT_TABLE)
+    return tool_save_table (binding, array, error);
+  if (binding->format == TOOL_FORMAT_NPY)
+    return vast_save_npy (binding->file, array, error);
+  return range != NULL ? vast_save_png_with_range (binding->file, array, range[0], range[1], error)
+                       : vast_save_png (binding->file, array, error);
+}
+
 gboolean
-tool_save (const GPtrArray *bindings, const GPtrArray *arrays, GError **error)
+tool_save (const GPtrArray *bindings, const GPtrArray *arrays, const gdouble *range, GError **error)
 {
   for (guint i = 0; i < bindings->len; i++)
     {
       const ToolBinding *binding = bindings->pdata[i];
 
       if (binding->format == TOOL_FORMAT_NPZ ? !save_archive (bindings, arrays, i, error)
-          : binding->format == TOOL_FORMAT_TABLE
-              ? !tool_save_table (binding, arrays->pdata[i], error)
-              : !(binding->format == TOOL_FORMAT_PNG ? vast_save_png : vast_save_npy) (
-                  binding->file, arrays->pdata[i], error))
+                                             : !save_file (binding, arrays->pdata[i], range, error))
         return FALSE;
     }
   return TRUE;

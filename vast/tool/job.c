@@ -61,11 +61,18 @@ tool_job_init (ToolJob *self, gchar ***arguments, const gchar *summary, const GO
       "Read tables with '.' or ',' as the decimal mark", "MARK" },
     { "skip", 0, 0, G_OPTION_ARG_INT, &self->tables.n_skipped,
       "Pass over the first lines of tables", "COUNT" },
+    { "header", 0, 0, G_OPTION_ARG_INT, &self->tables.n_header_rows,
+      "Say how many header rows lie above the data of tables", "COUNT" },
+    { "comments", 0, 0, G_OPTION_ARG_STRING, &self->tables.comments,
+      "Say which character starts a comment in tables, or 'none'", "SIGN" },
+    { "empty-rows", 0, 0, G_OPTION_ARG_STRING, &self->tables.empty_rows,
+      "'skip' rows of empty cells in tables, or 'keep' them as NaN", "CHOICE" },
     { "device", 'd', 0, G_OPTION_ARG_STRING, &spec, "Use a device that 'vast devices' lists",
       "DEVICE" },
     { NULL },
   };
 
+  self->tables.n_header_rows = -1;
   g_option_context_set_summary (context, summary);
   g_option_context_add_main_entries (context, shared, NULL);
   g_option_context_add_main_entries (context, entries, NULL);
@@ -77,6 +84,9 @@ tool_job_init (ToolJob *self, gchar ***arguments, const gchar *summary, const GO
   if (self->tables.n_skipped < 0)
     return tool_fail_usage (error, "--skip takes a number of lines, not %d",
                             self->tables.n_skipped);
+  if (self->tables.n_header_rows < -1)
+    return tool_fail_usage (error, "--header takes a number of rows, not %d",
+                            self->tables.n_header_rows);
   return open_job (self, (*arguments)[1], spec, inputs, error);
 }
 
@@ -88,4 +98,6 @@ tool_job_clear (ToolJob *self)
   g_clear_object (&self->graph);
   g_clear_pointer (&self->tables.delimiter, g_free);
   g_clear_pointer (&self->tables.decimal, g_free);
+  g_clear_pointer (&self->tables.comments, g_free);
+  g_clear_pointer (&self->tables.empty_rows, g_free);
 }

@@ -20,17 +20,33 @@ choose_columns (VastTableReader *reader, const gchar *list, GError **error)
   return TRUE;
 }
 
+static gboolean
+set_options (VastTableReader *reader, const ToolTableOptions *options, GError **error)
+{
+  const gchar *delimiter = g_strcmp0 (options->delimiter, "tab") == 0 ? "\t" : options->delimiter;
+  const gchar *comments = g_strcmp0 (options->comments, "none") == 0 ? "" : options->comments;
+  g_autoptr (GEnumClass) choices = g_type_class_ref (VAST_TYPE_EMPTY_ROWS);
+  const GEnumValue *empty_rows = g_enum_get_value_by_nick (
+      choices, options->empty_rows != NULL ? options->empty_rows : "auto");
+
+  if (empty_rows == NULL)
+    return tool_fail_usage (error, "--empty-rows takes skip or keep, not '%s'",
+                            options->empty_rows);
+  vast_table_reader_set_empty_rows (reader, empty_rows->value);
+  vast_table_reader_set_skipped_lines (reader, options->n_skipped);
+  vast_table_reader_set_header_rows (reader, options->n_header_rows);
+  return vast_table_reader_set_marks (reader, delimiter, options->decimal, error)
+         && vast_table_reader_set_comment_sign (reader, comments, error);
+}
+
 VastArray *
 tool_load_table (const ToolBinding *binding, const ToolTableOptions *options, VastDevice *device,
                  VastArray *declared, GError **error)
 {
   g_autoptr (VastTableReader) reader = vast_table_reader_new ();
-  const gchar *delimiter = g_strcmp0 (options->delimiter, "tab") == 0 ? "\t" : options->delimiter;
   gint rank = vast_array_get_rank (declared);
 
-  vast_table_reader_set_skipped_lines (reader, options->n_skipped);
-  if (!vast_table_reader_set_marks (reader, delimiter, options->decimal, error)
-      || !choose_columns (reader, binding->member, error))
+  if (!set_options (reader, options, error) || !choose_columns (reader, binding->member, error))
     return NULL;
 
   g_autoptr (VastArray) table = vast_table_reader_read (reader, binding->file, device,

@@ -34,7 +34,10 @@ typedef struct
 {
   gchar *delimiter;
   gchar *decimal;
+  gchar *comments;
+  gchar *empty_rows;
   gint n_skipped;
+  gint n_header_rows; /* or -1 */
 } ToolTableOptions;
 
 /* Reads a table with the dtype and the rank of @declared. */
@@ -46,8 +49,9 @@ gboolean tool_save_table (const ToolBinding *binding, VastArray *array, GError *
 VastArray *tool_binding_load (const ToolBinding *self, VastDevice *device, VastDType dtype,
                               GError **error);
 
-/* Writes an array for each binding. */
-gboolean tool_save (const GPtrArray *bindings, const GPtrArray *arrays, GError **error);
+/* Writes an array for each binding. @range is the black and the white of pictures, or NULL. */
+gboolean tool_save (const GPtrArray *bindings, const GPtrArray *arrays, const gdouble *range,
+                    GError **error);
 
 /* A graph with its inputs read and bound. */
 typedef struct

@@ -192,6 +192,11 @@ def test_a_name_that_would_not_read_back_is_refused(tmp_path):
         ([[0.2, 0.6], [np.nan, np.inf]], [[51, 153], [0, 255]]),
         ([[0.4, 0.6, 1.0000001]], [[102, 153, 255]]),
         ([[-10, 0, 40]], [[0, 51, 255]]),
+        ([[-0.02, 0.2, 1.01, 1.05]], [[0, 51, 255, 255]]),
+        ([[0.2] * 20 + [900, -3]], [[51] * 20 + [255, 0]]),
+        ([[0.0] * 40 + [100, 500]], [[0] * 40 + [51, 255]]),
+        ([[-0.02, 0, 0.08]], [[0, 51, 255]]),
+        ([[1] * 20 + [0, 5]], [[51] * 20 + [0, 255]]),
         ([[True], [False]], [[255], [0]]),
         ([[[1.0, 0, 0.2], [0, 1, 0]]], [[255, 0, 51, 0, 255, 0]]),
     ],
@@ -199,6 +204,33 @@ def test_a_name_that_would_not_read_back_is_refused(tmp_path):
 def test_an_image_maps_values_to_levels(pixels, levels, tmp_path):
     Vast.save_png(Gio.File.new_for_path(str(tmp_path / "a.png")), vast.asarray(pixels))
     assert read_png(tmp_path / "a.png").tolist() == levels
+
+
+def test_a_range_says_what_is_black_and_white(tmp_path):
+    vast.save_png(tmp_path / "a.png", np.uint8([[0, 10, 12, 20, 30]]), range=(10, 20))
+    assert read_png(tmp_path / "a.png").tolist() == [[0, 0, 51, 255, 255]]
+    with pytest.raises(ValueError, match="two different finite numbers"):
+        vast.save_png(tmp_path / "a.png", vast.ones((1, 1)), range=(1, 1))
+
+
+@pytest.mark.parametrize("other", [["a"], [None], np.zeros(1, "i4,f4"), np.zeros(1, "M8[s]")])
+def test_a_foreign_member_fails_only_when_it_is_taken(other, tmp_path):
+    np.savez(tmp_path / "a.npz", a=[1], other=other, b=[2])
+    members = vast.load(tmp_path / "a.npz")
+    assert list(members) == ["a", "other", "b"]
+    assert (members["a"].tolist(), members["b"].tolist()) == ([1], [2])
+    with pytest.raises(ValueError, match="member 'other'"):
+        members["other"]
+
+
+@pytest.mark.parametrize("damaged", [b"x_9.npy", b"x_1.npy", b"x_0.npx"])
+@pytest.mark.parametrize("save", [np.savez, vast.savez])
+def test_a_damaged_name_is_found(save, damaged, tmp_path):
+    path = tmp_path / "a.npz"
+    save(path, x_0=np.zeros(1), x_1=np.ones(1))
+    path.write_bytes(path.read_bytes().replace(b"x_0.npy", damaged, 1))
+    with pytest.raises(ValueError, match="damaged: its directory does not list"):
+        vast.load(path)
 
 
 @pytest.mark.parametrize("code", ["<f2", ">f2"])

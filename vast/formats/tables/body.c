@@ -1,191 +1,273 @@
-/* Reads the rows of data in three passes: for their size, for their decimal mark, and for their values. */
+/* Reads the rows of data in one pass. */
 
 #include "vast/array/array-private.h"
 #include "vast/formats/tables/table-private.h"
 
-#define LINE "line %" G_GINT64_FORMAT
+#define QUOTED_BYTES 40
+#define MOVED_BYTES (1 << 20)
 
 typedef struct
 {
-  VastCell cell;
-  gint64 line; /* 0 if there is no such cell */
-  guint column;
-} Place;
+  VastTable *table;
+  VastRows *rows;
+  VastDType dtype;
+  gboolean reads_first_column;
+  gboolean is_all_numbers;
+  gint64 empty_line; /* of a row of empty cells that may be data, or 0 */
 
-static VastRows
-start_rows (const VastTable *self)
+  gchar decimal;
+  gboolean may_group; /* the other of point and comma is known to group thousands */
+
+  guint8 *elements;
+  gsize size;
+  gsize capacity;
+  gint64 n_rows;
+} Body;
+
+static gboolean
+refuse_cell (const Body *self, guint column, const gchar *reason, GError **error)
 {
-  return vast_rows_start (self->shape.body, self->shape.line, self->shape.delimiter);
+  VastCell cell = vast_rows_get (self->rows, column);
+  GStrv names = self->table->names;
+  gboolean is_named = names != NULL && column < g_strv_length (names);
+  g_autofree gchar *start = g_utf8_make_valid (cell.text, (gssize) MIN (cell.length, QUOTED_BYTES));
+
+  for (gchar *c = start; *c != '\0'; c++)
+    *c = (gchar) (g_ascii_iscntrl (*c) ? ' ' : *c);
+  return vast_fail (error, VAST_ERROR_FORMAT, VAST_LINE ", column %u%s%s%s: '%s%s' %s",
+                    self->rows->line, column + 1, is_named ? " (" : "",
+                    is_named ? names[column] : "", is_named ? ")" : "", start,
+                    cell.length > QUOTED_BYTES ? "..." : "", reason);
 }
 
-void
-vast_table_clear (VastTable *self)
+/* Gives the decimal mark that a cell shows, or 0. The mark of 1,234 may also group thousands. */
+static gchar
+find_mark (VastCell cell, gboolean *is_sure, gboolean *has_groups)
 {
-  g_strfreev (self->shape.names);
-  g_array_unref (self->columns);
+  VastNumber point, comma;
+  gboolean is_point = vast_cell_parse (cell, '.', &point),
+           is_comma = vast_cell_parse (cell, ',', &comma);
+
+  *is_sure = is_point != is_comma;
+  *has_groups = *is_sure && (is_point ? point.has_groups : comma.has_groups);
+  return (gchar) (is_point && point.has_mark ? '.' : is_comma && comma.has_mark ? ',' : '\0');
 }
 
-gboolean
-vast_table_check_delimiter (const gchar *delimiter, GError **error)
+/* A chosen number with both marks settles which is which. Otherwise the first mark is the decimal one,
+ * unless it may be grouping thousands. Semicolons go with decimal commas, so there 1,234 is no integer. */
+static gboolean
+find_decimal (Body *self, GError **error)
 {
-  if (strlen (delimiter) == 1 && strchr ("\t ,;|:&~^!@$*/=", *delimiter) != NULL)
-    return TRUE;
-  return vast_fail (error, VAST_ERROR_VALUE,
-                    "a delimiter is one blank or punctuation mark that no number has, not '%s'",
-                    delimiter);
-}
+  VastRows *rows = self->rows;
+  GArray *columns = self->table->columns;
+  g_autoptr (GError) doubt = NULL;
+  gboolean is_sure, has_groups, is_settled = FALSE, has_comma = FALSE;
 
-/* Empty cells at the end of every row are no column, unless the header names it. */
-gboolean
-vast_table_measure (VastTable *self, GError **error)
-{
-  g_auto (VastRows) rows = start_rows (self);
-  gint64 widest_line = 0, narrowest_line = 0;
-  guint narrowest = G_MAXUINT;
-
-  for (self->n_margin = 0;
-       self->shape.names != NULL && g_strcmp0 (self->shape.names[self->n_margin], "") == 0;)
-    self->n_margin++;
-  for (; vast_rows_next (&rows); self->n_rows++)
+  for (vast_rows_rewind (rows, self->table->start);
+       !self->may_group && vast_rows_next_filled (rows);)
     {
-      for (guint i = 0; i < self->n_margin; i++)
-        self->n_margin = vast_rows_get (&rows, i).length > 0 ? i : self->n_margin;
-      widest_line = rows.n_filled > self->width ? rows.line : widest_line;
-      self->width = MAX (self->width, rows.n_filled);
-      narrowest_line = rows.cells->len < narrowest ? rows.line : narrowest_line;
-      narrowest = MIN (narrowest, rows.cells->len);
+      for (guint i = 0; !has_comma && i < rows->n_filled; i++)
+        has_comma = find_mark (rows->cells[i], &is_sure, &has_groups) == ',' && is_sure;
+      for (guint i = 0; !self->may_group && i < columns->len; i++)
+        {
+          guint column = g_array_index (columns, guint, i);
+          gchar mark = find_mark (vast_rows_get (rows, column), &is_sure, &has_groups);
+
+          if (mark == '\0')
+            continue;
+          if (has_groups || doubt == NULL)
+            self->decimal = mark;
+          if (doubt == NULL)
+            refuse_cell (self, column,
+                         "is ambiguous, as its mark may group thousands; give the decimal mark",
+                         &doubt);
+          is_settled |= is_sure;
+          self->may_group = has_groups;
+        }
     }
-  if (self->n_rows == 0)
-    return vast_fail (error, VAST_ERROR_FORMAT, "it has no row of numbers");
-  if (narrowest < self->width)
-    return vast_fail (error, VAST_ERROR_FORMAT, LINE " has %u column%s, but " LINE " has %u",
-                      narrowest_line, narrowest, narrowest == 1 ? "" : "s", widest_line,
-                      self->width);
-  if (self->shape.names != NULL)
-    self->width = MAX (self->width, g_strv_length (self->shape.names));
-  return TRUE;
+  if (doubt == NULL || is_settled
+      || (self->decimal == ',' ? has_comma || rows->delimiter == ';' : !has_comma))
+    return TRUE;
+  g_propagate_error (error, g_steal_pointer (&doubt));
+  return FALSE;
+}
+
+/* A row whose label starts with the sign looks like a comment, and so does a row that is commented out. */
+static gboolean
+check_comment (const Body *self, GError **error)
+{
+  static GRegex *plain_comment;
+  const VastRows *rows = self->rows;
+  VastCell first = rows->cells[0];
+
+  if (!rows->guesses_comments || rows->n_cells != self->table->n_cells
+      || (vast_rows_count (rows, vast_cell_is_number) == 0 && !g_ascii_isdigit (first.text[1]))
+      || (self->reads_first_column
+          && vast_cell_matches (first, &plain_comment, "#|#+\\s.*|.*[a-z]{2}.*")))
+    return TRUE;
+  return vast_fail (error, VAST_ERROR_FORMAT,
+                    VAST_LINE ": it is ambiguous whether this is a comment or data; "
+                              "set comments to '#' or to none",
+                    rows->line);
+}
+
+/* Two stray quotes, such as ditto marks, would join the rows from one to the other. */
+static gboolean
+check_quotes (const Body *self, GError **error)
+{
+  const VastRows *rows = self->rows;
+  gint64 n_lines = rows->next.line - rows->line, n_delimiters = 0;
+
+  for (gsize i = 0; n_lines > 1 && i < rows->whole.length; i++)
+    n_delimiters += rows->whole.text[i] == rows->delimiter;
+  return n_delimiters == 0 || n_delimiters != n_lines * (rows->n_cells - 1)
+         || vast_fail (error, VAST_ERROR_FORMAT,
+                       VAST_LINE ": a quote joins lines that each look like a row; remove it",
+                       rows->line);
 }
 
 static gboolean
-refuse (const VastTable *self, Place place, const gchar *reason, GError **error)
+is_empty_before (const VastRows *rows, guint column)
 {
-  g_autofree gchar *quoted = vast_cell_quote (place.cell);
-  gboolean is_named = self->shape.names != NULL && place.column < g_strv_length (self->shape.names);
-  g_autofree gchar *name =
-      is_named ? g_strdup_printf (" (%s)", self->shape.names[place.column]) : g_strdup ("");
-
-  return vast_fail (error, VAST_ERROR_FORMAT, LINE ", column %u%s: %s %s", place.line,
-                    place.column + 1, name, quoted, reason);
+  while (column > 0 && rows->cells[column - 1].length == 0)
+    column--;
+  return column == 0;
 }
 
-static Place
-get_place (const VastTable *self, const VastRows *rows, guint index)
+static gboolean
+check_row (const Body *self, GError **error)
 {
-  guint column = g_array_index (self->columns, guint, index);
+  const VastTable *table = self->table;
+  const VastRows *rows = self->rows;
 
-  return (Place){ vast_rows_get (rows, column), rows->line, column };
-}
-
-/* What the cells that need one of the two decimal marks show. */
-typedef struct
-{
-  Place first;
-  Place sure;          /* one whose mark cannot be grouping thousands */
-  gboolean has_groups; /* one has the other mark too */
-} Evidence;
-
-static void
-note_cell (Evidence *self, Place place, gboolean is_chosen)
-{
-  self->first = self->first.line == 0 && is_chosen ? place : self->first;
-  self->sure = self->sure.line == 0 && !vast_cell_may_be_grouped (place.cell) ? place : self->sure;
-  self->has_groups |= memchr (place.cell.text, '.', place.cell.length)
-                      && memchr (place.cell.text, ',', place.cell.length);
+  if (self->empty_line > 0)
+    return vast_fail (error, VAST_ERROR_FORMAT,
+                      VAST_LINE ": it is ambiguous whether this row of empty cells is a gap or "
+                                "missing values; set empty rows to skip or keep",
+                      self->empty_line);
+  if (rows->n_cells != table->n_cells && rows->n_filled != table->n_filled)
+    return vast_fail (error, VAST_ERROR_FORMAT,
+                      VAST_LINE " has %u column%s, but " VAST_LINE " has %u", rows->line,
+                      rows->n_cells, rows->n_cells == 1 ? "" : "s", table->usual_line,
+                      table->n_cells);
+  if (table->needs_width
+      && (rows->n_filled > table->width || !is_empty_before (rows, table->margin)))
+    return vast_fail (error, VAST_ERROR_FORMAT,
+                      VAST_LINE " fills a column that starts out empty; choose the columns",
+                      rows->line);
+  return check_quotes (self, error);
 }
 
 static const gchar *
-describe_stranger (const VastTable *self, Place place)
+describe_stranger (const Body *self, VastCell cell)
 {
-  if (self->decimal == '\0' && vast_cell_is_number (place.cell))
-    return "is a number only with its thousands grouped; give the decimal mark";
-  return place.line == self->shape.line
-             ? "is not a number; choose other columns, or skip a line that is no data"
-             : "is not a number";
+  if (vast_cell_is_number (cell))
+    return "is a number only with another decimal mark or with its thousands grouped; give the "
+           "decimal mark";
+  return self->n_rows > 0 ? "is not a number"
+                          : "is not a number; choose other columns, or set header to the number of "
+                            "rows above the data";
 }
 
-/* A decimal comma in a column that is not chosen still casts doubt on 1.234. */
 static gboolean
-gather_evidence (const VastTable *self, Evidence *point, Evidence *comma, GError **error)
+read_row (Body *self, GError **error)
 {
-  g_auto (VastRows) rows = start_rows (self);
+  GArray *columns = self->table->columns;
+  gsize item_size = vast_dtype_get_size (self->dtype), size = self->size + columns->len * item_size;
+  VastNumber number;
 
-  while (vast_rows_next (&rows))
+  if (size > self->capacity)
     {
-      for (guint i = 0; i < self->columns->len; i++)
-        {
-          Place place = get_place (self, &rows, i);
-          VastNotation notation = vast_cell_classify (place.cell, self->decimal);
+      guint8 *grown = g_try_realloc (self->elements, self->capacity = size + size / 4);
 
-          if (notation == VAST_NOT_A_NUMBER)
-            return refuse (self, place, describe_stranger (self, place), error);
-          if (notation != VAST_WITH_EITHER)
-            note_cell (notation == VAST_WITH_POINT ? point : comma, place, TRUE);
-        }
-      for (guint i = 0; point->sure.line + comma->sure.line == 0 && i < rows.n_filled; i++)
-        if (vast_cell_classify (vast_rows_get (&rows, i), '\0') == VAST_WITH_COMMA)
-          note_cell (comma, (Place){ vast_rows_get (&rows, i), rows.line, i }, FALSE);
+      if (grown == NULL)
+        return vast_fail (error, VAST_ERROR_NO_MEMORY, "there is no memory for " VAST_LINE,
+                          self->rows->line);
+      self->elements = grown;
     }
+  for (guint i = 0; i < columns->len; i++, self->size += item_size)
+    {
+      guint column = g_array_index (columns, guint, i);
+      VastCell cell = vast_rows_get (self->rows, column);
+      const gchar *reason =
+          vast_cell_parse (cell, self->decimal, &number)
+                  && (!number.has_groups || number.has_mark || self->may_group)
+              ? vast_number_store (&number, self->dtype, self->elements + self->size)
+              : describe_stranger (self, cell);
+
+      if (reason != NULL)
+        return refuse_cell (self, column, reason, error);
+    }
+  self->n_rows++;
   return TRUE;
 }
 
-/* Semicolons are what goes with decimal commas, so between those 1,234 has no thousands. */
 static gboolean
-find_decimal (const VastTable *self, gchar *decimal, GError **error)
+read_rows (Body *self, GError **error)
 {
-  Evidence point = { 0 }, comma = { 0 };
+  VastRows *rows = self->rows;
+  VastEmptyRows empty_rows = self->table->empty_rows;
 
-  if (!gather_evidence (self, &point, &comma, error))
-    return FALSE;
-  if (point.sure.line == 0 && point.first.line > 0 && comma.first.line == 0)
-    comma.first = comma.sure;
+  vast_rows_rewind (rows, self->table->start);
+  rows->keeps_text = FALSE;
+  while (vast_rows_next (rows))
+    {
+      gboolean is_whole = rows->n_cells == self->table->n_cells;
 
-  gboolean is_point = comma.first.line == 0 || (point.has_groups && comma.sure.line == 0);
-  g_autofree gchar *mixed = g_strdup_printf (
-      "has a comma, but " LINE " has a point; give the decimal mark", point.first.line);
+      if (rows->n_filled > 0 || (is_whole && empty_rows == VAST_EMPTY_ROWS_KEEP))
+        {
+          if (rows->is_comment ? !check_comment (self, error)
+                               : !check_row (self, error) || !read_row (self, error))
+            return FALSE;
+        }
+      else if (is_whole && rows->n_cells > 1 && self->is_all_numbers && self->empty_line == 0
+               && empty_rows == VAST_EMPTY_ROWS_AUTO)
+        self->empty_line = rows->line;
+    }
+  return rows->error == NULL
+         && (self->n_rows > 0
+             || vast_fail (error, VAST_ERROR_FORMAT, "it has no row of numbers below its header"));
+}
 
-  *decimal = (gchar) (self->decimal != '\0' ? self->decimal : is_point ? '.' : ',');
-  if (is_point || self->decimal != '\0' || (comma.has_groups && point.sure.line == 0))
-    return TRUE;
-  if (point.first.line > 0)
-    return refuse (self, comma.first, mixed, error);
-  return comma.sure.line > 0 || self->shape.delimiter == ';'
-         || refuse (self, comma.first,
-                    "is ambiguous, as its comma may group thousands; give the decimal mark", error);
+/* The buffer shrinks as the array fills, from the end, so that the two never take twice the memory. */
+static VastArray *
+move_to_array (Body *self, VastDevice *device, GError **error)
+{
+  g_autoptr (VastArray) array = vast_array_new (
+      device, self->dtype, (gint64[]){ self->n_rows, self->table->columns->len }, 2, error);
+  g_autoptr (GBytes) view = array != NULL ? vast_array_map (array, VAST_MAP_WRITE, error) : NULL;
+
+  while (view != NULL && self->size > 0)
+    {
+      gsize count = MIN (self->size, MOVED_BYTES);
+
+      self->size -= count;
+      memcpy ((guint8 *) g_bytes_get_data (view, NULL) + self->size, self->elements + self->size,
+              count);
+      self->elements = g_realloc (self->elements, self->size);
+    }
+  return view != NULL ? g_steal_pointer (&array) : NULL;
 }
 
 VastArray *
-vast_table_read (const VastTable *self, VastDevice *device, VastDType dtype, GError **error)
+vast_table_read (VastTable *self, VastDevice *device, VastDType dtype, GError **error)
 {
-  g_auto (VastRows) rows = start_rows (self);
-  gchar decimal = '.';
+  Body body = { self,
+                &self->rows,
+                dtype,
+                .is_all_numbers = TRUE,
+                .decimal = (gchar) (self->decimal != '\0' ? self->decimal : '.'),
+                .may_group = self->decimal != '\0' };
 
-  if (!find_decimal (self, &decimal, error))
-    return NULL;
+  for (guint i = 0; i < self->columns->len; i++)
+    body.reads_first_column |= g_array_index (self->columns, guint, i) == 0;
+  for (guint i = 0; i < self->n_cells; i++)
+    body.is_all_numbers &= self->votes[i] > 0;
 
-  g_autoptr (VastArray) array =
-      vast_array_new (device, dtype, (gint64[]){ self->n_rows, self->columns->len }, 2, error);
-  g_autoptr (GBytes) view = array != NULL ? vast_array_map (array, VAST_MAP_WRITE, error) : NULL;
+  VastArray *array = find_decimal (&body, error) && read_rows (&body, error)
+                         ? move_to_array (&body, device, error)
+                         : NULL;
 
-  if (view == NULL)
-    return NULL;
-  for (guint8 *element = (guint8 *) g_bytes_get_data (view, NULL); vast_rows_next (&rows);)
-    for (guint i = 0; i < self->columns->len; i++, element += vast_dtype_get_size (dtype))
-      {
-        Place place = get_place (self, &rows, i);
-        const gchar *reason = vast_cell_read (place.cell, decimal, dtype, element);
-
-        if (reason != NULL && !refuse (self, place, reason, error))
-          return NULL;
-      }
-  return g_steal_pointer (&array);
+  g_free (body.elements);
+  return array;
 }

@@ -1,276 +1,392 @@
-/* Tells the titles and the header above a table from its data. A row that may be data is never passed over in silence. */
+/* Finds where the data of a table starts. Only titles, one header and units may lie above the data. Any
+ * other row is read as data, so that it is either kept or refused. */
 
 #include "vast/formats/tables/table-private.h"
 
-/* For each cell of the most usual row of numbers, how many more numbers than texts lie in its column. */
-static GArray *
-poll_columns (const VastTableShape *self)
-{
-  g_auto (VastRows) rows = vast_rows_start (self->body, self->line, self->delimiter);
-  g_autoptr (GHashTable) counts = g_hash_table_new (NULL, NULL);
-  GArray *votes = g_array_new (FALSE, TRUE, sizeof (gint));
-  guint width = 0, best_count = 0;
+/* What people and instruments write in place of a number. */
+#define MARKS "([[:punct:] ]|\xe2\x80[\x93\x94\xa6])*"
+#define PLACEHOLDER                                                                              \
+  "(?i)[-+.(<>~= ]*\\d.*|#.+|" MARKS "(missing|unknown|undefined|invalid|nil|void|absent|"       \
+  "pending|tb[acd]|n[./][adr]|n[dr]|no.?data|not .*|b[dl][lq]|lo[dq]|err|over(flow)?|ovf|under|" \
+  "fail(ed)?)?" MARKS
 
-  for (guint i = 0; i < VAST_SAMPLE_ROWS && vast_rows_next (&rows); i++)
-    {
-      gpointer key = GUINT_TO_POINTER (rows.cells->len);
-      guint count = GPOINTER_TO_UINT (g_hash_table_lookup (counts, key)) + 1;
+/* M and T alone are left out, since weather records have them for "missing" and "trace". */
+#define SYMBOL                                                                                    \
+  "(([pnumcdhkMG]|\xc2\xb5|\xce\xbc|\xb5)?(mol|rad|Hz|Pa|bar|eV|Wh|Bq|Gy|Sv|[Oo]hm|["             \
+  "mgslLAVWJNKCF])|"                                                                              \
+  "[nmu][MT]|[kMG]B|(\xc2?\xb0|[Dd]eg ?)[CFK]?|%|h|hrs?|min|sec|d|yr|t|ha|in|ft|mi|lbs?|psi|atm|" \
+  "pp[mbt]|[rb]pm|mph|dBm?|px|USD|EUR|a\\.u\\.|(?i:(milli|centi|kilo)?(second|met(er|re)|gram|"   \
+  "volt|amp|watt|lit(er|re))s?|(minute|hour|day|year|degree|count)s|kelvin|celsius|percent))"     \
+  "(\\^?-?\\d|\xc2?[\xb2\xb3])?"
+#define UNIT "(1/)?" SYMBOL "(([/*. ]|\xc2?\xb7)" SYMBOL ")*"
 
-      if (vast_rows_count (&rows, vast_cell_is_number) == 0)
-        continue;
-      g_hash_table_insert (counts, key, GUINT_TO_POINTER (count));
-      width = count >= best_count ? rows.cells->len : width;
-      best_count = MAX (count, best_count);
-      g_array_set_size (votes, MAX (votes->len, rows.cells->len));
-      for (guint column = 0; column < rows.n_filled; column++)
-        g_array_index (votes, gint, column) += vast_cell_is_number (vast_rows_get (&rows, column))
-                                               - vast_cell_is_text (vast_rows_get (&rows, column));
-    }
-  return g_array_set_size (votes, width);
-}
-
+/* How well a row would do as the header. */
 typedef enum
 {
-  ROW_TITLE,
-  ROW_HEADER,
-  ROW_DOUBTFUL, /* data, unless a header follows it */
-  ROW_DATA,
-} RowKind;
+  RANK_NONE,
+  RANK_COMMENT,
+  RANK_PARTIAL, /* it leaves a column of numbers with no name of its own, as names of groups do */
+  RANK_COMPLETE,
+  RANK_WANTED, /* it has a name that the caller asks for */
+} Rank;
 
-typedef struct
+/* The shape of the rows of data */
+
+/* Boyer and Moore's vote, which finds a majority in one pass. */
+static guint
+find_usual_length (VastTable *self)
 {
-  VastTableShape *shape;
-  VastRows rows;
-  GArray *votes;
-  gboolean is_below_header; /* with no blank line between */
-  gboolean has_wanted;
-  const gchar *previous; /* the start of the row before */
-  gint64 rival_line;     /* of a row that may be the header as well as the one before it */
-} Search;
+  guint length = 0, lead = 0;
 
-static gboolean
-holds_numbers (const Search *self, guint column)
-{
-  return column < self->votes->len && g_array_index (self->votes, gint, column) >= 0;
-}
-
-/* Such as 1O, <0.1, -, OVER and #DIV/0!, but not the unit 1/s. */
-static gboolean
-stands_for_number (VastCell cell)
-{
-  static const gchar *const alarms[] = { "ERR", "OVER", "OVF", "OVERFLOW", "UNDER", "FAIL", NULL };
-  g_autofree gchar *word = g_strndup (cell.text, cell.length);
-  gsize n_signs = strspn (cell.text, "+-.(<>~ ");
-
-  if (cell.length == 0 || g_str_has_prefix (cell.text, "1/"))
-    return FALSE;
-  if (g_strv_contains (alarms, word))
-    return TRUE;
-  return n_signs >= cell.length || g_ascii_isdigit (cell.text[n_signs])
-         || (cell.length > 1 && *cell.text == '#');
-}
-
-static gboolean
-equal (VastCell a, VastCell b)
-{
-  return a.length == b.length && memcmp (a.text, b.text, a.length) == 0;
-}
-
-/* Of a row with no number. Below a header, one that has a label is units only if those differ, and
- * units do not come twice. */
-static gboolean
-looks_like_data (const Search *self)
-{
-  const VastRows *rows = &self->rows;
-
-  if (self->is_below_header && strncmp (self->previous, rows->start, rows->next - rows->start) == 0)
-    return TRUE;
-
-  guint n_cells = 0, n_stand_ins = 0, n_labels = 0;
-  gboolean differs = FALSE;
-  VastCell first = { NULL };
-
-  for (guint i = 0; i < self->rows.n_filled; i++)
-    {
-      VastCell cell = vast_rows_get (&self->rows, i);
-
-      n_labels += !holds_numbers (self, i) && cell.length > 0;
-      if (!holds_numbers (self, i) || cell.length == 0)
-        continue;
-      first = n_cells++ == 0 ? cell : first;
-      n_stand_ins += stands_for_number (cell);
-      differs |= !equal (cell, first);
-    }
-  return n_stand_ins == n_cells || (self->is_below_header && n_labels > 0 && !differs);
-}
-
-/* As pandas heads columns that have no names. */
-static gboolean
-numbers_columns (const VastRows *rows)
-{
-  for (guint i = 1; i < rows->n_filled; i++)
-    {
-      g_autofree gchar *number = g_strdup_printf ("%u", i - 1);
-
-      if (!equal (vast_rows_get (rows, i), (VastCell){ number, strlen (number) }))
-        return FALSE;
-    }
-  return rows->n_filled > 1 && vast_rows_get (rows, 0).length == 0;
-}
-
-static RowKind
-classify_row (const Search *self)
-{
-  const VastRows *rows = &self->rows;
-  guint n_numbers = vast_rows_count (rows, vast_cell_is_number), n_misplaced = 0, width = 0;
-
-  for (guint i = 0; i < self->votes->len; i++)
-    {
-      n_misplaced += holds_numbers (self, i) && vast_cell_is_text (vast_rows_get (rows, i));
-      width = g_array_index (self->votes, gint, i) != 0 ? i + 1 : width;
-    }
-
-  gboolean fits = rows->n_filled >= width && rows->n_filled <= self->votes->len;
-  gboolean is_whole = rows->cells->len == self->votes->len;
-
-  if (rows->is_comment)
-    return fits && n_numbers == 0 ? ROW_HEADER : ROW_TITLE;
-  if (n_numbers == 0 && (fits || (is_whole && (self->is_below_header || !holds_numbers (self, 0)))))
-    return looks_like_data (self) ? ROW_DOUBTFUL : fits ? ROW_HEADER : ROW_TITLE;
-  if (n_numbers == 0)
-    return ROW_TITLE;
-  if (!self->is_below_header && numbers_columns (rows)
-      && (*rows->next == '0' || !holds_numbers (self, 0)))
-    return ROW_HEADER;
-  if (n_misplaced == 0 && is_whole)
-    return ROW_DATA;
-  return fits || self->is_below_header || !holds_numbers (self, 0)
-                 || !vast_cell_is_text (vast_rows_get (rows, 0))
-             ? ROW_DOUBTFUL
-             : ROW_TITLE;
-}
-
-static gboolean
-has_wanted_name (const Search *self)
-{
-  const gchar *wanted = self->shape->wanted;
-
-  for (guint i = 0; wanted != NULL && i < self->rows.n_filled; i++)
-    if (equal (vast_rows_get (&self->rows, i), (VastCell){ wanted, strlen (wanted) }))
-      return TRUE;
-  return FALSE;
-}
-
-/* R and pandas give these no name. They are words, or count the rows, which R puts in quotes. */
-static gboolean
-has_row_labels (const Search *self)
-{
-  const gchar *next = self->rows.next;
-
-  if (self->shape->delimiter != ' ')
-    return *self->rows.start == '"' && *next == '"';
-  return *next == '"' || !holds_numbers (self, 0)
-         || ((*next == '0' || *next == '1') && next[1] == ' '
-             && holds_numbers (self, self->votes->len - 1));
-}
-
-/* How far the names lie left of their columns. A comment may start with a word such as "columns:". */
-static gint
-measure_shift (const Search *self)
-{
-  gint shift = (gint) self->votes->len - (gint) self->rows.cells->len;
-  VastCell first = vast_rows_get (&self->rows, 0);
-
-  if (shift == -1)
-    return first.length > 0 && first.text[first.length - 1] == ':' ? -1 : 0;
-  return shift == 1 && !self->rows.is_comment && has_row_labels (self);
+  for (vast_rows_rewind (&self->rows, self->start); vast_rows_next_filled (&self->rows);)
+    if (vast_rows_count (&self->rows, vast_cell_is_number) > 0)
+      {
+        lead += self->rows.n_cells == length ? 1 : -(lead > 0);
+        length = lead == 0 ? self->rows.n_cells : length;
+        lead = MAX (lead, 1);
+      }
+  return length;
 }
 
 static void
-take_names (Search *self)
+poll_columns (VastTable *self)
 {
-  gint shift = measure_shift (self), count = (gint) self->rows.n_filled + shift;
+  VastRows *rows = &self->rows;
 
-  g_strfreev (self->shape->names);
-  self->shape->names = g_new0 (gchar *, count + 1);
-  for (gint i = 0; i < count; i++)
-    {
-      VastCell cell = vast_rows_get (&self->rows, i - shift);
-
-      self->shape->names[i] = vast_cell_to_utf8 (cell);
-    }
+  self->first_filled = self->n_cells = find_usual_length (self);
+  self->votes = g_new0 (gint, self->n_cells);
+  for (vast_rows_rewind (rows, self->start); vast_rows_next_filled (rows);)
+    if (rows->n_cells == self->n_cells && vast_rows_count (rows, vast_cell_is_number) > 0)
+      {
+        self->usual_line = self->usual_line == 0 ? rows->line : self->usual_line;
+        self->n_filled = MAX (self->n_filled, rows->n_filled);
+        for (guint i = 0; i < rows->n_filled; i++)
+          if (rows->cells[i].length > 0)
+            {
+              self->first_filled = MIN (self->first_filled, i);
+              self->votes[i] += vast_cell_is_number (rows->cells[i]) ? 1 : -1;
+            }
+      }
 }
 
-/* Of two headers in a row the second holds units, unless only it has the name that is wanted. Between
- * spaces, the first may also be a title of as many words. */
-static RowKind
-read_row (Search *self, gboolean has_body)
-{
-  RowKind kind = classify_row (self);
-  gboolean is_wanted = has_wanted_name (self)
-                       && (kind == ROW_TITLE ? measure_shift (self) != 0
-                                             : kind == ROW_HEADER || self->shape->names == NULL);
-
-  gboolean is_second = self->is_below_header && self->has_wanted;
-
-  kind = is_wanted ? ROW_HEADER : kind;
-  if (is_wanted && is_second && self->shape->delimiter == ' ')
-    self->rival_line = self->rows.line;
-  if (kind == ROW_HEADER && !(self->rows.is_comment && has_body)
-      && (is_wanted ? !is_second : !(self->is_below_header || self->has_wanted)))
-    take_names (self);
-  self->has_wanted |= is_wanted;
-  return kind;
-}
-
-/* Of the first row of data. It starts with a word where numbers belong, or has nothing but words. */
 static gboolean
-may_be_title (const Search *self)
+holds_numbers (const VastTable *self, guint column)
 {
-  VastCell first = vast_rows_get (&self->rows, 0);
+  return column >= self->first_filled && column < self->n_filled && self->votes[column] >= 0;
+}
 
-  return self->shape->names == NULL && vast_cell_is_text (first) && !stands_for_number (first)
-         && (holds_numbers (self, 0) || vast_rows_count (&self->rows, vast_cell_is_number) == 0);
+/* Counts the cells of the current row that pass a test, in the columns of numbers. */
+static guint
+count_among_numbers (const VastTable *self, gboolean (*test) (VastCell cell))
+{
+  guint count = 0;
+
+  for (guint i = 0; i < self->rows.n_filled; i++)
+    count += holds_numbers (self, i) && test (self->rows.cells[i]);
+  return count;
+}
+
+/* Kinds of cells and rows */
+
+static gboolean
+is_unit (VastCell cell)
+{
+  static GRegex *unit;
+
+  return vast_cell_matches (cell, &unit,
+                            UNIT "|\\(" UNIT "\\)|\\[[-[:alpha:]]{1,5}\\]|\\[" UNIT "\\]");
+}
+
+static gboolean
+is_name (VastCell cell)
+{
+  static GRegex *placeholder;
+
+  return vast_cell_is_text (cell)
+         && (!vast_cell_matches (cell, &placeholder, PLACEHOLDER) || is_unit (cell));
+}
+
+static gboolean
+has_number (const VastTable *self)
+{
+  return vast_rows_count (&self->rows, vast_cell_is_number) > 0;
+}
+
+static gboolean
+fits (const VastTable *self)
+{
+  const VastRows *rows = &self->rows;
+
+  return rows->n_cells == self->n_cells
+         || (rows->n_filled >= self->n_filled && rows->n_filled <= self->n_cells);
+}
+
+static gboolean
+is_title (const VastTable *self)
+{
+  return !fits (self)
+         && (!has_number (self) || (holds_numbers (self, 0) && is_name (self->rows.cells[0])));
+}
+
+/* No header is looked for below such a row. */
+static gboolean
+is_plain_data (const VastTable *self)
+{
+  return has_number (self)
+         && (fits (self) ? count_among_numbers (self, vast_cell_is_text) == 0
+                         : self->rows.n_filled > 1
+                               && vast_rows_count (&self->rows, vast_cell_is_text) == 0);
+}
+
+/* Units, or a line of dashes that is drawn under the header. */
+static gboolean
+continues_header (const VastTable *self)
+{
+  static GRegex *rule;
+
+  return (!has_number (self) && count_among_numbers (self, is_unit) > 0)
+         || (!fits (self) && vast_cell_matches (self->rows.whole, &rule, "[-=_+ ]{3,}"));
+}
+
+static gboolean
+is_integer (VastCell cell, gint64 *value)
+{
+  gchar *end = NULL;
+
+  *value = cell.length > 0 && cell.length < 10 ? g_ascii_strtoll (cell.text, &end, 10) : 0;
+  return end == cell.text + cell.length;
+}
+
+/* R and pandas give the column of row labels no name, and pandas numbers columns that have none. */
+
+static gboolean
+next_row_is_labelled (const VastTable *self)
+{
+  const gchar *next = self->rows.text + self->rows.next.offset;
+
+  return *next == '"'
+         || (self->rows.delimiter == ' '
+             && (!holds_numbers (self, 0)
+                 || ((*next == '0' || *next == '1') && next[1] == ' '
+                     && holds_numbers (self, self->n_cells - 1))));
+}
+
+static gboolean
+numbers_columns (const VastTable *self)
+{
+  const VastRows *rows = &self->rows;
+  gint64 value;
+
+  for (guint i = 1; i < rows->n_filled; i++)
+    if (!is_integer (rows->cells[i], &value) || value != i - 1)
+      return FALSE;
+  return rows->n_filled > 1 && rows->cells[0].length == 0 && self->first_filled == 0
+         && (rows->text[rows->next.offset] == '0' || !holds_numbers (self, 0));
+}
+
+/* The header */
+
+/* Gives the current row as a name for each column, or NULL if it has too few cells or too many. */
+static GStrv
+list_names (const VastTable *self)
+{
+  const VastRows *rows = &self->rows;
+  g_autoptr (GStrvBuilder) names = g_strv_builder_new ();
+  guint count = 0;
+
+  if (!rows->is_comment && !fits (self) && rows->n_cells + 1 == self->n_cells
+      && next_row_is_labelled (self))
+    g_strv_builder_add (names, (count++, ""));
+  for (guint i = 0; i < rows->n_filled && count <= self->n_cells; i++)
+    {
+      g_autofree gchar *valid =
+          g_utf8_make_valid (rows->cells[i].text, (gssize) rows->cells[i].length);
+      gchar *name = valid;
+
+      while (rows->is_comment && i == 0 && (*name == rows->comment_sign || *name == ' '))
+        name++;
+      /* A comment may start as "# columns: x y". */
+      if (rows->is_comment && count == 0 && rows->n_filled - i > self->n_filled
+          && (*name == '\0' || g_str_has_suffix (name, ":")))
+        continue;
+      g_strv_builder_add (names, name);
+      count++;
+    }
+  return count <= self->n_cells
+                 && (count >= self->n_filled
+                     || (rows->n_cells == self->n_cells && !rows->is_comment))
+             ? g_strv_builder_end (names)
+             : NULL;
+}
+
+static Rank
+rank_names (const VastTable *self, GStrv names, Rank best)
+{
+  g_autoptr (GHashTable) distinct = g_hash_table_new (g_str_hash, g_str_equal);
+  guint n_names = 0, n_needed = 0;
+
+  for (guint i = 0; names[i] != NULL; i++)
+    {
+      if (self->wanted != NULL && vast_table_name_matches (names[i], self->wanted)
+          && (best < RANK_PARTIAL || !has_number (self)))
+        return RANK_WANTED;
+      if (holds_numbers (self, i) && is_name ((VastCell){ names[i], strlen (names[i]) }))
+        n_names += (g_hash_table_add (distinct, names[i]), 1);
+    }
+  for (guint i = 0; i < self->n_cells; i++)
+    n_needed += holds_numbers (self, i) && (i > 0 || g_strcmp0 (names[0], "") != 0);
+  if (self->rows.is_comment)
+    return has_number (self) ? RANK_NONE : RANK_COMMENT;
+  if (best < RANK_PARTIAL && numbers_columns (self))
+    return RANK_COMPLETE;
+  /* One word in every column is a placeholder too. */
+  if (has_number (self) || n_names == 0
+      || (n_names > 1 && g_hash_table_size (distinct) == 1
+          && count_among_numbers (self, is_unit) == 0))
+    return RANK_NONE;
+  return g_hash_table_size (distinct) >= n_needed && !g_str_has_suffix (names[0], ":")
+             ? RANK_COMPLETE
+             : RANK_PARTIAL;
+}
+
+typedef struct
+{
+  Rank rank;           /* of the header so far */
+  gboolean has_gap;    /* a blank row has come since that header */
+  gboolean has_doubts; /* a row that may be data has come since that header */
+} Search;
+
+/* Of two rows of names, the first is the header, unless the second is better or starts a new paragraph. */
+static gboolean
+replaces_header (const VastTable *self, const Search *search, Rank rank)
+{
+  if (rank == RANK_NONE || search->rank < RANK_PARTIAL)
+    return rank > RANK_NONE;
+  if (search->rank == RANK_WANTED || rank == RANK_COMMENT
+      || (rank < RANK_WANTED && search->rank == RANK_COMPLETE && continues_header (self)))
+    return FALSE;
+  return search->has_gap || (rank > search->rank && !search->has_doubts);
+}
+
+/* Gives whether the search goes on. */
+static gboolean
+consider_row (VastTable *self, Search *search)
+{
+  VastRows *rows = &self->rows;
+  g_auto (GStrv) names = list_names (self);
+  Rank rank = names != NULL ? rank_names (self, names, search->rank) : RANK_NONE;
+  gboolean is_counted = self->n_header_rows >= 0 && !rows->is_comment;
+
+  if (is_counted && rows->n_sampled > (guint) self->n_header_rows)
+    return FALSE;
+  if (is_counted
+          ? search->rank < RANK_PARTIAL || (rank == RANK_WANTED && search->rank < rank)
+          : replaces_header (self, search, rank) && !(rows->is_comment && search->has_doubts))
+    {
+      g_strfreev (self->names);
+      self->names = g_steal_pointer (&names);
+      *search = (Search){ is_counted ? MAX (rank, RANK_COMPLETE) : rank };
+      if (search->rank == RANK_COMMENT)
+        return TRUE;
+    }
+  else if (rows->is_comment)
+    return TRUE;
+  else if (!is_counted
+           && (search->has_doubts
+               || !((search->rank >= RANK_PARTIAL && continues_header (self))
+                    || ((search->rank < RANK_PARTIAL || search->has_gap) && is_title (self)))))
+    {
+      search->has_doubts = TRUE;
+      return !is_plain_data (self);
+    }
+  self->start = rows->next;
+  self->has_lone_name = rows->n_cells == 1;
+  return TRUE;
+}
+
+/* A first row of numbers that may name the columns */
+
+static gboolean
+is_fraction (VastCell cell)
+{
+  return vast_cell_is_number (cell) && !is_integer (cell, &(gint64){ 0 });
+}
+
+static gboolean
+is_year (VastCell cell)
+{
+  gint64 value;
+
+  return is_integer (cell, &value) && value >= 1800 && value <= 2100;
+}
+
+/* Years above a row that is not years, or a label and evenly spaced integers above fractions. */
+static gboolean
+may_be_names (VastTable *self)
+{
+  VastRows *rows = &self->rows;
+  guint n_numbers = vast_rows_count (rows, vast_cell_is_number), n_integers = 0;
+  gboolean is_labelled = n_numbers < rows->n_filled, is_even = TRUE, is_close = TRUE;
+  gint64 value, previous = 0, step = 0;
+
+  for (guint i = 0; i < rows->n_filled; i++)
+    if (is_integer (rows->cells[i], &value))
+      {
+        is_even &= n_integers < 2 || value - previous == step;
+        step = value - previous;
+        is_close &= n_integers++ == 0 || (step != 0 && ABS (step) <= 10);
+        previous = value;
+      }
+
+  gboolean are_years = n_numbers > 0 && vast_rows_count (rows, is_year) == n_numbers
+                       && (is_labelled || (n_numbers > 1 && is_close));
+  gboolean are_steps = is_labelled && n_integers == n_numbers && is_even
+                       && (n_numbers > 2 ? step != 0 : n_numbers == 2 && step == 1);
+
+  return (are_years || are_steps) && vast_rows_next_filled (rows)
+         && (are_years
+                 ? vast_rows_count (rows, is_year) < vast_rows_count (rows, vast_cell_is_number)
+                 : vast_rows_count (rows, is_fraction) > 0);
+}
+
+static gboolean
+check_first_row (VastTable *self, GError **error)
+{
+  VastRows *rows = &self->rows;
+
+  vast_rows_rewind (rows, self->start);
+  if (!vast_rows_next_filled (rows) || !fits (self))
+    return TRUE;
+
+  gint64 line = rows->line;
+
+  return !(count_among_numbers (self, is_name) > 0
+           || (!has_number (self) && is_name (rows->cells[0])) || may_be_names (self))
+         || vast_fail (error, VAST_ERROR_FORMAT,
+                       VAST_LINE ": it is ambiguous whether this is a header or data; "
+                                 "set header to 1 row or to 0",
+                       line);
 }
 
 gboolean
-vast_table_find_body (VastTableShape *shape, gboolean *has_lone_name, GError **error)
+vast_table_find_header (VastTable *self, GError **error)
 {
-  g_autoptr (GArray) votes = poll_columns (shape);
-  Search self = { shape, vast_rows_start (shape->body, shape->line, shape->delimiter), votes };
-  gboolean has_body = FALSE, is_doubtful = FALSE;
-  const gchar *previous_end = shape->body;
+  VastRows *rows = &self->rows;
+  Search search = { RANK_NONE };
 
-  for (RowKind kind = ROW_TITLE; kind != ROW_DATA && vast_rows_next_or_comment (&self.rows);
-       previous_end = self.rows.next, self.previous = self.rows.start)
-    {
-      self.is_below_header &= self.rows.start == previous_end;
-      kind = read_row (&self, has_body);
-      if (self.rows.is_comment)
-        continue;
-      if (kind >= ROW_DOUBTFUL && !has_body)
-        {
-          shape->body = self.rows.start;
-          shape->line = self.rows.line;
-          is_doubtful = may_be_title (&self);
-        }
-      *has_lone_name = kind >= ROW_DOUBTFUL ? *has_lone_name : self.rows.cells->len == 1;
-      self.is_below_header = kind == ROW_HEADER || (kind == ROW_DOUBTFUL && self.is_below_header);
-      has_body = kind >= ROW_DOUBTFUL || (has_body && kind == ROW_TITLE);
-    }
-  vast_rows_clear (&self.rows);
-  shape->body = has_body ? shape->body : "";
-  if (self.rival_line > 0)
-    return vast_fail (
-        error, VAST_ERROR_FORMAT,
-        "line %" G_GINT64_FORMAT
-        ": it is ambiguous whether this or the line above is the header, as both have "
-        "'%s'; choose columns by position",
-        self.rival_line, shape->wanted);
-  return !has_body || !is_doubtful
-         || vast_fail (
-             error, VAST_ERROR_FORMAT,
-             "line %" G_GINT64_FORMAT
-             ": it is ambiguous whether this is a title or data; skip it, or add a header",
-             shape->line);
+  poll_columns (self);
+  if (self->n_cells == 0)
+    return vast_fail (error, VAST_ERROR_FORMAT, "it has no row of numbers outside its comments");
+  for (vast_rows_rewind (rows, self->start); vast_rows_next_in_sample (rows);)
+    if (rows->n_filled == 0)
+      {
+        search.has_gap = TRUE;
+        /* Empty cells below a title are a gap, whereas below a header they may be missing values. */
+        if (search.rank == RANK_PARTIAL && !search.has_doubts
+            && self->empty_rows != VAST_EMPTY_ROWS_KEEP)
+          self->start = rows->next;
+      }
+    else if (!consider_row (self, &search))
+      break;
+  return search.rank >= RANK_PARTIAL || self->n_header_rows >= 0 || check_first_row (self, error);
 }

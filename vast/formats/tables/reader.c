@@ -1,7 +1,14 @@
 #include "vast/array/array-private.h"
+#include "vast/core/text-private.h"
 #include "vast/formats/files-private.h"
 #include "vast/formats/tables/table-private.h"
-#include "vast/formats/tables/table.h"
+
+#define MAX_LISTED_BYTES 400
+
+G_DEFINE_ENUM_TYPE (VastEmptyRows, vast_empty_rows,
+                    G_DEFINE_ENUM_VALUE (VAST_EMPTY_ROWS_AUTO, "auto"),
+                    G_DEFINE_ENUM_VALUE (VAST_EMPTY_ROWS_SKIP, "skip"),
+                    G_DEFINE_ENUM_VALUE (VAST_EMPTY_ROWS_KEEP, "keep"))
 
 typedef struct
 {
@@ -23,7 +30,11 @@ struct _VastTableReader
 
   gchar delimiter;
   gchar decimal;
+  gchar comment_sign;
+  gboolean guesses_comments;
   guint64 n_skipped;
+  gint n_header_rows;
+  VastEmptyRows empty_rows;
   GArray *choices;
   GPtrArray *names;
 };
@@ -53,6 +64,9 @@ vast_table_reader_class_init (VastTableReaderClass *klass)
 static void
 vast_table_reader_init (VastTableReader *self)
 {
+  self->comment_sign = '#';
+  self->guesses_comments = TRUE;
+  self->n_header_rows = -1;
   self->choices = g_array_new (FALSE, FALSE, sizeof (Choice));
   g_array_set_clear_func (self->choices, clear_choice);
   self->names = g_ptr_array_new_null_terminated (1, g_free, TRUE);
@@ -103,7 +117,7 @@ vast_table_reader_set_marks (VastTableReader *self, const gchar *delimiter, cons
  * @self: a reader
  * @count: a number of lines
  *
- * Passes over the start of each file, for a title or a header that looks like data.
+ * Passes over the start of each file, for a title that looks like data.
  */
 void
 vast_table_reader_set_skipped_lines (VastTableReader *self, guint64 count)
@@ -111,6 +125,61 @@ vast_table_reader_set_skipped_lines (VastTableReader *self, guint64 count)
   g_return_if_fail (VAST_IS_TABLE_READER (self));
 
   self->n_skipped = count;
+}
+
+/**
+ * vast_table_reader_set_header_rows:
+ * @self: a reader
+ * @count: how many rows lie above the data, or -1 to find that
+ *
+ * Says where the data starts. The first of those rows names the columns. Skipped lines, blank lines and
+ * comments do not count.
+ */
+void
+vast_table_reader_set_header_rows (VastTableReader *self, gint count)
+{
+  g_return_if_fail (VAST_IS_TABLE_READER (self) && count >= -1);
+
+  self->n_header_rows = count;
+}
+
+/**
+ * vast_table_reader_set_comment_sign:
+ * @self: a reader
+ * @sign: (nullable): the character that always starts a comment, or an empty string if none does; %NULL
+ *   for `#` where what follows cannot be data
+ * @error: return location for an error
+ *
+ * Says what a comment is.
+ *
+ * Returns: whether the sign can be used
+ */
+gboolean
+vast_table_reader_set_comment_sign (VastTableReader *self, const gchar *sign, GError **error)
+{
+  g_return_val_if_fail (VAST_IS_TABLE_READER (self), FALSE);
+
+  if (sign != NULL && (strlen (sign) > 1 || strchr ("#%!;*$@&>", *sign) == NULL))
+    return vast_fail (error, VAST_ERROR_VALUE, "a comment starts with one of #%%!;*$@&>, not '%s'",
+                      sign);
+  self->comment_sign = (gchar) (sign != NULL ? *sign : '#');
+  self->guesses_comments = sign == NULL;
+  return TRUE;
+}
+
+/**
+ * vast_table_reader_set_empty_rows:
+ * @self: a reader
+ * @empty_rows: what to do with them
+ *
+ * Says whether a row of empty cells is a gap or missing values.
+ */
+void
+vast_table_reader_set_empty_rows (VastTableReader *self, VastEmptyRows empty_rows)
+{
+  g_return_if_fail (VAST_IS_TABLE_READER (self));
+
+  self->empty_rows = empty_rows;
 }
 
 /**
@@ -140,7 +209,7 @@ vast_table_reader_add_named_column (VastTableReader *self, const gchar *name)
 {
   g_return_if_fail (VAST_IS_TABLE_READER (self) && name != NULL);
 
-  g_array_append_vals (self->choices, &(Choice){ g_strdup (name) }, 1);
+  g_array_append_vals (self->choices, &(Choice){ g_utf8_make_valid (name, -1) }, 1);
 }
 
 /**
@@ -159,33 +228,44 @@ vast_table_reader_list_names (VastTableReader *self)
   return g_strdupv ((gchar **) self->names->pdata);
 }
 
-/* Columns */
+/* Reading */
 
 static gint64
 find_name (const VastTable *table, const gchar *name, GError **error)
 {
-  g_autofree gchar *all = table->shape.names != NULL ? g_strjoinv (", ", table->shape.names) : NULL;
   gint64 position = -1;
   guint count = 0;
 
-  for (guint i = 0; all != NULL && table->shape.names[i] != NULL; i++)
-    if (g_str_equal (table->shape.names[i], name))
+  for (guint i = 0; table->names != NULL && table->names[i] != NULL; i++)
+    if (vast_table_name_matches (table->names[i], name))
       {
         position = i;
         count++;
       }
-  if (count != 1)
-    g_set_error (error, VAST_ERROR, VAST_ERROR_VALUE, "it has %s column '%s'; its header has %s",
-                 count == 0 ? "no" : "more than one", name, all != NULL ? all : "none");
-  return count == 1 ? position : -1;
+  if (count == 1)
+    return position;
+
+  g_autofree gchar *all =
+      table->names != NULL ? g_strjoinv (", ", table->names) : g_strdup ("none");
+  g_autofree gchar *start = g_utf8_make_valid (all, (gssize) MIN (strlen (all), MAX_LISTED_BYTES));
+
+  g_set_error (error, VAST_ERROR, VAST_ERROR_VALUE, "it has %s column '%s'; its header has %s%s",
+               count == 0 ? "no" : "more than one", name, start,
+               strlen (all) > MAX_LISTED_BYTES ? "..." : "");
+  return -1;
 }
 
-/* A spreadsheet also saves the empty columns before a table. */
+/* A spreadsheet also saves the empty columns around a table. Those are left out unless they have names. */
 static gboolean
 choose_columns (VastTableReader *self, VastTable *table, GError **error)
 {
-  for (guint i = table->shape.names != NULL ? table->n_margin : 0;
-       self->choices->len == 0 && i < table->width; i++)
+  guint n_names = table->names != NULL ? g_strv_length (table->names) : 0;
+
+  while (table->margin < MIN (n_names, table->first_filled) && *table->names[table->margin] == '\0')
+    table->margin++;
+  table->width = MAX (table->n_filled, n_names);
+  table->needs_width = self->choices->len == 0;
+  for (guint i = table->margin; self->choices->len == 0 && i < table->width; i++)
     g_array_append_val (table->columns, i);
   for (guint i = 0; i < self->choices->len; i++)
     {
@@ -193,44 +273,55 @@ choose_columns (VastTableReader *self, VastTable *table, GError **error)
 
       if (choice.name != NULL && (choice.position = find_name (table, choice.name, error)) < 0)
         return FALSE;
-      if (choice.position >= table->width || choice.position < -(gint64) table->width)
+      if (choice.position >= table->n_cells || choice.position < -(gint64) table->width)
         return vast_fail (
             error, VAST_ERROR_INDEX, "it has %u columns, and the choice needs %" G_GUINT64_FORMAT,
             table->width,
             choice.position < 0 ? -(guint64) choice.position : (guint64) choice.position + 1);
+      table->needs_width |= choice.position < 0;
       g_array_append_vals (table->columns,
                            &(guint){ choice.position + (choice.position < 0 ? table->width : 0) },
                            1);
     }
-
-  guint n_names = table->shape.names != NULL ? g_strv_length (table->shape.names) : 0;
-
   g_ptr_array_set_size (self->names, 0);
-  for (const guint *column = (guint *) table->columns->data; self->names->len < table->columns->len;
-       column++)
-    g_ptr_array_add (self->names, g_strdup (*column < n_names ? table->shape.names[*column] : ""));
+  for (guint i = 0; i < table->columns->len; i++)
+    {
+      guint column = g_array_index (table->columns, guint, i);
+
+      g_ptr_array_add (self->names, g_strdup (column < n_names ? table->names[column] : ""));
+    }
   return TRUE;
 }
 
 static VastArray *
-read_text (VastTableReader *self, const gchar *text, VastDevice *device, VastDType dtype,
-           GError **error)
+read_table (VastTableReader *self, VastTable *table, VastDevice *device, VastDType dtype,
+            GError **error)
 {
-  g_auto (VastTable) table = { { self->delimiter, .body = text, .line = 1 },
-                               self->decimal,
-                               g_array_new (FALSE, FALSE, sizeof (guint)) };
-
-  for (; (guint64) table.shape.line <= self->n_skipped && *table.shape.body != '\0';
-       table.shape.line++)
-    table.shape.body += strcspn (table.shape.body, "\n") + 1;
-  for (guint i = 0; i < self->choices->len; i++)
-    if (table.shape.wanted == NULL)
-      table.shape.wanted = g_array_index (self->choices, Choice, i).name;
-  if (!vast_table_shape_find (&table.shape, self->decimal, error)
-      || !vast_table_measure (&table, error) || !choose_columns (self, &table, error))
+  for (guint64 i = 0; i < self->n_skipped && vast_rows_skip_line (&table->rows);)
+    i++;
+  table->rows.keeps_text = TRUE;
+  table->start = table->rows.next;
+  for (guint i = 0; table->wanted == NULL && i < self->choices->len; i++)
+    table->wanted = g_array_index (self->choices, Choice, i).name;
+  if (self->delimiter == '\0')
+    vast_table_find_delimiter (table);
+  if (!vast_table_find_header (table, error)
+      || (self->delimiter == '\0' && !vast_table_check_unambiguous (table, error))
+      || !choose_columns (self, table, error))
     return NULL;
-  return vast_table_read (&table, device, dtype, error);
+  return vast_table_read (table, device, dtype, error);
 }
+
+static void
+clear_table (VastTable *table)
+{
+  vast_rows_clear (&table->rows);
+  g_strfreev (table->names);
+  g_free (table->votes);
+  g_array_unref (table->columns);
+}
+
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (VastTable, clear_table)
 
 /**
  * vast_table_reader_read:
@@ -240,7 +331,7 @@ read_text (VastTableReader *self, const gchar *text, VastDevice *device, VastDTy
  * @dtype: the dtype, or %VAST_DTYPE_INVALID for the device's widest float
  * @error: return location for an error, which names the line
  *
- * Reads a table. An empty cell is NaN.
+ * Reads a table. An empty cell is NaN. The thread's current [class@Gio.Cancellable] can end a long read.
  *
  * Returns: (transfer full): an array of the shape (rows, columns)
  */
@@ -255,10 +346,26 @@ vast_table_reader_read (VastTableReader *self, GFile *file, VastDevice *device, 
   if (dtype == VAST_DTYPE_INVALID)
     dtype = device->info.target.has_float64 ? VAST_DTYPE_FLOAT64 : VAST_DTYPE_FLOAT32;
 
-  g_autofree gchar *text =
-      vast_dtype_check (dtype, error) ? vast_file_read_text (file, error) : NULL;
-  VastArray *array = text != NULL ? read_text (self, text, device, dtype, error) : NULL;
+  g_auto (VastTable) table = {
+    .rows = { .stream = vast_dtype_check (dtype, error) ? vast_text_open (file, error) : NULL,
+              .delimiter = self->delimiter,
+              .comment_sign = self->comment_sign,
+              .guesses_comments = self->guesses_comments,
+              .next.line = 1 },
+    .decimal = self->decimal,
+    .n_header_rows = self->n_header_rows,
+    .empty_rows = self->empty_rows,
+    .columns = g_array_new (FALSE, FALSE, sizeof (guint)),
+  };
+  VastArray *array =
+      table.rows.stream != NULL ? read_table (self, &table, device, dtype, error) : NULL;
 
+  /* A failure of the stream cuts the text short, and so is the cause of any other. */
+  if (table.rows.error != NULL)
+    {
+      g_clear_error (error);
+      g_propagate_error (error, g_steal_pointer (&table.rows.error));
+    }
   vast_prefix_error_with_file (error, file);
   return array;
 }

@@ -1,109 +1,137 @@
-/* Tables of numbers as text; docs/files.md says what is read. */
+/* Tables of numbers as text; docs/files.md states the rules.
+ *
+ * The reader first studies a sample, the start of the text, to find the delimiter and the header. It then
+ * reads the data in one pass, and holds only a few rows of text at a time. From the first row of data
+ * on, a row is either read or refused, unless it is blank or a comment that cannot be data. */
 
 #pragma once
 
 #include "vast/core/error-private.h"
 #include "vast/core/scalar-private.h"
-#include "vast/types.h"
+#include "vast/formats/tables/table.h"
 
-/* It points into the text, and has no quotes or blanks around it. */
+#define VAST_LINE "line %" G_GINT64_FORMAT
+
+/* Rows */
+
+/* Points into the text, until the next row is read. It has no quotes or blanks around it. */
 typedef struct
 {
   const gchar *text;
   gsize length;
 } VastCell;
 
-/* A walk through rows. The lines of the text end in \n. */
 typedef struct
 {
-  const gchar *next;
-  gint64 next_line;
-  gchar delimiter; /* a space stands for any run of blanks */
+  gsize offset;
+  gint64 line;
+} VastTextPosition;
+
+typedef struct
+{
+  GInputStream *stream;
+  gchar delimiter;    /* a space stands for any run of blanks */
+  gchar comment_sign; /* or 0 */
+  gboolean guesses_comments;
+  gboolean keeps_text; /* so that it can rewind */
+  GError *error;       /* ends the rows */
+
+  gchar *text; /* ends in 0 */
+  gsize length;
+  gboolean has_ended;
+  VastTextPosition next;
+  guint n_sampled;
 
   /* The current row. */
-  const gchar *start;
+  VastCell whole;
   gint64 line;
   gboolean is_comment;
-  GArray *cells;
+  VastCell *cells;
+  guint capacity;
+  guint n_cells;
   guint n_filled; /* up to the last cell that is not empty */
 } VastRows;
 
-VastRows vast_rows_start (const gchar *text, gint64 line, gchar delimiter);
 void vast_rows_clear (VastRows *self);
+void vast_rows_rewind (VastRows *self, VastTextPosition position);
+gboolean vast_rows_skip_line (VastRows *self);
 
-/* Both pass over rows that have only empty cells. The first passes over comments too. */
+/* These give comments and empty rows too. */
 gboolean vast_rows_next (VastRows *self);
-gboolean vast_rows_next_or_comment (VastRows *self);
+gboolean vast_rows_next_in_sample (VastRows *self);
 
-/* Beyond the end of the row it is empty. */
-VastCell vast_rows_get (const VastRows *self, guint column);
+/* This one passes over them. */
+gboolean vast_rows_next_filled (VastRows *self);
 
 guint vast_rows_count (const VastRows *self, gboolean (*test) (VastCell cell));
 
-/* What is not UTF-8 is taken for Windows-1252, in which spreadsheets save. */
-gchar *vast_cell_to_utf8 (VastCell self);
-
-/* The start of a cell, as a message can quote it. */
-gchar *vast_cell_quote (VastCell self);
-
-typedef enum
+static inline VastCell
+vast_rows_get (const VastRows *self, guint column)
 {
-  VAST_NOT_A_NUMBER = 0,
-  VAST_WITH_POINT = 1 << 0, /* it is a number if the decimal mark is a point */
-  VAST_WITH_COMMA = 1 << 1,
-  VAST_WITH_EITHER = VAST_WITH_POINT | VAST_WITH_COMMA,
-} VastNotation;
+  return column < self->n_cells ? self->cells[column] : (VastCell){ "", 0 };
+}
 
-/* Beside the decimal mark, the other one is taken to group thousands. Alone, it is only if @decimal is given. */
-VastNotation vast_cell_classify (VastCell self, gchar decimal);
+/* Cells */
 
-/* An empty cell is neither. */
+/* The exact digits of any double fit. */
+#define VAST_MAX_NUMBER_LENGTH 1100
+
+typedef struct
+{
+  gchar text[VAST_MAX_NUMBER_LENGTH + 1]; /* as C writes the number */
+  gsize n_digits;
+  guint64 digits;      /* valid if there are at most 19 */
+  gint64 exponent;     /* of ten, by which the digits are multiplied */
+  gboolean has_mark;   /* the decimal one */
+  gboolean has_groups; /* of thousands, parted by the other of point and comma */
+} VastNumber;
+
+/* An empty cell is NaN. */
+gboolean vast_cell_parse (VastCell self, gchar decimal, VastNumber *number);
+
+/* Gives NULL, or the reason why the dtype cannot hold the number. */
+const gchar *vast_number_store (const VastNumber *self, VastDType dtype, gpointer element);
+
+/* With either decimal mark. An empty cell is neither. */
 gboolean vast_cell_is_number (VastCell self);
 gboolean vast_cell_is_text (VastCell self);
 
-/* Whether its only mark might also group thousands, as in 1,234. */
-gboolean vast_cell_may_be_grouped (VastCell self);
+/* Whether all of the cell matches a regular expression, which is compiled once into @cache. */
+gboolean vast_cell_matches (VastCell self, GRegex **cache, const gchar *pattern);
 
-/* Gives NULL, or why the number cannot be read. An empty cell is NaN. */
-const gchar *vast_cell_read (VastCell self, gchar decimal, VastDType dtype, gpointer element);
+/* U+FFFD in @name, which stands for a byte of another encoding, matches any character beyond ASCII. */
+gboolean vast_table_name_matches (const gchar *name, const gchar *wanted);
 
-/* How a text is laid out. What the caller leaves 0 is found from the text. */
+/* Tables */
+
 typedef struct
 {
-  gchar delimiter;
-  const gchar *wanted; /* a name that the header has */
+  VastRows rows;
 
-  const gchar *body; /* at first the whole text, and then its first row of data */
-  gint64 line;
-  GStrv names; /* or NULL */
-} VastTableShape;
+  /* The options. What the caller leaves open is found from the text. */
+  gchar decimal;       /* or 0 */
+  gint n_header_rows;  /* or -1 */
+  const gchar *wanted; /* a name that the header has, or NULL */
+  VastEmptyRows empty_rows;
 
-#define VAST_SAMPLE_ROWS 1000
+  /* What the sample shows. */
+  VastTextPosition start; /* of the data, once the header is found */
+  GStrv names;            /* or NULL */
+  gboolean has_lone_name; /* the row above the data is one cell */
+  guint n_cells;          /* in most rows that have a number */
+  gint64 usual_line;      /* one of those rows */
+  guint first_filled;     /* those rows are empty before this column */
+  guint n_filled;         /* and from this column on */
+  gint *votes;            /* for each of n_cells columns, its numbers less its texts */
 
-/* Given the delimiter. It also tells whether the row before the data is one cell of text. */
-gboolean vast_table_find_body (VastTableShape *self, gboolean *has_lone_name, GError **error);
-
-gboolean vast_table_shape_find (VastTableShape *self, gchar decimal, GError **error);
-
-/* The rows of data of a text whose shape is known. */
-typedef struct
-{
-  VastTableShape shape;
-  gchar decimal;   /* or 0 if it is to be found */
-  GArray *columns; /* the positions of those to read */
-
-  /* What measuring finds. */
-  gint64 n_rows;
-  guint width;
-  guint n_margin; /* the first columns, if they are empty in the header and in each row */
+  GArray *columns;      /* the positions of those to read */
+  guint width;          /* up to the last column that has a name, or a value in the sample */
+  guint margin;         /* the first columns, which have neither */
+  gboolean needs_width; /* the choice is of all columns, or counts from the end */
 } VastTable;
 
-gboolean vast_table_measure (VastTable *self, GError **error);
-VastArray *vast_table_read (const VastTable *self, VastDevice *device, VastDType dtype,
-                            GError **error);
-void vast_table_clear (VastTable *self);
-
 gboolean vast_table_check_delimiter (const gchar *delimiter, GError **error);
-
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (VastTable, vast_table_clear)
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (VastRows, vast_rows_clear)
+void vast_table_find_delimiter (VastTable *self);
+gboolean vast_table_check_unambiguous (VastTable *self, GError **error);
+gboolean vast_table_find_header (VastTable *self, GError **error);
+VastArray *vast_table_read (VastTable *self, VastDevice *device, VastDType dtype, GError **error);

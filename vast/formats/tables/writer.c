@@ -1,7 +1,7 @@
 #include "vast/array/array-private.h"
+#include "vast/device/waiting-private.h"
 #include "vast/formats/files-private.h"
 #include "vast/formats/tables/table-private.h"
-#include "vast/formats/tables/table.h"
 
 #include <math.h>
 
@@ -69,7 +69,8 @@ write_table (GOutputStream *stream, gpointer data, GError **error)
       g_string_append_c (text, (gchar) ((i + 1) % width == 0 ? '\n' : contents->delimiter));
       if (text->len < FLUSH_BYTES)
         continue;
-      if (!g_output_stream_write_all (stream, text->str, text->len, NULL, NULL, error))
+      if (!vast_wait_goes_on (error)
+          || !g_output_stream_write_all (stream, text->str, text->len, NULL, NULL, error))
         return FALSE;
       g_string_truncate (text, 0);
     }

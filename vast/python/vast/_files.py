@@ -2,9 +2,9 @@
 
 import operator
 import os
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
-from typing import Any, TypeAlias
+from typing import Any, Literal, TypeAlias
 
 from gi.repository import Gio
 
@@ -23,15 +23,40 @@ def _to_array(data: object) -> Array:
     return data if isinstance(data, Array) else asarray(data, device="cpu")
 
 
+class _MixedArchive(Mapping[str, Array]):
+    """An archive that also holds text or records. Taking such a member raises the reason."""
+
+    def __init__(self, file: Any, names: list[str], arrays: dict[str, Array]) -> None:
+        self._file = file
+        self._members = {name: arrays.get(name) for name in names}
+
+    def __getitem__(self, name: str) -> Array:
+        array = self._members[name]
+        return Vast.load_npz(self._file, name, None) if array is None else array
+
+    def __contains__(self, name: object) -> bool:
+        return name in self._members
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._members)
+
+    def __len__(self) -> int:
+        return len(self._members)
+
+
 def load(path: FilePath, *, device: DeviceLike = None) -> Any:
-    """Reads the array in an .npy file, or a dict of all those in an .npz file."""
+    """Reads the array in an .npy file, or a dict of all those in an .npz file.
+
+    A member that holds text, records or pickles raises an error only when it is taken.
+    """
     file = _to_file(path)
     with Path(os.fsdecode(path)).open("rb") as stream:
         is_archive = stream.read(2) == b"PK"
     if not is_archive:
         return Vast.load_npy(file, to_device(device))
     arrays, names = Vast.load_npz_all(file, to_device(device))
-    return dict(zip(names, arrays, strict=True))
+    loaded, listed = dict(zip(names, arrays, strict=True)), Vast.list_npz(file)
+    return loaded if len(listed) == len(names) else _MixedArchive(file, listed, loaded)
 
 
 def save(path: FilePath, x: Array) -> None:
@@ -39,9 +64,17 @@ def save(path: FilePath, x: Array) -> None:
     Vast.save_npy(_to_file(path, ".npy"), _to_array(x))
 
 
-def save_png(path: FilePath, x: Array) -> None:
-    """Writes rows of grey values, or of pixels with up to four channels, as an 8-bit image."""
-    Vast.save_png(_to_file(path), _to_array(x))
+def save_png(path: FilePath, x: Array, *, range: tuple[float, float] | None = None) -> None:
+    """Writes rows of grey values, or of pixels with up to four channels, as an 8-bit image.
+
+    `range` gives the values that become black and white. Without it they are 0 and 255 for uint8.
+    For other dtypes they are 0 and 1, or the lowest and highest value if many lie far outside.
+    """
+    if range is None:
+        Vast.save_png(_to_file(path), _to_array(x))
+    else:
+        black, white = range
+        Vast.save_png_with_range(_to_file(path), _to_array(x), float(black), float(white))
 
 
 def _save_archive(
@@ -68,7 +101,10 @@ def loadtxt(
     *,
     delimiter: str | None = None,
     decimal: str | None = None,
+    comments: str | None = "auto",
     skiprows: int = 0,
+    header: int | None = None,
+    empty_rows: Literal["auto", "skip", "keep"] = "auto",
     usecols: int | str | Iterable[int | str] | None = None,
     unpack: bool = False,
     ndmin: int = 0,
@@ -78,6 +114,10 @@ def loadtxt(
 
     `usecols` chooses columns by position or by name. As in NumPy, axes of one element are dropped
     down to `ndmin`, and `unpack` transposes.
+
+    The other options settle what is ambiguous. `header` is the number of rows above the data,
+    `comments` the character that starts a comment, or None, and `empty_rows` says whether a row of
+    empty cells is skipped or kept as NaN.
     """
     columns = (
         usecols if isinstance(usecols, Iterable) and not isinstance(usecols, str) else [usecols]
@@ -85,7 +125,12 @@ def loadtxt(
     columns = list(columns)
     if ndmin not in (0, 1, 2) or skiprows < 0 or not columns:
         raise ValueError("ndmin must be 0, 1 or 2, skiprows not negative, and usecols not empty")
+    if (header or 0) < 0 or empty_rows not in ("auto", "skip", "keep"):
+        raise ValueError("header must not be negative, and empty_rows must be auto, skip or keep")
     reader = Vast.TableReader.new()
+    reader.set_header_rows(-1 if header is None else operator.index(header))
+    reader.set_comment_sign(None if comments == "auto" else comments or "")
+    reader.set_empty_rows(getattr(Vast.EmptyRows, empty_rows.upper()))
     reader.set_marks(delimiter, decimal)
     reader.set_skipped_lines(operator.index(skiprows))
     for column in columns:
