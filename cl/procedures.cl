@@ -125,23 +125,26 @@ radix_scatter_T (long item, __global T *to, __global long *to_places, __global c
     }
 }
 
-/* Where each of `span` values would go among sorted numbers. */
+/* Where a value would go among sorted numbers. */
+static inline long
+find_place_T (__global const T *sorted, long length, T value, long goes_right)
+{
+  long low = 0;
+  for (long rest = length; rest > 0; rest /= 2)
+    {
+      const T probe = sorted[low + rest / 2];
+      const long passes = goes_right ? !precedes_T (value, probe) : precedes_T (probe, value);
+      low += (rest - rest / 2) & -passes;
+    }
+  return low;
+}
+
 static inline void
 binary_search_T (long item, __global long *places, __global const T *sorted, __global const T *values, long length,
                  long n_values, long span, long goes_right)
 {
   for (long i = item * span; i < (item + 1) * span && i < n_values; i++)
-    {
-      const T value = values[i];
-      long low = 0;
-      for (long rest = length; rest > 0; rest /= 2)
-        {
-          const T probe = sorted[low + rest / 2];
-          const long passes = goes_right ? !precedes_T (value, probe) : precedes_T (probe, value);
-          low += (rest - rest / 2) & -passes;
-        }
-      places[i] = low;
-    }
+    places[i] = find_place_T (sorted, length, values[i], goes_right);
 }
 
 /* Scans `span` steps of one column of an array of the shape (any, length, n_columns). It stores only their total,
@@ -206,24 +209,101 @@ scatter_values_T (long item, __global T *target, __global const long *offsets, _
     target[offsets[i]] = adds ? target[offsets[i]] + values[i * step] : values[i * step];
 }
 
-/* Counts what is not 0 in a span. Given the running totals of those counts, it lists the positions instead. */
+/* The marks among 64 elements. The count is narrow, so that it vectorises well. */
+static inline int
+count_marks_T (__global const T *mask)
+{
+  unsigned char count = 0;
+  for (int i = 0; i < 64; i++)
+    count += mask[i] != 0;
+  return count;
+}
+
+/* Counts what is not 0 in a span. Given the running totals of those counts, it lists the positions instead. A block
+ * of 64 elements that are all alike takes a shorter way. */
 static inline void
 compaction_T (long item, __global long *results, __global const T *mask, __global const long *totals, long length,
               long span, long lists, long room)
 {
-  const long first = item * span, end = first + span < length ? first + span : length;
-  long count = lists && item > 0 ? totals[item - 1] : 0;
+  const long end = (item + 1) * span < length ? (item + 1) * span : length;
+  long i = item * span, count = lists && item > 0 ? totals[item - 1] : 0;
   if (!lists)
     {
-      for (long i = first; i < end; i++)
+      for (; i + 64 <= end; i += 64)
+        count += count_marks_T (mask + i);
+      for (; i < end; i++)
         count += mask[i] != 0;
       results[item] = count;
       return;
     }
   const long last = totals[item] < room ? totals[item] : room;
-  for (long i = first; i < end && count < last; i++)
+  for (; i + 64 <= end && count + 64 <= last; i += 64)
     {
+      const int n_marks = count_marks_T (mask + i);
+      if (n_marks == 64)
+        for (int k = 0; k < 64; k++)
+          results[count++] = i + k;
+      else if (n_marks > 0)
+        for (int k = 0; k < 64; k++)
+          {
+            results[count] = i + k;
+            count += mask[i + k] != 0;
+          }
+    }
+  for (; i < end && count < last; i++)
+    {
+      while (i % 64 == 0 && i + 64 < end && count_marks_T (mask + i) == 0)
+        i += 64;
       results[count] = i;
       count += mask[i] != 0;
+    }
+}
+
+/* Counts the integers below `n_bins` in a span, in the work-item's own row of counts. */
+static inline void
+count_integers_T (long item, __global long *counts, __global const T *values, long length, long span, long n_bins,
+                  long pitch)
+{
+  const long end = (item + 1) * span < length ? (item + 1) * span : length;
+  __global long *own = counts + item * pitch;
+  for (long bin = 0; bin < n_bins; bin++)
+    own[bin] = 0;
+  for (long i = item * span; i < end; i++)
+    {
+      const unsigned long bin = (long) values[i];
+      if (bin < (unsigned long) n_bins)
+        own[bin]++;
+    }
+}
+
+/* How far `to` lies above `from`, roughly. */
+static inline float
+distance_T (T from, T to)
+{
+  return (T) 1 / 2 != 0 ? (float) (to - from) : (float) (U) ((U) to - (U) from);
+}
+
+/* Counts likewise between edges that do not fall. It guesses each bin as if the edges were evenly spaced, and
+ * searches only where the guess is wrong. */
+static inline void
+count_between_edges_T (long item, __global long *counts, __global const T *values, __global const T *edges,
+                       long length, long span, long n_bins, long pitch)
+{
+  const long end = (item + 1) * span < length ? (item + 1) * span : length;
+  const T lowest = edges[0], highest = edges[n_bins];
+  const float scale = n_bins / distance_T (lowest, highest);
+  __global long *own = counts + item * pitch;
+  for (long bin = 0; bin < n_bins; bin++)
+    own[bin] = 0;
+  for (long i = item * span; i < end; i++)
+    {
+      const T value = values[i];
+      if (!(value >= lowest && value <= highest))
+        continue;
+      const float guess = distance_T (lowest, value) * scale;
+      long bin = guess < n_bins - 1 ? (long) guess : n_bins - 1;
+      if (value < edges[bin] || value >= edges[bin + 1])
+        bin = find_place_T (edges, n_bins, value, 1) - 1;
+      own[bin]++;
     }
 }

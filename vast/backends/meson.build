@@ -22,6 +22,7 @@ sources += files(
   'host/calls.c',
   'host/loading.c',
   'host/matmul.c',
+  'host/matvec.c',
   'opencl/backend.c',
   'opencl/buffers.c',
   'opencl/discovery.c',

@@ -126,7 +126,12 @@ vast_trace_locate (VastTrace *trace, const VastValue *source, const VastLayout *
   const VastValue *offsets =
       split_addresses (trace, source->layout, picks, VAST_DTYPE_INT64, &base);
 
+  gint64 lowest, highest;
+
   base.offset = 0;
+  vast_layout_get_bounds (&base, &lowest, &highest);
+  if (offsets != NULL && lowest == highest)
+    return vast_trace_broadcast (trace, offsets, shape);
   return PLUS (vast_trace_counter (trace, VAST_DTYPE_INT64, &base),
                offsets != NULL ? offsets : WHOLE (0));
 }

@@ -260,6 +260,14 @@ const VastValue *vast_trace_gather (VastTrace *self, const VastValue *source,
 /* @b may be NULL. */
 VastDType vast_value_promote (const VastValue *a, const VastValue *b);
 
+/* Whether both are integers that no integer dtype holds: uint64, and one with a sign. */
+static inline gboolean
+vast_values_mix_signs (const VastValue *a, const VastValue *b)
+{
+  return vast_dtype_is_integer (a->dtype) && vast_dtype_is_integer (b->dtype)
+         && !vast_dtype_is_integer (vast_value_promote (a, b));
+}
+
 static inline VastScalar
 vast_value_get_scalar (const VastValue *value)
 {

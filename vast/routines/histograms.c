@@ -3,6 +3,7 @@
 #include "vast/routines/histograms.h"
 #include "vast/ir/arranging-private.h"
 #include "vast/ir/formula-private.h"
+#include "vast/ir/procedures-private.h"
 #include "vast/routines/assignment.h"
 #include "vast/routines/elementwise.h"
 #include "vast/routines/ranges.h"
@@ -11,6 +12,52 @@
 #include "vast/routines/views.h"
 
 #include <math.h>
+
+/* Counts of 128 bytes, so that no two work-items write to one cache line. */
+#define ROW_PADDING 16
+
+/* On a CPU, each work-item counts a span of @x in a row of its own, and the rows are summed. Without @edges, the
+ * elements are the numbers of their bins. */
+static const VastValue *
+count_in_rows (VastTrace *trace, const VastValue *x, const VastValue *edges, gint64 n_bins)
+{
+  VastDType dtype = vast_value_promote (x, edges);
+  gint64 length = vast_layout_get_size (x->layout), pitch = n_bins + ROW_PADDING;
+  gint64 span = MAX (vast_trace_choose_span (trace, length, 1), 4 * n_bins),
+         n_rows = vast_divide_up (length, span);
+  const VastValue *rows =
+      vast_trace_allocate (trace, VAST_DTYPE_INT64, &(VastLayout){ 2, 0, { n_rows, pitch } });
+
+  x = vast_trace_pack (trace, x, dtype);
+  if (edges == NULL)
+    vast_trace_count_integers (trace, dtype, n_rows,
+                               (VastCountIntegers){ .counts = rows,
+                                                    .values = x,
+                                                    .length = length,
+                                                    .span = span,
+                                                    .n_bins = n_bins,
+                                                    .pitch = pitch });
+  else
+    vast_trace_count_between_edges (
+        trace, dtype, n_rows,
+        (VastCountBetweenEdges){ .counts = rows,
+                                 .values = x,
+                                 .edges = vast_trace_pack (trace, edges, dtype),
+                                 .length = length,
+                                 .span = span,
+                                 .n_bins = n_bins,
+                                 .pitch = pitch });
+  rows = vast_trace_slice (trace, rows, 1, 0, n_bins);
+  return vast_trace_drop_axes (trace, vast_trace_reduce (trace, VAST_PRIMITIVE_ADD, rows, 1), 1);
+}
+
+/* Weights are added in their order, as NumPy adds them. A GPU has too many work-items for a row each. */
+static gboolean
+suits_rows (const VastTrace *trace, const VastValue *x, const VastValue *weights, gint64 n_bins)
+{
+  return weights == NULL && n_bins > 0 && !vast_trace_only_infers (trace, x->layout)
+         && !trace->device->info.target.is_grid;
+}
 
 /* @bins are within the range. */
 static const VastValue *
@@ -61,6 +108,8 @@ lower_bincount (VastTrace *trace, const VastCall *call, const VastValue *const *
   check_weights (trace, arrays[0], arrays[1]);
   if (!vast_shape_check (&length, 1, FALSE, vast_trace_get_error (trace)))
     return NULL;
+  if (suits_rows (trace, arrays[0], arrays[1], length))
+    return count_in_rows (trace, arrays[0], NULL, length);
   return count_inside (trace, CAST (arrays[0], VAST_DTYPE_INT64), arrays[1], length,
                        arrays[1] != NULL ? vast_trace_get_widest_float (trace) : VAST_DTYPE_INT64);
 }
@@ -70,7 +119,10 @@ lower_histogram (VastTrace *trace, const VastCall *call, const VastValue *const 
 {
   const VastValue *x = arrays[0], *edges = arrays[1], *weights = arrays[2];
   VastDType dtype =
-      weights == NULL || weights->dtype == VAST_DTYPE_BOOL ? VAST_DTYPE_INT64 : weights->dtype;
+      weights != NULL
+              && (vast_dtype_is_inexact (weights->dtype) || weights->dtype == VAST_DTYPE_UINT64)
+          ? weights->dtype
+          : VAST_DTYPE_INT64;
 
   if (edges->layout->rank != 1 || edges->layout->shape[0] == 0)
     return vast_fail_null (&trace->error, VAST_ERROR_VALUE,
@@ -85,13 +137,20 @@ lower_histogram (VastTrace *trace, const VastCall *call, const VastValue *const 
                       OF2 (LESS_EQUAL, vast_trace_slice (trace, edges, 0, 0, n_bins),
                            vast_trace_slice (trace, edges, 0, 1, n_bins)),
                       VAST_ERROR_VALUE, "the edges must not fall, or be NaN");
+  if (suits_rows (trace, x, weights, n_bins)
+      && !vast_dtype_is_complex (vast_value_promote (x, edges))
+      && !vast_values_mix_signs (x, edges))
+    return count_in_rows (trace, x, edges, n_bins);
 
   const VastValue *last =
       vast_trace_drop_axes (trace, vast_trace_slice (trace, edges, 0, n_bins, 1), 1);
   const VastValue *bins = MINUS (vast_lower_search (trace, edges, x, TRUE), WHOLE (1));
 
-  return count_inside (trace, WHERE (IS (x, last), WHOLE (n_bins - 1), bins), weights, n_bins,
-                       dtype);
+  return count_inside (trace,
+                       WHERE (vast_lower_primitive (trace, VAST_PRIMITIVE_EQUAL,
+                                                    (const VastValue *[VAST_MAX_ARITY]){ x, last }),
+                              WHOLE (n_bins - 1), bins),
+                       weights, n_bins, dtype);
 }
 
 const VastRoutine vast_histogram_routines[] = {
@@ -184,7 +243,7 @@ vast_bincount (VastArray *x, VastArray *weights, gint64 minlength, GError **erro
  * @error: return location for an error
  *
  * Counts the elements between each two edges. A bin includes its lower edge, and the last its upper
- * one too.
+ * one too. Weights that are integers are added in 64 bits.
  *
  * Returns: (transfer full): a new array
  */

@@ -9,6 +9,7 @@
 /* A product with a shorter side, or with fewer multiplications, runs as well as a reduction, which also fuses. */
 #define MIN_LIBRARY_SIDE 8
 #define MIN_LIBRARY_WORK 32768
+#define MIN_MATVEC_WORK 4096
 
 /* Over the last axis, in the dtype of the factors. */
 static const VastValue *
@@ -38,19 +39,35 @@ suits_library (const VastTrace *trace, VastDType dtype, const gint64 *sides)
          && vast_trace_has_library (trace, VAST_LIBRARY_MATMUL, vast_dtype_get_real (dtype));
 }
 
+/* The stack of @factor, broadcast to that of @result and made one axis. */
+static const VastValue *
+flatten_stack (VastTrace *trace, const VastValue *factor, const VastLayout *result)
+{
+  const gint64 *sides = factor->layout->shape + factor->layout->rank - 2;
+  VastLayout shape = *result;
+
+  shape.rank -= 2;
+
+  gint64 n_matrices = vast_layout_get_size (&shape);
+
+  vast_layout_append (&shape, sides[0], 0);
+  vast_layout_append (&shape, sides[1], 0);
+  if (!vast_trace_check_shape (trace, &shape))
+    return factor;
+  return vast_trace_reshape (trace, vast_trace_broadcast (trace, factor, &shape),
+                             (gint64[]){ n_matrices, sides[0], sides[1] }, 3);
+}
+
 /* Gives a stack of matrices that a library can read, and describes it as entry @i of @product. */
 static const VastValue *
 prepare_factor (VastTrace *trace, const VastValue *factor, const VastLayout *result,
                 VastMatmul *product, gint i)
 {
-  VastLayout shape = *result;
-  gint64 n_rows = shape.shape[shape.rank - 2] = factor->layout->shape[factor->layout->rank - 2];
-  gint64 n_columns = shape.shape[shape.rank - 1] = factor->layout->shape[factor->layout->rank - 1];
+  factor = flatten_stack (trace, vast_trace_materialize (trace, factor), result);
+  if (trace->error != NULL)
+    return factor;
 
-  factor = vast_trace_broadcast (trace, vast_trace_materialize (trace, factor), &shape);
-  factor =
-      vast_trace_reshape (trace, factor, (gint64[]){ product->n_matrices, n_rows, n_columns }, 3);
-
+  gint64 n_rows = factor->layout->shape[1], n_columns = factor->layout->shape[2];
   const gint64 *strides = factor->layout->strides;
   gboolean is_transposed = strides[2] != 1;
   gint64 pitch = strides[is_transposed ? 2 : 1];
@@ -84,14 +101,49 @@ multiply_by_library (VastTrace *trace, const VastValue *a, const VastValue *b,
 
   gint64 n_rows = shape->shape[shape->rank - 2], n_columns = shape->shape[shape->rank - 1];
   gint64 n_terms = a->layout->shape[a->layout->rank - 1], size = vast_layout_get_size (shape);
-  VastLibraryCall call = { VAST_LIBRARY_MATMUL, a->dtype, .cost = (gdouble) size * (gdouble) n_terms,
+  VastLibraryCall call = { VAST_LIBRARY_MATMUL, a->dtype,
+                           .cost = (gdouble) size * (gdouble) n_terms,
                            .matmul = { n_rows, n_columns, n_terms, size / n_rows / n_columns } };
   const VastValue *result = vast_trace_allocate (trace, a->dtype, shape),
                   *matrices[] = { result, a, b };
 
   for (gint i = 0; i < 3; i++)
     matrices[i] = prepare_factor (trace, matrices[i], shape, &call.matmul, i);
-  vast_trace_call_library (trace, &call, (const VastValue *[]){ result, matrices[1], matrices[2] }, 3, 1);
+  vast_trace_call_library (trace, &call, (const VastValue *[]){ result, matrices[1], matrices[2] },
+                           3, 1);
+  return result;
+}
+
+/* Gives @matrix times a vector of any rank, or NULL if a reduction suits them better. A reduction fuses with
+ * the computation of the matrix, and needs no copy of it whatever its strides. */
+static const VastValue *
+multiply_by_vector (VastTrace *trace, const VastValue *matrix, const VastValue *vector)
+{
+  const VastStorage *storage = *matrix->variable;
+  const VastLayout *layout = matrix->layout;
+  gint rows = layout->strides[1] != 1, columns = !rows;
+  VastLibraryCall call = { VAST_LIBRARY_MATVEC, matrix->dtype,
+                           .cost = (gdouble) vast_layout_get_size (layout),
+                           .matvec = { .n_rows = layout->shape[rows],
+                                       .n_columns = layout->shape[columns],
+                                       .pitch = layout->strides[rows],
+                                       .is_transposed = rows } };
+
+  if ((storage->kind != VAST_STORAGE_INPUT && storage->kind != VAST_STORAGE_TEMPORARY)
+      || storage->definition != VAST_NO_STATEMENT || layout->strides[columns] != 1
+      || call.matvec.pitch < call.matvec.n_columns
+      || MAX (call.matvec.pitch, call.matvec.n_rows) > G_MAXINT32
+      || MIN (layout->shape[0], layout->shape[1]) < MIN_LIBRARY_SIDE || call.cost < MIN_MATVEC_WORK
+      || !vast_trace_has_library (trace, call.function, call.dtype))
+    return NULL;
+
+  const VastValue *result =
+      vast_trace_allocate (trace, matrix->dtype, &(VastLayout){ 1, 0, { layout->shape[0] } });
+
+  vast_trace_call_library (
+      trace, &call,
+      (const VastValue *[]){ result, matrix, vast_trace_pack (trace, vector, vector->dtype) }, 3,
+      1);
   return result;
 }
 
@@ -119,6 +171,19 @@ multiply_matrices (VastTrace *trace, const VastValue *a, const VastValue *b)
     }
   if (suits_library (trace, dtype, sides))
     return multiply_by_library (trace, a, b, &shape);
+
+  const VastValue *product = NULL;
+
+  if (shape.rank == 2 && sides[2] == 1)
+    product = multiply_by_vector (trace, a, b);
+  else if (shape.rank == 2 && sides[0] == 1)
+    product = multiply_by_vector (trace, vast_trace_move_axis (trace, b, 1, 0), a);
+  /* The reduction needs one more axis than the result has. */
+  else if (shape.rank == VAST_MAX_RANK)
+    product = multiply_matrices (trace, flatten_stack (trace, a, &shape),
+                                 flatten_stack (trace, b, &shape));
+  if (product != NULL)
+    return vast_trace_reshape (trace, product, shape.shape, shape.rank);
   b = vast_trace_move_axis (trace, b, b->layout->rank - 1, b->layout->rank - 2);
   return sum_products (trace, vast_trace_expand (trace, a, a->layout->rank - 1),
                        vast_trace_expand (trace, b, b->layout->rank - 2));

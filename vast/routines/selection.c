@@ -27,8 +27,10 @@ check_bounds (VastTrace *trace, const VastValue *index, gint64 extent, gint axis
   if (vast_scalar_check_fits (VAST_INTEGER (extent), index->dtype, NULL))
     extremes[count++] = vast_trace_reduce (trace, VAST_PRIMITIVE_MAXIMUM, index, G_MAXUINT64);
   if (count > 0)
-    vast_trace_check (trace, (VastCheck){ -extent, extent - 1, VAST_ERROR_INDEX, .shows_status = TRUE }, extremes, count,
-                      "index {} is out of range for axis %d, whose extent is %" G_GINT64_FORMAT, axis, extent);
+    vast_trace_check (
+        trace, (VastCheck){ -extent, extent - 1, VAST_ERROR_INDEX, .shows_status = TRUE }, extremes,
+        count, "index {} is out of range for axis %d, whose extent is %" G_GINT64_FORMAT, axis,
+        extent);
   return count > 0;
 }
 
@@ -186,7 +188,29 @@ scatter_reals (VastTrace *trace, VastScatter kind, const VastValue *target,
     offsets = vast_lower_sort (trace, offsets, FALSE, has_one_value ? NULL : &order.index);
   if (order.index != NULL)
     values = vast_trace_pick (trace, values, values->layout, &order);
-  vast_trace_scatter_values (trace, target->dtype, vast_divide_up (count, span), (VastScatterValues){ .target = target, .offsets = offsets, .values = values, .count = count, .span = span, .step = !has_one_value, .adds = kind == VAST_SCATTER_ADD });
+  vast_trace_scatter_values (trace, target->dtype, vast_divide_up (count, span),
+                             (VastScatterValues){ .target = target,
+                                                  .offsets = offsets,
+                                                  .values = values,
+                                                  .count = count,
+                                                  .span = span,
+                                                  .step = !has_one_value,
+                                                  .adds = kind == VAST_SCATTER_ADD });
+}
+
+/* Gives @value dense and in memory that a write to @target leaves alone. It copies only if it must. */
+static const VastValue *
+isolate (VastTrace *trace, const VastValue *value, VastDType dtype, const VastLayout *shape,
+         const VastValue *target)
+{
+  const VastStorage *storage = *value->variable;
+  gboolean will_do =
+      storage->kind == VAST_STORAGE_INPUT && storage->group != (*target->variable)->group
+      && value->dtype == dtype && !vast_dtype_is_complex (dtype)
+      && vast_layout_is_contiguous (value->layout) && value->layout->rank == shape->rank
+      && memcmp (value->layout->shape, shape->shape, shape->rank * sizeof (gint64)) == 0;
+
+  return will_do ? value : vast_trace_fill (trace, value, dtype, shape);
 }
 
 void
@@ -204,16 +228,15 @@ vast_lower_scatter (VastTrace *trace, VastScatter kind, const VastValue *target,
                             values->is_weak ? vast_value_promote (target, values) : values->dtype,
                             vast_trace_get_error (trace));
 
-  /* The copies are read before anything is written. */
-  values = vast_trace_fill (trace, values, target->dtype,
-                            vast_layout_get_size (values->layout) == 1 ? values->layout : shape);
+  values = isolate (trace, values, target->dtype,
+                    vast_layout_get_size (values->layout) == 1 ? values->layout : shape, target);
   if (vast_trace_only_infers (trace, shape))
     return;
 
   const VastValue *offsets = vast_trace_locate (
       trace, is_complex ? vast_trace_part (trace, target, FALSE) : target, shape, picks);
 
-  offsets = vast_trace_flatten (trace, offsets);
+  offsets = vast_trace_flatten (trace, isolate (trace, offsets, VAST_DTYPE_INT64, shape, target));
   values = vast_trace_flatten (trace, values);
   if (!is_complex)
     scatter_reals (trace, kind, target, offsets, values);

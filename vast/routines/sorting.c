@@ -34,7 +34,17 @@ sort_by_merging (VastTrace *trace, const SortBuffer *buffers, gboolean descends)
     {
       gint64 n_passes = width > 1 ? 1 : MIN (span_bits, (gint) g_bit_storage (length - 1));
 
-      vast_trace_merge_pass (trace, buffers->keys->dtype, n_items, (VastMergePass){ .keys = buffers[from].keys, .places = buffers[from].places, .spare_keys = buffers[!from].keys, .spare_places = buffers[!from].places, .length = length, .span = span, .width = width, .n_passes = n_passes, .descends = descends, .has_places = buffers->places->layout->rank > 0 });
+      vast_trace_merge_pass (trace, buffers->keys->dtype, n_items,
+                             (VastMergePass){ .keys = buffers[from].keys,
+                                              .places = buffers[from].places,
+                                              .spare_keys = buffers[!from].keys,
+                                              .spare_places = buffers[!from].places,
+                                              .length = length,
+                                              .span = span,
+                                              .width = width,
+                                              .n_passes = n_passes,
+                                              .descends = descends,
+                                              .has_places = buffers->places->layout->rank > 0 });
       width <<= n_passes;
       from ^= n_passes % 2 != 0;
     }
@@ -56,8 +66,25 @@ sort_by_digits (VastTrace *trace, const SortBuffer *buffers, gboolean descends)
       const VastValue *counts = vast_trace_allocate (trace, VAST_DTYPE_INT64,
                                                      &(VastLayout){ 1, 0, { N_DIGITS * n_items } });
 
-      vast_trace_radix_histogram (trace, dtype, n_items, (VastRadixHistogram){ .counts = counts, .keys = buffers[from].keys, .length = length, .span = span, .shift = shift, .descends = descends });
-      vast_trace_radix_scatter (trace, dtype, n_items, (VastRadixScatter){ .to = buffers[!from].keys, .to_places = buffers[!from].places, .keys = buffers[from].keys, .places = buffers[from].places, .totals = vast_lower_scan (trace, VAST_PRIMITIVE_ADD, counts, 0), .length = length, .span = span, .shift = shift, .descends = descends, .has_places = buffers->places->layout->rank > 0 });
+      vast_trace_radix_histogram (trace, dtype, n_items,
+                                  (VastRadixHistogram){ .counts = counts,
+                                                        .keys = buffers[from].keys,
+                                                        .length = length,
+                                                        .span = span,
+                                                        .shift = shift,
+                                                        .descends = descends });
+      vast_trace_radix_scatter (
+          trace, dtype, n_items,
+          (VastRadixScatter){ .to = buffers[!from].keys,
+                              .to_places = buffers[!from].places,
+                              .keys = buffers[from].keys,
+                              .places = buffers[from].places,
+                              .totals = vast_lower_scan (trace, VAST_PRIMITIVE_ADD, counts, 0),
+                              .length = length,
+                              .span = span,
+                              .shift = shift,
+                              .descends = descends,
+                              .has_places = buffers->places->layout->rank > 0 });
     }
   return buffers[from];
 }
@@ -119,6 +146,19 @@ vast_lower_sort (VastTrace *trace, const VastValue *x, gboolean descends, const 
   return pick_along_last (trace, x, major);
 }
 
+/* A value that the dtype of the vector cannot hold goes before or after all of it. */
+static const VastValue *
+search_across_signs (VastTrace *trace, const VastValue *sorted, const VastValue *values,
+                     gboolean goes_right)
+{
+  gboolean are_signed = values->dtype != VAST_DTYPE_UINT64;
+  const VastValue *bits = CAST (CAST (values, values->dtype), VAST_DTYPE_INT64);
+  const VastValue *places = vast_lower_search (
+      trace, sorted, CAST (bits, are_signed ? VAST_DTYPE_UINT64 : VAST_DTYPE_INT64), goes_right);
+
+  return WHERE (BELOW (bits, WHOLE (0)), WHOLE (are_signed ? 0 : sorted->layout->shape[0]), places);
+}
+
 const VastValue *
 vast_lower_search (VastTrace *trace, const VastValue *sorted, const VastValue *values,
                    gboolean goes_right)
@@ -133,11 +173,20 @@ vast_lower_search (VastTrace *trace, const VastValue *sorted, const VastValue *v
     vast_trace_fail (trace, VAST_ERROR_TYPE, "complex numbers have no order");
   if (vast_trace_only_infers (trace, values->layout) || sorted->layout->shape[0] == 0)
     return vast_trace_fill (trace, WHOLE (0), VAST_DTYPE_INT64, values->layout);
+  if (vast_values_mix_signs (sorted, values))
+    return search_across_signs (trace, sorted, values, goes_right);
 
   const VastValue *places = vast_trace_allocate (trace, VAST_DTYPE_INT64, values->layout);
   gint64 span = vast_trace_choose_span (trace, count, 1);
 
-  vast_trace_binary_search (trace, dtype, vast_divide_up (count, span), (VastBinarySearch){ .places = places, .sorted = vast_trace_pack (trace, sorted, dtype), .values = vast_trace_pack (trace, values, dtype), .length = sorted->layout->shape[0], .n_values = count, .span = span, .goes_right = goes_right });
+  vast_trace_binary_search (trace, dtype, vast_divide_up (count, span),
+                            (VastBinarySearch){ .places = places,
+                                                .sorted = vast_trace_pack (trace, sorted, dtype),
+                                                .values = vast_trace_pack (trace, values, dtype),
+                                                .length = sorted->layout->shape[0],
+                                                .n_values = count,
+                                                .span = span,
+                                                .goes_right = goes_right });
   return places;
 }
 

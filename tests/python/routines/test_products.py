@@ -52,6 +52,26 @@ def test_a_large_product_goes_to_a_library_and_others_fuse():
         assert count_kernels(record(lambda a, b: vast.tanh((a + 1) @ b), *shapes)) == 1
 
 
+@pytest.mark.parametrize("dtype", ["float32", "float64", "complex64"])
+def test_a_large_matrix_times_a_vector_is_numpys(dtype, mode):
+    def products(xp, a, v):
+        matrices = [a, a.T, a[3:, 5:90], a[::2, 1:].T, a[:, ::2], a[::-1], a + 1]
+        return {
+            (i, side): m @ v[::-1][: m.shape[1]] if side else v[1 : m.shape[0] + 1] @ m
+            for i, m in enumerate(matrices)
+            for side in (0, 1)
+        } | {"column": a @ v[:100, None], "row": v[None, :130] @ a}
+
+    assert_matches_numpy(products, draw(130, 100, dtype=dtype), draw(131, dtype=dtype), mode=mode)
+
+
+@pytest.mark.parametrize("side", [2, 40])
+def test_stacks_of_the_highest_rank_multiply(side):
+    a, b = draw(2, *[1] * 28, 3, side, side), draw(*[1] * 27, 2, 1, side, side)
+    for first, second in [(a, b), (b, a), (a, b.ravel()[:side]), (b.ravel()[:side], a)]:
+        assert_same(vast.asarray(first) @ vast.asarray(second), first @ second)
+
+
 def test_without_a_library_a_kernel_is_generated():
     program = """
         from support import record

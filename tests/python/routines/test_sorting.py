@@ -1,5 +1,7 @@
 """Scans, sorts, searches and sets."""
 
+import bisect
+
 import numpy as np
 import pytest
 from support import assert_matches_numpy, assert_same, run_python
@@ -106,3 +108,21 @@ def test_no_procedure_races_or_overruns(oclgrind, schedule):
               vast.cumulative_sum(vast.roll(x, 1, axis=1), axis=0)[2, 0] == host[:, -1].sum())
         """
     assert run_python(program, VAST_SCHEDULE=schedule, **oclgrind) == "True True 49 True"
+
+
+@pytest.mark.parametrize("side", ["left", "right"])
+def test_a_search_compares_signed_and_unsigned_integers_exactly(side):
+    signed = [-(2**63), -1, 0, 2**62 + 24, 2**62 + 25, 2**63 - 1]
+    unsigned = [0, 2**62 + 25, 2**62 + 26, 2**63 - 1, 2**63, 2**64 - 1]
+    arrays = [vast.asarray(signed), vast.asarray(unsigned, dtype=vast.uint64)]
+    for ordered, values in (arrays, arrays[::-1]):
+        find = getattr(bisect, f"bisect_{side}")
+        expected = [find(ordered.tolist(), value) for value in values.tolist()]
+        assert vast.searchsorted(ordered, values, side=side).tolist() == expected
+        assert [vast.searchsorted(ordered, n, side=side) for n in values.tolist()] == expected
+
+
+@pytest.mark.parametrize("share", [0, 0.0005, 0.02, 0.5, 0.999, 1])
+def test_positions_are_found_in_sparse_and_in_full_masks(share):
+    mask = np.random.default_rng(0).random(70_001) < share
+    assert_same(vast.nonzero(vast.asarray(mask))[0], np.flatnonzero(mask))

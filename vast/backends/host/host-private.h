@@ -33,3 +33,6 @@ void vast_host_call_run (const VastHostCall *self);
 
 /* The first of @names, which end in NULL, that can be opened and has @symbol. */
 gpointer vast_library_open (const gchar *const *names, const gchar *symbol);
+
+/* A function of the BLAS library, or NULL. The first call loads the library. */
+gpointer vast_blas_find (const gchar *symbol);

@@ -2,41 +2,22 @@
 
 #include "vast/backends/host/host-private.h"
 
-#include <dlfcn.h>
-
 #define GEMM(type)                                                                       \
   (gint order, gint transposes_a, gint transposes_b, gint m, gint n, gint k, type alpha, \
    gconstpointer a, gint a_pitch, gconstpointer b, gint b_pitch, type beta, gpointer c,  \
    gint c_pitch)
 
-static void (*sgemm) GEMM (gfloat);
-static void (*dgemm) GEMM (gdouble);
-
-/* The reference BLAS is slower than a generated kernel, so no name that may stand for it is tried. */
 static gboolean
 load (VastDType dtype)
 {
-  static const gchar *const names[] = { "libopenblas.so.0", "libopenblasp.so.0",
-                                        "libflexiblas.so.3", "libblis.so.4", NULL };
-  static gsize has_tried;
-
-  if (g_once_init_enter (&has_tried))
-    {
-      gpointer library = vast_library_open (names, "cblas_dgemm");
-
-      if (library != NULL)
-        {
-          sgemm = dlsym (library, "cblas_sgemm");
-          dgemm = dlsym (library, "cblas_dgemm");
-        }
-      g_once_init_leave (&has_tried, TRUE);
-    }
-  return sgemm != NULL && vast_dtype_is_float (dtype);
+  return vast_dtype_is_float (dtype) && vast_blas_find ("cblas_dgemm") != NULL;
 }
 
 static void
 multiply (const VastLibraryCall *call, guint8 *const *arrays)
 {
+  void (*sgemm) GEMM (gfloat) = vast_blas_find ("cblas_sgemm");
+  void (*dgemm) GEMM (gdouble) = vast_blas_find ("cblas_dgemm");
   const VastMatmul *p = &call->matmul;
   gint first = VAST_BLAS_TRANSPOSITION (p->is_transposed[1]),
        second = VAST_BLAS_TRANSPOSITION (p->is_transposed[2]);
