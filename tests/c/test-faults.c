@@ -1,6 +1,7 @@
 /* Makes each allocation, compile, enqueue and write of a job fail in turn, and soaks a device. */
 
 #include "spy.h"
+#include "vast/device/device-private.h"
 
 #include <glib/gstdio.h>
 #include <malloc.h>
@@ -276,7 +277,7 @@ test_compiles (void)
                                 : error == NULL);
       g_assert_true (settles_to (G_MAXINT));
     }
-  g_assert_true (n_errors > 4 || g_str_equal (vast_device_get_spec (device), "cpu"));
+  g_assert_cmpint (n_errors, >=, device->backend->is_host ? 0 : device->first_tier != NULL ? 1 : 5);
 }
 
 static void

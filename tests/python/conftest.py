@@ -106,6 +106,6 @@ def oclgrind(tmp_path_factory):
         "OCL_ICD_VENDORS": folder,
         "OCLGRIND_LOG": folder / "log",
         "OCLGRIND_DATA_RACES": 1,
-        "VAST_DEBUG": "no-cache-alloc",
+        "VAST_DEBUG": "no-cache-alloc,compile-first",
     }
     assert (folder / "log").read_text() == ""

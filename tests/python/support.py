@@ -36,6 +36,10 @@ COUNTERS = [
 DEBUG_KEYS = os.environ.get("VAST_DEBUG", "").split(",")
 IS_EMULATED = "emulated" in vast.Device.get_default().get_name()
 SHARES_MEMORY = "discrete" not in DEBUG_KEYS and "cuda" not in str(vast.Device.get_default())
+HAS_TIERS = {"compile-first", "discrete"}.isdisjoint(DEBUG_KEYS) and os.environ.get(
+    "VAST_SCHEDULE"
+) != "grid"
+needs_driver = pytest.mark.skipif(HAS_TIERS, reason="the first tier does not wait for the driver")
 CACHES = vast.Device.open("cpu").get_allocator().get_limit() > 0
 needs_cache = pytest.mark.skipif(not CACHES, reason="caching is turned off")
 
@@ -113,6 +117,11 @@ def run_python(source, **environment):
     result = run_command(sys.executable, "-c", program, PYTHONPATH=path, **environment)
     assert result.returncode == 0, result.stderr
     return result.stdout.strip()
+
+
+def run_compiled(source, **environment):
+    """As `run_python`, with every kernel compiled and launched by the driver."""
+    return run_python(source, VAST_DEBUG=",".join(["compile-first", *DEBUG_KEYS]), **environment)
 
 
 def read_png(path):

@@ -20,7 +20,7 @@ vast_array_finalize (GObject *object)
 {
   VastArray *self = VAST_ARRAY (object);
 
-  g_clear_object (&self->mem_ref);
+  g_clear_pointer (&self->mem_ref, vast_mem_ref_unref);
   g_clear_object (&self->graph);
   G_OBJECT_CLASS (vast_array_parent_class)->finalize (object);
 }

@@ -11,4 +11,5 @@ sources += files(
   'peeling.c',
   'plan.c',
   'substitution.c',
+  'tiers.c',
 )

@@ -35,6 +35,8 @@ typedef struct
        (use) != NULL && (use) < (const VastBufferUse *) (step)->uses->data + (step)->uses->len; \
        (use)++)
 
+typedef struct _VastTiers VastTiers;
+
 typedef struct
 {
   VastStepKind kind;
@@ -52,7 +54,8 @@ typedef struct
   GArray *patches; /* of VastScalarPatch, or NULL */
   gint64 n_items;
   VastProgram *program;
-  gpointer translation; /* in its place, on a back end that compiles nothing */
+  gpointer translation; /* in its place, on `cpu` and on a device with two tiers */
+  VastTiers *tiers;     /* on the latter; it alone changes, under a lock of its own */
 
   /* Of any step but a fused kernel. The executor's graph owns an operation. */
   VastInvocation invocation;

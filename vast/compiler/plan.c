@@ -2,7 +2,7 @@
 
 #include "vast/compiler/fusion-private.h"
 #include "vast/compiler/passes-private.h"
-#include "vast/compiler/plan-private.h"
+#include "vast/compiler/tiers-private.h"
 
 static void
 clear_step (gpointer data)
@@ -19,6 +19,7 @@ clear_step (gpointer data)
   g_clear_pointer (&step->patches, g_array_unref);
   g_clear_pointer (&step->views, g_array_unref);
   g_clear_pointer (&step->program, vast_program_unref);
+  g_clear_pointer (&step->tiers, vast_tiers_free);
 }
 
 static void
@@ -28,7 +29,8 @@ clear_plan (gpointer data)
 
   for (guint i = 0; i < self->steps->len; i++)
     if (vast_plan_get_step (self, i)->translation != NULL)
-      self->device->backend->translation_free (vast_plan_get_step (self, i)->translation);
+      vast_device_get_translator (self->device)
+          ->backend->translation_free (vast_plan_get_step (self, i)->translation);
   g_array_unref (self->steps);
   g_array_unref (self->buffers);
   g_array_unref (self->slots);
@@ -71,41 +73,29 @@ add_step (VastPlan *self, VastStepKind kind)
   return vast_plan_get_step (self, self->steps->len - 1);
 }
 
+/* Translates or prints a kernel, or a procedure if @schedule is NULL. */
 static void
-take_arguments (VastStep *step, VastSource *source)
+generate_code (VastStep *step, VastDevice *device, const VastSchedule *schedule)
 {
-  step->arguments = g_steal_pointer (&source->buffers);
-  step->parameters = g_steal_pointer (&source->parameters);
-  step->patches = g_steal_pointer (&source->patches);
-}
-
-static void
-translate_step (VastStep *step, VastDevice *device, const VastSchedule *schedule)
-{
+  const VastDevice *translator = vast_device_get_translator (device);
   VastSource source = { NULL };
 
-  step->translation = step->kernel != NULL
-                          ? device->backend->translate (device->native, step->kernel, schedule)
-                          : device->backend->translate_procedure (
-                              device->native, &step->invocation.procedure, step->accesses);
-  vast_source_init_translated (&source, step->kernel, step->accesses);
-  take_arguments (step, &source);
-}
-
-static void
-print_step (VastStep *step, VastDevice *device, const VastSchedule *schedule)
-{
-  VastSource source = { NULL };
-
-  if (step->kernel != NULL)
-    vast_source_init (&source, step->kernel, schedule, &device->info.target);
+  if (translator == NULL)
+    step->program = vast_step_print (step, schedule, device, &source);
   else
-    vast_source_init_procedure (&source, &step->invocation.procedure, step->accesses,
-                                &device->info.target);
-  take_arguments (step, &source);
-  step->program =
-      vast_program_lookup (device, &(VastProgramSource){ source.text, NULL, VAST_KERNEL_NAME });
-  vast_source_clear (&source);
+    {
+      step->translation =
+          step->kernel != NULL
+              ? translator->backend->translate (translator->native, step->kernel, schedule)
+              : translator->backend->translate_procedure (
+                  translator->native, &step->invocation.procedure, step->accesses);
+      vast_source_init_translated (&source, step->kernel, step->accesses);
+    }
+  if (device->first_tier != NULL)
+    step->tiers = vast_tiers_new (step, schedule, device);
+  step->arguments = source.buffers;
+  step->parameters = source.parameters;
+  step->patches = source.patches;
 }
 
 /* A procedure or a library gets the address of each view's first element. */
@@ -153,8 +143,7 @@ add_invocation (VastPlan *self, const VastStatement *statement)
   if (step->kind == VAST_STEP_PROCEDURE)
     {
       step->n_items = step->invocation.procedure.n_items;
-      (self->device->backend->translate != NULL ? translate_step : print_step) (step, self->device,
-                                                                                NULL);
+      generate_code (step, self->device, NULL);
     }
 }
 
@@ -166,8 +155,7 @@ add_kernel (VastPlan *self, VastKernel *kernel, const VastSchedule *schedule)
   step->kernel = kernel;
   step->accesses = vast_kernel_list_accesses (kernel);
   step->n_items = schedule->n_items;
-  (self->device->backend->translate != NULL ? translate_step : print_step) (step, self->device,
-                                                                            schedule);
+  generate_code (step, self->device, schedule);
 
   for (guint i = 0; i < step->accesses->len; i++)
     {
@@ -242,7 +230,7 @@ check_step (const VastStep *step, VastDevice *device, GError **error)
   if (step->kernel == NULL)
     return TRUE;
 
-  gsize n_bytes = g_bytes_get_size (step->parameters) + step->arguments->len * sizeof (guint64);
+  gsize n_bytes = vast_count_argument_bytes (step->arguments, step->parameters);
 
   if (step->program != NULL && n_bytes > target->max_parameters)
     return vast_fail (

@@ -15,6 +15,7 @@ typedef enum
   VAST_DEBUG_NO_AVX2 = 1 << 7,
   VAST_DEBUG_NO_AVX512 = 1 << 8,
   VAST_DEBUG_NO_BLAS = 1 << 9,
+  VAST_DEBUG_COMPILE_FIRST = 1 << 14,
   VAST_DEBUG_NO_DEFER = 1 << 15,
 } VastDebugFlags;
 

@@ -9,7 +9,7 @@ static const GDebugKey keys[] = {
   { "poison", VAST_DEBUG_POISON },       { "discrete", VAST_DEBUG_DISCRETE },
   { "async-cpu", VAST_DEBUG_ASYNC_CPU }, { "no-avx2", VAST_DEBUG_NO_AVX2 },
   { "no-avx512", VAST_DEBUG_NO_AVX512 }, { "no-blas", VAST_DEBUG_NO_BLAS },
-  { "no-defer", VAST_DEBUG_NO_DEFER },
+  { "no-defer", VAST_DEBUG_NO_DEFER },   { "compile-first", VAST_DEBUG_COMPILE_FIRST },
 };
 
 gboolean

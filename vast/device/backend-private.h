@@ -12,6 +12,10 @@ typedef struct
   gboolean is_gpu;
   gboolean shares_host_memory;
   gboolean is_blocking; /* whoever enqueues work also waits for it */
+  gboolean
+      has_two_tiers; /* it computes on the host's cores, so the loops of `cpu` can stand in for it */
+  gboolean
+      rounds_as_host; /* it keeps subnormal numbers, and rounds quotients and roots correctly */
   guint64 memory_size;
   guint64 max_allocation;
   guint64 local_memory_size;
@@ -27,6 +31,7 @@ struct _VastBuffer
   guint8 *host; /* its address in this process, if the host can use it there */
   gsize size;
   gboolean is_borrowed; /* its handle is neither retained nor released */
+  gboolean owns_host; /* the host memory is from vast_host_allocate (), and goes with the buffer */
 
   /* Of a part of another buffer. */
   const VastBuffer *whole;
@@ -72,6 +77,8 @@ typedef struct
 typedef struct
 {
   VastCommandKind kind;
+  gboolean
+      is_for_first_tier; /* so its program is a translation, and it runs at the host's addresses */
 
   /* Its place in a submission. If follows[s] is not 0, the command waits for the one that lies that many
    * places before it, on stream s. A command that is waited for has `signals` set, and gets an event. */
@@ -143,7 +150,8 @@ typedef struct
   /* Reports each usable device, or says why there is none. Devices are never freed. */
   gboolean (*discover) (VastFoundDeviceFunc found, gpointer data, GError **error);
 
-  /* Fills in a buffer of the size given in it. If it has a host address, it wraps that memory. */
+  /* Fills in a buffer of the size given in it. If it has a host address, it wraps that memory.
+   * On a device with two tiers, this is called only when the driver first needs the buffer. */
   gboolean (*allocate) (gpointer device, VastBuffer *buffer, GError **error);
   /* Makes the handle of a part. */
   gboolean (*divide) (VastBuffer *part, GError **error);

@@ -14,6 +14,8 @@ struct _VastDevice
   gchar *spec;
   VastQueue *queue;
   VastQueue *transfer_queue; /* for the host's reads and writes, which other work must not delay */
+  VastDevice *first_tier;    /* `cpu`, if that runs this device's plans until they are compiled */
+  VastEvent *done;           /* stands for each command that ended before its enqueue returned */
 
   /* Held while enqueueing, and guards the state of every block. Only a failure waits with it held. */
   GMutex lock;
@@ -45,6 +47,20 @@ struct _VastDevice
 
 VastDevice *vast_device_new (const VastBackend *backend, gpointer native,
                              const VastDeviceInfo *info, guint index);
+
+/* The device whose back end translates kernels for @self, or NULL if they are only compiled. */
+static inline VastDevice *
+vast_device_get_translator (VastDevice *self)
+{
+  return self->backend->translate != NULL ? self : self->first_tier;
+}
+
+/* The device whose back end runs a queue of @self. */
+static inline VastDevice *
+vast_device_get_runner (VastDevice *self, gboolean is_first_tier)
+{
+  return is_first_tier ? self->first_tier : self;
+}
 
 /* The device that holds plain host memory. */
 VastDevice *vast_device_get_host (void);

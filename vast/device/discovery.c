@@ -1,5 +1,6 @@
 /* Finds devices. A back end starts only when one of its devices is asked for. */
 
+#include "vast/core/debug-private.h"
 #include "vast/core/error-private.h"
 #include "vast/device/queue-private.h"
 
@@ -23,6 +24,9 @@ vast_device_new (const VastBackend *backend, gpointer native, const VastDeviceIn
   self->info = *info;
   self->spec =
       backend->is_host ? g_strdup (backend->name) : g_strdup_printf ("%s:%u", backend->name, index);
+  if (info->has_two_tiers && !vast_debug_is_on (VAST_DEBUG_COMPILE_FIRST))
+    self->first_tier = vast_device_get_host ();
+  self->done = vast_event_new (self, 0, FALSE, NULL);
   self->busy = vast_events_new ();
   self->queue = vast_queue_new (self);
   self->transfer_queue = vast_queue_new (self);

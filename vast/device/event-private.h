@@ -8,6 +8,7 @@ struct _VastEvent
   GObject parent_instance;
 
   VastDevice *device;
+  gboolean is_first_tier; /* as its queue is */
   guint64 queue_id;
   guint64 serial;     /* rises along a queue */
   gpointer native;    /* NULL if it was complete from the start */
@@ -15,7 +16,15 @@ struct _VastEvent
 };
 
 /* Takes over @native. */
-VastEvent *vast_event_new (VastDevice *device, guint64 queue_id, gpointer native);
+VastEvent *vast_event_new (VastDevice *device, guint64 queue_id, gboolean is_first_tier,
+                           gpointer native);
+
+/* Whether an event, which may be NULL, has been seen to be complete. It does not ask the driver. */
+static inline gboolean
+vast_event_is_known_complete (const VastEvent *self)
+{
+  return self == NULL || g_atomic_int_get (&self->has_succeeded);
+}
 
 /* Cannot be interrupted: for a command that uses memory which the caller is about to give up. */
 gboolean vast_event_wait_fully (VastEvent *self, GError **error);

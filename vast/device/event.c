@@ -10,13 +10,19 @@
  */
 G_DEFINE_FINAL_TYPE (VastEvent, vast_event, G_TYPE_OBJECT)
 
+static const VastBackend *
+get_backend (const VastEvent *self)
+{
+  return vast_device_get_runner (self->device, self->is_first_tier)->backend;
+}
+
 static void
 vast_event_finalize (GObject *object)
 {
   VastEvent *self = VAST_EVENT (object);
 
   if (self->native != NULL && !vast_device_is_forked (self->device))
-    self->device->backend->event_free (self->native);
+    get_backend (self)->event_free (self->native);
   G_OBJECT_CLASS (vast_event_parent_class)->finalize (object);
 }
 
@@ -29,10 +35,11 @@ vast_event_class_init (VastEventClass *klass)
 static void
 vast_event_init (VastEvent *self)
 {
+  self->has_succeeded = TRUE;
 }
 
 VastEvent *
-vast_event_new (VastDevice *device, guint64 queue_id, gpointer native)
+vast_event_new (VastDevice *device, guint64 queue_id, gboolean is_first_tier, gpointer native)
 {
   static guint64 last_serial;
   VastEvent *self = g_object_new (VAST_TYPE_EVENT, NULL);
@@ -40,7 +47,9 @@ vast_event_new (VastDevice *device, guint64 queue_id, gpointer native)
   self->serial = __atomic_add_fetch (&last_serial, 1, __ATOMIC_RELAXED);
   self->device = device;
   self->queue_id = queue_id;
+  self->is_first_tier = is_first_tier;
   self->native = native;
+  self->has_succeeded = native == NULL;
   return self;
 }
 
@@ -58,10 +67,9 @@ vast_event_is_complete (VastEvent *self)
 {
   g_return_val_if_fail (VAST_IS_EVENT (self), FALSE);
 
-  if (self->native == NULL || g_atomic_int_get (&self->has_succeeded))
+  if (vast_event_is_known_complete (self))
     return TRUE;
-  if (vast_device_is_forked (self->device)
-      || !self->device->backend->event_is_complete (self->native))
+  if (vast_device_is_forked (self->device) || !get_backend (self)->event_is_complete (self->native))
     return FALSE;
   g_atomic_int_set (&self->has_succeeded, TRUE);
   return TRUE;
@@ -81,9 +89,9 @@ vast_event_wait (VastEvent *self, GError **error)
 {
   g_return_val_if_fail (VAST_IS_EVENT (self), FALSE);
 
-  if (self->native != NULL && !g_atomic_int_get (&self->has_succeeded)
-      && !vast_device_is_forked (self->device) && vast_wait_is_interruptible ())
-    while (!self->device->backend->event_has_ended (self->native, VAST_WAIT_SLICE))
+  if (!vast_event_is_known_complete (self) && !vast_device_is_forked (self->device)
+      && vast_wait_is_interruptible ())
+    while (!get_backend (self)->event_has_ended (self->native, VAST_WAIT_SLICE))
       if (!vast_wait_goes_on (error))
         return FALSE;
   return vast_event_wait_fully (self, error);
@@ -92,10 +100,10 @@ vast_event_wait (VastEvent *self, GError **error)
 gboolean
 vast_event_wait_fully (VastEvent *self, GError **error)
 {
-  if (self->native == NULL || g_atomic_int_get (&self->has_succeeded))
+  if (vast_event_is_known_complete (self))
     return TRUE;
   if (!vast_device_check (self->device, error)
-      || !self->device->backend->event_wait (self->native, error))
+      || !get_backend (self)->event_wait (self->native, error))
     return FALSE;
   g_atomic_int_set (&self->has_succeeded, TRUE);
   return TRUE;

@@ -18,15 +18,22 @@ free_stack (gpointer stack)
 
 static GPrivate thread_defaults = G_PRIVATE_INIT (free_stack);
 
+static VastDevice *
+get_runner (const VastQueue *self)
+{
+  return vast_device_get_runner (self->device, self->is_first_tier);
+}
+
 static void
 vast_queue_finalize (GObject *object)
 {
   VastQueue *self = VAST_QUEUE (object);
 
   if (self->native != NULL && !vast_device_is_forked (self->device))
-    self->device->backend->queue_free (self->native);
+    get_runner (self)->backend->queue_free (self->native);
   for (guint stream = 0; stream < VAST_STREAMS; stream++)
     g_clear_object (&self->streams[stream]);
+  g_clear_object (&self->first_tier);
   G_OBJECT_CLASS (vast_queue_parent_class)->finalize (object);
 }
 
@@ -129,7 +136,7 @@ VastQueue *
 vast_queue_get_current (VastDevice *device)
 {
   for (GSList *link = g_private_get (&thread_defaults); link != NULL; link = link->next)
-    if (VAST_QUEUE (link->data)->device == device)
+    if (((VastQueue *) link->data)->device == device)
       return link->data;
   return device->queue;
 }
@@ -152,7 +159,7 @@ give_up (VastQueue *self, const VastCommand *command, GPtrArray *after)
   if (command->kind != VAST_COMMAND_MARK)
     return FALSE;
   if (self->native != NULL)
-    self->device->backend->queue_finish (self->native);
+    get_runner (self)->backend->queue_finish (self->native);
   for (guint i = 0; after != NULL && i < after->len; i++)
     vast_event_wait_fully (after->pdata[i], NULL);
   return FALSE;
@@ -163,14 +170,16 @@ vast_queue_enqueue (VastQueue *self, const VastCommand *command, GPtrArray *afte
                     VastEvent **event, GError **error)
 {
   VastDevice *device = self->device;
-  const VastBackend *backend = device->backend;
-  g_autofree gpointer *waits = after != NULL ? g_new (gpointer, after->len) : NULL;
+  const VastDevice *runner = get_runner (self);
+  const VastBackend *backend = runner->backend;
+  g_autofree gpointer *waits =
+      after != NULL && after->len > 0 ? g_new (gpointer, after->len) : NULL;
   guint n_waits = 0;
   gpointer native = NULL;
 
   if (self->native == NULL)
     {
-      self->native = backend->queue_new (device->native, error);
+      self->native = backend->queue_new (runner->native, error);
       if (self->native == NULL)
         return give_up (self, command, after);
     }
@@ -178,30 +187,78 @@ vast_queue_enqueue (VastQueue *self, const VastCommand *command, GPtrArray *afte
     {
       VastEvent *earlier = after->pdata[i];
 
-      if (earlier->queue_id != self->id && !vast_event_is_complete (earlier))
+      if (earlier->queue_id == self->id || vast_event_is_complete (earlier))
+        continue;
+      /* A submission waits for the other tier before it takes the lock, so this wait is rare. */
+      if (vast_queue_can_follow (self, earlier))
         waits[n_waits++] = earlier->native;
+      else if (!vast_event_wait_fully (earlier, error))
+        return give_up (self, command, after);
     }
-  if (!backend->enqueue (device->native, self->native, command, waits, n_waits,
+  if (!backend->enqueue (runner->native, self->native, command, waits, n_waits,
                          event != NULL ? &native : NULL, error))
     return give_up (self, command, after);
 
   count_command (device, command);
   if (event == NULL)
     return TRUE;
+  if (native == NULL)
+    {
+      *event = g_object_ref (device->done);
+      return TRUE;
+    }
   backend->queue_flush (self->native);
-  *event = vast_event_new (device, self->id, native);
+  *event = vast_event_new (device, self->id, self->is_first_tier, native);
   vast_events_update (device->busy, *event);
   return TRUE;
 }
 
+/* The caller holds the device's lock. @self may be NULL. */
+static VastEvent *
+find_unfinished_end (const VastQueue *self)
+{
+  for (guint i = 0; self != NULL && i < self->device->busy->len; i++)
+    {
+      VastEvent *event = self->device->busy->pdata[i];
+
+      if (event->queue_id == self->id && !vast_event_is_known_complete (event))
+        return g_object_ref (event);
+    }
+  return NULL;
+}
+
+/* On a device with two tiers, the driver is left alone if it has nothing to wait for. */
 VastEvent *
 vast_queue_mark (VastQueue *self, GError **error)
 {
-  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->device->lock);
+  VastDevice *device = self->device;
   VastEvent *event = NULL;
+
+  g_mutex_lock (&device->lock);
+  g_autoptr (VastEvent) on_host = find_unfinished_end (self->first_tier);
+  g_autoptr (VastEvent) on_driver = find_unfinished_end (self);
+  g_mutex_unlock (&device->lock);
+
+  if (device->first_tier != NULL && on_driver == NULL && !g_atomic_int_get (&self->is_shared))
+    return g_object_ref (on_host != NULL ? on_host : device->done);
+  if (on_host != NULL && !vast_event_wait (on_host, error))
+    return NULL;
+
+  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&device->lock);
 
   vast_queue_enqueue (self, &(VastCommand){ .kind = VAST_COMMAND_MARK }, NULL, &event, error);
   return event;
+}
+
+VastQueue *
+vast_queue_get_first_tier (VastQueue *self)
+{
+  if (self->first_tier == NULL)
+    {
+      self->first_tier = vast_queue_new (self->device);
+      self->first_tier->is_first_tier = TRUE;
+    }
+  return self->first_tier;
 }
 
 VastQueue *

@@ -10,8 +10,8 @@ typedef struct _VastStats VastStats;
 
 /**
  * VastStats:
- * @kernels_compiled: kernels built from source, which leaves out those found in a cache
- * @launches: kernels enqueued
+ * @kernels_compiled: kernels built from source, also in the background, which leaves out those found in a cache
+ * @launches: steps that have been run or enqueued, on either tier
  * @bytes_uploaded: bytes copied from the host to the device
  * @bytes_downloaded: bytes copied from the device to the host
  * @driver_allocations: buffers that the driver was asked for

@@ -118,6 +118,7 @@ vast_queue_new_for_cl_queue (VastDevice *device, gpointer queue, GError **error)
   VastQueue *self = vast_queue_new (device);
 
   clRetainCommandQueue (self->native = queue);
+  self->is_shared = TRUE;
   return self;
 }
 
@@ -215,6 +216,8 @@ gpointer
 vast_queue_get_cl_queue (VastQueue *self, GError **error)
 {
   g_return_val_if_fail (VAST_IS_QUEUE (self), NULL);
+
+  g_atomic_int_set (&self->is_shared, TRUE);
 
   /* The first command makes the handle. */
   g_autoptr (VastEvent) event =

@@ -4,6 +4,8 @@
 
 #include "vast/device/queue-private.h"
 
+/* A block of `cpu` is always the host's to write. So is one of a device with two tiers, until the driver
+ * first needs it: only then does it get a handle. */
 typedef enum
 {
   VAST_HOST_NONE,   /* the host's copy is not valid */
@@ -91,8 +93,19 @@ void vast_block_record (VastBlock *self, gboolean writes, VastEvent *event);
 /* Makes the next write to @self follow all the work on @other. */
 void vast_block_inherit_events (VastBlock *self, VastBlock *other);
 
-/* Whether the host may make this use now, through the buffer's host address. */
-gboolean vast_block_is_at_hand (VastBlock *self, gboolean writes);
+/* Whether the host may read the block at `buffer.host` right now, or also write it, with no call of the
+ * driver and no wait. Claims are not looked at. */
+static inline gboolean
+vast_block_is_usable_by_host (const VastBlock *self, gboolean writes)
+{
+  if (self->host_state < (writes ? VAST_HOST_WRITES : VAST_HOST_READS) || self->buffer.host == NULL
+      || self->outside_queue != NULL || !vast_event_is_known_complete (self->write))
+    return FALSE;
+  for (guint i = 0; writes && i < self->reads->len; i++)
+    if (!vast_event_is_known_complete (self->reads->pdata[i]))
+      return FALSE;
+  return TRUE;
+}
 
 /* Whether someone holds its address or its handle. */
 static inline gboolean

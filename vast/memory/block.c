@@ -7,6 +7,8 @@ vast_block_new_for_buffer (VastDevice *device, VastBuffer buffer)
 
   self->device = device;
   self->buffer = buffer;
+  if (device->backend->is_host || (device->first_tier != NULL && buffer.handle == NULL))
+    self->host_state = VAST_HOST_WRITES;
   self->reads = vast_events_new ();
   self->in_class.data = self->in_cache.data = self;
   return self;
@@ -17,7 +19,13 @@ vast_block_new (VastDevice *device, gsize size, gpointer foreign, GError **error
 {
   VastBuffer buffer = { .host = foreign, .size = size };
 
-  if (!device->backend->allocate (device->native, &buffer, error))
+  if (device->first_tier != NULL && foreign == NULL)
+    {
+      buffer.host = vast_host_allocate (size, error);
+      buffer.owns_host = TRUE;
+    }
+  if (device->first_tier != NULL ? buffer.host == NULL
+                                 : !device->backend->allocate (device->native, &buffer, error))
     return NULL;
 
   VastBlock *self = vast_block_new_for_buffer (device, buffer);
@@ -51,7 +59,7 @@ vast_block_is_forked (VastBlock *self)
 static gboolean
 is_passed (VastEvent *event, VastQueue *queue)
 {
-  return event == NULL || (queue != NULL && event->queue_id == queue->id)
+  return vast_event_is_known_complete (event) || (queue != NULL && event->queue_id == queue->id)
          || vast_event_is_complete (event);
 }
 
@@ -76,7 +84,7 @@ vast_block_get_place (const VastBlock *self)
 {
   if (self->device->backend->is_cuda && (!self->is_reservation || self->outside_queue != NULL))
     return (VastPlace){ (guintptr) self->device, (gintptr) self->buffer.handle };
-  if (self->is_reservation && !self->device->backend->is_host)
+  if (self->is_reservation && !self->device->backend->is_host && self->device->first_tier == NULL)
     return (VastPlace){ (guintptr) self };
   if (self->buffer.host != NULL)
     return (VastPlace){ 0, (gintptr) self->buffer.host };
@@ -96,7 +104,7 @@ vast_ranges_overlap (VastRange a, VastRange b)
 static void
 collect (GPtrArray *events, VastEvent *event)
 {
-  if (event != NULL && !g_ptr_array_find (events, event, NULL))
+  if (!vast_event_is_known_complete (event) && !g_ptr_array_find (events, event, NULL))
     g_ptr_array_add (events, g_object_ref (event));
 }
 
@@ -113,11 +121,13 @@ vast_block_record (VastBlock *self, gboolean writes, VastEvent *event)
 {
   if (!writes)
     {
-      vast_events_update (self->reads, event);
+      if (!vast_event_is_known_complete (event))
+        vast_events_update (self->reads, event);
       return;
     }
-  g_set_object (&self->write, event);
-  g_ptr_array_set_size (self->reads, 0);
+  g_set_object (&self->write, vast_event_is_known_complete (event) ? NULL : event);
+  if (self->reads->len > 0)
+    g_ptr_array_set_size (self->reads, 0);
 }
 
 void
@@ -130,14 +140,4 @@ vast_block_inherit_events (VastBlock *self, VastBlock *other)
       if (!is_passed (event, NULL))
         vast_events_update (self->reads, event);
     }
-}
-
-gboolean
-vast_block_is_at_hand (VastBlock *self, gboolean writes)
-{
-  for (guint i = 0; writes && i < self->reads->len; i++)
-    if (!vast_event_is_complete (self->reads->pdata[i]))
-      return FALSE;
-  return self->device->backend->is_host
-         && (self->write == NULL || vast_event_is_complete (self->write));
 }

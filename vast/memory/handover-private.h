@@ -22,6 +22,14 @@ gboolean vast_block_hand_to_device (VastBlock *self, VastQueue *queue, gboolean 
 gboolean vast_block_hand_to_host (VastBlock *self, VastQueue *queue, gboolean writes,
                                   GError **error);
 
+/* The queue for a change of hands that belongs to no other work: the transfer queue, unless that would
+ * have to wait. */
+VastQueue *vast_block_choose_queue (VastBlock *self);
+
+/* On a device with two tiers, takes a reservation back from the driver. Its contents are at its host
+ * address once its events are complete. */
+gboolean vast_block_drop_handle (VastBlock *self, GError **error);
+
 /* Gives up a shadow that no view needs, after enqueueing the upload of what the host wrote. */
 VastMemRef *vast_block_steal_shadow (VastBlock *self);
 

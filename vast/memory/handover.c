@@ -2,7 +2,9 @@
  * then free. A shadow lasts only as long as the views of it.
  *
  * OpenCL counts a mapping of a part of a buffer as one of the whole, which would stop all work on a
- * pool's slab. So a reservation is never mapped, and has a shadow as on a device with its own memory. */
+ * pool's slab. So a reservation is never mapped, and has a shadow as on a device with its own memory.
+ * A device with two tiers avoids that: its slabs have no handle, and each reservation gets a buffer of its
+ * own over its part of the slab's memory. */
 
 #include "vast/memory/handover-private.h"
 #include "vast/memory/mem-ref-private.h"
@@ -26,17 +28,21 @@ vast_block_get_host_address (VastBlock *self)
                               : self->buffer.host;
 }
 
+VastQueue *
+vast_block_choose_queue (VastBlock *self)
+{
+  return vast_block_is_ready_for (self, NULL) ? self->device->transfer_queue
+                                              : vast_queue_get_current (self->device);
+}
+
 VastMemRef *
 vast_block_steal_shadow (VastBlock *self)
 {
   if (self->shadow == NULL || self->n_views > 0)
     return NULL;
-  /* The transfer queue must not be made to wait. */
-  VastQueue *queue = vast_block_is_ready_for (self, NULL) ? self->device->transfer_queue
-                                                          : vast_queue_get_current (self->device);
-
-  return vast_block_hand_to_device (self, queue, TRUE, NULL) ? g_steal_pointer (&self->shadow)
-                                                             : NULL;
+  return vast_block_hand_to_device (self, vast_block_choose_queue (self), TRUE, NULL)
+             ? g_steal_pointer (&self->shadow)
+             : NULL;
 }
 
 gboolean
@@ -101,7 +107,19 @@ vast_block_abandon (VastBlock *self)
 static gboolean
 ensure_handle (VastBlock *self, GError **error)
 {
-  return self->buffer.handle != NULL || self->device->backend->divide (&self->buffer, error);
+  VastDevice *device = self->device;
+
+  if (self->buffer.handle != NULL)
+    return TRUE;
+  if (device->first_tier == NULL)
+    return device->backend->divide (&self->buffer, error);
+
+  /* The driver may read the memory at once. A write is pending only after an interrupted wait. */
+  if ((self->write != NULL && !vast_event_wait_fully (self->write, error))
+      || !device->backend->allocate (device->native, &self->buffer, error))
+    return FALSE;
+  self->host_state = VAST_HOST_NONE;
+  return TRUE;
 }
 
 gboolean
@@ -150,5 +168,24 @@ vast_block_hand_to_host (VastBlock *self, VastQueue *queue, gboolean writes, GEr
         return FALSE;
     }
   self->host_state = wanted;
+  return TRUE;
+}
+
+gboolean
+vast_block_drop_handle (VastBlock *self, GError **error)
+{
+  VastDevice *device = self->device;
+
+  if (device->first_tier == NULL || self->buffer.handle == NULL)
+    return TRUE;
+
+  VastQueue *queue = vast_block_choose_queue (self);
+
+  if (!vast_block_hand_to_host (self, queue, TRUE, error)
+      || !vast_block_hand_to_device (self, queue, TRUE, error))
+    return FALSE;
+  device->backend->release (device->native, &self->buffer);
+  self->buffer.handle = NULL;
+  self->host_state = VAST_HOST_WRITES;
   return TRUE;
 }

@@ -32,6 +32,9 @@ struct _VastMemRef
 VastMemRef *vast_mem_ref_new_for_block (VastBlock *block, gsize size, VastTakeBackFunc take_back,
                                         gpointer allocator);
 
+/* As g_object_unref (), and faster for the last reference. */
+void vast_mem_ref_unref (VastMemRef *self);
+
 /* Wraps host memory for a device that shares it. Calls @destroy on @owner when done, also on failure. */
 VastMemRef *vast_mem_ref_new_foreign (VastDevice *device, gpointer address, gsize size,
                                       gboolean read_only, gpointer owner, GDestroyNotify destroy,

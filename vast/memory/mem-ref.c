@@ -13,11 +13,19 @@
  */
 G_DEFINE_FINAL_TYPE (VastMemRef, vast_mem_ref, G_TYPE_OBJECT)
 
-static void
-vast_mem_ref_finalize (GObject *object)
-{
-  VastMemRef *self = VAST_MEM_REF (object);
+/* Making and finalizing a GObject costs more than all the rest of a small allocation. So each thread keeps
+ * a few empty MemRefs, linked by their `parent`. */
+#define MAX_SPARES 64
 
+typedef struct
+{
+  VastMemRef *first;
+  guint count;
+} Spares;
+
+static void
+give_up_memory (VastMemRef *self)
+{
   if (self->parent == NULL && self->block != NULL)
     {
       vast_block_abandon (self->block);
@@ -26,8 +34,14 @@ vast_mem_ref_finalize (GObject *object)
       else
         vast_block_retire (self->block, 0);
     }
-  g_clear_object (&self->parent);
+  g_clear_pointer (&self->parent, vast_mem_ref_unref);
   g_clear_error (&self->failure);
+}
+
+static void
+vast_mem_ref_finalize (GObject *object)
+{
+  give_up_memory (VAST_MEM_REF (object));
   G_OBJECT_CLASS (vast_mem_ref_parent_class)->finalize (object);
 }
 
@@ -42,11 +56,69 @@ vast_mem_ref_init (VastMemRef *self)
 {
 }
 
+static VastMemRef *
+pop_spare (Spares *spares)
+{
+  VastMemRef *self = spares->first;
+
+  spares->first = g_steal_pointer (&self->parent);
+  spares->count--;
+  return self;
+}
+
+static void
+free_spares (gpointer data)
+{
+  g_autofree Spares *spares = data;
+
+  while (spares->count > 0)
+    g_object_unref (pop_spare (spares));
+}
+
+static Spares *
+get_spares (void)
+{
+  static GPrivate own = G_PRIVATE_INIT (free_spares);
+  Spares *spares = g_private_get (&own);
+
+  if (spares == NULL)
+    g_private_set (&own, spares = g_new0 (Spares, 1));
+  return spares;
+}
+
+static VastMemRef *
+new_empty (void)
+{
+  Spares *spares = get_spares ();
+
+  return spares->count > 0 ? pop_spare (spares) : g_object_new (VAST_TYPE_MEM_REF, NULL);
+}
+
+/* Weak references and the wrappers of other languages lie in an object's data, so nothing can notice that
+ * an object without data is used again. */
+void
+vast_mem_ref_unref (VastMemRef *self)
+{
+  GObject *object = &self->parent_instance;
+  Spares *spares = get_spares ();
+
+  if (!VAST_CACHING || g_atomic_int_get (&object->ref_count) > 1
+      || g_atomic_pointer_get (&object->qdata) != NULL || spares->count >= MAX_SPARES)
+    {
+      g_object_unref (self);
+      return;
+    }
+  give_up_memory (self);
+  *self = (VastMemRef){ *object, .parent = spares->first };
+  spares->first = self;
+  spares->count++;
+}
+
 VastMemRef *
 vast_mem_ref_new_for_block (VastBlock *block, gsize size, VastTakeBackFunc take_back,
                             gpointer allocator)
 {
-  VastMemRef *self = g_object_new (VAST_TYPE_MEM_REF, NULL);
+  VastMemRef *self = new_empty ();
 
   self->device = block->device;
   self->block = block;
@@ -114,7 +186,7 @@ vast_mem_ref_new_foreign (VastDevice *device, gpointer address, gsize size, gboo
 VastMemRef *
 vast_mem_ref_new_promise (VastDevice *device, gsize size)
 {
-  VastMemRef *self = g_object_new (VAST_TYPE_MEM_REF, NULL);
+  VastMemRef *self = new_empty ();
 
   self->device = device;
   self->size = size;
@@ -141,7 +213,7 @@ void
 vast_mem_ref_drop_block (VastMemRef *self)
 {
   self->block = NULL;
-  g_clear_object (&self->parent);
+  g_clear_pointer (&self->parent, vast_mem_ref_unref);
 }
 
 static gboolean

@@ -16,6 +16,7 @@ sources += files(
   'ordering/batch.c',
   'ordering/claim.c',
   'ordering/completion.c',
+  'ordering/streams.c',
   'ordering/submission.c',
   'ordering/task.c',
   'retirement.c',

@@ -4,6 +4,8 @@
 #include "vast/memory/handover-private.h"
 #include "vast/memory/retirement-private.h"
 
+#include <stdlib.h>
+
 typedef struct
 {
   VastBlock *block;
@@ -17,13 +19,16 @@ release_buffer (VastBlock *self)
 {
   VastDevice *device = self->device;
 
-  if (self->buffer.host != NULL && self->host_state != VAST_HOST_NONE)
+  if (self->buffer.handle == NULL && self->buffer.owns_host)
+    free (self->buffer.host);
+  if (self->buffer.handle != NULL && self->buffer.host != NULL && !device->backend->is_host
+      && self->host_state != VAST_HOST_NONE)
     {
       g_mutex_lock (&device->lock);
       vast_block_hand_to_device (self, device->transfer_queue, TRUE, NULL);
       g_mutex_unlock (&device->lock);
       /* Unmapping may read memory that the driver does not own. */
-      if (self->is_foreign)
+      if (self->is_foreign && self->write != NULL)
         vast_event_wait_fully (self->write, NULL);
     }
   if (self->pinned_for != NULL)

@@ -7,6 +7,7 @@
 
 #define PIECE_SIZE ((gsize) 16 << 20)
 #define MAX_PIECES_IN_FLIGHT 4
+#define SMALL_SIZE ((gsize) 64 << 10)
 
 typedef struct
 {
@@ -107,6 +108,25 @@ transfer_in_pieces (VastCommandKind kind, VastRange range, guint8 *host, GError 
   return succeeded;
 }
 
+/* The caller holds the device's lock, so only a small range is copied here. */
+static gboolean
+transfer_at_once (VastCommandKind kind, VastRange range, gpointer host)
+{
+  gboolean uploads = kind == VAST_COMMAND_UPLOAD;
+
+  if (range.size > SMALL_SIZE || !vast_block_is_usable_by_host (range.block, uploads))
+    return FALSE;
+
+  guint8 *own = range.block->buffer.host + range.offset;
+
+  memmove (uploads ? own : host, uploads ? host : own, range.size);
+  if (uploads)
+    VAST_COUNT (range.block->device, bytes_uploaded, range.size);
+  else
+    VAST_COUNT (range.block->device, bytes_downloaded, range.size);
+  return TRUE;
+}
+
 static gboolean
 transfer (VastMemRef *self, VastCommandKind kind, gsize offset, gpointer host, gsize size,
           GError **error)
@@ -122,7 +142,12 @@ transfer (VastMemRef *self, VastCommandKind kind, gsize offset, gpointer host, g
     {
       if (!vast_lock_when_idle ((VastUse){ self->block, kind == VAST_COMMAND_UPLOAD }, error))
         return FALSE;
+
+      gboolean is_done = transfer_at_once (kind, range, host);
+
       g_mutex_unlock (&device->lock);
+      if (is_done)
+        return TRUE;
     }
   return is_direct ? transfer_directly (kind, range, host, error)
                    : transfer_in_pieces (kind, range, host, error);

@@ -1,6 +1,7 @@
 /* A plan as text for people. The wording is no interface. */
 
 #include "vast/compiler/description-private.h"
+#include "vast/compiler/tiers-private.h"
 #include "vast/runtime/executor-private.h"
 #include "vast/runtime/launch-private.h"
 
@@ -318,10 +319,11 @@ vast_graph_executor_explain_source (VastGraphExecutor *self, GError **error)
       const VastStep *step = vast_plan_get_step (report.plan, i);
 
       if (step->parameters != NULL)
-        g_string_append_printf (
-            report.text, "%s/* kernel %u */\n\n%s", report.text->len > 0 ? "\n" : "", i + 1,
-            step->program != NULL ? vast_program_get_source (step->program)
-                                  : "/* It has no source: cpu runs precompiled loops. */\n");
+        g_string_append_printf (report.text, "%s/* kernel %u */\n\n%s",
+                                report.text->len > 0 ? "\n" : "", i + 1,
+                                vast_step_get_program (step) != NULL
+                                    ? vast_program_get_source (vast_step_get_program (step))
+                                    : "/* It has no source: cpu runs precompiled loops. */\n");
     }
   return g_strdup (report.text->str);
 }

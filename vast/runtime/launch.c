@@ -1,5 +1,6 @@
 /* Submits the steps of a run, in parts that end where the host has something to do. */
 
+#include "vast/compiler/tiers-private.h"
 #include "vast/runtime/launch-private.h"
 #include "vast/runtime/profile-private.h"
 
@@ -72,6 +73,48 @@ submit_steps (VastLaunch *self, guint first, guint end, GError **error)
   return TRUE;
 }
 
+static gboolean
+is_for_first_tier (const VastLaunch *self, guint step)
+{
+  return g_array_index (self->batch.commands, VastCommand, self->marks[step].command)
+      .is_for_first_tier;
+}
+
+/* Submits steps that find_end_of_part () has grouped. A step that is timed is waited for. */
+static gboolean
+submit_part (VastLaunch *self, guint first, guint end, GError **error)
+{
+  const VastStep *step = vast_plan_get_step (self->plan, first);
+
+  if (!vast_step_is_timed (step))
+    return submit_steps (self, first, end, error);
+
+  gint64 start = g_get_monotonic_time ();
+
+  if (!submit_steps (self, first, end, error) || !wait_for_steps (self, end, error))
+    return FALSE;
+  vast_step_note_time (step, !is_for_first_tier (self, first), g_get_monotonic_time () - start);
+  return TRUE;
+}
+
+/* A part has the steps of one tier, up to the next that runs on the host. A step that is timed has a part
+ * to itself. */
+static guint
+find_end_of_part (const VastLaunch *self, guint first, guint limit)
+{
+  for (guint end = first; end < limit; end++)
+    {
+      const VastStep *step = vast_plan_get_step (self->plan, end);
+
+      if (vast_step_runs_on_host (step)
+          || is_for_first_tier (self, end) != is_for_first_tier (self, first))
+        return end;
+      if (vast_step_is_timed (step))
+        return MAX (end, first + 1);
+    }
+  return limit;
+}
+
 /* What the step enqueues is ordered as any eager work is, and a mark after it stands for it. */
 static gboolean
 run_on_host (VastLaunch *self, guint index, GError **error)
@@ -109,7 +152,7 @@ run_profiled (VastLaunch *self, VastProfile *profile, GError **error)
       start = g_get_monotonic_time ();
       if (g_cancellable_set_error_if_cancelled (g_cancellable_get_current (), error)
           || !(vast_step_runs_on_host (step) ? run_on_host (self, i, error)
-                                             : submit_steps (self, i, i + 1, error))
+                                             : submit_part (self, i, i + 1, error))
           || !vast_launch_wait (self, error))
         return FALSE;
       vast_profile_add (profile, self->plan, step, start);
@@ -124,7 +167,8 @@ vast_launch_start (VastLaunch *self, GError **error)
   guint n_steps = self->plan->steps->len;
   /* On a blocking queue, only the end of a part gives the host its turn. */
   gboolean goes_stepwise =
-      self->plan->device->info.is_blocking && (cancellable != NULL || self->progress != NULL);
+      (self->plan->device->info.is_blocking || self->plan->device->first_tier != NULL)
+      && (cancellable != NULL || self->progress != NULL);
   guint part_size = goes_stepwise ? 1 : cancellable != NULL ? CANCELLABLE_STEPS : n_steps;
 
   if (n_steps > 0 && vast_profile_get_current () != NULL)
@@ -134,16 +178,13 @@ vast_launch_start (VastLaunch *self, GError **error)
 
   for (guint first = 0, previous = 0; first < n_steps;)
     {
-      guint end = first;
+      guint end = find_end_of_part (self, first, MIN (n_steps, first + part_size));
 
-      while (end < n_steps && !vast_step_runs_on_host (vast_plan_get_step (self->plan, end))
-             && end < first + part_size)
-        end++;
       if ((cancellable != NULL || goes_stepwise)
           && (!wait_for_steps (self, goes_stepwise ? first : previous, error)
               || g_cancellable_set_error_if_cancelled (cancellable, error)))
         return FALSE;
-      if (end > first ? !submit_steps (self, first, end, error) : !run_on_host (self, end++, error))
+      if (end > first ? !submit_part (self, first, end, error) : !run_on_host (self, end++, error))
         return FALSE;
       previous = first;
       first = end;
@@ -161,7 +202,7 @@ void
 vast_launch_clear (VastLaunch *self)
 {
   for (guint i = 0; self->memories != NULL && i < self->plan->slots->len; i++)
-    g_clear_object (&self->memories[i]);
+    g_clear_pointer (&self->memories[i], vast_mem_ref_unref);
   g_clear_pointer (&self->memories, g_free);
   g_clear_pointer (&self->marks, g_free);
   vast_batch_clear (&self->batch);

@@ -1,6 +1,6 @@
 /* Traces a graph for the inputs of a run, which gives every node its true shape and strides. */
 
-#include "vast/operations/operation-private.h"
+#include "vast/operations/kernel-operation-private.h"
 #include "vast/runtime/executor-private.h"
 
 static void

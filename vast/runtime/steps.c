@@ -1,6 +1,7 @@
 /* What each kind of step does. The table is at the end. */
 
 #include "vast/compiler/description-private.h"
+#include "vast/compiler/tiers-private.h"
 #include "vast/operations/kernel-operation-private.h"
 #include "vast/operations/operation-private.h"
 #include "vast/runtime/launch-private.h"
@@ -70,6 +71,22 @@ add_command (VastLaunch *self, const VastStep *step, const VastCommand *command)
   g_array_append_vals (self->batch.commands, command, 1);
 }
 
+/* Only an application's own buffer lies where the first tier cannot reach it. */
+static gboolean
+can_take_first_tier (const VastLaunch *self, const VastStep *step)
+{
+  if (self->plan->device->first_tier == NULL)
+    return FALSE;
+  VAST_FOR_EACH_USE (use, step)
+    {
+      const VastBlock *block = get_memory (self, use->buffer)->block;
+
+      if (!block->is_reservation && block->buffer.host == NULL)
+        return FALSE;
+    }
+  return TRUE;
+}
+
 static gboolean
 encode_library_call (VastLaunch *self, const VastStep *step, GError **error)
 {
@@ -85,46 +102,68 @@ encode_library_call (VastLaunch *self, const VastStep *step, GError **error)
           (find_origin (self, access) + access->offset) * vast_dtype_get_size (access->dtype);
     }
   add_command (self, step,
-               &(VastCommand){ VAST_COMMAND_LIBRARY, .arguments = arguments,
-                               .n_arguments = step->accesses->len,
+               &(VastCommand){ VAST_COMMAND_LIBRARY, can_take_first_tier (self, step),
+                               .arguments = arguments, .n_arguments = step->accesses->len,
                                .library = &step->invocation.library });
   return TRUE;
+}
+
+/* Sets the program of the command, and gives the arguments that the program takes. */
+static VastSource
+choose_program (const VastLaunch *self, const VastStep *step, VastCommand *command, GError **error)
+{
+  VastSource own = { NULL, step->arguments, step->parameters, step->patches };
+
+  if (step->tiers == NULL)
+    {
+      command->program =
+          step->program != NULL ? vast_program_build (step->program, error) : step->translation;
+      return own;
+    }
+  if (!can_take_first_tier (self, step))
+    command->program = vast_program_build (vast_step_get_program (step), error);
+  else if ((command->program = vast_step_choose_tier (step)) == NULL)
+    {
+      command->program = step->translation;
+      command->is_for_first_tier = TRUE;
+      return own;
+    }
+  return *vast_tiers_get_source (step->tiers);
 }
 
 static gboolean
 encode_generated_kernel (VastLaunch *self, const VastStep *step, GError **error)
 {
-  gsize size = g_bytes_get_size (step->parameters);
   gsize group_size = self->plan->device->info.target.group_size;
-  guint n_buffers = step->arguments->len;
+  VastCommand command = {
+    .kind = VAST_COMMAND_LAUNCH,
+    .grid = { 1, { (step->n_items + group_size - 1) / group_size * group_size }, { group_size } },
+  };
+  VastSource source = choose_program (self, step, &command, error);
+  gsize size = g_bytes_get_size (source.parameters);
+  guint n_buffers = source.buffers->len;
   VastArgument *arguments =
       vast_batch_allocate (&self->batch, (n_buffers + 1) * sizeof *arguments + size);
   gint64 *parameters =
-      memcpy (arguments + n_buffers + 1, g_bytes_get_data (step->parameters, NULL), size);
-  VastCommand command = {
-    .kind = VAST_COMMAND_LAUNCH,
-    .program =
-        step->program != NULL ? vast_program_build (step->program, error) : step->translation,
-    .arguments = arguments,
-    .n_arguments = n_buffers + 1,
-    .grid = { 1, { (step->n_items + group_size - 1) / group_size * group_size }, { group_size } },
-  };
+      memcpy (arguments + n_buffers + 1, g_bytes_get_data (source.parameters, NULL), size);
 
   for (guint i = 0; i < step->accesses->len; i++)
     if (((const VastAccess *) step->accesses->pdata[i])->buffer != VAST_NO_BUFFER)
       parameters[i] += find_origin (self, step->accesses->pdata[i]);
-  for (guint i = 0; step->patches != NULL && i < step->patches->len; i++)
+  for (guint i = 0; source.patches != NULL && i < source.patches->len; i++)
     {
-      VastScalarPatch patch = g_array_index (step->patches, VastScalarPatch, i);
+      VastScalarPatch patch = g_array_index (source.patches, VastScalarPatch, i);
 
       vast_scalar_write (vast_scalar_cast (self->scalars[patch.argument], patch.dtype),
                          (guint8 *) parameters + patch.place);
     }
   for (guint i = 0; i < n_buffers; i++)
     arguments[i].buffer =
-        &get_memory (self, g_array_index (step->arguments, gint, i))->block->buffer;
+        &get_memory (self, g_array_index (source.buffers, gint, i))->block->buffer;
   arguments[n_buffers] = (VastArgument){ .value = parameters, .size = size };
 
+  command.arguments = arguments;
+  command.n_arguments = n_buffers + 1;
   add_command (self, step, &command);
   return command.program != NULL;
 }

@@ -6,7 +6,7 @@ import re
 import numpy as np
 import pytest
 import workloads
-from support import assert_same, count_kernels, counting, record, run_python
+from support import assert_same, count_kernels, counting, record, run_compiled, run_python
 
 import vast
 
@@ -116,7 +116,7 @@ def test_a_sum_of_many_arrays_keeps_within_the_parameter_limit(count):
 
 @pytest.mark.kernels
 def test_a_thousand_lengths_and_scalars_take_a_handful_of_compiles(tmp_path):
-    output = run_python(
+    output = run_compiled(
         """
         x, scale = vast.asarray([1.0, 2.0]), vast.fuse(lambda x, factor: x * factor + 1)
         for i in range(1000):
@@ -133,12 +133,12 @@ def test_a_thousand_lengths_and_scalars_take_a_handful_of_compiles(tmp_path):
 @pytest.mark.kernels
 def test_a_second_process_compiles_nothing_unless_the_cache_is_damaged(tmp_path):
     program = "x = vast.ones(3) + 1; print(x, x.device.get_stats().kernels_compiled)"
-    assert run_python(program, VAST_CACHE_DIR=tmp_path) == "[2. 2. 2.] 2"
-    assert run_python(program, VAST_CACHE_DIR=tmp_path) == "[2. 2. 2.] 0"
+    assert run_compiled(program, VAST_CACHE_DIR=tmp_path) == "[2. 2. 2.] 2"
+    assert run_compiled(program, VAST_CACHE_DIR=tmp_path) == "[2. 2. 2.] 0"
     damaged = next(tmp_path.iterdir())
     damaged.write_bytes(damaged.read_bytes()[:-9])
-    assert run_python(program, VAST_CACHE_DIR=tmp_path) == "[2. 2. 2.] 1"
-    assert run_python(program, VAST_CACHE_DIR=damaged / "not a folder") == "[2. 2. 2.] 2"
+    assert run_compiled(program, VAST_CACHE_DIR=tmp_path) == "[2. 2. 2.] 1"
+    assert run_compiled(program, VAST_CACHE_DIR=damaged / "not a folder") == "[2. 2. 2.] 2"
 
 
 @pytest.mark.parametrize(("debug", "expected"), [("", "1"), ("no-merge", "2"), ("no-fuse", "3")])

@@ -8,7 +8,7 @@ from concurrent.futures import ThreadPoolExecutor
 import numpy as np
 import pytest
 from gi.repository import Gio
-from support import assert_same, run_python
+from support import assert_same, run_compiled
 
 import vast
 
@@ -20,7 +20,7 @@ COUNT_COMPILES = """
 @pytest.mark.kernels
 def test_a_shared_or_damaged_cache_only_costs_compiles(tmp_path):
     def run(folder=tmp_path):
-        return run_python(COUNT_COMPILES, VAST_CACHE_DIR=folder)
+        return run_compiled(COUNT_COMPILES, VAST_CACHE_DIR=folder)
 
     with ThreadPoolExecutor(3) as pool:
         assert all(text.startswith("[ 0  7 14]") for text in pool.map(run, [tmp_path] * 3))
@@ -43,7 +43,7 @@ def test_the_cache_on_disk_drops_what_has_gone_unused_for_longest(tmp_path, coun
         os.truncate(path, size)
         os.utime(path, (0, 10**9 - age))
     for expected in ("[ 0  7 14] 2", "[ 0  7 14] 0"):
-        assert run_python(COUNT_COMPILES, VAST_CACHE_DIR=tmp_path) == expected
+        assert run_compiled(COUNT_COMPILES, VAST_CACHE_DIR=tmp_path) == expected
     assert [path for path in old if path.exists()] == old[:n_kept]
     assert other.exists()
 
@@ -67,7 +67,7 @@ def test_the_applications_signal_handlers_stay():
             signal.raise_signal(number)
         print(seen == numbers)
         """
-    assert run_python(program, VAST_CACHE_DIR="/dev/null", POCL_KERNEL_CACHE=0) == "True"
+    assert run_compiled(program, VAST_CACHE_DIR="/dev/null", POCL_KERNEL_CACHE=0) == "True"
 
 
 def test_eight_threads_share_a_device_and_a_fused_function():

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 from gates import held_up
 from gi.repository import GObject, Vast
-from support import counting, needs_cache, run_python, started
+from support import counting, needs_cache, needs_driver, run_python, started
 
 import vast
 
@@ -186,6 +186,7 @@ def check_poison(device, allocator):
         assert ctypes.string_at(address, 1000) == b"\xa5" * 1000
 
 
+@needs_driver
 class TestWhileTheDeviceIsBusy:
     @pytest.fixture
     def device(self, opencl):

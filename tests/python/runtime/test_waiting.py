@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 from gi.repository import Gio, GLib
 from kernels import SPIN, kernel, make_axpy, ramp
-from support import counting, record, run_python
+from support import counting, record, run_compiled, run_python
 
 import vast
 
@@ -215,4 +215,4 @@ def test_exit_during_the_first_compile_is_clean(tmp_path):
         time.sleep(0.05)
         print("leaving")
         """
-    assert run_python(program, VAST_CACHE_DIR=tmp_path, POCL_CACHE_DIR=tmp_path) == "leaving"
+    assert run_compiled(program, VAST_CACHE_DIR=tmp_path, POCL_CACHE_DIR=tmp_path) == "leaving"

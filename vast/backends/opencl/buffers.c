@@ -30,13 +30,12 @@ vast_cl_allocate (gpointer native, VastBuffer *buffer, GError **error)
   buffer->handle =
       clCreateBuffer (context, CL_MEM_READ_WRITE | (buffer->host != NULL ? CL_MEM_USE_HOST_PTR : 0),
                       buffer->size, buffer->host, &status);
-  if (status == CL_SUCCESS && own != NULL)
-    status = clSetMemObjectDestructorCallback (buffer->handle, free_host_memory, own);
+  if (status == CL_SUCCESS && (own != NULL || buffer->owns_host))
+    status = clSetMemObjectDestructorCallback (buffer->handle, free_host_memory, buffer->host);
   if (vast_cl_check (status, "allocate a buffer", error))
     return TRUE;
 
-  if (buffer->handle != NULL)
-    clReleaseMemObject (buffer->handle);
+  g_clear_pointer (&buffer->handle, clReleaseMemObject);
   free (own);
   return FALSE;
 }

@@ -6,6 +6,7 @@
 
 /* Warnings would go to the application's stderr. */
 #define BUILD_OPTIONS "-w -cl-std=CL1.2"
+#define EXACT_ARITHMETIC (CL_FP_DENORM | CL_FP_INF_NAN | CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT)
 
 static gchar *
 query_text (cl_device_id id, cl_device_info what)
@@ -82,7 +83,11 @@ vast_cl_device_new (cl_device_id id)
     .local_memory_size = query_number (id, CL_DEVICE_LOCAL_MEM_SIZE),
     .alignment = MAX (query_number (id, CL_DEVICE_MEM_BASE_ADDR_ALIGN) / 8, 1),
     .target = describe_target (id, is_gpu),
+    .rounds_as_host =
+        (query_number (id, CL_DEVICE_SINGLE_FP_CONFIG) & EXACT_ARITHMETIC) == EXACT_ARITHMETIC,
   };
+  device->info.has_two_tiers =
+      !is_gpu && device->info.shares_host_memory && !device->info.target.is_grid;
   return device;
 }
 

@@ -15,6 +15,8 @@ VastMemRef *vast_device_allocate_staging (VastDevice *device, gsize size, GError
 
 /* It lasts as long as its device, which is for ever. @pinned_for may be NULL. */
 VastCachingAllocator *vast_caching_allocator_new (VastDevice *device, VastDevice *pinned_for);
+VastMemRef *vast_caching_allocator_allocate (VastCachingAllocator *self, gsize size,
+                                             GError **error);
 
 /* Fills a block with junk, if VAST_DEBUG asks for that. */
 void vast_block_poison (VastBlock *self);

@@ -34,6 +34,8 @@ guint64 vast_budget_get_room (VastDevice *device);
 
 /* Adds to the live and the cached bytes. Gives the amount by which the device is then over its limit. */
 guint64 vast_budget_account (VastDevice *device, gint64 live, gint64 cached);
+/* The same, for a caller that holds the device's stats_lock. */
+guint64 vast_budget_account_locked (VastDevice *device, gint64 live, gint64 cached);
 
 /* Gives cached blocks back until they add up to @bytes, and tells what they came to. */
 typedef guint64 (*VastReclaimFunc) (gpointer cache, guint64 bytes);

@@ -35,14 +35,20 @@ measure_excess (VastDevice *device, gsize more)
 }
 
 guint64
-vast_budget_account (VastDevice *device, gint64 live, gint64 cached)
+vast_budget_account_locked (VastDevice *device, gint64 live, gint64 cached)
 {
-  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&device->stats_lock);
-
   device->stats.live_bytes += live;
   device->stats.cached_bytes += cached;
   device->stats.peak_bytes = MAX (device->stats.peak_bytes, device->stats.live_bytes);
   return measure_excess (device, 0);
+}
+
+guint64
+vast_budget_account (VastDevice *device, gint64 live, gint64 cached)
+{
+  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&device->stats_lock);
+
+  return vast_budget_account_locked (device, live, cached);
 }
 
 /* Counts @size as live, or else gives the amount by which it would pass the limit. */

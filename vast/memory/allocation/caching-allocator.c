@@ -25,7 +25,7 @@ struct _VastCachingAllocator
   VastDevice *device;
   VastDevice *pinned_for;
 
-  GMutex lock;
+  GMutex *lock; /* the device's stats_lock, so that a block and its count change under one lock */
   GQueue classes[N_CLASSES]; /* of blocks, newest first */
   GQueue blocks;             /* of every class, newest first */
   guint64 cached;
@@ -56,6 +56,9 @@ vast_caching_allocator_class_init (VastCachingAllocatorClass *klass)
 static void
 vast_caching_allocator_init (VastCachingAllocator *self)
 {
+  static GMutex lock_without_device;
+
+  self->lock = &lock_without_device;
 }
 
 static gboolean
@@ -104,7 +107,7 @@ release (VastBlock *block)
 static VastBlock *
 take_oldest (VastCachingAllocator *self, const GQueue *blocks)
 {
-  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->lock);
+  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (self->lock);
 
   return blocks->tail != NULL ? unlink_block (self, blocks->tail->data) : NULL;
 }
@@ -124,7 +127,7 @@ release_oldest (gpointer cache, guint64 bytes)
 static gboolean
 recall_displaced (VastCachingAllocator *self, guint number)
 {
-  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->lock);
+  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (self->lock);
 
   for (guint i = 0; i < N_REMEMBERED; i++)
     if (self->displaced[i] == number)
@@ -156,9 +159,9 @@ displace_nearby (VastCachingAllocator *self, SizeClass class)
           continue;
         }
       released += release (block);
-      g_mutex_lock (&self->lock);
+      g_mutex_lock (self->lock);
       self->displaced[self->n_displaced++ % N_REMEMBERED] = number;
-      g_mutex_unlock (&self->lock);
+      g_mutex_unlock (self->lock);
     }
 }
 
@@ -168,6 +171,7 @@ vast_caching_allocator_new (VastDevice *device, VastDevice *pinned_for)
   VastCachingAllocator *self = g_object_new (VAST_TYPE_CACHING_ALLOCATOR, NULL);
 
   self->device = device;
+  self->lock = &device->stats_lock;
   self->pinned_for = pinned_for;
   vast_caching_allocator_set_limit_fraction (
       self, pinned_for != NULL ? PINNED_FRACTION : USUAL_FRACTION, NULL);
@@ -183,7 +187,7 @@ keep (VastCachingAllocator *self, VastBlock *block)
   SizeClass class = classify (size);
   guint64 excess = 0;
 
-  g_mutex_lock (&self->lock);
+  g_mutex_lock (self->lock);
   gboolean is_kept = class.size == size && size <= self->limit;
 
   if (is_kept)
@@ -191,12 +195,13 @@ keep (VastCachingAllocator *self, VastBlock *block)
       g_queue_push_head_link (&self->classes[class.number], &block->in_class);
       g_queue_push_head_link (&self->blocks, &block->in_cache);
       self->cached += size;
-      excess = vast_budget_account (self->device, -(gint64) size, (gint64) size);
+      excess = vast_budget_account_locked (self->device, -(gint64) size, (gint64) size);
       excess = MAX (excess, self->cached - MIN (self->cached, self->limit));
     }
-  g_mutex_unlock (&self->lock);
+  g_mutex_unlock (self->lock);
 
-  release_oldest (self, excess);
+  if (excess > 0)
+    release_oldest (self, excess);
   return is_kept;
 }
 
@@ -210,26 +215,32 @@ take_back (VastBlock *block, gpointer self)
     vast_budget_give_back (block);
 }
 
+/* An idle block spares the question which queue is this thread's. */
+static gboolean
+is_reusable (const VastCachingAllocator *self, VastBlock *block)
+{
+  return (block->write == NULL && block->reads->len == 0)
+         || vast_block_is_ready_for (block, vast_queue_get_current (self->device));
+}
+
 static VastBlock *
 take_cached (VastCachingAllocator *self, SizeClass class)
 {
-  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->lock);
-  VastQueue *queue = vast_queue_get_current (self->device);
+  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (self->lock);
   GQueue *blocks = &self->classes[class.number];
   GList *link = blocks->head;
 
-  for (guint tried = 1; link != NULL && !vast_block_is_ready_for (link->data, queue); tried++)
+  for (guint tried = 1; link != NULL && !is_reusable (self, link->data); tried++)
     link = tried == MAX_CANDIDATES ? blocks->tail : link->next;
   if (link == NULL)
     return NULL;
-  vast_budget_account (self->device, (gint64) class.size, -(gint64) class.size);
+  vast_budget_account_locked (self->device, (gint64) class.size, -(gint64) class.size);
   return unlink_block (self, link->data);
 }
 
-static VastMemRef *
-allocate (VastAllocator *allocator, gsize size, GError **error)
+VastMemRef *
+vast_caching_allocator_allocate (VastCachingAllocator *self, gsize size, GError **error)
 {
-  VastCachingAllocator *self = (VastCachingAllocator *) allocator;
   SizeClass class = classify (size);
   VastDemand demand = { self->device, self->pinned_for, MAX (size, 1), MAX (size, 1) };
   VastBlock *block = NULL;
@@ -252,7 +263,8 @@ allocate (VastAllocator *allocator, gsize size, GError **error)
 static void
 allocator_interface_init (VastAllocatorInterface *iface)
 {
-  iface->allocate = allocate;
+  iface->allocate =
+      (VastMemRef * (*) (VastAllocator *, gsize, GError **) ) vast_caching_allocator_allocate;
 }
 
 /**
@@ -268,7 +280,7 @@ vast_caching_allocator_get_cached (VastCachingAllocator *self)
 {
   g_return_val_if_fail (VAST_IS_CACHING_ALLOCATOR (self), 0);
 
-  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->lock);
+  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (self->lock);
 
   return self->cached;
 }
@@ -287,7 +299,7 @@ vast_caching_allocator_get_limit (VastCachingAllocator *self)
 {
   g_return_val_if_fail (VAST_IS_CACHING_ALLOCATOR (self), 0);
 
-  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->lock);
+  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (self->lock);
 
   return is_caching_on () ? self->limit : 0;
 }
@@ -304,11 +316,11 @@ vast_caching_allocator_set_limit (VastCachingAllocator *self, guint64 bytes)
 {
   g_return_if_fail (VAST_IS_CACHING_ALLOCATOR (self));
 
-  g_mutex_lock (&self->lock);
+  g_mutex_lock (self->lock);
   guint64 excess = self->cached - MIN (self->cached, bytes);
 
   self->limit = bytes;
-  g_mutex_unlock (&self->lock);
+  g_mutex_unlock (self->lock);
   release_oldest (self, excess);
 }
 

@@ -2,11 +2,13 @@
  * command resolves its addresses, so work is enqueued either before a move or after it.
  *
  * The copies use a slab's own buffer, which OpenCL does not let run beside work on its parts. So they
- * follow all the work on the slab, and all later work follows them. */
+ * follow all the work on the slab, and all later work follows them. On a device with two tiers, the host
+ * makes the copies, once the driver has finished with the slab. */
 
 #include "vast/memory/allocation/allocator-private.h"
 #include "vast/memory/allocation/arena-private.h"
 #include "vast/memory/allocation/budget-private.h"
+#include "vast/memory/handover-private.h"
 #include "vast/memory/mem-ref-private.h"
 #include "vast/memory/ordering/submission-private.h"
 
@@ -166,14 +168,68 @@ move (Mover *self, GList *link, VastExtent *hole, GError **error)
   return succeeded;
 }
 
-/* Gives up the device's lock, and passes on @succeeded. */
+/* Enqueues what gives the host the memory of a move, and lists the events that the move must follow. */
+static gboolean
+take_from_driver (const Mover *self, GPtrArray *events, GError **error)
+{
+  VastBlock *staging = self->staging != NULL ? self->staging->block : NULL;
+
+  for (GList *link = self->source->extents.head; link != NULL; link = link->next)
+    {
+      const VastExtent *extent = link->data;
+
+      if (extent->block != NULL && !is_fixed (extent)
+          && !vast_block_drop_handle (extent->block, error))
+        return FALSE;
+    }
+  collect_slab_events (self->source, events);
+  collect_slab_events (self->target, events);
+  if (staging == NULL)
+    return TRUE;
+  if (!vast_block_hand_to_host (staging, vast_block_choose_queue (staging), TRUE, error))
+    return FALSE;
+  vast_block_collect_events (staging, TRUE, events);
+  return TRUE;
+}
+
+/* Takes the device's lock, unless it fails. Host addresses change under the host's lock too, where they
+ * are compared. */
+static gboolean
+begin_move (Mover *self, GError **error)
+{
+  VastDevice *device = self->source->arena->device;
+
+  self->queue = vast_queue_get_current (device);
+  g_mutex_lock (&device->lock);
+  while (device->first_tier != NULL)
+    {
+      g_autoptr (GPtrArray) events = vast_events_new ();
+      gboolean succeeded = take_from_driver (self, events, error);
+
+      if (succeeded && events->len == 0)
+        {
+          self->queue = vast_queue_get_first_tier (self->queue);
+          g_mutex_lock (&device->first_tier->lock);
+          break;
+        }
+      g_mutex_unlock (&device->lock);
+      if (!succeeded || !vast_events_wait (events, error))
+        return FALSE;
+      g_mutex_lock (&device->lock);
+    }
+  return TRUE;
+}
+
+/* Gives up the locks, and passes on @succeeded. */
 static gboolean
 end_move (const Mover *self, gboolean succeeded)
 {
   VastDevice *device = self->queue->device;
 
+  if (device->first_tier != NULL)
+    g_mutex_unlock (&device->first_tier->lock);
   g_mutex_unlock (&device->lock);
-  if (device->info.is_blocking && self->source->block->write != NULL)
+  if (vast_queue_is_blocking (self->queue) && self->source->block->write != NULL)
     vast_event_wait_fully (self->source->block->write, NULL);
   return succeeded;
 }
@@ -246,10 +302,11 @@ vast_slab_compact (VastSlab *self, gsize size, GError **error)
     return TRUE;
 
   g_autoptr (VastMemRef) staging = make_staging (self, hole);
-  Mover mover = { vast_queue_get_current (device), self, self, staging };
+  Mover mover = { .source = self, .target = self, .staging = staging };
 
+  if (!begin_move (&mover, error))
+    return FALSE;
   /* Another thread may have fixed a reservation by now. */
-  g_mutex_lock (&device->lock);
   hole = find_stretch (self, size);
   return end_move (&mover, hole == NULL || move (&mover, &hole->in_slab, hole, error));
 }
@@ -257,9 +314,8 @@ vast_slab_compact (VastSlab *self, gsize size, GError **error)
 gboolean
 vast_slab_evacuate (VastSlab *self, VastExtent *hole, GError **error)
 {
-  VastDevice *device = self->arena->device;
-  Mover mover = { vast_queue_get_current (device), self, hole->slab };
+  Mover mover = { .source = self, .target = hole->slab };
 
-  g_mutex_lock (&device->lock);
-  return end_move (&mover, has_fixed (self) || move (&mover, self->extents.head, hole, error));
+  return begin_move (&mover, error)
+         && end_move (&mover, has_fixed (self) || move (&mover, self->extents.head, hole, error));
 }

@@ -55,7 +55,7 @@ vast_device_set_allocator (VastDevice *self, VastAllocator *allocator)
 
   g_mutex_lock (&self->stats_lock);
   g_autoptr (VastAllocator) previous = self->allocator;
-  self->allocator = allocator;
+  g_atomic_pointer_set (&self->allocator, allocator);
   g_mutex_unlock (&self->stats_lock);
 }
 
@@ -95,6 +95,8 @@ vast_device_allocate (VastDevice *device, VastAllocator *allocator, gsize size, 
 {
   if (is_short_of_memory (device, size))
     vast_claims_flush (device, NULL, NULL);
+  if (allocator == NULL && g_atomic_pointer_get (&device->allocator) == NULL)
+    return vast_device_allocate_block (device, size, error);
 
   g_autoptr (VastAllocator) chosen =
       allocator != NULL ? g_object_ref (allocator) : vast_device_get_allocator (device);
@@ -112,7 +114,8 @@ vast_device_allocate (VastDevice *device, VastAllocator *allocator, gsize size, 
 VastMemRef *
 vast_device_allocate_block (VastDevice *device, gsize size, GError **error)
 {
-  return vast_allocator_allocate (ensure_cache (&device->own_allocator, device, NULL), size, error);
+  return vast_caching_allocator_allocate (
+      (VastCachingAllocator *) ensure_cache (&device->own_allocator, device, NULL), size, error);
 }
 
 VastMemRef *

@@ -2,6 +2,7 @@
 
 #include "vast/memory/allocation/arena-private.h"
 #include "vast/memory/allocation/budget-private.h"
+#include "vast/memory/handover-private.h"
 
 static gint
 compare_sizes (gconstpointer a, gconstpointer b, gpointer unused)
@@ -114,10 +115,13 @@ point_at_place (VastExtent *self)
     backend->release (self->block->device->native, buffer);
   self->block->alignment = self->slab->arena->alignment;
   buffer->handle = NULL;
+  if (vast_device_get_translator (self->block->device) != NULL)
+    {
+      buffer->host = self->slab->block->buffer.host + self->slab->margin + self->start;
+      return;
+    }
   buffer->whole = &self->slab->block->buffer;
   buffer->origin = self->slab->margin + self->start;
-  if (backend->is_host)
-    buffer->host = buffer->whole->host + buffer->origin;
 }
 
 VastExtent *
@@ -163,6 +167,13 @@ vast_arena_reserve (VastArena *self, VastExtent *hole, gsize size)
 void
 vast_arena_free (VastArena *self, VastExtent *reservation)
 {
+  /* The driver's last use of the memory must be among the events that the slab inherits. */
+  if (reservation->block->buffer.handle != NULL && !vast_device_is_forked (self->device))
+    {
+      g_mutex_lock (&self->device->lock);
+      vast_block_drop_handle (reservation->block, NULL);
+      g_mutex_unlock (&self->device->lock);
+    }
   vast_block_inherit_events (reservation->slab->block, reservation->block);
   vast_extent_lift (reservation);
   vast_block_free (reservation->block);

@@ -15,7 +15,9 @@ typedef struct
   gboolean is_optional; /* it is left out if it would have to wait for another device */
 } VastWork;
 
-/* If the host has views that conflict, this also waits for the work and hands the memory back. @event,
+/* On a device with two tiers, all launches and library calls of one submission are for the same tier.
+ *
+ * If the host has views that conflict, this also waits for the work and hands the memory back. @event,
  * if given, receives one that follows all of the commands, also if only the wait fails. */
 gboolean vast_submit (VastQueue *queue, const VastWork *work, VastEvent **event, GError **error);
 

@@ -1,189 +1,208 @@
 #include "vast/memory/handover-private.h"
 #include "vast/memory/ordering/claim-private.h"
+#include "vast/memory/ordering/streams-private.h"
 #include "vast/memory/ordering/submission-private.h"
 
-static gboolean
-hand_to_device (VastQueue *queue, const VastUse *uses, guint n_uses, GPtrArray *after,
-                GError **error)
-{
-  for (guint i = 0; i < n_uses; i++)
-    if (!vast_block_follow_outside_work (uses[i].block, error)
-        || !vast_block_hand_to_device (uses[i].block, queue, uses[i].writes, error))
-      return FALSE;
-  for (guint i = 0; i < n_uses; i++)
-    vast_block_collect_events (uses[i].block, uses[i].writes, after);
-  return TRUE;
-}
-
-/* The events of a submission while it is enqueued. */
+/* One call of vast_submit (). */
 typedef struct
 {
-  VastQueue *queue;
   const VastWork *work;
-  GPtrArray *before;             /* what each stream waits for first */
-  VastEvent **events;            /* of each command that has one */
-  VastEvent *ends[VAST_STREAMS]; /* of the last command on each stream but the first */
-  gboolean has_begun[VAST_STREAMS];
-} Streams;
+  VastQueue *queue;  /* the caller's, or its companion on the first tier */
+  VastDevice *host;  /* whose lock follows the device's, if the work uses that one's memory too */
+  GPtrArray *events; /* to follow, and later to wait for; NULL while there are none */
+} Submission;
 
-static gboolean
-enqueue_on_stream (Streams *streams, guint index, gboolean is_last, GError **error)
+static const VastUse *
+end_of_uses (const VastWork *work)
 {
-  const VastCommand *command = &streams->work->commands[index];
-  g_autoptr (GPtrArray) after = NULL;
-
-  for (guint stream = 0; stream < VAST_STREAMS; stream++)
-    if (command->follows[stream] > 0 && command->follows[stream] <= index)
-      {
-        after = after != NULL ? after : g_ptr_array_new ();
-        g_ptr_array_add (after, streams->events[index - command->follows[stream]]);
-      }
-  if (after != NULL && !streams->has_begun[command->stream])
-    g_ptr_array_extend (after, streams->before, NULL, NULL);
-
-  if (!vast_queue_enqueue (
-          vast_queue_get_stream (streams->queue, command->stream), command,
-          after != NULL || streams->has_begun[command->stream] ? after : streams->before,
-          is_last || command->signals || command->stream > 0 ? &streams->events[index] : NULL,
-          error))
-    return FALSE;
-  streams->has_begun[command->stream] = TRUE;
-  if (command->stream > 0)
-    streams->ends[command->stream] = streams->events[index];
-  if (command->signals && streams->work->signals != NULL)
-    g_ptr_array_add (streams->work->signals, g_object_ref (streams->events[index]));
-  return TRUE;
+  return work->uses + work->n_uses;
 }
-
-/* Gives an event on @queue that follows every stream: after a failure, the commands that did go in. */
-static gboolean
-enqueue_all (VastQueue *queue, const VastWork *work, GPtrArray *before, VastEvent **event,
-             GError **error)
-{
-  g_autofree VastEvent **events = g_new0 (VastEvent *, work->n_commands + 1);
-  Streams streams = { .queue = queue, .work = work, .before = before, .events = events };
-  gboolean succeeded = TRUE, needs_join = work->n_commands == 0;
-
-  for (guint i = 0; succeeded && i < work->n_commands; i++)
-    succeeded = enqueue_on_stream (&streams, i, i + 1 == work->n_commands, error);
-  for (guint stream = 1; stream < VAST_STREAMS; stream++)
-    if (streams.ends[stream] != NULL)
-      {
-        g_ptr_array_add (before, g_object_ref (streams.ends[stream]));
-        needs_join = TRUE;
-      }
-
-  if (succeeded && !needs_join)
-    *event = g_steal_pointer (&events[work->n_commands - 1]);
-  else
-    succeeded &= vast_queue_enqueue (queue, &(VastCommand){ .kind = VAST_COMMAND_MARK }, before,
-                                     event, succeeded ? error : NULL);
-  for (guint i = 0; i < work->n_commands; i++)
-    g_clear_object (&events[i]);
-  return succeeded;
-}
-
-/* Adds to @pending what the host must wait for before it uses its views again. */
-static gboolean
-hand_back (VastQueue *queue, const VastUse *uses, guint n_uses, GPtrArray *pending, GError **error)
-{
-  gboolean succeeded = TRUE;
-
-  for (guint i = 0; i < n_uses; i++)
-    {
-      VastBlock *block = uses[i].block;
-      gboolean writable = vast_block_has_writable_views (block);
-
-      /* The application's next work must follow this. */
-      if (block->outside_queue != NULL && block->outside_queue != queue)
-        succeeded &= vast_block_follow_outside_work (block, succeeded ? error : NULL);
-      if (!vast_block_conflicts_with_views (block, uses[i].writes))
-        continue;
-      succeeded &= vast_block_hand_to_host (block, queue, writable, succeeded ? error : NULL);
-      vast_block_collect_events (block, writable, pending);
-    }
-  return succeeded;
-}
-
-/* The locks that a submission holds: its device's, then the host's if it uses that memory too. */
-typedef struct
-{
-  VastDevice *device;
-  VastDevice *host;
-} Locks;
 
 static void
-unlock (Locks locks)
+lock (const Submission *self)
 {
-  if (locks.host != NULL)
-    g_mutex_unlock (&locks.host->lock);
-  g_mutex_unlock (&locks.device->lock);
+  g_mutex_lock (&self->queue->device->lock);
+  if (self->host != NULL)
+    g_mutex_lock (&self->host->lock);
 }
 
-/* A queue cannot wait for another device's events, which only blocks of the host have. */
-static VastEvent *
-find_other_devices_event (VastDevice *device, const VastWork *work)
+static void
+unlock (const Submission *self)
 {
-  for (const VastUse *use = work->uses; use < work->uses + work->n_uses; use++)
-    for (guint i = 0; i <= (use->writes ? use->block->reads->len : 0); i++)
-      {
-        VastEvent *event = i == 0 ? use->block->write : use->block->reads->pdata[i - 1];
+  if (self->host != NULL)
+    g_mutex_unlock (&self->host->lock);
+  g_mutex_unlock (&self->queue->device->lock);
+}
 
-        if (event != NULL && event->device != device && !vast_event_is_complete (event))
-          return g_object_ref (event);
-      }
+static void
+collect_events (Submission *self, VastBlock *block, gboolean writes)
+{
+  if (vast_block_is_usable_by_host (block, writes))
+    return;
+  if (self->events == NULL)
+    self->events = vast_events_new ();
+  vast_block_collect_events (block, writes, self->events);
+}
+
+/* Either tier can copy and fill. The first does, unless that would make the caller wait for the driver. */
+static gboolean
+takes_first_tier (const VastWork *work)
+{
+  for (guint i = 0; i < work->n_commands; i++)
+    if (work->commands[i].kind == VAST_COMMAND_LAUNCH
+        || work->commands[i].kind == VAST_COMMAND_LIBRARY)
+      return work->commands[i].is_for_first_tier;
+  for (const VastUse *use = work->uses; use < end_of_uses (work); use++)
+    if (!vast_block_is_usable_by_host (use->block, use->writes)
+        && (work->is_optional || use->block->buffer.host == NULL
+            || use->block->outside_queue != NULL || !vast_block_is_ready_for (use->block, NULL)))
+      return FALSE;
+  return TRUE;
+}
+
+/* The first tier needs its blocks mapped. They stay mapped until the driver next needs them. */
+static gboolean
+hand_to_first_tier (const VastWork *work, gboolean is_first_try, GError **error)
+{
+  for (const VastUse *use = work->uses; use < end_of_uses (work); use++)
+    if (!vast_block_is_usable_by_host (use->block, use->writes)
+        && !((!is_first_try || vast_block_follow_outside_work (use->block, error))
+             && vast_block_hand_to_host (use->block, vast_block_choose_queue (use->block),
+                                         use->writes, error)))
+      return FALSE;
+  return TRUE;
+}
+
+/* An event of another device, or of the other tier, that the work must follow. Unmapping a block counts as
+ * writing it. */
+static VastEvent *
+find_event_to_wait_for (const Submission *self)
+{
+  for (const VastUse *use = self->work->uses; use < end_of_uses (self->work); use++)
+    {
+      const VastBlock *block = use->block;
+      gboolean is_unmapped = block->device->first_tier != NULL && !self->queue->is_first_tier
+                             && block->host_state == VAST_HOST_WRITES;
+
+      for (guint i = 0; i <= (use->writes || is_unmapped ? block->reads->len : 0); i++)
+        {
+          VastEvent *event = i == 0 ? block->write : block->reads->pdata[i - 1];
+
+          if (event != NULL && !vast_queue_can_follow (self->queue, event)
+              && !vast_event_is_complete (event))
+            return g_object_ref (event);
+        }
+    }
   return NULL;
 }
 
+/* Chooses the tier, and returns with the locks once its queue can follow all the events that are left. */
 static gboolean
-lock_for (const VastWork *work, Locks *locks, GError **error)
+lock_when_ready (Submission *self, GError **error)
 {
-  for (guint i = 0; i < work->n_uses; i++)
-    if (work->uses[i].block->device != locks->device)
-      locks->host = work->uses[i].block->device;
-  for (;;)
+  for (const VastUse *use = self->work->uses; use < end_of_uses (self->work); use++)
+    if (use->block->device != self->queue->device)
+      self->host = use->block->device;
+  lock (self);
+  if (self->queue->device->first_tier != NULL && takes_first_tier (self->work))
+    self->queue = vast_queue_get_first_tier (self->queue);
+
+  for (gboolean is_first_try = TRUE;; is_first_try = FALSE)
     {
-      g_mutex_lock (&locks->device->lock);
-      if (locks->host != NULL)
-        g_mutex_lock (&locks->host->lock);
+      gboolean is_handed =
+          !self->queue->is_first_tier || hand_to_first_tier (self->work, is_first_try, error);
+      g_autoptr (VastEvent) event = is_handed ? find_event_to_wait_for (self) : NULL;
 
-      g_autoptr (VastEvent) event = find_other_devices_event (locks->device, work);
-
-      if (event == NULL)
+      if (is_handed && event == NULL)
         return TRUE;
-      unlock (*locks);
-      if (work->is_optional || !vast_event_wait (event, error))
+      unlock (self);
+      if (!is_handed || self->work->is_optional || !vast_event_wait (event, error))
+        return FALSE;
+      lock (self);
+    }
+}
+
+/* A block with a view that the work does not disturb is mapped again for reading, ahead of the work. */
+static gboolean
+hand_to_driver (const Submission *self, GError **error)
+{
+  for (const VastUse *use = self->work->uses; use < end_of_uses (self->work); use++)
+    {
+      VastBlock *block = use->block;
+      gboolean stays_in_view = block->n_views > 0
+                               && !vast_block_conflicts_with_views (block, use->writes)
+                               && block->buffer.host != NULL;
+
+      if (!vast_block_follow_outside_work (block, error)
+          || !vast_block_hand_to_device (block, self->queue, use->writes, error)
+          || (stays_in_view && !vast_block_hand_to_host (block, self->queue, FALSE, error)))
         return FALSE;
     }
+  /* A later use may have mapped again what an earlier one writes. */
+  for (const VastUse *use = self->work->uses; use < end_of_uses (self->work); use++)
+    if (use->writes && !vast_block_hand_to_device (use->block, self->queue, TRUE, error))
+      return FALSE;
+  return TRUE;
+}
+
+/* Gives blocks back to the application's queue and to the host's views, and collects the events that the
+ * host must wait for before it uses those views again. */
+static gboolean
+hand_back (Submission *self, VastQueue *queue, GError **error)
+{
+  gboolean succeeded = TRUE;
+
+  for (const VastUse *use = self->work->uses; use < end_of_uses (self->work); use++)
+    {
+      VastBlock *block = use->block;
+      VastQueue *outside = block->outside_queue;
+
+      if (outside != NULL && self->queue->is_first_tier && block->n_views == 0)
+        succeeded &= vast_block_hand_to_device (block, outside, TRUE, succeeded ? error : NULL);
+      else if (outside != NULL && outside != self->queue)
+        succeeded &= vast_block_follow_outside_work (block, succeeded ? error : NULL);
+      if (!vast_block_conflicts_with_views (block, use->writes))
+        continue;
+
+      gboolean writable = vast_block_has_writable_views (block);
+
+      succeeded &= vast_block_hand_to_host (block, queue, writable, succeeded ? error : NULL);
+      collect_events (self, block, writable);
+    }
+  return succeeded;
 }
 
 gboolean
 vast_submit (VastQueue *queue, const VastWork *work, VastEvent **event, GError **error)
 {
-  const VastUse *uses = work->uses;
-  guint n_uses = work->n_uses;
-  Locks locks = { queue->device };
-  g_autoptr (GPtrArray) events = vast_events_new ();
+  Submission self = { work, queue };
   g_autoptr (VastEvent) last = NULL;
 
-  if (!vast_device_check (queue->device, error) || !vast_claims_wait (uses, n_uses, error)
-      || !lock_for (work, &locks, error))
+  if (!vast_device_check (queue->device, error)
+      || !vast_claims_wait (work->uses, work->n_uses, error) || !lock_when_ready (&self, error))
     return FALSE;
 
-  gboolean succeeded = hand_to_device (queue, uses, n_uses, events, error)
-                       && enqueue_all (queue, work, events, &last, error);
+  gboolean succeeded = self.queue->is_first_tier || hand_to_driver (&self, error);
 
-  for (guint i = 0; last != NULL && i < n_uses; i++)
-    vast_block_record (uses[i].block, uses[i].writes, last);
+  for (const VastUse *use = work->uses; use < end_of_uses (work); use++)
+    collect_events (&self, use->block, use->writes);
+
+  g_autoptr (GPtrArray) before = g_steal_pointer (&self.events);
+
+  succeeded = succeeded && vast_enqueue_work (self.queue, work, before, &last, error);
+  if (last != NULL)
+    for (const VastUse *use = work->uses; use < end_of_uses (work); use++)
+      vast_block_record (use->block, use->writes, last);
   if (succeeded && event != NULL)
     *event = g_object_ref (last);
-  g_ptr_array_set_size (events, 0);
-  succeeded &= hand_back (queue, uses, n_uses, events, succeeded ? error : NULL);
-  unlock (locks);
+  succeeded &= hand_back (&self, queue, succeeded ? error : NULL);
+  unlock (&self);
 
-  if (last != NULL && queue->device->info.is_blocking)
+  g_autoptr (GPtrArray) handed_back = self.events;
+
+  if (last != NULL && vast_queue_is_blocking (self.queue))
     succeeded &= vast_event_wait (last, succeeded ? error : NULL);
-  return succeeded && vast_events_wait (events, error);
+  return succeeded && (handed_back == NULL || vast_events_wait (handed_back, error));
 }
 
 gboolean
@@ -195,6 +214,8 @@ vast_lock_when_idle (VastUse use, GError **error)
     return FALSE;
 
   g_mutex_lock (&device->lock);
+  if (vast_block_is_usable_by_host (use.block, use.writes))
+    return TRUE;
   gboolean follows = vast_block_follow_outside_work (use.block, error);
   g_mutex_unlock (&device->lock);
   if (!follows)

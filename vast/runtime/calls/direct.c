@@ -67,7 +67,7 @@ find_addresses (Run *run)
       {
         VastUse use = get_use (run, i);
 
-        if (!vast_block_is_at_hand (use.block, use.writes))
+        if (!vast_block_is_usable_by_host (use.block, use.writes))
           return FALSE;
         run->addresses[i] = use.block->buffer.host + run->memories[i]->offset + run->offsets[i];
       }

@@ -12,7 +12,7 @@ free_input (gpointer data)
   g_autofree VastPendingInput *input = data;
 
   if (input->owns_memory)
-    g_object_unref (input->array.mem_ref);
+    vast_mem_ref_unref (input->array.mem_ref);
 }
 
 VastPending *

@@ -67,5 +67,5 @@ void
 vast_single_call_clear (VastSingleCall *self)
 {
   for (guint i = 0; i < self->prototype->n_results; i++)
-    g_clear_object (&self->results[i]);
+    g_clear_pointer (&self->results[i], vast_mem_ref_unref);
 }
