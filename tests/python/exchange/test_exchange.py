@@ -40,11 +40,11 @@ def test_a_fortran_operand_is_added_by_position(mode):
 
 @pytest.mark.opencl
 @pytest.mark.shares
-def test_asarray_shares_only_on_cpu_or_when_told_to():
+def test_asarray_shares_only_when_told_to():
     host = np.zeros(4, np.int32)
     with counting() as growth:
-        shared = [vast.asarray(host, device="cpu"), vast.asarray(host, copy=False)]
-    copies = [vast.asarray(host), vast.asarray(host, device="cpu", copy=True)]
+        shared = [vast.asarray(host, device="cpu", copy=False), vast.asarray(host, copy=False)]
+    copies = [vast.asarray(host), vast.asarray(host, device="cpu")]
     host[0] = 5
     shared[1][1:] += 1
     assert growth.bytes_uploaded == 0

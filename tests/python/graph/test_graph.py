@@ -68,7 +68,7 @@ def test_host_inputs_that_overlap_are_staged_together():
         return b + 0
 
     host = np.zeros(4, np.float32)
-    inputs = [vast.asarray(part, device="cpu") for part in (host[:3], host[1:])]
+    inputs = [vast.asarray(part, device="cpu", copy=False) for part in (host[:3], host[1:])]
     with counting() as growth:
         y = run(record(chase, [3], [3]), *inputs)
     assert (y.tolist(), host.tolist(), growth.bytes_uploaded) == ([1, 1, 0], [1, 1, 1, 0], 16)
