@@ -44,6 +44,7 @@ typedef struct
 {
   GPtrArray *names;
   GHashTable *nodes;
+  GHashTable *positions; /* of the names */
 } VastPorts;
 
 struct _VastGraph
@@ -88,6 +89,12 @@ static inline VastNode *
 vast_ports_get (const VastPorts *self, guint index)
 {
   return g_hash_table_lookup (self->nodes, self->names->pdata[index]);
+}
+
+static inline guint
+vast_ports_get_position (const VastPorts *self, const gchar *name)
+{
+  return GPOINTER_TO_UINT (g_hash_table_lookup (self->positions, name));
 }
 
 /* @role is "input" or "output". */

@@ -5,12 +5,14 @@ vast_ports_init (VastPorts *self)
 {
   self->names = g_ptr_array_new_null_terminated (1, g_free, TRUE);
   self->nodes = g_hash_table_new (g_str_hash, g_str_equal);
+  self->positions = g_hash_table_new (g_str_hash, g_str_equal);
 }
 
 void
 vast_ports_clear (VastPorts *self)
 {
   g_hash_table_unref (self->nodes);
+  g_hash_table_unref (self->positions);
   g_ptr_array_unref (self->names);
 }
 
@@ -19,6 +21,7 @@ vast_ports_add (VastPorts *self, const gchar *name, VastNode *node)
 {
   gchar *own = g_strdup (name);
 
+  g_hash_table_insert (self->positions, own, GUINT_TO_POINTER (self->names->len));
   g_ptr_array_add (self->names, own);
   g_hash_table_insert (self->nodes, own, node);
 }

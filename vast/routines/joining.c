@@ -299,12 +299,15 @@ vast_unstack (VastArray *x, gint64 axis, GError **error)
 VastArray **
 vast_broadcast_arrays (VastArray **arrays, gsize n_arrays, GError **error)
 {
+  VastCall call = { .routine = &vast_joining_routines[BROADCAST_WITH] };
+  g_autoptr (VastArray) widest =
+      n_arrays > 0 ? vast_dispatch_list (call, arrays[0], arrays, n_arrays, error) : NULL;
   GPtrArray *views = vast_arrays_new ();
 
   for (gsize i = 0; i < n_arrays; i++)
     g_ptr_array_add (
-        views, vast_dispatch_list ((VastCall){ .routine = &vast_joining_routines[BROADCAST_WITH] },
-                                   arrays[i], arrays, n_arrays, error));
+        views, widest != NULL ? vast_dispatch (&call, NULL, VAST_ARRAYS (arrays[i], widest), error)
+                              : NULL);
   return vast_arrays_finish (views);
 }
 

@@ -289,11 +289,10 @@ vast_graph_executor_set_input (VastGraphExecutor *self, const gchar *name, VastA
   const VastNode *input = vast_ports_lookup (&self->inputs, "input", name, error);
   VastArray *admitted =
       input != NULL ? vast_graph_executor_admit (self, input, array, error) : NULL;
-  guint index = 0;
+  guint index = vast_ports_get_position (&self->inputs, name);
 
   if (admitted == NULL)
     return FALSE;
-  g_ptr_array_find (self->sources, input, &index);
 
   g_mutex_lock (&self->lock);
   g_autoptr (VastArray) previous = self->arrays[index];
@@ -337,11 +336,9 @@ vast_graph_executor_get_output (VastGraphExecutor *self, const gchar *name, GErr
     return NULL;
 
   g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->lock);
-  guint index = 0;
 
   if (self->results == NULL)
     return vast_fail_null (error, VAST_ERROR_STATE,
                            "there is no output '%s' before a run has finished", name);
-  g_ptr_array_find_with_equal_func (self->outputs.names, name, g_str_equal, &index);
-  return g_object_ref (self->results->pdata[index]);
+  return g_object_ref (self->results->pdata[vast_ports_get_position (&self->outputs, name)]);
 }

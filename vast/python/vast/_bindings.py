@@ -61,7 +61,9 @@ def to_integers(values: Any) -> list[int]:
 
 def to_arrays(values: Iterable[object]) -> list[Array]:
     items = list(values)
-    return [require_operand(x, *items) for x in items]
+    # One partner of each kind keeps the time linear in the number of items.
+    partners = {(x.dtype, x.get_device()) if isinstance(x, Array) else type(x): x for x in items}
+    return [require_operand(x, *partners.values()) for x in items]
 
 
 def to_index(indices: object, x: Array) -> Array:
