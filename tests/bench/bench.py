@@ -1,86 +1,75 @@
-"""Times the workloads beside their peers, and what calls, kernels and memory cost."""
+"""Times programs and workloads beside their peers, and what calls, kernels and memory cost."""
 
 import argparse
 import importlib.metadata
 import os
 import sys
-import tempfile
+import time
 
 import call_checks
+import file_checks
 import kernel_checks
 import memory_checks
 import process_checks
+import program_checks
 import report
 import routine_checks
+import size_checks
+import timing
 import workload_checks
-from other_workloads import OTHERS
-from workloads import WORKLOADS
 
 import vast
 
 PACKAGES = ["numpy", "numexpr", "jax", "pyopencl", "numba"]
-# By the section that they are reported in. Each gives the targets that it finds missed.
-CHECKS = {
-    "Your kernels and the main loop": {
-        "main_loop": kernel_checks.check_main_loop,
-        "access": kernel_checks.check_access,
-        "overlap": kernel_checks.check_overlap,
-    },
-    "Products, scans and sorts": routine_checks.CHECKS,
-    "Calls and scale": {
-        "cpu_call": call_checks.check_cpu_call,
-        "opencl_call": call_checks.check_opencl_call,
-        "launches": call_checks.check_launches,
-        "growth": process_checks.check_growth,
-        "import": process_checks.check_import,
-    },
-    "Memory": {"reuse": workload_checks.check_reuse} | memory_checks.CHECKS,
-    None: {"first_calls": process_checks.check_first_calls},
+# The name of each section on the command line, its title, and what it runs.
+SECTIONS = {
+    "programs": ("Whole programs", [program_checks.check_warm]),
+    "cold": ("Whole programs, first call", [program_checks.check_cold]),
+    "sizes": ("Sizes", [size_checks.check_sizes]),
+    "calls": ("Small calls", call_checks.CHECKS),
+    "ten": ("The ten workloads", [workload_checks.check_ten]),
+    "others": ("Other work", [workload_checks.check_others]),
+    "routines": ("Products, scans, sorts and searches", routine_checks.CHECKS),
+    "files": ("Files", file_checks.CHECKS),
+    "start": ("Starting", [process_checks.check_demo, process_checks.check_import]),
+    "first": ("The first call", [process_checks.check_first_calls]),
+    "growth": ("Growth", [process_checks.check_growth]),
+    "kernels": ("Your kernels and the main loop", [kernel_checks.check_kernels]),
+    "memory": ("Memory", [workload_checks.check_reuse, *memory_checks.CHECKS]),
 }
-NEED_OPENCL = {"main_loop", "access", "overlap", "opencl_call", "launches"}
+
+
+class Options(argparse.Namespace):
+    def choose(self, table):
+        """Gives the entries of a table of work that --only leaves."""
+        return {name: table[name] for name in table if any(x in name for x in self.only or [""])}
 
 
 def parse_options():
-    known = [
-        "ten",
-        *WORKLOADS,
-        "others",
-        *OTHERS,
-        *(name for own in CHECKS.values() for name in own),
-    ]
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("names", nargs="*", help=f"some of: {'; '.join(known)}")
-    parser.add_argument("--rounds", type=int, default=11)
+    parser.add_argument("names", nargs="*", metavar="SECTION", help=f"of {', '.join(SECTIONS)}")
+    parser.add_argument(
+        "--only", action="append", metavar="TEXT", help="run only the work with this in its name"
+    )
+    parser.add_argument("--rounds", type=int, default=7)
+    parser.add_argument(
+        "--largest", type=int, default=8, metavar="POWER", help="of ten, where the sizes end"
+    )
     parser.add_argument(
         "--device", action="append", dest="devices", help="the default one and cpu, unless given"
     )
-    parser.add_argument("--write", action="store_true", help="rewrite docs/performance.md")
-    options = parser.parse_args()
-    if unknown := set(options.names) - set(known):
-        parser.error(f"there is no benchmark {', '.join(unknown)}")
-    if options.rounds < 2 or (options.write and options.names):
-        parser.error("it takes two rounds or more, and --write takes every benchmark")
+    parser.add_argument(
+        "--write", action="store_true", help="rewrite these sections of docs/performance.md"
+    )
+    options = parser.parse_args(namespace=Options())
+    if unknown := set(options.names) - set(SECTIONS):
+        parser.error(f"there is no section {', '.join(unknown)}")
+    if options.rounds < 2 or (options.write and options.only):
+        parser.error("it takes two rounds or more, and --write takes whole sections")
 
     default = str(vast.Device.get_default()).removesuffix(":0")
     options.devices = options.devices or list(dict.fromkeys([default, "cpu"]))
-    options.names = set(options.names or known)
-    options.names |= {*WORKLOADS} if "ten" in options.names else set()
-    options.names |= {*OTHERS} if "others" in options.names else set()
-    options.names -= set() if "opencl" in options.devices else NEED_OPENCL
     return options
-
-
-def run_checks(options):
-    if names := [name for name in WORKLOADS if name in options.names]:
-        yield from workload_checks.check_workloads(names, options)
-    if names := [name for name in OTHERS if name in options.names]:
-        yield from workload_checks.check_others(names, options)
-    for title, checks in CHECKS.items():
-        chosen = [check for name, check in checks.items() if name in options.names]
-        if chosen and title:
-            report.start_section(title)
-        for check in chosen:
-            yield from check(options)
 
 
 def main():
@@ -88,16 +77,19 @@ def main():
     devices = "; ".join(f"`{x}` is {vast.Device.open(x).get_name()}" for x in options.devices)
     versions = ", ".join(f"{name} {importlib.metadata.version(name)}" for name in PACKAGES)
     report.say(f"{devices}.\nThe peers are {versions}.")
-    if problems := list(run_checks(options)):
-        report.start_section("Targets that were missed")
-    for problem in problems:
-        report.say(f"- {problem}")
-    if options.write:
-        report.write_docs()
-    sys.exit(bool(problems))
+    for name in options.names or SECTIONS:
+        title, checks = SECTIONS[name]
+        report.say(f"\n## {title}\n")
+        start = time.perf_counter()
+        for check in checks:
+            check(options)
+        print(f"({name} took {time.perf_counter() - start:.0f} s)", file=sys.stderr)
+    if options.write and not report.wrong_results:
+        report.write_docs([title for title, _ in SECTIONS.values()])
+    sys.exit(bool(report.wrong_results))
 
 
 if __name__ == "__main__":
-    with tempfile.TemporaryDirectory() as empty_cache:
-        os.environ.update(VAST_CACHE_DIR=empty_cache, POCL_CACHE_DIR=empty_cache)
+    with timing.empty_caches() as variables:
+        os.environ.update(variables)
         main()

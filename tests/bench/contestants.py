@@ -5,6 +5,10 @@ import functools
 import numpy as np
 
 import vast
+import vast.numpy
+
+# Of the largest exact value. A float32 sum of millions of terms comes no closer in NumPy.
+TOLERANCE = 1e-4
 
 
 def with_numpy(function, inputs):
@@ -34,55 +38,36 @@ def with_numba(function, inputs):
     return lambda: (loops(out, *inputs), out)[1]
 
 
-class _PyOpenCL:
-    """Its arrays neither broadcast, stride nor reduce along an axis."""
-
-    WORKLOADS = ("chain", "black_scholes", "squared_distance")
-
-    def __getattr__(self, name):
-        import pyopencl.array  # noqa: PLC0415
-        import pyopencl.clmath  # noqa: PLC0415
-
-        own = {"abs": abs, "where": pyopencl.array.if_positive, "sum": pyopencl.array.sum}
-        return own.get(name) or getattr(pyopencl.clmath, name)
-
-
-def with_pyopencl(function, inputs):
-    import pyopencl.array  # noqa: PLC0415
-    import pyopencl.tools  # noqa: PLC0415
-
-    if function.__name__ not in _PyOpenCL.WORKLOADS:
-        return None
-    queue = vast.Device.open("opencl").get_queue().to_pyopencl()
-    pool = pyopencl.tools.MemoryPool(pyopencl.tools.ImmediateAllocator(queue))
-    resident = [pyopencl.array.to_device(queue, x, pool) for x in inputs]
-    return lambda: (function(_PyOpenCL(), *resident), queue.finish())[0]
-
-
-def with_vast(spec, function, inputs, fuses=True, reuses=True):
+def with_vast(spec, function, inputs, records=False, reuses=True):
     device = vast.Device.open(spec)
     resident = [vast.asarray(x, device=device, copy=True) for x in inputs]
-    compute = functools.partial(function, vast)
-    compute = vast.fuse(compute) if fuses else compute
+    compute = functools.partial(function, vast.numpy, *resident)
+    if records:
+        named = {f"x{number}": x for number, x in enumerate(resident)}
+        graph = vast.record(lambda **symbols: function(vast.numpy, *symbols.values()), **named)
+        compute = functools.partial(graph, **named)
 
     def run():
         if not reuses:
             device.get_allocator().trim()
-        result = compute(*resident)
+        result = compute()
         device.synchronize()
         return result
 
     return run
 
 
-def fetch(result):
-    return result.get() if type(result).__module__ == "pyopencl.array" else np.array(result)
+def is_close(result, exact):
+    result, exact = np.asarray(result), np.asarray(exact)
+    if result.shape != exact.shape:
+        return False
+    errors = result - (exact if exact.dtype.kind == "f" else exact.astype(float))
+    return max(errors.max(), -errors.min()) <= TOLERANCE * np.abs(exact).max()
 
 
 PEERS = {
     "NumPy": with_numpy,
     "numexpr": with_numexpr,
     "JAX": with_jax,
-    "PyOpenCL": with_pyopencl,
     "Numba": with_numba,
 }

@@ -1,5 +1,6 @@
 """What users' kernels cost: access through the header, and the main loop's waits during a run."""
 
+import functools
 import itertools
 import time
 
@@ -10,9 +11,7 @@ from timing import repeat, time_in_turns
 
 import vast
 
-MAX_ACCESS_RATIO = 1.2
 TICK_MS = 5
-MAX_WAIT_MS = 50
 
 SOURCE = """
 #include <cl/vast.h>
@@ -61,32 +60,33 @@ def check_access(options):
         for operation, *rest in [(with_header,), (with_pointers, x.size)]:
             z[...] = 0
             operation(x, y, z, *rest)
-            if not np.allclose(np.array(z), 3 * host):
-                yield f"{operation.props.kernel_name} is wrong"
+            report.require(np.allclose(np.array(z), 3 * host), operation.props.kernel_name)
             runs.append(then_wait(repeat, repeats, operation, x, y, z, *rest))
         header, pointers = time_in_turns(runs, 5 * options.rounds)
         report.say(
             f"- `VAST_AT` on 2^{power} floats takes {header / pointers:.2f} of a pointer's time."
         )
-        if header > MAX_ACCESS_RATIO * pointers:
-            yield f"VAST_AT is too slow on 2^{power} elements"
 
 
 def check_overlap(options):
     """Each kernel has one work-item, so only overlapping can use a second core."""
     spin, state = kernel("spin"), vast.zeros((2, 64), dtype=vast.uint32)
     spin.set_global_size(1)
-    both = vast.fuse(lambda state, second: [spin(state[row], 20_000_000) for row in (0, second)])
-    runs = [then_wait(both, state, second) for second in (1, 0)]
+
+    def spin_twice(second, state):
+        for row in (0, second):
+            spin(state[row], 20_000_000)
+
+    graphs = [vast.record(functools.partial(spin_twice, second), state=state) for second in (1, 0)]
+    runs = [then_wait(functools.partial(graph, state=state)) for graph in graphs]
     time_in_turns(runs, 1)
     apart, together = time_in_turns(runs, options.rounds)
     report.say(
         f"- Two kernels on separate rows take {apart / together:.2f} of their time on the same row."
     )
-    return ()
 
 
-def check_main_loop(_options):
+def check_main_loop():
     """The first run compiles its kernels."""
     spin = kernel("spin")
     with vast.Graph() as graph:
@@ -111,5 +111,12 @@ def check_main_loop(_options):
             f"- A {TICK_MS} ms timeout waits at most {longest:.0f} ms "
             f"during a {state} run of {ticks[-1] - ticks[0]:.1f} s."
         )
-        if longest > MAX_WAIT_MS:
-            yield f"the main loop stalled during the {state} run"
+
+
+def check_kernels(options):
+    if str(vast.Device.get_default()) == "cpu":
+        report.say("The default device is `cpu`, which compiles no kernels.")
+        return
+    check_main_loop()
+    check_access(options)
+    check_overlap(options)

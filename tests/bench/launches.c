@@ -67,9 +67,15 @@ static gdouble
 time_additions (VastDevice *device, VastArray *x, GError **error)
 {
   gint64 start = g_get_monotonic_time ();
+  g_autoptr (VastArray) total = g_object_ref (x);
 
+  /* Each sum is used, since Vast does not compute a result that is dropped. */
   for (guint i = 0; i < N_ADDITIONS; i++)
-    g_object_unref (vast_add (x, x, error));
+    {
+      g_autoptr (VastArray) previous = total;
+
+      total = vast_add (previous, x, error);
+    }
   vast_device_synchronize (device, error);
   return 1e3 * (gdouble) (g_get_monotonic_time () - start) / N_ADDITIONS;
 }

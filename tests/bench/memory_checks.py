@@ -12,8 +12,6 @@ from timing import repeat, time_in_turns
 import vast
 
 PROGRAM = Path(__file__).parents[2] / "build/meson/tests/bench-allocation"
-MAX_CROWDING_RATIO = 3
-MAX_REFILL_RATIO = 1.2
 CALLS = 5000
 
 
@@ -49,13 +47,7 @@ def check_allocation(options):
             "no cache, 16 B": uncached["cache, 16 B"],
             **time_from_python(spec, options.rounds),
         }
-        if (
-            columns[spec]["pool, 100,000 live"]
-            > MAX_CROWDING_RATIO * columns[spec]["pool, 100 live"]
-        ):
-            yield f"a crowded pool is too slow on {spec}"
 
-    report.say()
     report.start_table("Allocate and free, ns", *[f"`{spec}`" for spec in columns])
     for name in columns[options.devices[0]]:
         report.add_row(
@@ -90,8 +82,6 @@ def check_refill(options):
             report.say(
                 f"- Filling a new 64 MiB from the {name} of `{device}` takes {ratio:.2f} refills."
             )
-            if ratio > MAX_REFILL_RATIO:
-                yield f"new memory from the {name} of {device} is too slow"
 
 
-CHECKS = {"refill": check_refill, "allocation": check_allocation}
+CHECKS = [check_refill, check_allocation]

@@ -1,13 +1,16 @@
-"""The benchmark's output, which is Markdown, and its chart."""
+"""The benchmark's output, which is Markdown, and its charts."""
 
+import re
 import statistics
+import sys
 from pathlib import Path
 
 DOCS = Path(__file__).parents[2] / "docs"
 START, END = "<!-- ./dev bench --write replaces what follows. -->", "<!-- It ends here. -->"
 
 lines = []
-speeds = {}  # of each contestant on each workload, as a multiple of NumPy's
+wrong_results = []
+charts = {}  # from the name of a file to a function that draws on matplotlib's axes
 
 
 def say(line=""):
@@ -15,8 +18,11 @@ def say(line=""):
     print(line, flush=True)
 
 
-def start_section(title):
-    say(f"\n## {title}\n")
+def require(is_right, what):
+    """A time means nothing if the result is wrong, so such a run fails and writes no page."""
+    if not is_right:
+        wrong_results.append(what)
+        print(f"The result is wrong: {what}", file=sys.stderr)
 
 
 def add_row(*cells):
@@ -24,8 +30,14 @@ def add_row(*cells):
 
 
 def start_table(first, *others):
+    if lines[-1].startswith(("|", "-")):
+        say()
     add_row(first, *others)
     add_row("---", *["---:"] * len(others))
+
+
+def format_ms(seconds):
+    return f"{1e3 * seconds:.{int(seconds < 0.1)}f}"
 
 
 def format_times(times):
@@ -33,27 +45,41 @@ def format_times(times):
     if times is None:
         return ""
     low, middle, high = statistics.quantiles(times, method="inclusive")
-    return f"{1e3 * middle:.{int(middle < 0.1)}f} ±{50 * (high - low) / middle:.0f}%"
+    return f"{format_ms(middle)} ±{50 * (high - low) / middle:.0f}%"
 
 
-def draw_chart(path):
+def summarize(comparisons):
+    """Takes a dict from a title to the speed on each piece of work."""
+    start_table("Speed", "Geometric mean", "Lowest")
+    for title, speeds in comparisons.items():
+        mean, worst = statistics.geometric_mean(speeds.values()), min(speeds, key=speeds.get)
+        add_row(title, f"{mean:.2f}", f"{speeds[worst]:.2f}, {worst}")
+
+
+def _draw(name, draw):
     import matplotlib.pyplot as plt  # noqa: PLC0415
 
     plt.rcParams.update({"svg.fonttype": "none", "svg.hashsalt": "vast"})
     figure, axes = plt.subplots(figsize=(8, 4.2), layout="constrained")
-    for (name, own), marker in zip(speeds.items(), "x+^sDov<>", strict=False):
-        axes.plot(list(own.values()), list(own), marker, label=name)
-    axes.set(xscale="log", xlabel="Speed as a multiple of NumPy's")
-    axes.xaxis.set_major_formatter("{x:g}")
-    axes.invert_yaxis()
+    draw(axes)
     axes.grid(alpha=0.3)
     figure.legend(loc="outside right upper")
-    figure.savefig(path, metadata={"Date": None, "Creator": None})
+    figure.savefig(DOCS / name, metadata={"Date": None, "Creator": None})
 
 
-def write_docs():
+def _split_sections(text):
+    """The key of what comes before the first section is an empty title."""
+    opening, *rest = re.split(r"^## (.*)\n", text, flags=re.MULTILINE)
+    return {"": opening, **dict(zip(rest[::2], rest[1::2], strict=True))}
+
+
+def write_docs(titles):
+    """Replaces the sections that have run, and keeps the others that `titles` lists."""
     page = DOCS / "performance.md"
-    text = page.read_text()
-    figures = "\n".join(lines).strip()
-    page.write_text(f"{text.split(START)[0]}{START}\n\n{figures}\n\n{END}{text.split(END)[1]}")
-    draw_chart(DOCS / "performance.svg")
+    before, old, after = re.split(f"{re.escape(START)}|{re.escape(END)}", page.read_text())
+    sections = _split_sections(old) | _split_sections("\n".join(lines))
+    figures = [sections[""].strip()]
+    figures += [f"## {title}\n\n{sections[title].strip()}" for title in titles if title in sections]
+    page.write_text("\n\n".join([before + START, *figures, END + after]))
+    for name, draw in charts.items():
+        _draw(name, draw)

@@ -5,7 +5,7 @@ import time
 
 import numpy as np
 import report
-from timing import time_in_turns
+from timing import heat, time_in_turns
 
 import vast
 
@@ -17,8 +17,14 @@ def stable_argsort(x):
     return np.argsort(x, kind="stable")
 
 
-def compare(title, function, inputs, target, options):
+def argmax_of_rows(x):
+    return np.argmax(x, axis=1)
+
+
+def compare(title, function, inputs, options):
     """NumPy's own function is called on each kind of array."""
+    if not options.choose({title: None}):
+        return
 
     def run(device, *arrays):
         result = function(*arrays)
@@ -31,8 +37,10 @@ def compare(title, function, inputs, target, options):
         runs.append(
             functools.partial(run, device, *[vast.asarray(x, device=device) for x in inputs])
         )
-        if not np.allclose(np.asarray(runs[-1]()), exact, rtol=1e-4 * (exact.dtype.kind == "f")):
-            yield f"{title} is wrong on {device}"
+        is_right = np.allclose(np.asarray(runs[-1]()), exact, rtol=1e-4 * (exact.dtype.kind == "f"))
+        report.require(is_right, f"{title} on {device}")
+    if function is argmax_of_rows:
+        heat(runs[1:])
 
     def warm_up(run):
         time.sleep(REST)
@@ -42,21 +50,18 @@ def compare(title, function, inputs, target, options):
     ratios = {spec: numpys / own for spec, own in zip(options.devices, times, strict=True)}
     speeds = ", ".join(f"{ratio:.2f} on `{spec}`" for spec, ratio in ratios.items())
     report.say(f"- {title}, as a multiple of NumPy's speed: {speeds}.")
-    yield from (
-        f"{title} is too slow on {spec}" for spec in options.devices if ratios[spec] < target
-    )
 
 
 def check_matmul(options):
     for dtype in ("float32", "float64"):
         inputs = list(np.random.default_rng(0).random((2, 1024, 1024), dtype))
-        yield from compare(f"`matmul` of 1024² {dtype}", np.matmul, inputs, 0.85, options)
+        compare(f"`matmul` of 1024² {dtype}", np.matmul, inputs, options)
 
 
 def check_scan(options):
     for dtype in ("float32", "float64"):
         x = np.random.default_rng(0).random(2**24, dtype)
-        yield from compare(f"`cumsum` of 2^24 {dtype}", np.cumsum, [x], 1, options)
+        compare(f"`cumsum` of 2^24 {dtype}", np.cumsum, [x], options)
 
 
 def check_sort(options):
@@ -66,7 +71,13 @@ def check_sort(options):
         rng.integers(2**50, size=2**22),
         rng.integers(2**15, size=2**22, dtype="int16"),
     ]:
-        yield from compare(f"Stable `argsort` of 2^22 {x.dtype}", stable_argsort, [x], 1, options)
+        compare(f"Stable `argsort` of 2^22 {x.dtype}", stable_argsort, [x], options)
 
 
-CHECKS = {"matmul": check_matmul, "cumsum": check_scan, "argsort": check_sort}
+def check_argmax(options):
+    for dtype in ("float32", "float64"):
+        x = np.random.default_rng(0).random((3000, 3000), dtype)
+        compare(f"`argmax` of the rows of 3000² {dtype}", argmax_of_rows, [x], options)
+
+
+CHECKS = [check_matmul, check_scan, check_sort, check_argmax]

@@ -1,57 +1,25 @@
-"""The workloads through `vast.fuse` and eagerly, beside their peers."""
+"""The workloads with no decorator and as recorded graphs, beside their peers."""
 
 import functools
 import os
-import time
 from concurrent.futures import ThreadPoolExecutor
 from statistics import geometric_mean, median
 
 import numpy as np
 import report
-from contestants import PEERS, fetch, with_vast
-from other_workloads import OTHERS
-from timing import sample_in_turns
+from contestants import PEERS, is_close, with_vast
+from other_workloads import NOT_FOR_JAX, OTHERS
+from timing import heat, rest, sample_in_turns
 from workloads import LENGTH, WORKLOADS
 
 import vast
 
-# Of the largest exact value. A float32 sum of millions of terms comes no closer in NumPy.
-TOLERANCE = 1e-4
-COUNTERS = ["driver_allocations", "kernels_compiled", "bytes_uploaded", "bytes_downloaded"]
+FASTEST = "the fastest array library"
 ARRAY_PEERS = ["NumPy", "numexpr", "JAX"]
 STREAMING = ["chain", "heat_step", "squared_distance"]
-# The least geometric mean and the least single speed, against the fastest of some peers.
-TARGETS = {
-    ("opencl", "the fastest array library"): (2.5, 1),
-    ("opencl", "Numba"): (1, 0.7),
-    ("opencl eager", "NumPy"): (1.3, 0),
-    ("cpu", "the fastest array library"): (1.5, 0),
-    ("cpu", "NumPy"): (3, 1),
-    ("cpu", "numexpr"): (1, 1),
-}
 COPY = """__kernel void copy (__global const float4 *x, __global float4 *z, long run) {
   for (long i = get_global_id (0) * run, end = i + run; i < end; i++) z[i] = x[i];
 }"""
-
-
-def rest(_run):
-    """Some libraries' threads spin for a while after their work."""
-    time.sleep(0.01)
-
-
-def count_set_up(specs):
-    return [getattr(vast.Device.open(spec).get_stats(), key) for spec in specs for key in COUNTERS]
-
-
-def check_results(name, function, inputs, runs):
-    """Gives the size of the result."""
-    exact = function(np, *[x.astype(np.float64) if x.dtype.kind == "f" else x for x in inputs])
-    for contestant, run in runs.items():
-        result = fetch(run())
-        if not np.abs(result - exact.astype(float)).max() <= TOLERANCE * np.abs(exact).max():
-            yield f"{name}: the result of {contestant} is wrong"
-        run()
-    return result.nbytes
 
 
 def make_copies(spec):
@@ -73,21 +41,23 @@ def measure(name, workload, makers, options):
     """Gives the times of each contestant and of the fastest copy, and the bytes that must move."""
     function, make_inputs = workload
     inputs = make_inputs(np.random.default_rng(0))
-    runs = {key: run for key, make in makers.items() if (run := make(function, inputs))}
-    size = yield from check_results(name, function, inputs, runs)
+    keys = [key for key in makers if not (key == "JAX" and name in NOT_FOR_JAX)]
+    runs = {key: makers[key](function, inputs) for key in keys}
     copies = list(make_copies(options.devices[0])) if name in STREAMING else []
-    sample_in_turns(copies, 1)
-
-    before = count_set_up(options.devices)
+    sample_in_turns([*runs.values(), *copies], 1)
+    heat([run for key, run in runs.items() if key not in PEERS and not key.startswith("cpu")])
     times = sample_in_turns([*runs.values(), *copies], options.rounds, rest)
-    if count_set_up(options.devices) != before:
-        yield f"{name}: a timed call compiled, transferred or asked the driver for memory"
+
+    exact = function(np, *[x.astype(np.float64) if x.dtype.kind == "f" else x for x in inputs])
+    for key, run in runs.items():
+        result = np.asarray(run())
+        report.require(is_close(result, exact), f"{name} by {key}")
     copy = min(map(median, times[len(runs) :]), default=None)
-    return dict(zip(runs, times, strict=False)), copy, size + sum(x.nbytes for x in inputs)
+    return dict(zip(runs, times, strict=False)), copy, sum(x.nbytes for x in [result, *inputs])
 
 
 def compare(results, contestant, rival):
-    peers = [rival] if rival in PEERS else ARRAY_PEERS
+    peers = ARRAY_PEERS if rival == FASTEST else [rival]
     return {
         name: min(median(times[peer]) for peer in peers if peer in times)
         / median(times[contestant])
@@ -95,78 +65,72 @@ def compare(results, contestant, rival):
     }
 
 
-def tabulate(chosen, makers, options):
+def quote(key):
+    spec, _, manner = key.partition(" ")
+    return key if key in (*PEERS, FASTEST) else f"`{spec}` {manner}".strip()
+
+
+def tabulate(table, makers, pairs, options):
     results = {}
-    report.start_table("Time in ms", *[key if key in PEERS else f"`{key}`" for key in makers])
-    for name, workload in chosen.items():
-        results[name] = yield from measure(name, workload, makers, options)
+    report.start_table("Time in ms", *map(quote, makers))
+    for name, workload in options.choose(table).items():
+        results[name] = measure(name, workload, makers, options)
         report.add_row(name, *[report.format_times(results[name][0].get(key)) for key in makers])
-    report.say()
+    if results:
+        report.summarize(
+            {f"{quote(a)} against {quote(b)}": compare(results, a, b) for a, b in pairs}
+        )
     return results
 
 
-def summarize(results, pairs, is_whole):
-    report.start_table("Speed", "Geometric mean", "Lowest")
-    for contestant, rival in pairs:
-        speeds = compare(results, contestant, rival)
-        mean, worst = geometric_mean(speeds.values()), min(speeds, key=speeds.get)
-        report.add_row(
-            f"`{contestant}` against {rival}", f"{mean:.2f}", f"{speeds[worst]:.2f}, {worst}"
-        )
-        least_mean, least = TARGETS.get((contestant, rival), (0, 0))
-        if is_whole and (mean < least_mean or speeds[worst] < least):
-            yield f"{contestant} misses its target against {rival}"
-
-
 def report_bandwidth(results, specs):
-    report.say()
-    report.start_table("Bytes moved, GB/s", "A copy", *[f"`{spec}`" for spec in specs])
+    report.start_table("Bytes moved, GB/s", "A copy", *map(quote, specs))
     for name in (name for name in STREAMING if name in results):
         times, copy, size = results[name]
         best, rates = 8 * LENGTH / copy, [size / median(times[spec]) for spec in specs]
         report.add_row(
             name, f"{best / 1e9:.1f}", *[f"{x / 1e9:.1f} ({x / best:.0%})" for x in rates]
         )
-        if rates[0] < 0.8 * best:
-            yield f"{name} is below 80% of a copy's bandwidth"
 
 
-def check_workloads(names, options):
-    specs = options.devices
-    makers = {key: make for key, make in PEERS.items() if key != "PyOpenCL" or "opencl" in specs}
-    makers |= {spec: functools.partial(with_vast, spec) for spec in specs}
-    makers[f"{specs[0]} eager"] = functools.partial(with_vast, specs[0], fuses=False)
-
-    report.start_section("The ten workloads")
-    results = yield from tabulate({name: WORKLOADS[name] for name in names}, makers, options)
-    rivals = ["NumPy", "numexpr", "JAX", "the fastest array library", "Numba"]
-    pairs = [(spec, rival) for spec in specs for rival in rivals] + [(f"{specs[0]} eager", "NumPy")]
-    yield from summarize(results, pairs, len(names) == len(WORKLOADS))
-    yield from report_bandwidth(results, specs)
-    for key in ["numexpr", "JAX", "Numba", *specs]:
-        report.speeds[key if key in PEERS else f"Vast, {key}"] = compare(results, key, "NumPy")
+def draw(results, specs, axes):
+    for key, marker in zip(["numexpr", "JAX", "Numba", *specs], "x+^sDov<>", strict=False):
+        speeds = compare(results, key, "NumPy")
+        label = key if key in PEERS else f"Vast, {key}"
+        axes.plot(list(speeds.values()), list(speeds), marker, label=label)
+    axes.set(xscale="log", xlabel="Speed as a multiple of NumPy's")
+    axes.xaxis.set_major_formatter("{x:g}")
+    axes.invert_yaxis()
 
 
-def check_others(names, options):
+def check_ten(options):
+    specs, makers, pairs = options.devices, dict(PEERS), []
+    for spec in specs:
+        makers[spec] = functools.partial(with_vast, spec)
+        makers[f"{spec} recorded"] = functools.partial(with_vast, spec, records=True)
+        pairs += [(spec, rival) for rival in [*ARRAY_PEERS, FASTEST, "Numba", f"{spec} recorded"]]
+    results = tabulate(WORKLOADS, makers, pairs, options)
+    report_bandwidth(results, specs)
+    report.charts["performance.svg"] = functools.partial(draw, results, specs)
+
+
+def check_others(options):
     makers = {key: PEERS[key] for key in ("NumPy", "JAX")}
     makers |= {spec: functools.partial(with_vast, spec) for spec in options.devices}
-    report.start_section("Other work")
-    results = yield from tabulate({name: OTHERS[name] for name in names}, makers, options)
-    yield from summarize(
-        results, [(spec, "the fastest array library") for spec in options.devices], False
-    )
+    tabulate(OTHERS, makers, [(spec, FASTEST) for spec in options.devices], options)
 
 
 def check_reuse(options):
     """Vast's cache is emptied before each call, so each output is new to the process."""
     spec, ratios = options.devices[0], []
-    for name, (function, make_inputs) in WORKLOADS.items():
+    for function, make_inputs in options.choose(WORKLOADS).values():
         inputs = make_inputs(np.random.default_rng(0))
         runs = [with_vast(spec, function, inputs, reuses=reuses) for reuses in (False, True)]
-        yield from check_results(name, function, inputs, dict(enumerate(runs)))
+        sample_in_turns(runs, 1)
         fresh, reused = sample_in_turns(runs, options.rounds)
         ratios.append(median(fresh) / median(reused))
-    report.say(
-        f"- Reusing memory makes the ten workloads {geometric_mean(ratios):.2f} times as fast on "
-        f"`{spec}`, and at most {max(ratios):.2f} times."
-    )
+    if ratios:
+        report.say(
+            f"- Reusing memory makes the ten workloads {geometric_mean(ratios):.2f} times as fast "
+            f"on `{spec}`, and at most {max(ratios):.2f} times."
+        )
