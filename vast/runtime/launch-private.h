@@ -25,6 +25,8 @@ typedef struct
   GQueue pending;       /* submitted steps that have not been waited for */
   gboolean has_begun;   /* a step may have been enqueued */
   guint n_enqueued;     /* steps */
+  gboolean
+      is_detached; /* an interruption has come, so the rest is only enqueued, on the first tier */
 } VastLaunch;
 
 /* Compiles what is missing, allocates, and refuses what it can, all before it enqueues the first step.
@@ -52,6 +54,9 @@ VastArray *vast_launch_make_view (const VastLaunch *self, const VastPlanView *vi
 
 /* Allocates the slots, and fills the batch and the marks. */
 gboolean vast_launch_prepare (VastLaunch *self, GError **error);
+
+/* Fills the batch and the marks anew. */
+gboolean vast_launch_encode (VastLaunch *self, GError **error);
 
 /* A kind of step either adds commands to the batch, or runs on the host once the steps before it are
  * enqueued. */

@@ -1,6 +1,7 @@
 /* Submits the steps of a run, in parts that end where the host has something to do. */
 
 #include "vast/compiler/tiers-private.h"
+#include "vast/device/waiting-private.h"
 #include "vast/runtime/launch-private.h"
 #include "vast/runtime/profile-private.h"
 
@@ -24,6 +25,9 @@ free_milestone (gpointer data)
 static void
 add_milestone (VastLaunch *self, VastEvent *event, guint n_steps)
 {
+  if (self->progress == NULL && vast_event_is_known_complete (event))
+    return;
+
   Milestone milestone = { g_object_ref (event), n_steps };
 
   g_queue_push_tail (&self->pending, g_memdup2 (&milestone, sizeof milestone));
@@ -55,6 +59,7 @@ submit_steps (VastLaunch *self, guint first, guint end, GError **error)
   VastWork work = vast_batch_get_work (&self->batch, self->marks[first], self->marks[end]);
 
   work.signals = signals;
+  work.is_detached = self->is_detached;
 
   GError *failure = NULL;
   gboolean succeeded = vast_submit (self->queue, &work, &event, &failure);
@@ -109,7 +114,7 @@ find_end_of_part (const VastLaunch *self, guint first, guint limit)
       if (vast_step_runs_on_host (step)
           || is_for_first_tier (self, end) != is_for_first_tier (self, first))
         return end;
-      if (vast_step_is_timed (step))
+      if (vast_step_is_timed (step) && !self->is_detached)
         return MAX (end, first + 1);
     }
   return limit;
@@ -160,8 +165,20 @@ run_profiled (VastLaunch *self, VastProfile *profile, GError **error)
   return TRUE;
 }
 
-gboolean
-vast_launch_start (VastLaunch *self, GError **error)
+/* Parts that each end within a slice add up to a long wait, which must be open to interruption too. */
+static gboolean
+ask_now_and_then (gint64 *next_time, GError **error)
+{
+  gint64 now = g_get_monotonic_time ();
+  gboolean is_due = *next_time > 0 && now >= *next_time;
+
+  if (is_due || *next_time == 0)
+    *next_time = now + VAST_WAIT_SLICE;
+  return !is_due || vast_wait_goes_on (error);
+}
+
+static gboolean
+run_in_parts (VastLaunch *self, GError **error)
 {
   GCancellable *cancellable = g_cancellable_get_current ();
   guint n_steps = self->plan->steps->len;
@@ -170,11 +187,7 @@ vast_launch_start (VastLaunch *self, GError **error)
       (self->plan->device->info.is_blocking || self->plan->device->first_tier != NULL)
       && (cancellable != NULL || self->progress != NULL);
   guint part_size = goes_stepwise ? 1 : cancellable != NULL ? CANCELLABLE_STEPS : n_steps;
-
-  if (n_steps > 0 && vast_profile_get_current () != NULL)
-    return run_profiled (self, vast_profile_get_current (), error);
-  if (!vast_launch_prepare (self, error))
-    return FALSE;
+  gint64 next_question = 0;
 
   for (guint first = 0, previous = 0; first < n_steps;)
     {
@@ -184,12 +197,48 @@ vast_launch_start (VastLaunch *self, GError **error)
           && (!wait_for_steps (self, goes_stepwise ? first : previous, error)
               || g_cancellable_set_error_if_cancelled (cancellable, error)))
         return FALSE;
+      if (first > 0 && !ask_now_and_then (&next_question, error))
+        return FALSE;
       if (end > first ? !submit_part (self, first, end, error) : !run_on_host (self, end++, error))
         return FALSE;
       previous = first;
       first = end;
     }
   return TRUE;
+}
+
+/* An interruption ends only the wait: the work goes on, as it does where a run is one submission. */
+static void
+enqueue_the_rest (VastLaunch *self)
+{
+  guint n_steps = self->plan->steps->len;
+
+  self->is_detached = TRUE;
+  for (gboolean goes_on = vast_launch_encode (self, NULL); goes_on && self->n_enqueued < n_steps;)
+    {
+      guint end = find_end_of_part (self, self->n_enqueued, n_steps);
+
+      goes_on = end > self->n_enqueued && submit_steps (self, self->n_enqueued, end, NULL);
+    }
+}
+
+gboolean
+vast_launch_start (VastLaunch *self, GError **error)
+{
+  GError *failure = NULL;
+
+  if (self->plan->steps->len > 0 && vast_profile_get_current () != NULL)
+    return run_profiled (self, vast_profile_get_current (), error);
+  if (!vast_launch_prepare (self, error))
+    return FALSE;
+  if (run_in_parts (self, &failure))
+    return TRUE;
+  if (self->plan->device->first_tier != NULL && self->has_begun
+      && g_cancellable_get_current () == NULL
+      && g_error_matches (failure, G_IO_ERROR, G_IO_ERROR_CANCELLED))
+    enqueue_the_rest (self);
+  g_propagate_error (error, failure);
+  return FALSE;
 }
 
 gboolean

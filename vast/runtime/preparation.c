@@ -65,19 +65,13 @@ start_compiles (const VastPlan *plan)
 }
 
 gboolean
-vast_launch_prepare (VastLaunch *self, GError **error)
+vast_launch_encode (VastLaunch *self, GError **error)
 {
   const VastPlan *plan = self->plan;
 
-  self->memories = g_new0 (VastMemRef *, plan->slots->len);
-  if (!allocate_slots (self, error))
-    return FALSE;
-  if (plan->steps->len == 0)
-    return TRUE;
-
-  start_compiles (plan);
+  if (self->batch.uses != NULL)
+    vast_batch_clear (&self->batch);
   vast_batch_init (&self->batch);
-  self->marks = g_new0 (VastBatchMark, plan->steps->len + 1);
   for (guint i = 0; i < plan->steps->len; i++)
     {
       const VastStep *step = vast_plan_get_step (plan, i);
@@ -89,4 +83,20 @@ vast_launch_prepare (VastLaunch *self, GError **error)
       link_step (self, i);
     }
   return TRUE;
+}
+
+gboolean
+vast_launch_prepare (VastLaunch *self, GError **error)
+{
+  const VastPlan *plan = self->plan;
+
+  self->memories = g_new0 (VastMemRef *, plan->slots->len);
+  if (!allocate_slots (self, error))
+    return FALSE;
+  if (plan->steps->len == 0)
+    return TRUE;
+
+  start_compiles (plan);
+  self->marks = g_new0 (VastBatchMark, plan->steps->len + 1);
+  return vast_launch_encode (self, error);
 }

@@ -122,7 +122,7 @@ choose_program (const VastLaunch *self, const VastStep *step, VastCommand *comma
     }
   if (!can_take_first_tier (self, step))
     command->program = vast_program_build (vast_step_get_program (step), error);
-  else if ((command->program = vast_step_choose_tier (step)) == NULL)
+  else if (self->is_detached || (command->program = vast_step_choose_tier (step)) == NULL)
     {
       command->program = step->translation;
       command->is_for_first_tier = TRUE;

@@ -164,6 +164,26 @@ def test_memory_passes_between_routines_and_own_kernels(opencl, pooled):
     assert_same(x, np.full(5000, 2046, np.float32))
 
 
+def interrupt_a_long_run():
+    with vast.Graph() as graph:
+        x = graph.add_input("x", "int32", [2000, 2000])
+        for _ in range(150):
+            x[...] = vast.max(x, axis=0) + 1
+    executor, x = vast.GraphExecutor.new(graph, None), vast.zeros((2000, 2000), dtype=vast.int32)
+    executor.set_input("x", x)
+    executor.run(None)
+    signal.signal(signal.SIGALRM, signal.default_int_handler)
+    signal.setitimer(signal.ITIMER_REAL, 0.05)
+    with contextlib.suppress(KeyboardInterrupt):
+        while True:
+            executor.run(None)
+    assert [value % 150 for value in np.unique(np.asarray(x))] == [0]
+
+
+def test_an_interruption_between_steps_loses_no_work(tmp_path):
+    run_with_empty_caches(tmp_path, "interrupt_a_long_run()")
+
+
 def test_launches_count_the_steps_of_the_first_tier(opencl):
     x = vast.asarray(np.ones(100_000))
     with counting() as growth:

@@ -9,8 +9,8 @@
 
 #include <pthread.h>
 
-/* Costs, in additions: a few microseconds, and some tens of milliseconds. */
-#define TINY_COST 32768
+/* Costs, in additions: some ten microseconds, and some tens of milliseconds. */
+#define TINY_COST 131072
 #define LONG_COST 2e9
 #define FOR_EVER G_MAXINT64
 
@@ -34,6 +34,7 @@ typedef struct Task
 
 static GMutex lock;
 static GCond progressed;
+static guint n_waiting; /* on that condition, whose broadcast is a system call */
 static guint n_pending;
 static gboolean is_broken; /* by a fork in the middle of work; written while there is one thread */
 
@@ -140,11 +141,23 @@ run (Task *task)
   g_queue_unlink (&task->queue->tasks, &task->link);
   g_atomic_int_set (&task->is_done, TRUE);
   n_pending--;
-  g_cond_broadcast (&progressed);
+  if (n_waiting > 0)
+    g_cond_broadcast (&progressed);
   for (guint i = 0; i < task->n_after; i++)
     vast_cpu_event_free (task->after[i]);
   vast_cpu_queue_free (task->queue);
   vast_cpu_event_free (task);
+}
+
+static void
+await_progress (gint64 deadline)
+{
+  n_waiting++;
+  if (deadline == FOR_EVER)
+    g_cond_wait (&progressed, &lock);
+  else
+    g_cond_wait_until (&progressed, &lock, deadline);
+  n_waiting--;
 }
 
 static void
@@ -158,7 +171,7 @@ run_queue (gpointer data)
       Task *next = find_next (queue->tasks.head->data);
 
       if (next->is_running)
-        g_cond_wait (&progressed, &lock);
+        await_progress (FOR_EVER);
       else
         run (next);
     }
@@ -204,10 +217,8 @@ wait_until (Task *goal, gint64 deadline)
         return FALSE;
       if (!next->is_running && !goal->queue->has_runner)
         run (next);
-      else if (deadline == FOR_EVER)
-        g_cond_wait (&progressed, &lock);
       else
-        g_cond_wait_until (&progressed, &lock, deadline);
+        await_progress (deadline);
     }
   return TRUE;
 }

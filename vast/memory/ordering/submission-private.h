@@ -13,6 +13,7 @@ typedef struct
   guint n_commands;
   GPtrArray *signals;   /* if given, it receives the event of each command that signals */
   gboolean is_optional; /* it is left out if it would have to wait for another device */
+  gboolean is_detached; /* nobody waits for it; a wait for the other tier cannot be interrupted */
 } VastWork;
 
 /* On a device with two tiers, all launches and library calls of one submission are for the same tier.

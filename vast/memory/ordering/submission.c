@@ -116,7 +116,8 @@ lock_when_ready (Submission *self, GError **error)
       if (is_handed && event == NULL)
         return TRUE;
       unlock (self);
-      if (!is_handed || self->work->is_optional || !vast_event_wait (event, error))
+      if (!is_handed || self->work->is_optional
+          || !(self->work->is_detached ? vast_event_wait_fully : vast_event_wait) (event, error))
         return FALSE;
       lock (self);
     }
@@ -200,6 +201,8 @@ vast_submit (VastQueue *queue, const VastWork *work, VastEvent **event, GError *
 
   g_autoptr (GPtrArray) handed_back = self.events;
 
+  if (work->is_detached)
+    return succeeded;
   if (last != NULL && vast_queue_is_blocking (self.queue))
     succeeded &= vast_event_wait (last, succeeded ? error : NULL);
   return succeeded && (handed_back == NULL || vast_events_wait (handed_back, error));
