@@ -33,7 +33,7 @@ vast_draft_new (const VastStatement *root)
   gint order[VAST_MAX_RANK];
 
   self->root = root;
-  self->sources = g_array_new (FALSE, FALSE, sizeof (gint));
+  self->sources = g_array_sized_new (FALSE, FALSE, sizeof (gint), 32);
   if (root->kind == VAST_STATEMENT_INVOKE)
     return self;
 

@@ -23,6 +23,7 @@ typedef struct
   const VastTarget *target;
   VastUsage *usages;
   GPtrArray *drafts; /* latest first */
+  GArray *created;   /* room for the loads that one inlining adds */
 } VastFusion;
 
 /* Optimises the trace, and groups its statements into drafts, latest first. Each has a finished kernel, whose buffers are the

@@ -41,7 +41,7 @@ note_load (VastFusion *self, VastLoad load)
 static void
 inline_at (VastFusion *self, const VastStatement *statement, VastLoad load)
 {
-  g_autoptr (GArray) created = g_array_new (FALSE, FALSE, sizeof (VastLoad));
+  GArray *created = g_array_set_size (self->created, 0);
   VastSubstitution substitution;
 
   vast_substitute (statement, load.draft->kernel, vast_load_get_access (load), &substitution);
@@ -298,7 +298,8 @@ vast_fuse (VastTrace *trace, const VastTarget *target)
 {
   g_autofree VastUsage *usages = g_new0 (VastUsage, trace->storages->len);
   GPtrArray *drafts = g_ptr_array_new_with_free_func ((GDestroyNotify) vast_draft_free);
-  VastFusion fusion = { trace, target, usages, drafts };
+  g_autoptr (GArray) created = g_array_new (FALSE, FALSE, sizeof (VastLoad));
+  VastFusion fusion = { trace, target, usages, drafts, created };
 
   if (!vast_debug_is_on (VAST_DEBUG_NO_FUSE) && trace->statements->len > 1)
     {

@@ -97,8 +97,7 @@ must_follow (const Touch *earlier, const Touch *touch)
 {
   if (earlier->writes && touch->writes && earlier->step == touch->step - 1)
     return TRUE;
-  return earlier->step != touch->step && (earlier->writes || touch->writes)
-         && may_meet (earlier, touch);
+  return (earlier->writes || touch->writes) && may_meet (earlier, touch);
 }
 
 /* Takes over @touch. A write stands in for earlier accesses to the same elements, since it follows them. */
@@ -107,15 +106,22 @@ note_touch (VastPlan *self, History *history, Touch *touch)
 {
   VastStep *step = vast_plan_get_step (self, touch->step);
   GPtrArray *touches = history->touches;
+  gint followed[VAST_STREAMS];
 
   for (guint stream = 0; stream < VAST_STREAMS; stream++)
-    follow (step, history->forgotten[stream]);
+    follow (step, followed[stream] = history->forgotten[stream]);
   for (guint i = touches->len; i-- > 0;)
     {
       const Touch *earlier = touches->pdata[i];
 
-      if (must_follow (earlier, touch))
-        follow (step, earlier->step);
+      /* Following a step implies following all before it on its stream, so they need no test. */
+      if (earlier->step < touch->step
+          && earlier->step > followed[vast_plan_get_step (self, earlier->step)->stream]
+          && must_follow (earlier, touch))
+        {
+          follow (step, earlier->step);
+          followed[vast_plan_get_step (self, earlier->step)->stream] = earlier->step;
+        }
       if (touch->writes && is_same_place (earlier, touch))
         g_ptr_array_remove_index (touches, i);
     }
@@ -215,7 +221,9 @@ void
 vast_plan_order_steps (VastPlan *self)
 {
   g_autofree History **histories = start_histories (self);
-  gint tails[3][VAST_STREAMS]; /* now, at the start of this round, and at the start of the one before */
+  gint
+      tails[3]
+           [VAST_STREAMS]; /* now, at the start of this round, and at the start of the one before */
 
   memset (tails, VAST_NO_STEP, sizeof tails);
   for (gint i = 0; i < (gint) self->steps->len; i++)

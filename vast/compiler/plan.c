@@ -66,7 +66,7 @@ static VastStep *
 add_step (VastPlan *self, VastStepKind kind)
 {
   VastStep step = { .kind = kind,
-                    .uses = g_array_new (FALSE, FALSE, sizeof (VastBufferUse)),
+                    .uses = g_array_sized_new (FALSE, FALSE, sizeof (VastBufferUse), 8),
                     .follows = g_array_new (FALSE, FALSE, sizeof (gint)) };
 
   g_array_append_val (self->steps, step);
@@ -294,9 +294,9 @@ vast_plan_new (VastTrace *trace, VastDevice *device, GError **error)
   self->takes_any_scalars = !trace->looks_at_scalars;
   self->steps = g_array_new (FALSE, FALSE, sizeof (VastStep));
   g_array_set_clear_func (self->steps, clear_step);
-  self->buffers = g_array_new (FALSE, FALSE, sizeof (VastPlanBuffer));
+  self->buffers = g_array_sized_new (FALSE, FALSE, sizeof (VastPlanBuffer), trace->storages->len);
   self->slots = g_array_new (FALSE, TRUE, sizeof (VastSlot));
-  self->outputs = g_array_new (FALSE, FALSE, sizeof (VastPlanView));
+  self->outputs = g_array_sized_new (FALSE, FALSE, sizeof (VastPlanView), trace->outputs->len);
 
   for (guint i = 0; i < trace->storages->len; i++)
     {

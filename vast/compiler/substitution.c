@@ -46,13 +46,14 @@ find_runs (const VastStatement *statement, Run *runs)
 
 /* Moves the index along @run out of @rest and into the operands. FALSE if it leaves the run. */
 static gboolean
-take_index (const Run *run, const VastKernel *kernel, VastAccess *rest, VastSubstitution *result)
+take_index (const Run *run, gint n_operands, const VastKernel *kernel, VastAccess *rest,
+            VastSubstitution *result)
 {
   gint64 first = rest->offset / run->stride;
   gint64 lowest = first, highest = first;
 
   rest->offset %= run->stride;
-  for (gint i = 0; i < VAST_MAX_ARITY; i++)
+  for (gint i = 0; i < n_operands; i++)
     result->operands[i].offset += first * run->operand_strides[i];
 
   for (gint loop = 0; loop < kernel->n_axes; loop++)
@@ -61,7 +62,7 @@ take_index (const Run *run, const VastKernel *kernel, VastAccess *rest, VastSubs
 
       rest->strides[loop] %= run->stride;
       *(step < 0 ? &lowest : &highest) += step * (kernel->axes[loop].extent - 1);
-      for (gint i = 0; i < VAST_MAX_ARITY; i++)
+      for (gint i = 0; i < n_operands; i++)
         result->operands[i].strides[loop] += step * run->operand_strides[i];
     }
   return lowest >= 0 && highest < run->extent;
@@ -74,7 +75,7 @@ vast_substitute (const VastStatement *statement, const VastKernel *kernel, const
   VastAccess rest = *use;
   Run runs[VAST_MAX_RANK];
 
-  memset (result, 0, sizeof *result);
+  memset (result, 0, statement->n_operands * sizeof *result->operands);
   for (gint i = 0; i < statement->n_operands; i++)
     {
       const VastStorage *storage = statement->operands[i].storage;
@@ -86,7 +87,7 @@ vast_substitute (const VastStatement *statement, const VastKernel *kernel, const
       result->operands[i].is_indexed = statement->primitive == VAST_PRIMITIVE_GATHER && i == 0;
     }
   for (gint run = find_runs (statement, runs) - 1; run >= 0; run--)
-    if (!take_index (&runs[run], kernel, &rest, result))
+    if (!take_index (&runs[run], statement->n_operands, kernel, &rest, result))
       return FALSE;
   return TRUE;
 }

@@ -2,8 +2,6 @@
 
 #include "vast/core/layout-private.h"
 
-#include <stdlib.h>
-
 /* Two regions meet if the distance from the lowest byte of one to the highest of the other is a sum
  * of their strides, each taken a bounded number of times. That is hard in general, so the search
  * gives up after this many steps. */
@@ -24,18 +22,23 @@ typedef struct
   gint budget;
 } Equation;
 
+/* The terms stay in the order of their strides. */
 static void
 add_term (Equation *equation, gint64 stride, gint64 most)
 {
+  Term *term = equation->terms, *end = term + equation->n_terms;
+
   if (stride == 0 || most == 0)
     return;
-  for (gint i = 0; i < equation->n_terms; i++)
-    if (equation->terms[i].stride == stride)
-      {
-        equation->terms[i].most += most;
-        return;
-      }
-  equation->terms[equation->n_terms++] = (Term){ .stride = stride, .most = most };
+  while (term < end && term->stride < stride)
+    term++;
+  if (term == end || term->stride != stride)
+    {
+      memmove (term + 1, term, (end - term) * sizeof *term);
+      *term = (Term){ .stride = stride };
+      equation->n_terms++;
+    }
+  term->most += most;
 }
 
 static void
@@ -45,12 +48,6 @@ add_region (Equation *equation, VastRegion region)
     add_term (equation, ABS (region.layout->strides[axis]) * region.item_size,
               region.layout->shape[axis] - 1);
   add_term (equation, 1, region.item_size - 1);
-}
-
-static gint
-compare_strides (gconstpointer a, gconstpointer b)
-{
-  return ((const Term *) a)->stride < ((const Term *) b)->stride ? -1 : 1;
 }
 
 static gint64
@@ -80,16 +77,17 @@ may_sum_to (Equation *equation, gint n_terms, gint64 target)
 gboolean
 vast_regions_may_overlap (VastRegion first, VastRegion second)
 {
-  Equation equation = { .budget = SEARCH_BUDGET };
+  Equation equation;
   gint64 lowest, highest, unused;
   gint64 reach = 0, divisor = 0;
 
   if (vast_layout_get_size (first.layout) == 0 || vast_layout_get_size (second.layout) == 0)
     return FALSE;
 
+  equation.n_terms = 0;
+  equation.budget = SEARCH_BUDGET;
   add_region (&equation, first);
   add_region (&equation, second);
-  qsort (equation.terms, equation.n_terms, sizeof (Term), compare_strides);
   for (Term *term = equation.terms; term < equation.terms + equation.n_terms; term++)
     {
       term->reach = reach += term->stride * term->most;

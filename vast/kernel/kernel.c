@@ -11,7 +11,7 @@ vast_kernel_new (void)
 {
   VastKernel *self = g_new0 (VastKernel, 1);
 
-  self->instructions = g_array_new (FALSE, FALSE, sizeof (VastInstruction));
+  self->instructions = g_array_sized_new (FALSE, FALSE, sizeof (VastInstruction), 8);
   g_array_set_clear_func (self->instructions, clear_instruction);
   self->stores = g_array_new (FALSE, FALSE, sizeof (VastStore));
   return self;
@@ -64,7 +64,7 @@ vast_kernel_add_store (VastKernel *self, const VastAccess *access, gint value)
 GPtrArray *
 vast_kernel_list_accesses (const VastKernel *self)
 {
-  GPtrArray *accesses = g_ptr_array_new ();
+  GPtrArray *accesses = g_ptr_array_sized_new (self->stores->len + self->instructions->len);
 
   for (guint i = 0; i < self->stores->len; i++)
     g_ptr_array_add (accesses, &vast_kernel_get_store (self, i)->access);
