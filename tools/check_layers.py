@@ -51,6 +51,9 @@ def find_forbidden_includes() -> Iterator[str]:
     for path in sorted(LIBRARY.rglob("*.[ch]")):
         allowed = tuple(f"vast/{folder}/" for folder in list_allowed(path))
         for header in PRIVATE_INCLUDE.findall(path.read_text(encoding="utf-8")):
+            # Python's extension lists the public functions of the primitives.
+            if "native" in path.parts and header == "vast/core/primitives.def":
+                continue
             if not header.startswith(allowed) or ".." in header:
                 yield f"{path.relative_to(ROOT)} may not include {header}"
 

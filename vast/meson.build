@@ -126,7 +126,12 @@ if get_option('introspection')
     install_dir_typelib: typelib_folder,
   )
 
-  subdir('python')
+  python_dep = python.dependency(required: is_wheel)
+  if python_dep.found()
+    subdir('python')
+  else
+    message('The Python package is left out, since it needs the headers of Python')
+  endif
 endif
 
 subdir('tool')

@@ -48,6 +48,7 @@
 #include <vast/routines/sets.h>
 #include <vast/routines/sorting.h>
 #include <vast/routines/statistics.h>
+#include <vast/routines/subscripts.h>
 #include <vast/routines/views.h>
 #include <vast/routines/windows.h>
 #include <vast/runtime/calls/deferral.h>

@@ -264,7 +264,7 @@ test_failures (gconstpointer data)
 static void
 test_compiles (void)
 {
-  gint n_errors = 0;
+  gint n_errors = 0, n_reported = 0;
 
   for (gboolean has_failed = TRUE; has_failed; n_errors += has_failed)
     {
@@ -273,10 +273,13 @@ test_compiles (void)
       g_autoptr (GError) error = run_job (compute);
 
       has_failed = spy_relent ();
-      g_assert_true (has_failed ? g_error_matches (error, VAST_ERROR, VAST_ERROR_BUILD)
-                                : error == NULL);
+      /* Pending calls whose fused kernel fails are tried one by one. */
+      g_assert_true (error == NULL
+                     || (has_failed && g_error_matches (error, VAST_ERROR, VAST_ERROR_BUILD)));
+      n_reported += error != NULL;
       g_assert_true (settles_to (G_MAXINT));
     }
+  g_assert_true (n_reported > 0 || device->backend->is_host);
   g_assert_cmpint (n_errors, >=, device->backend->is_host ? 0 : device->first_tier != NULL ? 1 : 5);
 }
 

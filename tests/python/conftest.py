@@ -61,12 +61,12 @@ def pytest_collection_modifyitems(config, items):
     items[:] = filter(suits, items)
 
 
-@pytest.fixture(params=["eager", "fused"])
+@pytest.fixture(params=["plain", "fused", "recorded"])
 def mode(request):
-    """Runs a function of arrays in one of the two ways."""
-    import vast  # noqa: PLC0415
+    """Runs a function of arrays in one of the three ways."""
+    from support import MODES  # noqa: PLC0415
 
-    return vast.fuse if request.param == "fused" else lambda function: function
+    return MODES[request.param]
 
 
 def _lend(device):

@@ -53,7 +53,45 @@ def assert_same(actual, expected, note="", **tolerances):
         np.testing.assert_array_equal(actual, expected, err_msg=note, strict=True)
 
 
-def assert_matches_numpy(function, *inputs, mode=vast.fuse, **tolerances):
+def _map_leaves(function, tree):
+    if isinstance(tree, dict):
+        return {key: _map_leaves(function, branch) for key, branch in tree.items()}
+    if isinstance(tree, tuple | list):
+        return getattr(tree, "_make", type(tree))([_map_leaves(function, x) for x in tree])
+    return function(tree)
+
+
+def recorded(function):
+    """Makes each call record the function in a graph, and run that."""
+
+    def call(*arguments):
+        inputs, outputs = [], []
+
+        def add_input(x):
+            if not isinstance(x, vast.Array):
+                return x
+            inputs.append(x)
+            return graph.add_input(f"x{len(inputs)}", x.dtype, x.shape)
+
+        def add_output(y):
+            if isinstance(y, vast.Array):
+                outputs.append(y)
+                graph.add_output(f"y{len(outputs)}", y)
+
+        with vast.Graph() as graph:
+            result = function(*_map_leaves(add_input, arguments))
+            _map_leaves(add_output, result)
+        executor = vast.GraphExecutor.new(graph, inputs[0].device if inputs else None)
+        values = iter(executor.call(inputs))
+        return _map_leaves(lambda y: next(values) if isinstance(y, vast.Array) else y, result)
+
+    return call
+
+
+MODES = {"plain": lambda function: function, "fused": vast.fuse, "recorded": recorded}
+
+
+def assert_matches_numpy(function, *inputs, mode=recorded, **tolerances):
     """Compares the dict that `function(xp, *inputs)` gives, and the inputs after it."""
     arrays = [vast.asarray(x) for x in inputs]
     copies = [np.array(x, order="C") for x in inputs]

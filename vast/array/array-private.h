@@ -13,7 +13,14 @@ typedef enum
   VAST_ARRAY_SYMBOLIC,
 } VastArrayKind;
 
-/* No field changes after construction. */
+/* What an array has while the extent of its first axis is still to be counted. */
+typedef struct
+{
+  gboolean (*resolve) (VastArray *array, GError **error);
+  GDestroyNotify free;
+} VastLazyShape;
+
+/* No field changes after construction, but that resolving a lazy shape fills in the layout and the memory. */
 struct _VastArray
 {
   GObject parent_instance;
@@ -26,6 +33,9 @@ struct _VastArray
   VastScalar scalar;   /* of a weak one */
   VastGraph *graph;    /* of a symbolic one */
   guint node;
+  VastDevice *device;  /* of a concrete one */
+  VastLazyShape *lazy; /* atomic */
+  gint lock;           /* a bit lock for that */
   VastLayout layout;
 };
 
@@ -40,7 +50,8 @@ void vast_array_borrow (VastArray *self, VastMemRef *mem_ref, VastDType dtype,
                         const VastLayout *layout, gboolean read_only);
 void vast_array_borrow_weak (VastArray *self, VastScalar scalar);
 
-/* Refuses NULL and a default-constructed array. */
+/* Refuses NULL and a default-constructed array. The second also resolves a lazy shape. */
+gboolean vast_array_check_dtype (VastArray *self, GError **error);
 gboolean vast_array_check (VastArray *self, GError **error);
 
 /* Also refuses an array that has no memory. */

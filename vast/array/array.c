@@ -20,6 +20,8 @@ vast_array_finalize (GObject *object)
 {
   VastArray *self = VAST_ARRAY (object);
 
+  if (self->lazy != NULL)
+    self->lazy->free (self->lazy);
   g_clear_pointer (&self->mem_ref, vast_mem_ref_unref);
   g_clear_object (&self->graph);
   G_OBJECT_CLASS (vast_array_parent_class)->finalize (object);
@@ -43,6 +45,7 @@ set_view (VastArray *self, VastMemRef *mem_ref, VastDType dtype, const VastLayou
   self->kind = VAST_ARRAY_CONCRETE;
   self->dtype = dtype;
   self->mem_ref = mem_ref;
+  self->device = mem_ref->device;
   self->read_only = read_only || mem_ref->read_only;
   vast_layout_copy (&self->layout, layout);
   /* An empty view may have been moved past the end of its memory. */
@@ -178,14 +181,34 @@ vast_array_new_complex (gdouble real, gdouble imaginary)
   return vast_array_new_weak (VAST_COMPLEX (real, imaginary));
 }
 
+/* A getter cannot report a failure. The extent then stays -1, and the next call gives the error. */
+static gboolean
+resolve (VastArray *self, GError **error)
+{
+  if (g_atomic_pointer_get (&self->lazy) == NULL)
+    return TRUE;
+  g_bit_lock (&self->lock, 0);
+
+  VastLazyShape lazy = self->lazy != NULL ? *self->lazy : (VastLazyShape){ NULL };
+
+  g_bit_unlock (&self->lock, 0);
+  return lazy.resolve == NULL || lazy.resolve (self, error);
+}
+
 gboolean
-vast_array_check (VastArray *self, GError **error)
+vast_array_check_dtype (VastArray *self, GError **error)
 {
   if (!VAST_IS_ARRAY (self))
     return vast_fail (error, VAST_ERROR_TYPE, "an argument is not an array");
   if (self->kind == VAST_ARRAY_UNSET)
     return vast_fail (error, VAST_ERROR_STATE, "the array was not made by one of its constructors");
   return TRUE;
+}
+
+gboolean
+vast_array_check (VastArray *self, GError **error)
+{
+  return vast_array_check_dtype (self, error) && resolve (self, error);
 }
 
 gboolean
@@ -256,6 +279,7 @@ vast_array_get_shape (VastArray *self, gsize *rank)
 {
   g_return_val_if_fail (VAST_IS_ARRAY (self), NULL);
 
+  resolve (self, NULL);
   if (rank != NULL)
     *rank = self->layout.rank;
   return self->layout.shape;
@@ -274,6 +298,7 @@ vast_array_get_size (VastArray *self)
 {
   g_return_val_if_fail (VAST_IS_ARRAY (self), 0);
 
+  resolve (self, NULL);
   return vast_layout_get_size (&self->layout);
 }
 
@@ -290,6 +315,8 @@ gint64 *
 vast_array_get_strides (VastArray *self, gsize *rank)
 {
   g_return_val_if_fail (VAST_IS_ARRAY (self), NULL);
+
+  resolve (self, NULL);
 
   gint64 *strides = g_new (gint64, self->layout.rank);
 
@@ -313,6 +340,7 @@ vast_array_get_offset (VastArray *self)
 {
   g_return_val_if_fail (VAST_IS_ARRAY (self), 0);
 
+  resolve (self, NULL);
   return self->layout.offset * (gint64) vast_dtype_get_size (self->dtype);
 }
 
@@ -329,6 +357,7 @@ vast_array_get_mem_ref (VastArray *self)
 {
   g_return_val_if_fail (VAST_IS_ARRAY (self), NULL);
 
+  resolve (self, NULL);
   return self->mem_ref;
 }
 
@@ -345,7 +374,7 @@ vast_array_get_device (VastArray *self)
 {
   g_return_val_if_fail (VAST_IS_ARRAY (self), NULL);
 
-  return self->mem_ref != NULL ? self->mem_ref->device : NULL;
+  return self->device;
 }
 
 /**
@@ -361,6 +390,7 @@ vast_array_is_contiguous (VastArray *self)
 {
   g_return_val_if_fail (VAST_IS_ARRAY (self), FALSE);
 
+  resolve (self, NULL);
   return self->kind != VAST_ARRAY_SYMBOLIC && vast_layout_is_contiguous (&self->layout);
 }
 

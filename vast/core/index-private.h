@@ -8,6 +8,15 @@
 /* Each axis can be dropped and a new one added, beside one ellipsis. */
 #define VAST_MAX_INDEX_ITEMS (2 * VAST_MAX_RANK + 1)
 
+/* Public functions take a list of these as a flat list of numbers. */
+typedef struct
+{
+  gint64 kind;
+  gint64 start; /* or the position of an integer */
+  gint64 stop;
+  gint64 step;
+} VastIndexItem;
+
 #define VAST_OMITTED G_MININT64
 #define VAST_SLICE(start, stop, step) ((VastIndexItem){ VAST_INDEX_SLICE, start, stop, step })
 #define VAST_WHOLE_AXIS VAST_SLICE (VAST_OMITTED, VAST_OMITTED, VAST_OMITTED)

@@ -1,4 +1,4 @@
-/* Indices in NumPy's notation, which C, Vala and graph files use. */
+/* Indices as callers give them: in NumPy's notation, which C, Vala and graph files use, or as items. */
 
 #include "vast/core/error-private.h"
 #include "vast/core/index-private.h"
@@ -50,6 +50,19 @@ parse_item (const gchar **cursor, VastIndexItem *item)
     return item->start != VAST_OMITTED;
   item->stop = parse_number (cursor);
   item->step = accept (cursor, ":") ? parse_number (cursor) : VAST_OMITTED;
+  return TRUE;
+}
+
+gboolean
+vast_index_check (VastIndex index, GError **error)
+{
+  if (index.n_items > VAST_MAX_INDEX_ITEMS)
+    return vast_fail (error, VAST_ERROR_INDEX, "the index has more than %d items",
+                      VAST_MAX_INDEX_ITEMS);
+  for (gsize i = 0; i < index.n_items; i++)
+    if (index.items == NULL || (guint64) index.items[i].kind > VAST_INDEX_ARRAY)
+      return vast_fail (error, VAST_ERROR_INDEX, "item %zu of the index is of no known kind",
+                        i + 1);
   return TRUE;
 }
 

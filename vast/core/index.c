@@ -10,19 +10,6 @@ G_DEFINE_ENUM_TYPE (VastIndexKind, vast_index_kind,
                     G_DEFINE_ENUM_VALUE (VAST_INDEX_ELLIPSIS, "ellipsis"),
                     G_DEFINE_ENUM_VALUE (VAST_INDEX_ARRAY, "array"))
 
-gboolean
-vast_index_check (VastIndex index, GError **error)
-{
-  if (index.n_items > VAST_MAX_INDEX_ITEMS)
-    return vast_fail (error, VAST_ERROR_INDEX, "the index has more than %d items",
-                      VAST_MAX_INDEX_ITEMS);
-  for (gsize i = 0; i < index.n_items; i++)
-    if (index.items == NULL || (guint) index.items[i].kind > VAST_INDEX_ARRAY)
-      return vast_fail (error, VAST_ERROR_INDEX, "item %zu of the index is of no known kind",
-                        i + 1);
-  return TRUE;
-}
-
 static gboolean
 apply_integer (const VastLayout *self, gint axis, gint64 position, VastLayout *result,
                GError **error)

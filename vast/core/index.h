@@ -23,24 +23,6 @@ typedef enum
   VAST_INDEX_ARRAY,
 } VastIndexKind;
 
-/**
- * VastIndexItem:
- * @kind: what the item selects
- * @start: the position of an integer, or the first of a slice
- * @stop: the position that a slice stops short of
- * @step: the distance between the positions of a slice
- *
- * One item of an index. Negative positions count from the end, as in NumPy. `G_MININT64` stands for a
- * part of a slice that is omitted.
- */
-typedef struct
-{
-  VastIndexKind kind;
-  gint64 start;
-  gint64 stop;
-  gint64 step;
-} VastIndexItem;
-
 VAST_API GType vast_index_kind_get_type (void);
 
 G_END_DECLS

@@ -30,6 +30,9 @@ typedef struct
   gboolean read_only;
   guint base;          /* the node whose memory it may share */
   gboolean is_written; /* through any view */
+  gboolean is_scalar;  /* of an output */
+  gboolean is_dynamic_view;
+  guint n_writes_seen; /* by a dynamic view, when it last equalled its source */
 
   VastArray *array; /* captured or constant */
   VastScalar scalar;
@@ -56,6 +59,7 @@ struct _VastGraph
   VastPorts outputs;
   GHashTable *captures; /* from an array to its node */
   GHashTable *layouts;
+  guint n_writes;
   gint is_recording; /* atomic */
   VastGraph *outer;  /* what its thread was recording before */
 };
@@ -98,6 +102,8 @@ vast_ports_get_position (const VastPorts *self, const gchar *name)
 }
 
 /* @role is "input" or "output". */
+gboolean vast_ports_check_new_name (const VastPorts *ports, const gchar *role, const gchar *name,
+                                    GError **error);
 VastNode *vast_ports_lookup (const VastPorts *self, const gchar *role, const gchar *name,
                              GError **error);
 

@@ -126,8 +126,9 @@ vast_graph_find_node (VastGraph *self, VastArray *array)
   return node;
 }
 
-static gboolean
-check_new_name (const VastPorts *ports, const gchar *role, const gchar *name, GError **error)
+gboolean
+vast_ports_check_new_name (const VastPorts *ports, const gchar *role, const gchar *name,
+                           GError **error)
 {
   if (vast_error_is_set (error))
     return FALSE;
@@ -159,8 +160,8 @@ vast_graph_add_input (VastGraph *self, const gchar *name, VastDType dtype, const
 
   VastLayout layout;
 
-  if (!check_new_name (&self->inputs, "input", name, error) || !vast_dtype_check (dtype, error)
-      || !vast_shape_check (shape, rank, TRUE, error))
+  if (!vast_ports_check_new_name (&self->inputs, "input", name, error)
+      || !vast_dtype_check (dtype, error) || !vast_shape_check (shape, rank, TRUE, error))
     return NULL;
   vast_layout_init (&layout, shape, rank);
 
@@ -169,29 +170,6 @@ vast_graph_add_input (VastGraph *self, const gchar *name, VastDType dtype, const
   node->name = g_strdup (name);
   vast_ports_add (&self->inputs, name, node);
   return vast_graph_new_symbol (self, node);
-}
-
-/**
- * vast_graph_add_output:
- * @self: a graph
- * @name: a name that no other output has
- * @array: the array, as it is when the whole graph has run
- * @error: return location for an error
- *
- * Declares a result of each run.
- *
- * Returns: whether it succeeded
- */
-gboolean
-vast_graph_add_output (VastGraph *self, const gchar *name, VastArray *array, GError **error)
-{
-  g_return_val_if_fail (VAST_IS_GRAPH (self), FALSE);
-
-  if (!check_new_name (&self->outputs, "output", name, error) || !vast_array_check (array, error)
-      || !vast_graph_check_owns (self, array, error))
-    return FALSE;
-  vast_ports_add (&self->outputs, name, vast_graph_find_node (self, array));
-  return TRUE;
 }
 
 /**

@@ -1,5 +1,7 @@
 sources += files(
+  'dynamic-views.c',
   'graph.c',
+  'outputs.c',
   'ports.c',
   'recording.c',
   'routine.c',

@@ -1,4 +1,4 @@
-#include "vast/graph/graph-private.h"
+#include "vast/graph/dynamic-views-private.h"
 #include "vast/memory/ordering/task-private.h"
 #include "vast/operations/operation-private.h"
 
@@ -111,6 +111,20 @@ call_override (VastOperation *self, VastArray **arrays, GError **error)
   return FALSE;
 }
 
+static gboolean
+record (VastOperation *self, VastGraph *graph, VastArray **arrays, GError **error)
+{
+  g_autoptr (VastOperation) frozen = freeze (self);
+  gboolean succeeded = TRUE;
+
+  for (guint i = 0; succeeded && arrays[i] != NULL; i++)
+    succeeded = vast_graph_prepare_use (graph, arrays[i], error);
+  succeeded = succeeded && vast_graph_record_operation (graph, frozen, arrays, error) != NULL;
+  for (guint i = 0; succeeded && arrays[i] != NULL; i++)
+    succeeded = arrays[i]->read_only || vast_graph_finish_write (graph, arrays[i], error);
+  return succeeded;
+}
+
 /**
  * vast_operation_invokev: (virtual invokev)
  * @self: an operation
@@ -138,9 +152,7 @@ vast_operation_invokev (VastOperation *self, VastArray **arrays, GError **error)
   if (graph == NULL || get_traits (self)->is_made_of_routines)
     return call_override (self, arrays, error);
 
-  g_autoptr (VastOperation) frozen = freeze (self);
-
-  return vast_graph_record_operation (graph, frozen, arrays, error) != NULL;
+  return record (self, graph, arrays, error);
 }
 
 /**

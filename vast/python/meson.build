@@ -19,16 +19,21 @@ configure_file(
   install_tag: 'python-runtime',
 )
 
-# Only DLPack needs it. It keeps to the stable ABI, so one build serves Python 3.10 and later.
-python_dep = python.dependency(required: false)
-if python_dep.found()
-  shared_module(
-    '_vast_capsules',
-    'capsules.c',
-    name_prefix: '',
-    name_suffix: 'abi3.so',
-    dependencies: [vast_dep, python_dep.as_system()],
-    install: true,
-    install_dir: python.get_install_dir(),
-  )
-endif
+shared_module(
+  '_vast_native',
+  files(
+    'native/capsules.c',
+    'native/functions.c',
+    'native/module.c',
+    'native/objects.c',
+    'native/operators.c',
+    'native/reading.c',
+    'native/subscripts.c',
+  ),
+  name_prefix: '',
+  name_suffix: 'abi3.so',
+  dependencies: [vast_dep, python_dep.as_system()],
+  gnu_symbol_visibility: 'hidden',
+  install: true,
+  install_dir: python.get_install_dir(),
+)

@@ -1,7 +1,7 @@
 /* Writes into arrays and their views. */
 
 #include "vast/routines/assignment.h"
-#include "vast/routines/routines-private.h"
+#include "vast/routines/masks-private.h"
 
 static const VastValue *
 lower_assign (VastTrace *trace, const VastCall *call, const VastValue *const *arrays)
@@ -15,12 +15,10 @@ static const VastValue *
 lower_update (VastTrace *trace, const VastCall *call, const VastValue *const *arrays)
 {
   const gchar *name = call->options[0].text;
-  const VastRoutine *operation = vast_primitive_routines;
+  const VastRoutine *operation = vast_find_binary_routine (name);
   const VastValue *target = arrays[0];
 
-  while (operation->name != NULL && !g_str_equal (operation->name, name))
-    operation++;
-  if (operation->n_arrays != 2)
+  if (operation == NULL)
     {
       vast_trace_fail (trace, VAST_ERROR_VALUE, "'%s' is not an elementwise function of two arrays",
                        name);
@@ -85,6 +83,10 @@ gboolean
 vast_array_update (VastArray *self, const gchar *operation, VastArray *value, GError **error)
 {
   VastCall call = { &vast_assignment_routines[UPDATE], { VAST_TEXT_OPTION (operation) } };
+
+  if (!vast_error_is_set (error) && vast_selection_update (self, operation, value))
+    return TRUE;
+
   g_autoptr (VastArray) written = vast_dispatch (&call, NULL, VAST_ARRAYS (self, value), error);
 
   return written != NULL;

@@ -1,5 +1,5 @@
 #include "vast/routines/clip.h"
-#include "vast/routines/routines-private.h"
+#include "vast/routines/masks-private.h"
 
 static const VastValue *
 lower_clip (VastTrace *trace, const VastCall *call, const VastValue *const *arrays)
@@ -38,6 +38,6 @@ const VastRoutine vast_clip_routines[] = {
 VastArray *
 vast_clip (VastArray *x, VastArray *min, VastArray *max, GError **error)
 {
-  return vast_dispatch (&(VastCall){ .routine = vast_clip_routines }, NULL,
-                        VAST_ARRAYS (x, min, max), error);
+  return vast_dispatch_elementwise (&(VastCall){ .routine = vast_clip_routines },
+                                    VAST_ARRAYS (x, min, max), error);
 }

@@ -3,7 +3,7 @@
 #include "vast/routines/conversion.h"
 #include "vast/array/transfer-private.h"
 #include "vast/graph/graph-private.h"
-#include "vast/routines/routines-private.h"
+#include "vast/routines/masks-private.h"
 
 G_DEFINE_ENUM_TYPE (VastCopyMode, vast_copy_mode,
                     G_DEFINE_ENUM_VALUE (VAST_COPY_IF_NEEDED, "if-needed"),
@@ -38,7 +38,7 @@ vast_astype (VastArray *x, VastDType dtype, GError **error)
 {
   VastCall call = { vast_conversion_routines, { VAST_DTYPE_OPTION (dtype) } };
 
-  return vast_dispatch (&call, NULL, VAST_ARRAYS (x), error);
+  return vast_dispatch_elementwise (&call, VAST_ARRAYS (x), error);
 }
 
 /* A graph reads an array anew at each run, unless its memory is read-only. Each run starts from a
@@ -143,7 +143,7 @@ vast_result_type (VastArray **arrays, gsize n_arrays, const VastDType *dtypes, g
   for (gsize i = 0; i < n_arrays + n_dtypes; i++)
     {
       if (vast_error_is_set (error)
-          || (i < n_arrays ? !vast_array_check (arrays[i], error)
+          || (i < n_arrays ? !vast_array_check_dtype (arrays[i], error)
                            : !vast_dtype_check (dtypes[i - n_arrays], error)))
         return VAST_DTYPE_INVALID;
 

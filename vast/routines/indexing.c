@@ -2,6 +2,7 @@
  * as it has. */
 
 #include "vast/routines/indexing.h"
+#include "vast/routines/masks-private.h"
 #include "vast/routines/selection-private.h"
 #include "vast/routines/sets.h"
 #include "vast/routines/views.h"
@@ -46,8 +47,8 @@ check_masks (Index *self, VastArray **arrays, gsize n_arrays, GError **error)
   return TRUE;
 }
 
-static gboolean
-check_arrays (VastIndex index, VastArray **arrays, gsize n_arrays, GError **error)
+gboolean
+vast_index_check_arrays (VastIndex index, VastArray **arrays, gsize n_arrays, GError **error)
 {
   gsize n_stars = 0;
 
@@ -141,51 +142,12 @@ add_positions (GPtrArray *arguments, VastArray *array, GError **error)
   return positions != NULL;
 }
 
-static VastArray *apply (VastSelection routine, VastArray *x, VastIndex given, VastArray **arrays,
-                         gsize n_arrays, VastArray *value, GError **error);
-
-/* Makes the mask's axes one, which spares taking its positions apart, and gives one of rank 0 an axis. */
 static VastArray *
-apply_flat (VastSelection routine, VastArray *x, VastArray *mask, VastArray *value, GError **error)
+apply_at_positions (VastSelection routine, VastArray *x, const Index *index, VastArray **arrays,
+                    gsize n_arrays, VastArray *value, GError **error)
 {
-  VastLayout shape = { 1, 0, { vast_array_get_size (mask) } };
-
-  for (gint axis = mask->layout.rank; axis < x->layout.rank && shape.rank < VAST_MAX_RANK; axis++)
-    vast_layout_append (&shape, x->layout.shape[axis], 0);
-
-  g_autoptr (VastArray) flat_mask = vast_reshape (mask, shape.shape, 1, VAST_COPY_IF_NEEDED, error);
-  g_autoptr (VastArray) flat = mask->layout.rank == 0 ? vast_expand_dims (x, 0, error)
-                                                      : vast_reshape (x, shape.shape, shape.rank,
-                                                                      VAST_COPY_IF_NEEDED, error);
-
-  return flat != NULL ? apply (routine, flat, (VastIndex){ &star, 1 }, &flat_mask, 1, value, error)
-                      : NULL;
-}
-
-static VastArray *
-apply (VastSelection routine, VastArray *x, VastIndex given, VastArray **arrays, gsize n_arrays,
-       VastArray *value, GError **error)
-{
-  if (vast_error_is_set (error) || !vast_array_check (x, error)
-      || (routine != VAST_SELECTION_SELECT && !vast_array_check (value, error))
-      || !check_arrays (given, arrays, n_arrays, error))
-    return NULL;
-
-  gboolean is_one_mask = n_arrays == 1 && arrays[0]->dtype == VAST_DTYPE_BOOL;
-  gboolean is_whole_index = is_one_mask && given.n_items == 1;
-  Index index;
-
-  if (is_whole_index && arrays[0]->layout.rank == 0)
-    return apply_flat (routine, x, arrays[0], value, error);
-  if (!read_index (&index, x, given, arrays, n_arrays, error))
-    return NULL;
-  is_one_mask = is_one_mask && !index.has_short_mask;
-  if (is_one_mask && routine == VAST_SELECTION_ASSIGN_AT && is_uniform (&index, value))
-    return assign_where (&index, x, arrays[0], value, error);
-  if (is_one_mask && is_whole_index && arrays[0]->layout.rank > 1 && x->kind == VAST_ARRAY_CONCRETE
-      && vast_array_is_contiguous (x))
-    return apply_flat (routine, x, arrays[0], value, error);
-
+  gboolean is_one_mask =
+      n_arrays == 1 && arrays[0]->dtype == VAST_DTYPE_BOOL && !index->has_short_mask;
   g_autoptr (GPtrArray) arguments = vast_arrays_new ();
 
   if (routine != VAST_SELECTION_SELECT)
@@ -195,8 +157,108 @@ apply (VastSelection routine, VastArray *x, VastIndex given, VastArray **arrays,
       return NULL;
   return vast_dispatch_list (
       (VastCall){ (is_one_mask ? vast_masked_routines : vast_selection_routines) + routine,
-                  { VAST_INDEX_OPTION (((VastIndex){ index.items, index.n_items })) } },
+                  { VAST_INDEX_OPTION (((VastIndex){ index->items, index->n_items })) } },
       x, (VastArray *const *) arguments->pdata, arguments->len, error);
+}
+
+/* For a mask along the first axes. Where it can, it makes those axes one, which spares taking the positions
+ * apart. A mask of rank 0 gets an axis. */
+static VastArray *
+apply_mask (VastSelection routine, VastArray *x, VastArray *mask, VastArray *value, GError **error)
+{
+  VastLayout shape = { 1, 0, { vast_array_get_size (mask) } };
+  gboolean flattens =
+      mask->layout.rank == 0 || (mask->layout.rank > 1 && vast_array_is_contiguous (x));
+  Index index;
+
+  for (gint axis = mask->layout.rank; axis < x->layout.rank && shape.rank < VAST_MAX_RANK; axis++)
+    vast_layout_append (&shape, x->layout.shape[axis], 0);
+
+  g_autoptr (VastArray) flat_mask =
+      flattens ? vast_reshape (mask, shape.shape, 1, VAST_COPY_IF_NEEDED, error)
+               : g_object_ref (mask);
+  g_autoptr (VastArray) flat = !flattens                ? g_object_ref (x)
+                               : mask->layout.rank == 0 ? vast_expand_dims (x, 0, error)
+                                                        : vast_reshape (x, shape.shape, shape.rank,
+                                                                        VAST_COPY_IF_NEEDED, error);
+
+  if (flat == NULL || flat_mask == NULL
+      || !read_index (&index, flat, (VastIndex){ &star, 1 }, &flat_mask, 1, error))
+    return NULL;
+  if (routine == VAST_SELECTION_ASSIGN_AT && is_uniform (&index, value))
+    return assign_where (&index, flat, flat_mask, value, error);
+  return apply_at_positions (routine, flat, &index, &flat_mask, 1, value, error);
+}
+
+static VastArray *
+pack (VastArray *x, VastArray *mask, GError **error)
+{
+  return apply_mask (VAST_SELECTION_SELECT, x, mask, NULL, error);
+}
+
+/* Whether @whole has the axes of the view, so that each marked element comes from its own place. */
+static gboolean
+lines_up (const Index *index, const VastArray *whole)
+{
+  for (gint axis = 0; axis < whole->layout.rank; axis++)
+    if (whole->layout.shape[axis] != 1
+        && !vast_extents_agree (whole->layout.shape[axis], index->layout.shape[axis]))
+      return FALSE;
+  return whole->layout.rank == index->layout.rank;
+}
+
+/* For one mask, whose axes come first in the view and in the result. */
+static VastArray *
+apply_leading_mask (VastSelection routine, VastArray *x, const Index *index, VastArray *mask,
+                    VastArray *value, GError **error)
+{
+  g_autoptr (VastArray) whole =
+      routine == VAST_SELECTION_ASSIGN_AT ? vast_selection_get_whole (value, mask) : NULL;
+
+  if (whole != NULL && lines_up (index, whole))
+    return assign_where (index, x, mask, whole, error);
+  if (routine != VAST_SELECTION_SELECT && !vast_array_check (value, error))
+    return NULL;
+  if (routine == VAST_SELECTION_ASSIGN_AT && is_uniform (index, value))
+    return assign_where (index, x, mask, value, error);
+
+  g_autoptr (VastArray) view = make_view (index, x, error);
+  VastArray *selection = view != NULL && routine == VAST_SELECTION_SELECT
+                             ? vast_selection_new (view, mask, pack)
+                             : NULL;
+
+  return view == NULL || selection != NULL ? selection
+                                           : apply_mask (routine, view, mask, value, error);
+}
+
+VastArray *
+vast_apply_index (VastSelection routine, VastArray *x, VastIndex given, VastArray **arrays,
+                  gsize n_arrays, VastArray *value, GError **error)
+{
+  gboolean has_value = routine != VAST_SELECTION_SELECT;
+  Index index;
+
+  if (vast_error_is_set (error) || !vast_array_check (x, error)
+      || (has_value && !vast_array_check_dtype (value, error))
+      || !vast_index_check_arrays (given, arrays, n_arrays, error))
+    return NULL;
+
+  gboolean is_one_mask = n_arrays == 1 && arrays[0]->dtype == VAST_DTYPE_BOOL;
+
+  if (is_one_mask && given.n_items == 1 && arrays[0]->layout.rank == 0)
+    return !has_value || vast_array_check (value, error)
+               ? apply_mask (routine, x, arrays[0], value, error)
+               : NULL;
+  if (!read_index (&index, x, given, arrays, n_arrays, error))
+    return NULL;
+  is_one_mask = is_one_mask && !index.has_short_mask;
+  if (is_one_mask && index.stars.place == 0 && index.stars.axes[0] == 0)
+    return apply_leading_mask (routine, x, &index, arrays[0], value, error);
+  if (has_value && !vast_array_check (value, error))
+    return NULL;
+  if (is_one_mask && routine == VAST_SELECTION_ASSIGN_AT && is_uniform (&index, value))
+    return assign_where (&index, x, arrays[0], value, error);
+  return apply_at_positions (routine, x, &index, arrays, n_arrays, value, error);
 }
 
 static VastArray *
@@ -205,8 +267,9 @@ apply_text (VastSelection routine, VastArray *x, const gchar *text, VastArray **
 {
   g_autoptr (GArray) items = vast_index_parse (text, error);
 
-  return items != NULL ? apply (routine, x, VAST_INDEX_OF (items), arrays, n_arrays, value, error)
-                       : NULL;
+  return items != NULL
+             ? vast_apply_index (routine, x, VAST_INDEX_OF (items), arrays, n_arrays, value, error)
+             : NULL;
 }
 
 /**
@@ -219,7 +282,8 @@ apply_text (VastSelection routine, VastArray *x, const gchar *text, VastArray **
  *
  * Indexes by arrays as NumPy does, so that `x[:, rows, columns]` has the index `:, *, *`.
  *
- * It waits until the integers are known to be in range, and a mask cannot be recorded in a graph.
+ * It waits until the integers are known to be in range. With one mask that comes first, it waits only when
+ * the length of the result is needed, which elementwise functions and writing back through that mask do not.
  *
  * Returns: (transfer full): a new array
  */
@@ -241,7 +305,8 @@ vast_array_select (VastArray *self, const gchar *index, VastArray **arrays, gsiz
  *
  * Writes where [method@Vast.Array.select] reads. Of several values for one element, the last stays.
  *
- * A graph can record one mask, if all that it marks gets the same value.
+ * A graph can record one mask, if all that it marks gets the same value, or a value
+ * computed elementwise from selections by the same mask.
  *
  * Returns: whether it succeeded
  */

@@ -1,6 +1,6 @@
 /* The routines of the elementwise primitives. The build generates their public functions. */
 
-#include "vast/routines/routines-private.h"
+#include "vast/routines/masks-private.h"
 
 #include <math.h>
 
@@ -156,6 +156,6 @@ const VastRoutine vast_primitive_routines[] = {
 VastArray *
 vast_apply (VastPrimitive primitive, VastArray *const *arrays, GError **error)
 {
-  return vast_dispatch (&(VastCall){ .routine = &vast_primitive_routines[primitive] }, NULL, arrays,
-                        error);
+  return vast_dispatch_elementwise (&(VastCall){ &vast_primitive_routines[primitive] }, arrays,
+                                    error);
 }

@@ -25,6 +25,17 @@ extern const VastRoutine vast_window_routines[];
 /* The view that an index without arrays selects. */
 VastArray *vast_array_view (VastArray *self, VastIndex index, GError **error);
 
+/* The routine of the primitive of two operands that has this name, or NULL. */
+static inline const VastRoutine *
+vast_find_binary_routine (const gchar *name)
+{
+  const VastRoutine *routine = vast_primitive_routines;
+
+  while (routine->name != NULL && !g_str_equal (routine->name, name))
+    routine++;
+  return routine->n_arrays == 2 ? routine : NULL;
+}
+
 /* Calls the routine of a primitive. */
 VastArray *vast_apply (VastPrimitive primitive, VastArray *const *arrays, GError **error);
 

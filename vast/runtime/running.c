@@ -76,6 +76,8 @@ enqueue (Run *run, GError **error)
                      vast_launch_make_view (&run->launch,
                                             &g_array_index (run->plan->outputs, VastPlanView, i),
                                             (VastArray *const *) run->inputs->pdata));
+  for (guint i = 0; i < run->outputs->len; i++)
+    VAST_ARRAY (run->outputs->pdata[i])->is_scalar = vast_ports_get (&self->outputs, i)->is_scalar;
   return copy_back (run, error);
 }
 

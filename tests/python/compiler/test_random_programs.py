@@ -5,7 +5,7 @@ import os
 
 import pytest
 from programs import Program
-from support import assert_matches_numpy
+from support import assert_matches_numpy, recorded
 
 import vast
 
@@ -49,5 +49,5 @@ def run_as_future(function):
 
 @pytest.mark.parametrize("seed", seeds("22:28"))
 def test_program_with_operations_matches_numpy(seed):
-    for mode in (vast.fuse, run_as_future):
+    for mode in (vast.fuse, recorded, run_as_future):
         check(Program(seed, length=20, operations=True), mode)

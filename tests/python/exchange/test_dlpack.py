@@ -8,7 +8,7 @@ import weakref
 import numpy as np
 import pytest
 from gi.repository import Vast
-from support import DEBUG_KEYS, DTYPES, assert_same, run_python
+from support import DEBUG_KEYS, DTYPES, assert_same, recorded, run_python
 
 import vast
 
@@ -139,7 +139,7 @@ def test_what_cannot_be_exchanged_is_named_and_let_go():
         (lambda: vast.from_dlpack([1]), AttributeError, "__dlpack__"),
         (lambda: x.__dlpack__(stream=1), ValueError, "stream"),
         (lambda: x.__dlpack__(dl_device=(2, 0)), BufferError, "cannot go"),
-        (lambda: vast.fuse(np.from_dlpack)(x), BufferError, "has memory"),
+        (lambda: recorded(np.from_dlpack)(x), BufferError, "has memory"),
         (lambda: np.from_dlpack(x.to_device("opencl")), (BufferError, RuntimeError), "device"),
     ]:
         with pytest.raises(error, match=cause):

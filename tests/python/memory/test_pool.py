@@ -22,7 +22,7 @@ def reserve_filled(pool, n_bytes, seed):
     """Gives an array and what it must hold."""
     expected = np.random.default_rng(seed).integers(0, 256, n_bytes, np.uint8)
     x = pool.reserve_array(vast.uint8, [n_bytes])
-    vast.asarray(expected, device="cpu").get_mem_ref().copy_to(x.get_mem_ref())
+    vast.asarray(expected, device="cpu", copy=False).get_mem_ref().copy_to(x.get_mem_ref())
     return x, expected
 
 

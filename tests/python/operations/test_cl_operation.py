@@ -222,7 +222,7 @@ def test_a_kernel_keeps_to_its_device_except_in_a_graph():
         x = vast.asarray(ramp(2), device="opencl:1")
         with pytest.raises(ValueError, match="on the device opencl:1, and the kernel on opencl:0"):
             bound(x, x, 1)
-        vast.fuse(bound)(x, x, 1)
+        recorded(bound)(x, x, 1)
         kernel(AXPY)(x, x, 1)
         print(x, bound.props.device.get_stats().launches)
         """

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 from gi.repository import Gio, Vast
 from kernels import AXPY, COPY, HostCopy, kernel, ramp
-from support import assert_same, count_kernels, counting, record
+from support import assert_same, count_kernels, counting, record, recorded
 
 import vast
 
@@ -100,7 +100,7 @@ def test_an_override_cannot_write_what_it_only_reads():
             return vast.MapFlags.READ
 
     with pytest.raises(ValueError, match="read-only"):
-        vast.fuse(Liar())(vast.empty(1), vast.empty(1))
+        recorded(Liar())(vast.empty(1), vast.empty(1))
 
 
 def test_an_exception_in_an_override_reaches_the_caller(mode):
@@ -207,7 +207,7 @@ def test_many_writes_to_one_buffer_keep_their_order():
         expected[row] += 1
         expected[(row * 7 + 1) % 100] -= expected[row]
     z = vast.zeros((100, 32), dtype=vast.float32)
-    vast.fuse(compute)(vast.ones(32, dtype=vast.float32), z)
+    recorded(compute)(vast.ones(32, dtype=vast.float32), z)
     assert_same(z, expected)
 
 
@@ -261,7 +261,7 @@ def test_a_graph_with_a_subclass_refuses_to_save(make, tmp_path):
 
 def test_on_cpu_a_host_operation_runs_and_a_kernel_is_refused():
     x, z = (vast.asarray(ramp(3) * k, device="cpu") for k in (1, 0))
-    vast.fuse(HostCopy())(x, z)
+    recorded(HostCopy())(x, z)
     assert_same(z, ramp(3))
     with pytest.raises(RuntimeError, match="needs an OpenCL or CUDA device"):
-        vast.fuse(kernel(COPY))(x, z)
+        recorded(kernel(COPY))(x, z)

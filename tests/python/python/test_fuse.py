@@ -1,57 +1,79 @@
-"""The Python side of `vast.fuse`."""
+"""`vast.fuse` runs its function on every call, so nothing that the function reads is stale."""
 
-import collections
 import dataclasses
-import math
 import types
 
 import numpy as np
 import pytest
-from support import counting
+from support import count_kernels, counting, record
 
 import vast
 
+STEP = 1
 
-def test_a_function_is_recorded_once_for_each_signature():
-    recorded = []
 
+def test_a_closure_and_a_global_are_read_at_each_call(monkeypatch):
+    dt, x = 1, vast.asarray([3.0])
+    scale = vast.fuse(lambda x: x * dt * STEP)
+    assert scale(x).item() == 3
+    dt = 2
+    assert scale(x).item() == 6
+    monkeypatch.setitem(globals(), "STEP", 10)
+    assert scale(x).item() == 60
+
+
+def test_attributes_and_slots_are_read_at_each_call():
+    class Model:
+        __slots__ = ("gain", "weights")
+
+        def apply(self, x):
+            return x * self.gain * self.weights
+
+    model, x = Model(), vast.asarray([1.0])
+    model.gain, model.weights = 2, np.ones(1)
+    apply = vast.fuse(model.apply)
+    assert apply(x).item() == 2
+    model.gain, model.weights[0] = 5, 10
+    assert apply(x).item() == 50
+
+
+def test_an_attribute_of_an_argument_can_be_rebound():
     @vast.fuse
-    def scale(x, y, factor=2):
-        recorded.append((x.shape, x is y, factor))
-        return x * factor
+    def advance(state):
+        state.u = state.u + 1
 
-    a, b = vast.ones(3), vast.ones(3)
-    for _ in range(2):
-        scale(a, b), scale(b, a), scale(a, a), scale(a[1:], b), scale(a, b, factor=math.nan)
-    assert len(recorded) == 4
-    assert [math.copysign(1, scale(a, b, zero)[0]) for zero in (0.0, -0.0)] == [1, -1]
+    state = types.SimpleNamespace(u=vast.zeros(2))
+    advance(state), advance(state)
+    assert state.u.tolist() == [2, 2]
 
 
-def test_equal_numbers_of_different_types_are_told_apart():
-    add = vast.fuse(vast.add)
-    x = vast.empty(0, dtype=vast.bool)
-    assert [add(x, one).dtype for one in (True, 1, 1.0)] == [vast.bool, vast.int64, vast.float64]
+def test_a_loop_keeps_no_old_weights_alive(device):
+    model = types.SimpleNamespace(w=vast.ones(100_000))
+    gradient = vast.fuse(lambda model: 2 * model.w)
+    before = device.get_stats().live_bytes
+    for _ in range(200):
+        model.w = model.w - 0.01 * gradient(model)
+    assert device.get_stats().live_bytes == before
+    assert model.w[0].item() == pytest.approx(0.98**200)
 
 
-def test_old_recordings_are_dropped():
-    recorded = []
-    note = vast.fuse(recorded.append)
-    for number in [*range(1000), 999, 0]:
-        note(number)
-    assert recorded == [*range(1000), 0]
-
-
-def test_containers_pass_in_and_out():
-    Pair = collections.namedtuple("Pair", "first second")
-
+def test_branches_and_masks_work():
     @vast.fuse
-    def swap(state, *, pair):
-        return {"pair": Pair(pair.second, pair.first), "rest": [state["x"][1:], None, "text"]}
+    def clean(x):
+        x[x < 0] *= -1
+        return x[x > 1] if x.max() > 2 else x
 
-    x, y = vast.asarray([1, 2]), vast.asarray([3])
-    result = swap({"x": x}, pair=Pair(x, y))
-    assert [a.tolist() for a in (result["pair"].first, result["rest"][0])] == [[3], [2]]
-    assert result["rest"][1:] == [None, "text"]
+    assert clean(vast.asarray([-3, 1, 2])).tolist() == [3, 2]
+    assert clean(vast.asarray([-2, 1])).tolist() == [2, 1]
+
+
+def test_a_new_number_compiles_nothing():
+    step, x = vast.fuse(lambda x, t: x * t + 1), vast.ones(3)
+    step(x, 0.5).tolist()
+    with counting() as growth:
+        results = [step(x, t / 4)[0].item() for t in range(4)]
+    assert results == [1, 1.25, 1.5, 1.75]
+    assert growth.kernels_compiled <= 1  # for the element
 
 
 def test_a_nested_function_joins_the_outer_kernel():
@@ -62,72 +84,51 @@ def test_a_nested_function_joins_the_outer_kernel():
     assert (y.tolist(), growth.launches) == ([6, 6, 6], 1)
 
 
-def test_an_exception_ends_the_recording():
-    with pytest.raises(TypeError, match="symbolic array has no values"):
-        vast.fuse(lambda x: x if x > 0 else -x)(vast.ones(()))
-    assert vast.Graph.get_recording() is None
+def test_it_is_inlined_in_a_graph():
+    inner = vast.fuse(lambda x: x * 2)
+    assert count_kernels(record(lambda x: inner(x) + 1, (9,))) == 1
 
 
-def test_host_arrays_are_refused():
-    with pytest.raises(TypeError, match=r"not ndarray; vast\.asarray"):
-        vast.fuse(abs)(np.ones(3))
-    with pytest.raises(ValueError, match="different devices"):
-        vast.fuse(vast.add)(vast.ones(3, device="opencl"), vast.asarray(np.ones(3), device="cpu"))
-
-
-def test_the_attributes_of_an_object_are_part_of_the_signature():
-    class Model:
-        def __init__(self):
-            self.factor, self.weights = 2, vast.asarray([1.0])
-
-        @vast.fuse
-        def apply(self, x):
-            return x * self.factor * self.weights
-
-    model, x = Model(), vast.asarray([1.0])
-    assert model.apply(x).item() == 2
-    model.factor = 3
-    assert model.apply(x).item() == 3
-    model.weights = vast.asarray([10.0])
-    assert model.apply(x).item() == 30
-
-
-def test_a_dataclass_is_a_container():
-    @dataclasses.dataclass(frozen=True)
+@pytest.mark.shares
+def test_shared_arguments_fuse_and_are_written_by_the_return():
+    @dataclasses.dataclass
     class State:
-        x: vast.Array
-        factor: float
+        arrays: list
 
-    step = vast.fuse(lambda state: State(state.x * state.factor, 0))
-    results = [step(State(vast.asarray([3]), factor)).x for factor in (2, 2.0)]
-    assert [(x.item(), x.dtype) for x in results] == [(6, vast.int64), (6, vast.float64)]
+    @vast.fuse
+    def step(state):
+        x = state.arrays[0]
+        x[...] = (x + 1) * (x + 2)
 
-
-def test_an_array_cannot_leave_by_a_way_that_a_later_call_would_miss():
-    x = vast.ones(1)
-    with pytest.raises(TypeError, match="cannot rebind"):
-        vast.fuse(lambda state: state.update(x=state["x"] + 1))({"x": x})
-    with pytest.raises(TypeError, match="cannot rebind"):
-        vast.fuse(lambda state: setattr(state, "x", state.x + 1))(types.SimpleNamespace(x=x))
-    with pytest.raises(TypeError, match="returns its arrays in"):
-        vast.fuse(lambda x: types.SimpleNamespace(x=x))(x)
-
-
-def test_a_moved_capture_is_read_at_each_call_and_a_list_is_not():
-    host = vast.asarray(np.zeros(2), device="cpu")
-    moved, listed = (
-        vast.fuse(lambda: host.to_device("opencl")),
-        vast.fuse(lambda: vast.asarray([1.0])),
-    )
-    moved(), listed()
-    with host.mapped() as elements:
-        elements[:] = 5
-    assert moved().tolist() == [5, 5]
+    host = np.ones(5)
+    state = State([vast.asarray(host, copy=False)])
     with counting() as growth:
-        assert listed().tolist() == [1]
-    assert growth.bytes_uploaded == 0
+        step(state)
+        assert host.tolist() == [6] * 5
+    assert growth.launches == 1
 
 
-def test_reshape_without_a_copy_goes_by_the_true_strides():
-    flatten = vast.fuse(lambda x: vast.reshape(x.T, -1, copy=False))
-    assert flatten(vast.asarray([[1, 2], [3, 4]]).T).tolist() == [1, 2, 3, 4]
+def test_a_temporary_that_would_not_fit_is_never_stored(device):
+    x = vast.arange(2000.0)
+    device.set_memory_limit(device.get_stats().live_bytes + 2**20)
+    assert vast.fuse(lambda x: abs(x[:, None] - x).max())(x).item() == 1999
+
+
+def test_the_writes_before_an_exception_stay():
+    @vast.fuse
+    def fail(x):
+        x += 1
+        raise KeyError
+
+    x = vast.zeros(2)
+    with pytest.raises(KeyError):
+        fail(x)
+    with counting() as growth:
+        x += 1
+        x += 1
+    assert (x.tolist(), growth.launches > 0) == ([3, 3], True)
+
+
+def test_arrays_of_two_devices_are_refused():
+    with pytest.raises(ValueError, match="different devices"):
+        vast.fuse(vast.add)(vast.ones(3, device="opencl"), vast.ones(3, device="cpu"))

@@ -1,6 +1,6 @@
 import numpy as np
 import pytest
-from support import assert_same, count_kernels, record
+from support import assert_same, count_kernels, record, recorded
 
 import vast
 from vast import random
@@ -55,7 +55,7 @@ def test_drawing_fuses_and_a_key_may_be_an_input():
         return vast.sum(random.uniform(key, (500, 200)) < 0.5, axis=1)
 
     assert count_kernels(record(walk, (), dtype="uint64")) == 1
-    first, second = map(vast.fuse(walk), random.split(1))
+    first, second = map(recorded(walk), random.split(1))
     assert_same(first, walk(int(random.split(1)[0])))
     assert vast.any(first != second)
 
@@ -69,7 +69,7 @@ def test_a_generator_moves_on_and_repeats_from_its_seed():
     assert draws[0][0] != draws[0][1]
     assert sorted(draws[0][2]) == list(range(9)) != draws[0][2]
     with pytest.raises(TypeError, match="a Generator cannot be recorded"):
-        vast.fuse(random.default_rng().normal)()
+        recorded(random.default_rng().normal)()
 
 
 @pytest.mark.parametrize(

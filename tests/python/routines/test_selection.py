@@ -5,7 +5,7 @@ import asyncio
 import numpy as np
 import pytest
 from kernels import ramp
-from support import assert_matches_numpy, assert_same, record
+from support import assert_matches_numpy, assert_same, record, recorded
 
 import vast
 
@@ -104,7 +104,7 @@ def test_counts_are_numpys():
     x, w = vast.asarray(host), vast.asarray(weights)
     assert_same(vast.bincount(x, minlength=50), np.bincount(host, minlength=50))
     assert_same(vast.bincount(x, w), np.bincount(host, weights))
-    assert_same(vast.fuse(vast.bincount)(x - 2, length=5), np.bincount(host)[2:7])
+    assert_same(recorded(lambda x: vast.bincount(x, length=5))(x - 2), np.bincount(host)[2:7])
     for options in [{}, {"bins": 7, "range": (3, 24), "density": True}, {"bins": [1, 2.5, 30]}]:
         for actual, expected in zip(
             vast.histogram(x, weights=w, **options),
@@ -112,8 +112,8 @@ def test_counts_are_numpys():
             strict=True,
         ):
             assert_same(actual, expected, rtol=1e-14)
-    recorded = vast.fuse(vast.histogram)(vast.asarray([0, 1, np.nan, 2, 3]), 2, (0, 2))
-    assert recorded[0].tolist() == [1, 2]
+    counted = recorded(vast.histogram)(vast.asarray([0, 1, np.nan, 2, 3]), 2, (0, 2))
+    assert counted[0].tolist() == [1, 2]
 
 
 @pytest.mark.parametrize(
@@ -132,7 +132,7 @@ def test_counts_are_numpys():
 )
 def test_what_depends_on_values_cannot_be_recorded(function):
     with pytest.raises(TypeError, match="cannot be recorded in a graph"):
-        vast.fuse(function)(vast.asarray([1, 2]))
+        recorded(function)(vast.asarray([1, 2]))
 
 
 @pytest.mark.parametrize("shape", [(0,), (2, 0), (0, 3), (2, 3, 0)])

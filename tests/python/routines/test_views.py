@@ -109,7 +109,7 @@ def test_iteration_and_length_follow_the_first_axis():
         (lambda x: x[1.0], IndexError, "not float"),
         (lambda x: x["0"], IndexError, "not str"),
         (lambda x: x[::0], ValueError, "step"),
-        (lambda x: x[0.5:], TypeError, "float"),
+        (lambda x: x[0.5:], TypeError, "must be integers"),
         (lambda x: vast.reshape(x, (4, -1)), ValueError, r"\(2, 3\) cannot take the shape"),
         (lambda x: vast.reshape(x, (-1, -1)), ValueError, "only one"),
         (lambda x: vast.reshape(x, (2.0, 3)), TypeError, "float"),

@@ -18,7 +18,7 @@ struct _VastClaim
 {
   GList link;
   guint64 serial;
-  VastQueue *queue;
+  VastQueue *queue;   /* NULL if it only keeps others off its memory */
   GHashTable *blocks; /* to whether they are written */
   gboolean has_foreign;
 

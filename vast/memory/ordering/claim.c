@@ -172,7 +172,7 @@ matches (const VastClaim *claim, const Interest *interest)
   if (interest->owner != NULL)
     return claim->owner == interest->owner && !vast_device_is_forked (claim->queue->device);
   return interest->queue != NULL ? claim->queue == interest->queue
-                                 : claim->queue->device == interest->device;
+                                 : claim->queue != NULL && claim->queue->device == interest->device;
 }
 
 static gboolean

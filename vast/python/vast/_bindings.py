@@ -10,7 +10,6 @@ from vast._classes import Array, Device, Operation, Vast
 # isort: split
 from gi.overrides.Vast import _conversions as conversions
 from gi.overrides.Vast import _exchange as exchange
-from gi.overrides.Vast import _indexing as indexing
 from gi.overrides.Vast._conversions import (
     DTYPES,
     HostOnlyError,
@@ -31,7 +30,6 @@ __all__ = [
     "conversions",
     "exchange",
     "from_host",
-    "indexing",
     "is_known",
     "may_match",
     "require_operand",

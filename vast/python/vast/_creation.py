@@ -35,6 +35,7 @@ def asarray(
     elif not isinstance(obj, Array) and (cuda := getattr(obj, "__cuda_array_interface__", None)):
         obj = exchange.from_cuda_interface(obj, cuda, to_dtype(cuda["typestr"]))
     if isinstance(obj, Array):
+        obj = obj[...] if copy is None and obj.is_scalar() else obj
         return Vast.asarray(obj, to_device(device), to_dtype(dtype), to_copy_mode(copy))
     return from_host(obj, dtype, to_device(device), copy)
 

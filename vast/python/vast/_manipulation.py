@@ -4,13 +4,13 @@ import operator
 from collections.abc import Iterable, Sequence
 from typing import Any, Literal
 
+import _vast_native
 from vast._bindings import (
     Array,
     Integers,
     Number,
     Vast,
     deliver,
-    indexing,
     require_operand,
     to_arrays,
     to_diagonal,
@@ -100,4 +100,4 @@ def take_along_axis(x: Array, indices: Array, /, *, axis: int = -1) -> Array:
 
 def add_at(x: Array, index: object, values: Array | Number, /) -> None:
     """Does `x[index] += values`, and adds every value where an element comes more than once."""
-    indexing.add_at(require_operand(x), index, values)
+    _vast_native.add_to_item(require_operand(x), index, values)

@@ -11,8 +11,9 @@ VastArray *vast_dispatch (const VastCall *call, VastDevice *device, VastArray *c
 gboolean vast_dispatch_several (const VastCall *call, VastDevice *device, VastArray *const *arrays,
                                 VastArray **results, GError **error);
 
-/* The same, but it defers a tiny call too. */
-VastArray *vast_dispatch_deferred (const VastCall *call, VastArray *const *arrays, GError **error);
+/* Records or defers a call, also a tiny one. Gives NULL, having done nothing, if the call is wrong or would
+ * have to run by itself. */
+VastArray *vast_dispatch_deferred (const VastCall *call, VastArray *const *arrays);
 
 /* A call that writes its result to @destination, which it gives. It is never recorded. */
 VastArray *vast_dispatch_into (const VastCall *call, VastArray *const *arrays,

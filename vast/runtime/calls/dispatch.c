@@ -1,7 +1,7 @@
 /* The way of every call of a routine: into a graph, into a view, into the pending calls, or to the device
  * by itself. */
 
-#include "vast/graph/graph-private.h"
+#include "vast/graph/dynamic-views-private.h"
 #include "vast/runtime/calls/deferral-private.h"
 #include "vast/runtime/calls/dispatch-private.h"
 #include "vast/runtime/calls/single-call-private.h"
@@ -9,7 +9,7 @@
 gboolean
 vast_unify_device (VastDevice **device, VastArray *array, GError **error)
 {
-  VastDevice *own = array->mem_ref->device;
+  VastDevice *own = array->device;
 
   if (*device != NULL && own != *device)
     return vast_fail (error, VAST_ERROR_VALUE,
@@ -64,7 +64,7 @@ run (VastPrototype *prototype, VastArray *const *arrays, gboolean insists, VastA
   VastDeferralOutcome outcome =
       vast_defer (prototype, arrays, call.queue, insists, call.results, error);
 
-  if (outcome == VAST_DEFERRAL_DECLINED ? !vast_single_call_run (&call, error)
+  if (outcome == VAST_DEFERRAL_DECLINED ? insists || !vast_single_call_run (&call, error)
                                         : outcome == VAST_DEFERRAL_FAILED)
     return FALSE;
   for (guint i = 0; i < prototype->n_results; i++)
@@ -102,6 +102,21 @@ call_now (const VastCall *call, VastDevice *device, VastArray *const *arrays, Ma
   return TRUE;
 }
 
+static gboolean
+record (VastGraph *graph, const VastCall *call, VastArray *const *arrays, VastArray **results,
+        GError **error)
+{
+  for (guint i = 0; i < vast_call_count_arrays (call); i++)
+    if (!vast_graph_prepare_use (graph, arrays[i], error))
+      return FALSE;
+  if (!vast_graph_record (graph, call, arrays, results, error))
+    return FALSE;
+  if (call->routine->effect == VAST_EFFECT_WRITE
+      && !vast_graph_finish_write (graph, arrays[0], error))
+    g_clear_object (&results[0]);
+  return results[0] != NULL;
+}
+
 static void
 mark_scalars (const VastCall *call, VastArray *const *arrays, VastArray **results)
 {
@@ -124,7 +139,7 @@ dispatch (const VastCall *call, VastDevice *device, VastArray *const *arrays, Ma
   if (vast_error_is_set (error))
     return FALSE;
   if (!vast_call_check (call, arrays, error)
-      || !(graph != NULL ? vast_graph_record (graph, call, arrays, results, error)
+      || !(graph != NULL ? record (graph, call, arrays, results, error)
                          : call_now (call, device, arrays, manner, results, error)))
     {
       g_prefix_error (error, "%s: ", call->routine->name);
@@ -152,11 +167,11 @@ vast_dispatch (const VastCall *call, VastDevice *device, VastArray *const *array
 }
 
 VastArray *
-vast_dispatch_deferred (const VastCall *call, VastArray *const *arrays, GError **error)
+vast_dispatch_deferred (const VastCall *call, VastArray *const *arrays)
 {
   VastArray *result = NULL;
 
-  dispatch (call, NULL, arrays, INSISTS, &result, error);
+  dispatch (call, NULL, arrays, INSISTS, &result, NULL);
   return result;
 }
 

@@ -3,20 +3,24 @@
 from __future__ import annotations
 
 import contextlib
-import struct
 import warnings
-from collections.abc import Callable, Iterator
-from types import ModuleType
+from collections.abc import Iterator
+from types import ModuleType, SimpleNamespace
 from typing import TYPE_CHECKING, Any, TypeAlias
 
 from gi.repository import GLib
 
 from gi.overrides import override  # type: ignore[attr-defined]
 
+from . import _errors
+
+# The extension can only be loaded once the line above has loaded the library.
+# isort: split
+import _vast_native
+
 from . import _exchange, _extents, _indexing, _methods, _operations
 from ._conversions import (
     DTYPES,
-    STRUCT_CODES,
     import_numpy,
     to_device,
     to_file,
@@ -36,8 +40,10 @@ if TYPE_CHECKING:
 
         def __getattr__(self, name: str) -> Any: ...
 
+    class _ArrayBase: ...
+
 else:
-    _IntrospectedArray = Vast.Array
+    _IntrospectedArray, _ArrayBase = Vast.Array, _vast_native.ArrayBase
 
 __all__ = ["Array", "Device", "Graph", "Profile", "Queue"]
 
@@ -55,67 +61,9 @@ def _restore(data: bytes, dtype: str, shape: tuple[int, ...], spec: str | None) 
         return Vast.asarray(host, host.device, Vast.DType.INVALID, Vast.CopyMode.ALWAYS)
 
 
-# Operators
-
-
-def _unary(name: str) -> Callable[[Array], Array]:
-    function = getattr(Vast, name)
-    return lambda self: function(self)
-
-
-def _binary(function: Callable[[Array, Array], Array]) -> Callable[[Array, object], Array]:
-    def apply(self: Array, other: object) -> Any:
-        if type(other) is Array:
-            return function(self, other)
-        operand = to_operand(other, self)
-        return NotImplemented if operand is None else function(self, operand)
-
-    return apply
-
-
-def _arithmetic(name: str) -> tuple[Callable[[Array, Operand], Array], ...]:
-    """Gives an operator, its reflection and its in-place form."""
-    function = getattr(Vast, name)
-
-    def update(self: Array, other: Array) -> Array:
-        self.update(name, other)
-        return self
-
-    return _binary(function), _binary(lambda self, other: function(other, self)), _binary(update)
-
-
 @override
-class Array(_IntrospectedArray):
+class Array(_ArrayBase, _IntrospectedArray):
     """An n-dimensional array on a device, with NumPy's operators, indexing and methods."""
-
-    __neg__ = _unary("negative")
-    __pos__ = _unary("positive")
-    __abs__ = _unary("abs")
-    __invert__ = _unary("bitwise_invert")
-
-    __add__, __radd__, __iadd__ = _arithmetic("add")
-    __sub__, __rsub__, __isub__ = _arithmetic("subtract")
-    __mul__, __rmul__, __imul__ = _arithmetic("multiply")
-    __truediv__, __rtruediv__, __itruediv__ = _arithmetic("divide")
-    __floordiv__, __rfloordiv__, __ifloordiv__ = _arithmetic("floor_divide")
-    __mod__, __rmod__, __imod__ = _arithmetic("remainder")
-    __pow__, __rpow__, __ipow__ = _arithmetic("pow")
-    __and__, __rand__, __iand__ = _arithmetic("bitwise_and")
-    __or__, __ror__, __ior__ = _arithmetic("bitwise_or")
-    __xor__, __rxor__, __ixor__ = _arithmetic("bitwise_xor")
-    __lshift__, __rlshift__, __ilshift__ = _arithmetic("bitwise_left_shift")
-    __rshift__, __rrshift__, __irshift__ = _arithmetic("bitwise_right_shift")
-
-    __eq__ = _binary(Vast.equal)  # type: ignore[assignment]
-    __ne__ = _binary(Vast.not_equal)  # type: ignore[assignment]
-    __lt__ = _binary(Vast.less)
-    __le__ = _binary(Vast.less_equal)
-    __gt__ = _binary(Vast.greater)
-    __ge__ = _binary(Vast.greater_equal)
-    __hash__ = object.__hash__
-
-    __matmul__ = _binary(Vast.matmul)
-    __rmatmul__ = _binary(lambda self, other: Vast.matmul(other, self))
 
     def __imatmul__(self, other: Array) -> Array:  # type: ignore[misc]
         return _methods.call("matmul", self, other, out=self)
@@ -123,33 +71,7 @@ class Array(_IntrospectedArray):
     def __divmod__(self, other: Operand) -> tuple[Array, Array]:
         return self // other, self % other
 
-    @property
-    def shape(self) -> tuple[Any, ...]:
-        extents = enumerate(self.get_shape())
-        return tuple([_extents.unknown_extent(self, axis) if n < 0 else n for axis, n in extents])
-
-    @property
-    def size(self) -> Any:
-        size: int = self.get_size()
-        return _extents.unknown_size(self) if size < 0 else size
-
-    ndim = property(Vast.Array.get_rank)
-    dtype = property(Vast.Array.get_dtype)
-    device = property(Vast.Array.get_device)
     mT = property(Vast.matrix_transpose)  # noqa: N815
-
-    @property
-    def T(self) -> Array:  # noqa: N802
-        return Vast.permute_dims(self, range(self.ndim)[::-1])
-
-    __getitem__ = _indexing.get_item
-    __setitem__ = _indexing.set_item
-
-    def __len__(self) -> int:
-        if self.ndim == 0:
-            raise TypeError("an array of shape () has no length")
-        length: int = self.get_shape()[0]
-        return _extents.unknown_length(self) if length < 0 else length
 
     def __iter__(self) -> Iterator[Array]:
         return map(self.__getitem__, range(len(self)))
@@ -157,33 +79,9 @@ class Array(_IntrospectedArray):
     def __contains__(self, value: object) -> bool:
         return bool(Vast.any(self == value))
 
-    def item(self) -> Any:
-        """Waits for the only element, and gives it as a Python number."""
-        if not self.is_symbolic() and self.size != 1:
-            raise ValueError(f"an array of shape {self.shape} is not one number")
-        parts = struct.unpack(STRUCT_CODES[str(self.dtype)], self.to_bytes().get_data())
-        return complex(*parts) if len(parts) > 1 else parts[0]
-
     def tolist(self) -> Any:
         """Waits for the elements, and gives them as nested lists."""
         return self.__array__().tolist()
-
-    def __bool__(self) -> bool:
-        return bool(self.item())
-
-    def __int__(self) -> int:
-        return int(self.item())
-
-    def __float__(self) -> float:
-        return float(self.item())
-
-    def __complex__(self) -> complex:
-        return complex(self.item())
-
-    def __index__(self) -> int:
-        if self.ndim > 0 or "int" not in str(self.dtype):
-            raise TypeError("only an integer array of rank 0 can be used as an integer")
-        return int(self)
 
     def __format__(self, spec: str) -> str:
         return format(self.item(), spec) if spec else str(self)
@@ -283,5 +181,20 @@ class Queue(Vast.Queue):
         self.pop_thread_default()
 
 
+_vast_native.bind(
+    SimpleNamespace(
+        array_type=Array,
+        dtypes=(Vast.DType.INVALID, *sorted(DTYPES.values(), key=int)),
+        make_exception=_errors.make_exception,
+        refuse_number=_errors.refuse_number,
+        to_operand=to_operand,
+        to_item=_indexing.to_item,
+        to_value=_indexing.to_value,
+        unknown_extent=_extents.unknown_extent,
+        unknown_size=_extents.unknown_size,
+        unknown_length=_extents.unknown_length,
+    )
+)
+_vast_native.speed_up(Vast)
 _operations.install()
 _methods.install(Array)

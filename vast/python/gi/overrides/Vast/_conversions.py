@@ -16,13 +16,10 @@ from ._extents import Unknown
 
 # Dtypes
 
-STRUCT_CODES = {
-    "bool": "?",
-    **{"int8": "b", "int16": "h", "int32": "i", "int64": "q"},
-    **{"uint8": "B", "uint16": "H", "uint32": "I", "uint64": "Q"},
-    **{"float32": "f", "float64": "d", "complex64": "ff", "complex128": "dd"},
-}
-DTYPES = {name: getattr(Vast.DType, name.upper()) for name in STRUCT_CODES}
+_DTYPE_NAMES = """
+    bool int8 int16 int32 int64 uint8 uint16 uint32 uint64 float32 float64 complex64 complex128
+"""
+DTYPES = {name: getattr(Vast.DType, name.upper()) for name in _DTYPE_NAMES.split()}
 
 
 _SEQUENCES = (list, tuple)

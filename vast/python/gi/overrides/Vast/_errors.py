@@ -63,12 +63,23 @@ def _make_error(message: str, domain: str, code: int) -> Exception:
     return error
 
 
+def make_exception(message: str, domain: str, code: int) -> BaseException:
+    """Gives the exception for a GError, which may be one that Python raised on the way."""
+    if domain == _PYTHON_DOMAIN and code in _in_transit:
+        return _in_transit.pop(code)
+    return vars(_interruption).pop("exception", None) or _make_error(message, domain, code)
+
+
 def _translate(error: Any) -> BaseException:
-    if error.domain == _PYTHON_DOMAIN and error.code in _in_transit:
-        return _in_transit.pop(error.code)
-    return vars(_interruption).pop("exception", None) or _make_error(
-        error.message, error.domain, error.code
-    )
+    return make_exception(error.message, error.domain, error.code)
+
+
+def refuse_number(array: Any) -> None:
+    """NumPy raises a TypeError where Vast's error is a ValueError."""
+    message = f"an array of shape {array.shape} is not one number"
+    error = _define_error((ValueError, TypeError))(message)
+    vars(error).update(message=message, domain="vast-error-quark", code=Vast.Error.VALUE)
+    raise error
 
 
 def carry_exceptions(override: Callable[..., Any]) -> Callable[..., Any]:

@@ -6,6 +6,8 @@ from typing import Any
 
 from gi.repository import GLib, GObject
 
+import _vast_native
+
 from ._conversions import import_numpy
 from ._errors import Vast
 
@@ -70,8 +72,6 @@ def to_dlpack(
     copy: bool | None = None,
 ) -> object:
     """Lends the memory in a capsule, after the work on it. It can also be asked for on the host."""
-    import _vast_capsules  # noqa: PLC0415
-
     own = dlpack_device(self)
     wanted = own if dl_device is None else tuple(dl_device)
     _check_stream(stream, wanted)
@@ -87,7 +87,7 @@ def to_dlpack(
     try:
         if copy is False and wanted != own:
             Vast.asarray(self, Vast.Device.open("cpu"), self.get_dtype(), Vast.CopyMode.NEVER)
-        capsule = _vast_capsules.wrap(self.to_dlpack(flags), is_legacy, wanted == _HOST)
+        capsule = _vast_native.wrap_tensor(self.to_dlpack(flags), is_legacy, wanted == _HOST)
         # The default stream now follows the tensor's work, and the consumer's is put behind it.
         if stream is not None and stream > _DEFAULT_STREAM:
             # A copy must not leave its source lent, so any other array stands in.
@@ -129,8 +129,6 @@ def _is_read_only(producer: Any) -> bool:
 
 def from_dlpack(producer: Any, *, on_host: bool, copy: bool | None) -> Any:
     """Takes a producer, or a capsule that one made."""
-    import _vast_capsules  # noqa: PLC0415
-
     if type(producer).__name__ == "PyCapsule":
         capsule = producer
     elif on_host and tuple(producer.__dlpack_device__()) != _HOST:
@@ -138,7 +136,7 @@ def from_dlpack(producer: Any, *, on_host: bool, copy: bool | None) -> Any:
     else:
         capsule = _ask_for_capsule(producer, **({"copy": False} if copy is False else {}))
 
-    tensor, is_legacy = _vast_capsules.take(capsule)
+    tensor, is_legacy = _vast_native.take_tensor(capsule)
     flags = Vast.DlpackFlags.LEGACY if is_legacy else Vast.DlpackFlags.NONE
     if is_legacy and _is_read_only(producer):
         flags |= Vast.DlpackFlags.READ_ONLY

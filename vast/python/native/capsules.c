@@ -1,10 +1,7 @@
 /* The capsules in which Python passes DLPack tensors. One that nobody took deletes its tensor, also while an
  * exception is on its way, and no callback into Python can do that. */
 
-#define Py_LIMITED_API 0x030a0000
-#include <Python.h>
-
-#include <vast/vast.h>
+#include "native.h"
 
 /* By whether the tensor is a legacy one. */
 static const char *const fresh_names[] = { "dltensor_versioned", "dltensor" };
@@ -43,8 +40,8 @@ destroy_guarded (PyObject *capsule)
 }
 
 /* A capsule on the host is not guarded, since some consumers remove its destructor. */
-static PyObject *
-wrap (PyObject *module, PyObject *arguments)
+PyObject *
+wrap_tensor (PyObject *module, PyObject *arguments)
 {
   unsigned long long address;
   int is_legacy, is_on_host;
@@ -61,8 +58,8 @@ wrap (PyObject *module, PyObject *arguments)
   return capsule;
 }
 
-static PyObject *
-take (PyObject *module, PyObject *capsule)
+PyObject *
+take_tensor (PyObject *module, PyObject *capsule)
 {
   int kind = find_kind (capsule);
 
@@ -74,23 +71,4 @@ take (PyObject *module, PyObject *capsule)
 
   PyCapsule_SetName (capsule, used_names[kind]);
   return Py_BuildValue ("KN", (unsigned long long) (guintptr) tensor, PyBool_FromLong (kind));
-}
-
-static PyMethodDef functions[] = {
-  { "wrap", wrap, METH_VARARGS,
-    "Puts a tensor of Vast's, legacy or not, on the host or not, in a capsule." },
-  { "take", take, METH_O,
-    "Marks a capsule as used. Gives its tensor's address, and whether it is legacy." },
-  { NULL },
-};
-
-PyMODINIT_FUNC PyInit__vast_capsules (void);
-
-PyMODINIT_FUNC
-PyInit__vast_capsules (void)
-{
-  static PyModuleDef definition = { PyModuleDef_HEAD_INIT, "_vast_capsules",
-                                    .m_methods = functions };
-
-  return PyModuleDef_Init (&definition);
 }

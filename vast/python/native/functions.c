@@ -1,0 +1,157 @@
+/* Quick forms of the commonest functions of `Vast`. Each leaves any unusual argument to the introspected one. */
+
+#include "native.h"
+
+#define MAX_AXES 32
+
+typedef struct
+{
+  PyMethodDef definition;
+  gint n_arrays;
+  gpointer routine;
+} Function;
+
+/* Both give FALSE, with no exception, for arguments that they do not take. */
+static gboolean
+read_arrays (PyObject *const *arguments, gint count, VastArray **arrays)
+{
+  for (gint i = 0; i < count; i++)
+    if (!is_array (arguments[i]) || (arrays[i] = get_array (arguments[i])) == NULL)
+      return FALSE;
+  return TRUE;
+}
+
+static gboolean
+read_integers (PyObject *list, gint64 *integers, gsize *count)
+{
+  int overflow = 0;
+
+  if (!PyList_CheckExact (list) || (*count = PyList_Size (list)) > MAX_AXES)
+    return FALSE;
+  for (gsize i = 0; overflow == 0 && i < *count; i++)
+    {
+      PyObject *item = PyList_GetItem (list, (Py_ssize_t) i);
+
+      if (!PyLong_CheckExact (item))
+        return FALSE;
+      integers[i] = PyLong_AsLongLongAndOverflow (item, &overflow);
+    }
+  return overflow == 0;
+}
+
+static const Function *
+get_function (PyObject *self)
+{
+  return PyLong_AsVoidPtr (PyTuple_GetItem (self, 0));
+}
+
+static PyObject *
+call_original (PyObject *self, PyObject *arguments, PyObject *keywords)
+{
+  return PyObject_Call (PyTuple_GetItem (self, 1), arguments, keywords);
+}
+
+/* Gives FALSE unless there are @count arguments, all by position. */
+static gboolean
+unpack (PyObject *arguments, PyObject *keywords, gint count, PyObject **items)
+{
+  if ((keywords != NULL && PyDict_Size (keywords) > 0) || PyTuple_Size (arguments) != count)
+    return FALSE;
+  for (gint i = 0; i < count; i++)
+    items[i] = PyTuple_GetItem (arguments, i);
+  return TRUE;
+}
+
+static PyObject *
+call_on_arrays (PyObject *self, PyObject *arguments, PyObject *keywords)
+{
+  const Function *function = get_function (self);
+  PyObject *items[3];
+  VastArray *x[3] = { NULL }, *result;
+  GError *error = NULL;
+
+  if (!unpack (arguments, keywords, function->n_arrays, items)
+      || !read_arrays (items, function->n_arrays, x))
+    return call_original (self, arguments, keywords);
+  WITHOUT_GIL ({
+    if (function->n_arrays == 1)
+      result = ((typeof (vast_sin) *) function->routine) (x[0], &error);
+    else if (function->n_arrays == 2)
+      result = ((typeof (vast_add) *) function->routine) (x[0], x[1], &error);
+    else
+      result = ((typeof (vast_where) *) function->routine) (x[0], x[1], x[2], &error);
+  });
+  return wrap (result, error);
+}
+
+static PyObject *
+call_reduction (PyObject *self, PyObject *arguments, PyObject *keywords)
+{
+  typeof (vast_sum_over) *routine = get_function (self)->routine;
+  PyObject *items[3];
+  gint64 axes[MAX_AXES];
+  gsize n_axes;
+  VastArray *x, *result;
+  GError *error = NULL;
+
+  if (!unpack (arguments, keywords, 3, items) || !read_arrays (items, 1, &x)
+      || !read_integers (items[1], axes, &n_axes) || !PyBool_Check (items[2]))
+    return call_original (self, arguments, keywords);
+  WITHOUT_GIL (result = routine (x, axes, n_axes, items[2] == Py_True, &error));
+  return wrap (result, error);
+}
+
+static PyObject *
+call_astype (PyObject *self, PyObject *arguments, PyObject *keywords)
+{
+  PyObject *items[2];
+  VastArray *x, *result;
+  GError *error = NULL;
+
+  if (!unpack (arguments, keywords, 2, items) || !read_arrays (items, 1, &x)
+      || Py_TYPE (items[1]) != Py_TYPE (PyTuple_GetItem (hooks.dtypes, 0)))
+    return call_original (self, arguments, keywords);
+
+  VastDType dtype = PyLong_AsLong (items[1]);
+
+  WITHOUT_GIL (result = vast_astype (x, dtype, &error));
+  return wrap (result, error);
+}
+
+#define FUNCTION(name, caller, n_arrays)                                                      \
+  { { #name, (PyCFunction) (caller), METH_VARARGS | METH_KEYWORDS, "Calls vast_" #name "." }, \
+    n_arrays,                                                                                 \
+    vast_##name },
+#define REDUCTION(name) FUNCTION (name, call_on_arrays, 1) FUNCTION (name##_over, call_reduction, 1)
+
+static Function functions[] = {
+#define PRIMITIVE(id, name, arity, ...) FUNCTION (name, call_on_arrays, arity)
+#include "vast/core/primitives.def"
+#undef PRIMITIVE
+  /* clang-format off */
+  FUNCTION (matmul, call_on_arrays, 2)
+  FUNCTION (astype, call_astype, 1)
+  REDUCTION (sum) REDUCTION (prod) REDUCTION (mean)
+  REDUCTION (min) REDUCTION (max) REDUCTION (argmin) REDUCTION (argmax)
+  REDUCTION (any) REDUCTION (all) REDUCTION (count_nonzero)
+  /* clang-format on */
+};
+
+PyObject *
+speed_up (PyObject *module, PyObject *namespace)
+{
+  for (Function *function = functions; function < functions + G_N_ELEMENTS (functions); function++)
+    {
+      const gchar *name = function->definition.ml_name;
+      PyObject *self = Py_BuildValue ("NN", PyLong_FromVoidPtr (function),
+                                      PyObject_GetAttrString (namespace, name));
+      PyObject *quick = self != NULL ? PyCFunction_New (&function->definition, self) : NULL;
+      gboolean is_set = quick != NULL && PyObject_SetAttrString (namespace, name, quick) == 0;
+
+      Py_XDECREF (quick);
+      Py_XDECREF (self);
+      if (!is_set)
+        return NULL;
+    }
+  Py_RETURN_NONE;
+}

@@ -1,0 +1,86 @@
+/* The calls that Python makes most often, without the cost of PyGObject's marshalling. Like the override,
+ * this only translates. It keeps to the stable ABI, so one build serves Python 3.10 and later. */
+
+#pragma once
+
+#define Py_LIMITED_API 0x030a0000
+#include <Python.h>
+
+#include <vast/vast.h>
+
+/* How each of PyGObject's wrappers begins. */
+typedef struct
+{
+  PyObject base;
+  GObject *object;
+  PyObject *attributes;
+} Wrapper;
+
+/* What the override passes to `bind`, under these names. Each function handles a rare case. */
+#define HOOKS(HOOK)                                                              \
+  HOOK (array_type)                                                              \
+  HOOK (dtypes)                                                                  \
+  HOOK (make_exception)                                                          \
+  HOOK (to_operand)                                                              \
+  HOOK (to_item)                                                                 \
+  HOOK (to_value) HOOK (refuse_number) HOOK (unknown_extent) HOOK (unknown_size) \
+      HOOK (unknown_length)
+
+typedef struct
+{
+#define HOOK(name) PyObject *name;
+  HOOKS (HOOK)
+#undef HOOK
+} Hooks;
+
+extern Hooks hooks;
+
+/* Any call of the library may wait, and may call Python on another thread. */
+#define WITHOUT_GIL(statement)                   \
+  G_STMT_START                                   \
+  {                                              \
+    PyThreadState *state = PyEval_SaveThread (); \
+    statement;                                   \
+    PyEval_RestoreThread (state);                \
+  }                                              \
+  G_STMT_END
+
+static inline gboolean
+is_array (PyObject *object)
+{
+  return (PyObject *) Py_TYPE (object) == hooks.array_type;
+}
+
+static inline VastArray *
+get_array (PyObject *wrapper)
+{
+  return (VastArray *) ((Wrapper *) wrapper)->object;
+}
+
+static inline PyObject *
+call_hook (PyObject *hook, PyObject *first, PyObject *second)
+{
+  return PyObject_CallFunctionObjArgs (hook, first, second, NULL);
+}
+
+gboolean import_pygobject (void);
+
+/* These take over their arguments. wrap () raises @error if @array is NULL. */
+PyObject *raise_error (GError *error);
+PyObject *wrap (VastArray *array, GError *error);
+
+PyObject *wrap_object (gpointer object);
+void release_wrapper (PyObject *wrapper);
+
+/* Gives a reference for an array or a plain number, and else NULL, with no exception. */
+VastArray *convert_plain (PyObject *object);
+
+/* Takes over what a hook has returned. Gives NULL for None, and after an exception. */
+VastArray *convert_answer (PyObject *answer);
+
+extern const PyType_Slot operator_slots[], subscript_slots[], reading_slots[];
+
+PyObject *add_to_item (PyObject *module, PyObject *arguments);
+PyObject *speed_up (PyObject *module, PyObject *function);
+PyObject *wrap_tensor (PyObject *module, PyObject *arguments);
+PyObject *take_tensor (PyObject *module, PyObject *capsule);

@@ -1,0 +1,148 @@
+/* Arrays, numbers and errors on their way between Python and C. */
+
+#include "native.h"
+
+/* The start of the table that PyGObject exports to extensions. */
+static const struct
+{
+  gpointer register_class;
+  void (*register_wrapper) (PyObject *wrapper);
+  gpointer lookup_class;
+  PyObject *(*wrap_object) (GObject *object);
+} * pygobject;
+
+gboolean
+import_pygobject (void)
+{
+  PyObject *module = PyImport_ImportModule ("gi._gi");
+  PyObject *capsule = module != NULL ? PyObject_GetAttrString (module, "_PyGObject_API") : NULL;
+
+  pygobject = capsule != NULL ? PyCapsule_GetPointer (capsule, "gobject._PyGObject_API") : NULL;
+  Py_XDECREF (capsule);
+  Py_XDECREF (module);
+  return pygobject != NULL;
+}
+
+PyObject *
+raise_error (GError *error)
+{
+  g_autofree gchar *message = g_utf8_make_valid (error->message, -1);
+  PyObject *exception = PyObject_CallFunction (hooks.make_exception, "ssi", message,
+                                               g_quark_to_string (error->domain), error->code);
+
+  g_error_free (error);
+  if (exception != NULL)
+    PyErr_SetObject ((PyObject *) Py_TYPE (exception), exception);
+  Py_XDECREF (exception);
+  return NULL;
+}
+
+static gboolean
+has_one_reference (gpointer object)
+{
+  return g_atomic_int_get (&G_OBJECT (object)->ref_count) == 1;
+}
+
+PyObject *
+wrap_object (gpointer object)
+{
+  return pygobject->wrap_object (object);
+}
+
+/* A new array has no wrapper yet, and its class is known. */
+PyObject *
+wrap (VastArray *array, GError *error)
+{
+  if (array == NULL)
+    return raise_error (error);
+
+  gboolean is_new = has_one_reference (array);
+  PyObject *wrapper =
+      is_new ? PyType_GenericAlloc ((PyTypeObject *) hooks.array_type, 0) : wrap_object (array);
+
+  if (wrapper == NULL || !is_new)
+    WITHOUT_GIL (g_object_unref (array));
+  else
+    {
+      ((Wrapper *) wrapper)->object = G_OBJECT (array);
+      pygobject->register_wrapper (wrapper);
+    }
+  return wrapper;
+}
+
+/* PyGObject prepares each object for a later wrapper before it lets go. One that dies now needs none. The
+ * collector of cycles also calls this, but on a wrapper that others can still reach. */
+void
+release_wrapper (PyObject *self)
+{
+  Wrapper *wrapper = (Wrapper *) self;
+
+  if (Py_REFCNT (self) > 1 || wrapper->object == NULL || wrapper->attributes != NULL
+      || !has_one_reference (wrapper->object))
+    return;
+
+  GObject *object = g_steal_pointer (&wrapper->object);
+  PyObject *type, *value, *traceback;
+
+  /* The owner of foreign memory may be a Python object. */
+  PyErr_Fetch (&type, &value, &traceback);
+  WITHOUT_GIL (g_object_unref (object));
+  PyErr_Restore (type, value, traceback);
+}
+
+/* Most numbers in a loop are constants, so the latest weak scalars are kept. The GIL guards them. */
+static VastArray *
+find_scalar (gboolean is_float, gint64 bits)
+{
+  static struct
+  {
+    gint64 bits;
+    VastArray *scalar;
+  } recent[2][64];
+  typeof (&recent[0][0]) entry = &recent[is_float][(guint64) bits * 0x9e3779b97f4a7c15U >> 58];
+  gdouble real;
+
+  if (entry->scalar == NULL || entry->bits != bits)
+    {
+      memcpy (&real, &bits, sizeof real);
+      g_clear_object (&entry->scalar);
+      entry->scalar = is_float ? vast_array_new_double (real) : vast_array_new_int (bits);
+      entry->bits = bits;
+    }
+  return g_object_ref (entry->scalar);
+}
+
+VastArray *
+convert_plain (PyObject *object)
+{
+  gint64 bits;
+  int overflow;
+
+  if (is_array (object))
+    return get_array (object) != NULL ? g_object_ref (get_array (object)) : NULL;
+  if (PyFloat_CheckExact (object))
+    {
+      memcpy (&bits, &(gdouble){ PyFloat_AsDouble (object) }, sizeof bits);
+      return find_scalar (TRUE, bits);
+    }
+  if (PyLong_CheckExact (object))
+    {
+      bits = PyLong_AsLongLongAndOverflow (object, &overflow);
+      return overflow == 0 ? find_scalar (FALSE, bits) : NULL;
+    }
+  if (PyBool_Check (object))
+    return vast_array_new_boolean (object == Py_True);
+  if (PyComplex_CheckExact (object))
+    return vast_array_new_complex (PyComplex_RealAsDouble (object),
+                                   PyComplex_ImagAsDouble (object));
+  return NULL;
+}
+
+VastArray *
+convert_answer (PyObject *answer)
+{
+  VastArray *array = answer != NULL && is_array (answer) ? convert_plain (answer) : NULL;
+
+  Py_XDECREF (answer);
+  return array;
+}

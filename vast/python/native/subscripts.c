@@ -1,0 +1,167 @@
+/* What stands between Python's brackets, as the items and the arrays that C takes. */
+
+#include "native.h"
+
+/* One more than an index may have, so that the library words the refusal. */
+#define MAX_ITEMS 66
+
+typedef struct
+{
+  gint64 kind, start, stop, step;
+} Item;
+
+typedef struct
+{
+  Item items[MAX_ITEMS];
+  VastArray *arrays[MAX_ITEMS];
+  gsize n_items;
+  gsize n_arrays;
+} Index;
+
+/* Numbers saturate, which is right for a bound and still out of range for a position. */
+static gint64
+read_position (PyObject *number)
+{
+  int overflow;
+  gint64 position = PyLong_AsLongLongAndOverflow (number, &overflow);
+
+  return overflow != 0 ? overflow * G_MAXINT64 : MAX (position, -G_MAXINT64);
+}
+
+static gint64
+omit_if (Py_ssize_t value, Py_ssize_t usual)
+{
+  return value == usual ? G_MININT64 : MAX (value, -G_MAXINT64);
+}
+
+static gboolean
+read_slice (PyObject *slice, Item *item)
+{
+  Py_ssize_t start, stop, step;
+
+  if (PySlice_Unpack (slice, &start, &stop, &step) < 0)
+    return FALSE;
+  item->kind = VAST_INDEX_SLICE;
+  item->start = omit_if (start, step > 0 ? 0 : PY_SSIZE_T_MAX);
+  item->stop = omit_if (stop, step > 0 ? PY_SSIZE_T_MAX : PY_SSIZE_T_MIN);
+  item->step = omit_if (step, 1);
+  return TRUE;
+}
+
+static gboolean
+read_item (Index *index, PyObject *self, PyObject *object)
+{
+  Item *item = memset (&index->items[index->n_items++], 0, sizeof *item);
+
+  if (PySlice_Check (object))
+    return read_slice (object, item);
+  if (object == Py_None || object == Py_Ellipsis)
+    {
+      item->kind = object == Py_None ? VAST_INDEX_NEW_AXIS : VAST_INDEX_ELLIPSIS;
+      return TRUE;
+    }
+  object = PyLong_CheckExact (object) || is_array (object)
+               ? Py_NewRef (object)
+               : call_hook (hooks.to_item, self, object);
+  if (object == NULL)
+    return FALSE;
+  item->kind = is_array (object) ? VAST_INDEX_ARRAY : VAST_INDEX_INTEGER;
+  if (is_array (object))
+    index->arrays[index->n_arrays++] = convert_plain (object);
+  else
+    item->start = read_position (object);
+  Py_DECREF (object);
+  return TRUE;
+}
+
+static void
+clear_index (Index *index)
+{
+  for (gsize i = 0; i < index->n_arrays; i++)
+    g_clear_object (&index->arrays[i]);
+}
+
+static gboolean
+read_index (Index *index, PyObject *self, PyObject *key)
+{
+  gboolean is_tuple = PyTuple_Check (key), is_read = TRUE;
+  Py_ssize_t count = is_tuple ? MIN (PyTuple_Size (key), MAX_ITEMS) : 1;
+
+  index->n_items = index->n_arrays = 0;
+  for (Py_ssize_t i = 0; is_read && i < count; i++)
+    is_read = read_item (index, self, is_tuple ? PyTuple_GetItem (key, i) : key);
+  if (!is_read)
+    WITHOUT_GIL (clear_index (index));
+  return is_read;
+}
+
+static PyObject *
+get_item (PyObject *self, PyObject *key)
+{
+  GError *error = NULL;
+  VastArray *result;
+  Index index;
+
+  if (!read_index (&index, self, key))
+    return NULL;
+  WITHOUT_GIL ({
+    result = vast_array_get_item (get_array (self), &index.items->kind, 4 * index.n_items,
+                                  index.arrays, index.n_arrays, &error);
+    clear_index (&index);
+  });
+  return wrap (result, error);
+}
+
+static int
+write_item (typeof (vast_array_set_item) *routine, PyObject *self, PyObject *key, PyObject *value)
+{
+  VastArray *array = convert_plain (value);
+  GError *error = NULL;
+  Index index;
+
+  if (array == NULL && (array = convert_answer (call_hook (hooks.to_value, self, value))) == NULL)
+    {
+      if (PyErr_Occurred () == NULL)
+        PyErr_SetString (PyExc_TypeError, "the value is not an array");
+      return -1;
+    }
+
+  gboolean is_read = read_index (&index, self, key);
+
+  WITHOUT_GIL ({
+    if (is_read)
+      routine (get_array (self), &index.items->kind, 4 * index.n_items, index.arrays,
+               index.n_arrays, array, &error);
+    clear_index (&index);
+    g_object_unref (array);
+  });
+  if (error != NULL)
+    raise_error (error);
+  return is_read && error == NULL ? 0 : -1;
+}
+
+static int
+set_item (PyObject *self, PyObject *key, PyObject *value)
+{
+  if (value != NULL)
+    return write_item (vast_array_set_item, self, key, value);
+  PyErr_SetString (PyExc_ValueError, "the elements of an array cannot be deleted");
+  return -1;
+}
+
+PyObject *
+add_to_item (PyObject *module, PyObject *arguments)
+{
+  PyObject *self, *key, *value;
+
+  if (!PyArg_ParseTuple (arguments, "O!OO", hooks.array_type, &self, &key, &value)
+      || write_item (vast_array_add_to_item, self, key, value) < 0)
+    return NULL;
+  Py_RETURN_NONE;
+}
+
+const PyType_Slot subscript_slots[] = {
+  { Py_mp_subscript, get_item },
+  { Py_mp_ass_subscript, set_item },
+  { 0 },
+};
