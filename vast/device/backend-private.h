@@ -155,7 +155,8 @@ typedef struct
   gboolean (*allocate) (gpointer device, VastBuffer *buffer, GError **error);
   /* Makes the handle of a part. */
   gboolean (*divide) (VastBuffer *part, GError **error);
-  /* Does not wait, unless the driver does. The handle of a part may still have work, and any other at most an unmapping. */
+  /* Does not wait, unless the driver does. A reservation may still have work, and any other buffer may
+   * still be being unmapped. */
   void (*release) (gpointer device, VastBuffer *buffer);
 
   /* Host memory that the device transfers to and from by itself. */

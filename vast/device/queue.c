@@ -152,7 +152,8 @@ count_command (VastDevice *device, const VastCommand *command)
     VAST_COUNT (device, bytes_downloaded, command->size);
 }
 
-/* A mark stands for earlier commands on their memory. If it fails, they must end before that can be freed. */
+/* Memory is freed once the event of a mark is complete. If the mark cannot be enqueued there is no such
+ * event, so the commands before it are waited for here. */
 static gboolean
 give_up (VastQueue *self, const VastCommand *command, GPtrArray *after)
 {

@@ -28,13 +28,13 @@ typedef struct
   VastEvent *write;
   GPtrArray *reads;   /* since that write, the latest on each queue */
   VastMemRef *shadow; /* the host's copy, where the buffer has no host address */
-  gsize alignment;    /* that a pool promises, or 0 */
+  gsize alignment;    /* of a reservation, which its shadow must have too; else 0 */
   VastHostState host_state;
   guint n_views;
   guint n_writable_views;
   VastQueue *outside_queue; /* on which the application uses the buffer by itself */
 
-  /* Its places in a cache, whose lock guards them. */
+  /* Links in the lists of a caching allocator, whose lock guards them. */
   GList in_class;
   GList in_cache;
 } VastBlock;
@@ -58,7 +58,7 @@ gboolean vast_block_is_forked (VastBlock *self);
  * is idle. The caller has the block to itself. */
 gboolean vast_block_is_ready_for (VastBlock *self, VastQueue *queue);
 
-/* Two blocks overlap only if they are of one space, and their bytes from @start on do. */
+/* Where a block starts, in an address space. Blocks of different spaces never overlap. */
 typedef struct
 {
   guintptr space;

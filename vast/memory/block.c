@@ -78,7 +78,7 @@ vast_places_lock (void)
   return g_mutex_locker_new (&vast_device_get_host ()->lock);
 }
 
-/* Blocks that wrap host memory can overlap without being the same, and so can two of one handle. */
+/* Two different blocks can overlap if they wrap host memory, or if they wrap the same handle. */
 VastPlace
 vast_block_get_place (const VastBlock *self)
 {

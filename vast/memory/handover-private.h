@@ -4,7 +4,8 @@
 
 #include "vast/memory/block-private.h"
 
-/* Follows the application's work for the last time, on a block whose last MemRef is gone. */
+/* For a block whose last MemRef is gone: makes its next use follow the work on the application's queue,
+ * and forgets that queue. */
 void vast_block_abandon (VastBlock *self);
 
 /* Whether @other wraps a view of the shadow. */
@@ -15,8 +16,8 @@ gboolean vast_block_shadow_holds (VastBlock *self, const VastBlock *other);
 /* Counts all that is on the outside queue as a write, if there is such a queue. */
 gboolean vast_block_follow_outside_work (VastBlock *self, GError **error);
 
-/* Enqueue what makes the device's copy usable, and what makes the host's copy usable again. The host
- * needs an address or a shadow. */
+/* These enqueue the commands that let the device, or the host, use the block. For the host, the block must
+ * have a host address or a shadow. */
 gboolean vast_block_hand_to_device (VastBlock *self, VastQueue *queue, gboolean writes,
                                     GError **error);
 gboolean vast_block_hand_to_host (VastBlock *self, VastQueue *queue, gboolean writes,
@@ -37,5 +38,5 @@ VastMemRef *vast_block_steal_shadow (VastBlock *self);
 gboolean vast_block_conflicts_with_views (VastBlock *self, gboolean writes);
 gboolean vast_block_has_writable_views (VastBlock *self);
 
-/* NULL if it needs a shadow. */
+/* Gives NULL if the block needs a shadow and has none. */
 guint8 *vast_block_get_host_address (VastBlock *self);

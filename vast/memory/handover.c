@@ -55,8 +55,8 @@ vast_block_shadow_holds (VastBlock *self, const VastBlock *other)
                 < self->buffer.size;
 }
 
-/* Every later use must follow a change of hands, so it counts as a write. It follows earlier reads
- * itself, unless it only reads. */
+/* Enqueues a map, an unmap, a transfer or a mark. Every later use must follow that command, so its event
+ * counts as a write. The command waits for earlier reads too, unless it only reads the buffer. */
 static gboolean
 change_hands (VastBlock *self, VastQueue *queue, VastCommandKind kind, gboolean writable,
               GError **error)
@@ -103,7 +103,7 @@ vast_block_abandon (VastBlock *self)
   g_mutex_unlock (&self->device->lock);
 }
 
-/* A reservation has none until it is used, nor after it has moved. */
+/* A reservation has no handle until the driver uses it, and loses its handle when it moves. */
 static gboolean
 ensure_handle (VastBlock *self, GError **error)
 {

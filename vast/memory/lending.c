@@ -18,7 +18,7 @@ vast_mem_ref_lend (VastMemRef *self, VastQueue *queue, GError **error)
   if (!vast_claims_wait (handing_over.uses, 1, error))
     return FALSE;
 
-  /* It is fixed first, so that no pool moves it after the queue has been put behind its work. */
+  /* The block is pinned first, so that no pool can move it once the queue follows the block's work. */
   g_mutex_lock (&device->lock);
   gboolean is_free = !vast_block_conflicts_with_views (block, TRUE);
   gboolean follows = is_free && vast_block_follow_outside_work (block, error);

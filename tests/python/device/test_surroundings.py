@@ -8,7 +8,7 @@ from concurrent.futures import ThreadPoolExecutor
 import numpy as np
 import pytest
 from gi.repository import Gio
-from support import assert_same, run_compiled
+from support import assert_same, run_compiled, run_python
 
 import vast
 
@@ -46,6 +46,34 @@ def test_the_cache_on_disk_drops_what_has_gone_unused_for_longest(tmp_path, coun
         assert run_compiled(COUNT_COMPILES, VAST_CACHE_DIR=tmp_path) == expected
     assert [path for path in old if path.exists()] == old[:n_kept]
     assert other.exists()
+
+
+@pytest.mark.kernels
+def test_programs_that_nothing_uses_leave_memory():
+    """Planning looks programs up without compiling them. Nothing is cached on disk."""
+    program = """
+        from kernels import COPY, kernel
+        from support import counting, record
+        x, held = vast.asarray(np.ones(2, np.float32)), kernel(COPY)
+
+        def count_compiles():
+            with counting() as growth:
+                for source in (COPY, COPY + " "):
+                    kernel(source)(x, vast.empty_like(x))
+            return growth.kernels_compiled
+
+        def formula(y, number):
+            for bit in f"{number:09b}":
+                y = vast.sin(y) if bit == "1" else vast.cos(y)
+            return y
+
+        print(count_compiles(), count_compiles())
+        held(x, vast.empty_like(x))
+        for number in range(300):
+            record(lambda y: formula(y, number), [9]).explain_source()
+        print(count_compiles())
+        """
+    assert run_python(program, VAST_CACHE_DIR="/dev/null").split() == ["2", "0", "1"]
 
 
 @pytest.mark.parametrize("save", [vast.save, vast.savez, vast.savetxt])

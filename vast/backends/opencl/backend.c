@@ -79,14 +79,10 @@ enqueue (gpointer device, gpointer queue, const VastCommand *command, const gpoi
          guint n_after, gpointer *result, GError **error)
 {
   static const gchar *const actions[] = {
-    [VAST_COMMAND_LAUNCH] = "launch a kernel",
-    [VAST_COMMAND_COPY] = "copy a buffer",
-    [VAST_COMMAND_UPLOAD] = "upload",
-    [VAST_COMMAND_DOWNLOAD] = "download",
-    [VAST_COMMAND_MAP] = "map a buffer",
-    [VAST_COMMAND_UNMAP] = "unmap a buffer",
-    [VAST_COMMAND_MARK] = "mark a queue",
-    [VAST_COMMAND_FILL] = "fill a buffer",
+    [VAST_COMMAND_LAUNCH] = "launch a kernel", [VAST_COMMAND_COPY] = "copy a buffer",
+    [VAST_COMMAND_UPLOAD] = "upload",          [VAST_COMMAND_DOWNLOAD] = "download",
+    [VAST_COMMAND_MAP] = "map a buffer",       [VAST_COMMAND_UNMAP] = "unmap a buffer",
+    [VAST_COMMAND_MARK] = "mark a queue",      [VAST_COMMAND_FILL] = "fill a buffer",
     [VAST_COMMAND_LIBRARY] = "call a library",
   };
   const cl_event *after = n_after > 0 ? (const cl_event *) waits : NULL;
@@ -97,7 +93,7 @@ enqueue (gpointer device, gpointer queue, const VastCommand *command, const gpoi
   switch (command->kind)
     {
     case VAST_COMMAND_LAUNCH:
-      /* Those of a graph have no events, and come fast enough. */
+      /* The launches within a graph have no events, and follow each other closely enough without pacing. */
       if (event != NULL)
         vast_cl_pace (device, queue, command);
       status = launch (queue, command, n_after, after, event);

@@ -1,5 +1,5 @@
 /* A CPU driver's threads sleep whenever its queue runs dry, and waking them costs the host more than a tiny kernel
- * does. So a stream of those is let through in bursts: a native kernel holds the queue for a moment, or until the
+ * does. So a series of tiny kernels is let through in bursts: a native kernel holds the queue for a moment, or until the
  * host waits. */
 
 #include "vast/backends/opencl/opencl-private.h"
@@ -7,7 +7,7 @@
 /* In microseconds. */
 #define LONGEST_GAP 40
 #define PAUSE 200
-#define LEAST_STREAM 8
+#define LEAST_SERIES 8
 
 static struct
 {
@@ -15,7 +15,7 @@ static struct
   GCond resumed;
   gint64 deadline;  /* of the one pause that is enqueued */
   gint is_enqueued; /* atomic, as is the next */
-  gint n_launches;  /* in the stream */
+  gint n_launches;  /* in the series */
 } pacing;
 
 static void CL_CALLBACK
@@ -47,7 +47,7 @@ vast_cl_pace (VastClDevice *device, cl_command_queue queue, const VastCommand *c
   device->last_launch = now;
   if (gap > LONGEST_GAP || command->grid.n_dimensions > 1 || command->grid.global[0] > 1)
     g_atomic_int_set (&pacing.n_launches, 0);
-  else if (g_atomic_int_get (&pacing.n_launches) < LEAST_STREAM)
+  else if (g_atomic_int_get (&pacing.n_launches) < LEAST_SERIES)
     g_atomic_int_inc (&pacing.n_launches);
   else if (g_atomic_int_compare_and_exchange (&pacing.is_enqueued, FALSE, TRUE))
     {

@@ -49,7 +49,7 @@ vast_round_up (gsize size, gsize alignment)
 void vast_arena_init (VastArena *self, VastDevice *device, gsize alignment);
 void vast_arena_clear (VastArena *self);
 
-/* The smallest that is large enough, or NULL. */
+/* The smallest hole that is large enough, or NULL. */
 VastExtent *vast_arena_find_hole (VastArena *self, gsize size);
 
 /* The hole must be large enough for the aligned @size. */
@@ -58,13 +58,13 @@ void vast_arena_free (VastArena *self, VastExtent *reservation);
 
 /* Adds an empty slab of @wanted bytes, or of @needed if memory is short. */
 VastSlab *vast_slab_new (VastArena *arena, gsize wanted, gsize needed, GError **error);
-/* It must be empty. */
+/* The slab must be empty. */
 void vast_slab_free (VastSlab *self);
 gsize vast_arena_get_largest_slab (const VastArena *self);
 
-/* Takes a reservation out, and gives the hole that covers its place. */
+/* Removes a reservation from its slab, and gives the hole that now covers its place. */
 VastExtent *vast_extent_lift (VastExtent *self);
-/* Puts one at the start of a hole, and gives what is left of that, or NULL. */
+/* Puts a reservation at the start of a hole, and gives the rest of the hole, or NULL. */
 VastExtent *vast_extent_place (VastExtent *self, VastExtent *hole);
 
 /* compaction.c. Moves are enqueued, and only a blocking queue waits for them. */
@@ -74,10 +74,11 @@ gboolean vast_slab_has_fixed (VastSlab *self);
 /* Slides reservations together if that leaves a hole of @size, and else does nothing. */
 gboolean vast_slab_compact (VastSlab *self, gsize size, GError **error);
 
-/* Moves all into a hole of another slab that is large enough, unless another thread has just fixed one. */
+/* Moves every reservation into @hole, which is in another slab and large enough. It does nothing if another
+ * thread has just fixed a reservation. */
 gboolean vast_slab_evacuate (VastSlab *self, VastExtent *hole, GError **error);
 
-/* What moving or reserving counts for in the debt. A command takes as long as copying this much. */
+/* The cost of a move or a reservation, in bytes. Enqueueing a command takes as long as copying 16 KiB. */
 #define VAST_COST_OF(size) ((guint64) (size) + 16384)
 
 /* sizing.c. Fixed reservations and a wrong size are found before anything changes. */

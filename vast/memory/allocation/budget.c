@@ -87,8 +87,8 @@ release_cached (VastDevice *device, guint64 bytes)
     }
 }
 
-/* Books @size, unless live memory leaves no room for it. Other threads may fill the room that a round makes
- * with freed memory of their own. */
+/* Counts @size as live, unless the live memory leaves no room for it. It takes several rounds if other
+ * threads fill the room with blocks that they free meanwhile. */
 static gboolean
 make_room (VastDevice *device, gsize size, GError **error)
 {

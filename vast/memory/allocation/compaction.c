@@ -256,8 +256,8 @@ find_stretch (const VastSlab *self, gsize size)
   return free >= size ? first_hole : NULL;
 }
 
-/* If the limit leaves no room, a small buffer is taken beside it. Without that too, the copies take more
- * steps. */
+/* If the device's limit leaves no room for the staging buffer, a small one is made outside the budget.
+ * Without any, a move takes more copies. */
 static VastMemRef *
 make_staging (VastSlab *slab, const VastExtent *hole)
 {
