@@ -43,6 +43,11 @@ def _arithmetic(function: Callable[[Any, Any], Any]) -> tuple[Callable[..., Any]
     return apply, lambda self, other: apply(other, self)
 
 
+def _power(base: Any, exponent: Any) -> Any:
+    """Python makes a float of a negative power of an integer, whereas an array refuses it."""
+    return base ** (float(exponent) if type(exponent) is int and exponent < 0 else exponent)
+
+
 class Unknown:
     """Stands for an unknown extent, or for a number computed from such. It prints as None."""
 
@@ -55,10 +60,11 @@ class Unknown:
     __truediv__, __rtruediv__ = _arithmetic(operator.truediv)
     __floordiv__, __rfloordiv__ = _arithmetic(operator.floordiv)
     __mod__, __rmod__ = _arithmetic(operator.mod)
-    __pow__, __rpow__ = _arithmetic(operator.pow)
+    __pow__, __rpow__ = _arithmetic(_power)
 
     __index__ = __int__ = _refuse(_AS_INTEGER)
-    __float__ = _refuse("a Python float. Use Vast's functions, such as vast.sqrt for math.sqrt")
+    __float__ = _refuse("a Python number. Use Vast's functions, such as vast.sqrt for math.sqrt")
+    __abs__ = __round__ = __trunc__ = __float__
     __bool__ = _refuse("tested. Choose between arrays with vast.where(vast.greater(n, 0), a, b)")
     __lt__ = __le__ = __gt__ = __ge__ = __bool__
     __hash__ = object.__hash__
@@ -73,13 +79,15 @@ class Unknown:
         return "None"
 
     def __array_ufunc__(self, ufunc: Any, method: str, *inputs: Any, **options: object) -> Any:
+        """A NumPy scalar comes here too, when it is multiplied by an extent."""
         operands = [x.to_operand(inputs) if type(x) is Unknown else x for x in inputs]
         return getattr(ufunc, method)(*operands, **options)
 
     def to_operand(self, partners: Sequence[Any]) -> Any:
         """Gives an array that promotes with `partners` as a Python number would."""
         array = self.record()
-        dtypes = [x.dtype for x in partners if isinstance(x, Vast.Array)]
+        names = [str(x.dtype).upper() for x in partners if hasattr(x, "dtype")]
+        dtypes = [getattr(Vast.DType, name) for name in names if hasattr(Vast.DType, name)]
         if inexact := [dtype for dtype in dtypes if dtype.kind in "fc"]:
             return Vast.astype(array, functools.reduce(Vast.DType.promote, inexact))
         if array.dtype.kind == "i" and any(str(x) not in ("bool", "int64") for x in dtypes):
