@@ -49,7 +49,7 @@ helper_define = '-DVAST_HELPER_NAME="@0@"'.format(helper_name)
 libvast = shared_library(
   'vast-' + api_version,
   sources,
-  elementwise,
+  generated_routines,
   procedures_header,
   kernel_resources,
   include_directories: root_include,
@@ -91,7 +91,7 @@ executable(
 vast_dep = declare_dependency(
   link_with: libvast,
   include_directories: root_include,
-  sources: elementwise[0],
+  sources: generated_routines[0],
   dependencies: gio_dep,
 )
 
@@ -112,7 +112,7 @@ if get_option('introspection')
   typelib_folder = is_wheel ? library_folder : library_folder / 'girepository-1.0'
   vast_gir = gnome.generate_gir(
     libvast,
-    sources: [public_headers, sources, elementwise],
+    sources: [public_headers, sources, generated_routines[0], generated_routines[2]],
     namespace: 'Vast',
     nsversion: api_version,
     identifier_prefix: 'Vast',

@@ -4,7 +4,7 @@
 #include "vast/exchange/cuda.h"
 #include "vast/exchange/dlpack-private.h"
 #include "vast/exchange/opencl.h"
-#include "vast/routines/conversion.h"
+#include "vast/routines/routines.h"
 
 G_DEFINE_FLAGS_TYPE (VastDlpackFlags, vast_dlpack_flags,
                      G_DEFINE_ENUM_VALUE (VAST_DLPACK_NONE, "none"),

@@ -119,7 +119,7 @@ vast_call_count_arrays (const VastCall *self)
   return self->routine->n_arrays + self->n_more_arrays;
 }
 
-/* Each table ends in a routine without a name, and the list in NULL; vast/init.c defines it. */
+/* Each table ends in a routine without a name, and the list in NULL; the build generates it from routines/. */
 extern const VastRoutine *const vast_routine_tables[];
 
 const VastRoutine *vast_routine_lookup (const gchar *name);

@@ -1,6 +1,5 @@
 /* Writes into arrays and their views. */
 
-#include "vast/routines/assignment.h"
 #include "vast/routines/masks-private.h"
 
 static const VastValue *
@@ -9,6 +8,29 @@ lower_assign (VastTrace *trace, const VastCall *call, const VastValue *const *ar
   vast_trace_write (trace, arrays[0],
                     vast_trace_drop_leading_axes (trace, arrays[1], arrays[0]->layout->rank));
   return arrays[0];
+}
+
+VAST_ROUTINE (assign, lower_assign, 2, .effect = VAST_EFFECT_WRITE,
+              .array_names = "destination, value");
+
+/**
+ * vast_array_assign:
+ * @self: the destination, which may be a view
+ * @value: an array or a weak scalar that broadcasts to it
+ * @error: return location for an error
+ *
+ * Converts @value and copies it into an array, like `self[...] = value`. If the two overlap, the
+ * result is as if @value were read first.
+ *
+ * Returns: whether it succeeded
+ */
+gboolean
+vast_array_assign (VastArray *self, VastArray *value, GError **error)
+{
+  VastCall call = { .routine = vast_assign_routine };
+  g_autoptr (VastArray) written = vast_dispatch (&call, NULL, VAST_ARRAYS (self, value), error);
+
+  return written != NULL;
 }
 
 static const VastValue *
@@ -32,40 +54,9 @@ lower_update (VastTrace *trace, const VastCall *call, const VastValue *const *ar
   return target;
 }
 
-enum
-{
-  ASSIGN,
-  UPDATE,
-};
-
-const VastRoutine vast_assignment_routines[] = {
-  [ASSIGN] = { "assign", lower_assign, 2, .effect = VAST_EFFECT_WRITE,
-               .array_names = "destination, value" },
-  [UPDATE] = { "update", lower_update, 2, .effect = VAST_EFFECT_WRITE,
-               .array_names = "destination, value",
-               .options = { { "operation", VAST_OPTION_TEXT, TRUE } } },
-  { NULL },
-};
-
-/**
- * vast_array_assign:
- * @self: the destination, which may be a view
- * @value: an array or a weak scalar that broadcasts to it
- * @error: return location for an error
- *
- * Converts @value and copies it into an array, like `self[...] = value`. If the two overlap, the
- * result is as if @value were read first.
- *
- * Returns: whether it succeeded
- */
-gboolean
-vast_array_assign (VastArray *self, VastArray *value, GError **error)
-{
-  VastCall call = { .routine = &vast_assignment_routines[ASSIGN] };
-  g_autoptr (VastArray) written = vast_dispatch (&call, NULL, VAST_ARRAYS (self, value), error);
-
-  return written != NULL;
-}
+VAST_ROUTINE (update, lower_update, 2, .effect = VAST_EFFECT_WRITE,
+              .array_names = "destination, value",
+              .options = { { "operation", VAST_OPTION_TEXT, TRUE } });
 
 /**
  * vast_array_update:
@@ -82,7 +73,7 @@ vast_array_assign (VastArray *self, VastArray *value, GError **error)
 gboolean
 vast_array_update (VastArray *self, const gchar *operation, VastArray *value, GError **error)
 {
-  VastCall call = { &vast_assignment_routines[UPDATE], { VAST_TEXT_OPTION (operation) } };
+  VastCall call = { vast_update_routine, { VAST_TEXT_OPTION (operation) } };
 
   if (!vast_error_is_set (error) && vast_selection_update (self, operation, value))
     return TRUE;

@@ -1,8 +1,6 @@
 /* What Vala turns a[i, j], a[1:3] and foreach into. */
 
-#include "vast/routines/brackets.h"
 #include "vast/routines/routines-private.h"
-#include "vast/routines/views.h"
 
 /**
  * VastIterator:

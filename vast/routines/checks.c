@@ -1,6 +1,5 @@
 /* Checks of values, for functions that are built from routines. */
 
-#include "vast/routines/checks.h"
 #include "vast/routines/routines-private.h"
 
 static GEnumClass *
@@ -27,11 +26,9 @@ lower_require (VastTrace *trace, const VastCall *call, const VastValue *const *a
   return vast_trace_allocate (trace, VAST_DTYPE_BOOL, &(VastLayout){ 1 });
 }
 
-const VastRoutine vast_check_routines[] = {
-  { "require", lower_require, 1, .array_names = "condition",
-    .options = { { "message", VAST_OPTION_TEXT, TRUE }, { "error", VAST_OPTION_TEXT, TRUE } } },
-  { NULL },
-};
+VAST_ROUTINE (require, lower_require, 1, .array_names = "condition",
+              .options = { { "message", VAST_OPTION_TEXT, TRUE },
+                           { "error", VAST_OPTION_TEXT, TRUE } });
 
 /**
  * vast_require:
@@ -49,7 +46,7 @@ gboolean
 vast_require (VastArray *condition, VastError code, const gchar *message, GError **error)
 {
   const GEnumValue *named = g_enum_get_value (get_error_codes (), (gint) code);
-  VastCall call = { vast_check_routines,
+  VastCall call = { vast_require_routine,
                     { VAST_TEXT_OPTION (message),
                       VAST_TEXT_OPTION (named != NULL ? named->value_nick : NULL) } };
   g_autoptr (VastArray) empty = vast_dispatch (&call, NULL, VAST_ARRAYS (condition), error);

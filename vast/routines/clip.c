@@ -1,4 +1,3 @@
-#include "vast/routines/clip.h"
 #include "vast/routines/masks-private.h"
 
 static const VastValue *
@@ -19,10 +18,7 @@ lower_clip (VastTrace *trace, const VastCall *call, const VastValue *const *arra
   return vast_trace_copy (trace, result, result->dtype);
 }
 
-const VastRoutine vast_clip_routines[] = {
-  { "clip", lower_clip, 3, .n_optional = 2, .array_names = "x, min, max" },
-  { NULL },
-};
+VAST_ROUTINE (clip, lower_clip, 3, .n_optional = 2, .array_names = "x, min, max");
 
 /**
  * vast_clip:
@@ -38,6 +34,6 @@ const VastRoutine vast_clip_routines[] = {
 VastArray *
 vast_clip (VastArray *x, VastArray *min, VastArray *max, GError **error)
 {
-  return vast_dispatch_elementwise (&(VastCall){ .routine = vast_clip_routines },
+  return vast_dispatch_elementwise (&(VastCall){ .routine = vast_clip_routine },
                                     VAST_ARRAYS (x, min, max), error);
 }

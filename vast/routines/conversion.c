@@ -1,6 +1,5 @@
 /* Changes of dtype and of device. */
 
-#include "vast/routines/conversion.h"
 #include "vast/array/transfer-private.h"
 #include "vast/graph/graph-private.h"
 #include "vast/routines/masks-private.h"
@@ -16,11 +15,8 @@ lower_astype (VastTrace *trace, const VastCall *call, const VastValue *const *ar
   return vast_trace_copy (trace, arrays[0], (VastDType) call->options[0].integer);
 }
 
-const VastRoutine vast_conversion_routines[] = {
-  { "astype", lower_astype, 1, .copies = TRUE, .array_names = "x",
-    .options = { { "dtype", VAST_OPTION_DTYPE, TRUE } } },
-  { NULL },
-};
+VAST_ROUTINE (astype, lower_astype, 1, .copies = TRUE, .array_names = "x",
+              .options = { { "dtype", VAST_OPTION_DTYPE, TRUE } });
 
 /**
  * vast_astype:
@@ -36,7 +32,7 @@ const VastRoutine vast_conversion_routines[] = {
 VastArray *
 vast_astype (VastArray *x, VastDType dtype, GError **error)
 {
-  VastCall call = { vast_conversion_routines, { VAST_DTYPE_OPTION (dtype) } };
+  VastCall call = { vast_astype_routine, { VAST_DTYPE_OPTION (dtype) } };
 
   return vast_dispatch_elementwise (&call, VAST_ARRAYS (x), error);
 }

@@ -23,10 +23,4 @@ typedef enum
 
 VAST_API GType vast_copy_mode_get_type (void);
 
-VAST_API VastArray *vast_astype (VastArray *x, VastDType dtype, GError **error);
-VAST_API VastArray *vast_asarray (VastArray *x, VastDevice *device, VastDType dtype,
-                                  VastCopyMode copy, GError **error);
-VAST_API VastDType vast_result_type (VastArray **arrays, gsize n_arrays, const VastDType *dtypes,
-                                     gsize n_dtypes, GError **error);
-
 G_END_DECLS

@@ -1,6 +1,5 @@
 /* Arrays that hold one value throughout. */
 
-#include "vast/routines/creation.h"
 #include "vast/routines/routines-private.h"
 
 typedef enum

@@ -1,15 +1,9 @@
 /* Counts in bins. */
 
-#include "vast/routines/histograms.h"
 #include "vast/ir/arranging-private.h"
 #include "vast/ir/formula-private.h"
 #include "vast/ir/procedures-private.h"
-#include "vast/routines/assignment.h"
-#include "vast/routines/elementwise.h"
-#include "vast/routines/ranges.h"
 #include "vast/routines/routines-private.h"
-#include "vast/routines/statistics.h"
-#include "vast/routines/views.h"
 
 #include <math.h>
 
@@ -114,6 +108,28 @@ lower_bincount (VastTrace *trace, const VastCall *call, const VastValue *const *
                        arrays[1] != NULL ? vast_trace_get_widest_float (trace) : VAST_DTYPE_INT64);
 }
 
+VAST_ROUTINE (bincount, lower_bincount, 2, .n_optional = 1, .array_names = "x, weights",
+              .options = { { "length", VAST_OPTION_INTEGER, TRUE } });
+
+/**
+ * vast_bincount_within:
+ * @x: a vector of integers
+ * @weights: (nullable): what each element adds, or %NULL to count them
+ * @length: the number of bins
+ * @error: return location for an error
+ *
+ * Counts how often each integer from 0 to before @length occurs, and ignores the others. A graph
+ * can record it.
+ *
+ * Returns: (transfer full): a new array
+ */
+VastArray *
+vast_bincount_within (VastArray *x, VastArray *weights, gint64 length, GError **error)
+{
+  return vast_dispatch (&(VastCall){ vast_bincount_routine, { VAST_INTEGER_OPTION (length) } },
+                        NULL, VAST_ARRAYS (x, weights), error);
+}
+
 static const VastValue *
 lower_histogram (VastTrace *trace, const VastCall *call, const VastValue *const *arrays)
 {
@@ -153,12 +169,26 @@ lower_histogram (VastTrace *trace, const VastCall *call, const VastValue *const 
                        weights, n_bins, dtype);
 }
 
-const VastRoutine vast_histogram_routines[] = {
-  { "bincount", lower_bincount, 2, .n_optional = 1, .array_names = "x, weights",
-    .options = { { "length", VAST_OPTION_INTEGER, TRUE } } },
-  { "histogram", lower_histogram, 3, .n_optional = 1, .array_names = "x, edges, weights" },
-  { NULL },
-};
+VAST_ROUTINE (histogram, lower_histogram, 3, .n_optional = 1, .array_names = "x, edges, weights");
+
+/**
+ * vast_histogram:
+ * @x: an array
+ * @edges: a vector that does not fall, with one element more than there are bins
+ * @weights: (nullable): what each element adds, or %NULL to count them
+ * @error: return location for an error
+ *
+ * Counts the elements between each two edges. A bin includes its lower edge, and the last its upper
+ * one too. Weights that are integers are added in 64 bits.
+ *
+ * Returns: (transfer full): a new array
+ */
+VastArray *
+vast_histogram (VastArray *x, VastArray *edges, VastArray *weights, GError **error)
+{
+  return vast_dispatch (&(VastCall){ .routine = vast_histogram_routine }, NULL,
+                        VAST_ARRAYS (x, edges, weights), error);
+}
 
 /* NumPy computes these in float32, and a value that lies on an edge shows the difference. */
 static VastArray *
@@ -192,25 +222,6 @@ read_range (const gchar *name, VastArray *x, gdouble *lowest, gdouble *highest, 
 }
 
 /**
- * vast_bincount_within:
- * @x: a vector of integers
- * @weights: (nullable): what each element adds, or %NULL to count them
- * @length: the number of bins
- * @error: return location for an error
- *
- * Counts how often each integer from 0 to before @length occurs, and ignores the others. A graph
- * can record it.
- *
- * Returns: (transfer full): a new array
- */
-VastArray *
-vast_bincount_within (VastArray *x, VastArray *weights, gint64 length, GError **error)
-{
-  return vast_dispatch (&(VastCall){ vast_histogram_routines, { VAST_INTEGER_OPTION (length) } },
-                        NULL, VAST_ARRAYS (x, weights), error);
-}
-
-/**
  * vast_bincount:
  * @x: a vector of integers that are not negative
  * @weights: (nullable): what each element adds, or %NULL to count them
@@ -233,25 +244,6 @@ vast_bincount (VastArray *x, VastArray *weights, gint64 minlength, GError **erro
     return vast_fail_null (error, VAST_ERROR_VALUE, "bincount: it takes no negative numbers");
   return vast_bincount_within (
       x, weights, MAX (minlength, highest < 0x1p62 ? (gint64) highest + 1 : G_MAXINT64), error);
-}
-
-/**
- * vast_histogram:
- * @x: an array
- * @edges: a vector that does not fall, with one element more than there are bins
- * @weights: (nullable): what each element adds, or %NULL to count them
- * @error: return location for an error
- *
- * Counts the elements between each two edges. A bin includes its lower edge, and the last its upper
- * one too. Weights that are integers are added in 64 bits.
- *
- * Returns: (transfer full): a new array
- */
-VastArray *
-vast_histogram (VastArray *x, VastArray *edges, VastArray *weights, GError **error)
-{
-  return vast_dispatch (&(VastCall){ .routine = vast_histogram_routines + 1 }, NULL,
-                        VAST_ARRAYS (x, edges, weights), error);
 }
 
 /**

@@ -1,11 +1,8 @@
 /* The public functions of indexing by arrays. A mask stands for the positions that it marks, along as many axes
  * as it has. */
 
-#include "vast/routines/indexing.h"
 #include "vast/routines/masks-private.h"
 #include "vast/routines/selection-private.h"
-#include "vast/routines/sets.h"
-#include "vast/routines/views.h"
 
 /* An index with an item for each axis of a mask, and the view that it gives with those axes whole. */
 typedef struct
@@ -120,9 +117,8 @@ assign_where (const Index *self, VastArray *x, VastArray *mask, VastArray *value
   g_autoptr (VastArray) view = make_view (self, x, error);
   g_autoptr (VastArray) condition = vast_array_view (mask, (VastIndex){ widening, count }, error);
 
-  return vast_dispatch (
-      &(VastCall){ .routine = &vast_selection_routines[VAST_SELECTION_ASSIGN_WHERE] }, NULL,
-      VAST_ARRAYS (view, value, condition), error);
+  return vast_dispatch (&(VastCall){ .routine = vast_assign_where_routine }, NULL,
+                        VAST_ARRAYS (view, value, condition), error);
 }
 
 static gboolean
@@ -342,44 +338,4 @@ vast_array_add_at (VastArray *self, const gchar *index, VastArray **arrays, gsiz
       apply_text (VAST_SELECTION_ADD_AT, self, index, arrays, n_arrays, value, error);
 
   return written != NULL;
-}
-
-/**
- * vast_take:
- * @x: an array
- * @indices: integers, which may count from the end
- * @axis: an axis, which may count from the end
- * @error: return location for an error
- *
- * Picks positions along an axis, which the axes of @indices replace.
- *
- * Returns: (transfer full): a new array
- */
-VastArray *
-vast_take (VastArray *x, VastArray *indices, gint64 axis, GError **error)
-{
-  VastCall call = { &vast_selection_routines[VAST_SELECTION_TAKE], { VAST_INTEGER_OPTION (axis) } };
-
-  return vast_dispatch (&call, NULL, VAST_ARRAYS (x, indices), error);
-}
-
-/**
- * vast_take_along_axis:
- * @x: an array
- * @indices: integers, with as many axes as @x
- * @axis: an axis, which may count from the end
- * @error: return location for an error
- *
- * Picks other positions along an axis for each line of an array, such as those that
- * [func@Vast.argsort] gives.
- *
- * Returns: (transfer full): a new array
- */
-VastArray *
-vast_take_along_axis (VastArray *x, VastArray *indices, gint64 axis, GError **error)
-{
-  VastCall call = { &vast_selection_routines[VAST_SELECTION_TAKE_ALONG_AXIS],
-                    { VAST_INTEGER_OPTION (axis) } };
-
-  return vast_dispatch (&call, NULL, VAST_ARRAYS (x, indices), error);
 }

@@ -1,11 +1,8 @@
 /* Several arrays from one, and one from several. */
 
-#include "vast/routines/joining.h"
 #include "vast/ir/arranging-private.h"
 #include "vast/ir/formula-private.h"
-#include "vast/routines/conversion.h"
 #include "vast/routines/routines-private.h"
-#include "vast/routines/views.h"
 
 /* Each element of the result then costs as much as all of the pieces. */
 #define MAX_SELECTED_PIECES 4
@@ -96,18 +93,10 @@ vast_lower_concat (VastTrace *trace, const VastValue *const *pieces, guint n_pie
   return result;
 }
 
-typedef enum
-{
-  CONCAT,
-  STACK,
-  BROADCAST_WITH,
-  DIFF,
-} Routine;
-
 static const VastValue *
 lower_joining (VastTrace *trace, const VastCall *call, const VastValue *const *arrays)
 {
-  gboolean stacks = call->routine->variant == STACK,
+  gboolean stacks = call->routine == vast_stack_routine,
            flattens = !stacks && !call->options[0].is_given;
   guint count = vast_call_count_arrays (call);
   g_autofree const VastValue **pieces = g_new0 (const VastValue *, count);
@@ -123,6 +112,65 @@ lower_joining (VastTrace *trace, const VastCall *call, const VastValue *const *a
   return vast_lower_concat (trace, pieces, count, axis);
 }
 
+VAST_ROUTINE (concat, lower_joining, 1, .array_names = "arrays",
+              .options = { { "axis", VAST_OPTION_INTEGER } }, .takes_list = TRUE);
+
+/**
+ * vast_concat:
+ * @arrays: (array length=n_arrays): the arrays
+ * @n_arrays: their number
+ * @axis: an axis, which may count from the end
+ * @error: return location for an error
+ *
+ * Joins arrays whose other extents are the same, and promotes their dtypes.
+ *
+ * Returns: (transfer full): a new array
+ */
+VastArray *
+vast_concat (VastArray **arrays, gsize n_arrays, gint64 axis, GError **error)
+{
+  return vast_dispatch_list ((VastCall){ vast_concat_routine, { VAST_INTEGER_OPTION (axis) } },
+                             NULL, arrays, n_arrays, error);
+}
+
+/**
+ * vast_concat_flat:
+ * @arrays: (array length=n_arrays): the arrays
+ * @n_arrays: their number
+ * @error: return location for an error
+ *
+ * Joins the elements of arrays of any shapes into one vector.
+ *
+ * Returns: (transfer full): a new array
+ */
+VastArray *
+vast_concat_flat (VastArray **arrays, gsize n_arrays, GError **error)
+{
+  return vast_dispatch_list ((VastCall){ .routine = vast_concat_routine }, NULL, arrays, n_arrays,
+                             error);
+}
+
+VAST_ROUTINE (stack, lower_joining, 1, .array_names = "arrays",
+              .options = { { "axis", VAST_OPTION_INTEGER, TRUE } }, .takes_list = TRUE);
+
+/**
+ * vast_stack:
+ * @arrays: (array length=n_arrays): the arrays
+ * @n_arrays: their number
+ * @axis: the place of the new axis, which may count from the end
+ * @error: return location for an error
+ *
+ * Joins arrays of one shape along a new axis.
+ *
+ * Returns: (transfer full): a new array
+ */
+VastArray *
+vast_stack (VastArray **arrays, gsize n_arrays, gint64 axis, GError **error)
+{
+  return vast_dispatch_list ((VastCall){ vast_stack_routine, { VAST_INTEGER_OPTION (axis) } }, NULL,
+                             arrays, n_arrays, error);
+}
+
 static const VastValue *
 lower_broadcast_with (VastTrace *trace, const VastCall *call, const VastValue *const *arrays)
 {
@@ -131,6 +179,34 @@ lower_broadcast_with (VastTrace *trace, const VastCall *call, const VastValue *c
   for (guint i = 0; i < vast_call_count_arrays (call); i++)
     vast_layout_widen (&shape, arrays[i]->layout, vast_trace_get_error (trace));
   return vast_trace_broadcast (trace, arrays[0], &shape);
+}
+
+VAST_ROUTINE (broadcast_with, lower_broadcast_with, 2, .effect = VAST_EFFECT_VIEW,
+              .array_names = "x, others", .takes_list = TRUE);
+
+/**
+ * vast_broadcast_arrays:
+ * @arrays: (array length=n_arrays): the arrays
+ * @n_arrays: their number
+ * @error: return location for an error
+ *
+ * Gives arrays the shape that they broadcast to together.
+ *
+ * Returns: (array zero-terminated=1) (transfer full): read-only views
+ */
+VastArray **
+vast_broadcast_arrays (VastArray **arrays, gsize n_arrays, GError **error)
+{
+  VastCall call = { .routine = vast_broadcast_with_routine };
+  g_autoptr (VastArray) widest =
+      n_arrays > 0 ? vast_dispatch_list (call, arrays[0], arrays, n_arrays, error) : NULL;
+  GPtrArray *views = vast_arrays_new ();
+
+  for (gsize i = 0; i < n_arrays; i++)
+    g_ptr_array_add (
+        views, widest != NULL ? vast_dispatch (&call, NULL, VAST_ARRAYS (arrays[i], widest), error)
+                              : NULL);
+  return vast_arrays_finish (views);
 }
 
 /* A single number becomes a slab across the axis. */
@@ -175,18 +251,31 @@ lower_diff (VastTrace *trace, const VastCall *call, const VastValue *const *arra
   return vast_trace_copy (trace, x, x->dtype);
 }
 
-const VastRoutine vast_joining_routines[] = {
-  [CONCAT] = { "concat", lower_joining, 1, .variant = CONCAT, .array_names = "arrays",
-               .options = { { "axis", VAST_OPTION_INTEGER } }, .takes_list = TRUE },
-  [STACK] = { "stack", lower_joining, 1, .variant = STACK, .array_names = "arrays",
-              .options = { { "axis", VAST_OPTION_INTEGER, TRUE } }, .takes_list = TRUE },
-  [BROADCAST_WITH] = { "broadcast_with", lower_broadcast_with, 2, .effect = VAST_EFFECT_VIEW,
-                       .array_names = "x, others", .takes_list = TRUE },
-  [DIFF] = { "diff", lower_diff, 3, .n_optional = 2, .array_names = "x, prepend, append",
-             .options = { { "axis", VAST_OPTION_INTEGER, TRUE },
-                          { "n", VAST_OPTION_INTEGER, TRUE } } },
-  { NULL },
-};
+VAST_ROUTINE (diff, lower_diff, 3, .n_optional = 2, .array_names = "x, prepend, append",
+              .options = { { "axis", VAST_OPTION_INTEGER, TRUE },
+                           { "n", VAST_OPTION_INTEGER, TRUE } });
+
+/**
+ * vast_diff:
+ * @x: an array
+ * @axis: an axis, which may count from the end
+ * @n: how many times to take differences
+ * @prepend: (nullable): what to put before @x first
+ * @append: (nullable): what to put after it
+ * @error: return location for an error
+ *
+ * Subtracts from each element the one before it.
+ *
+ * Returns: (transfer full): a new array
+ */
+VastArray *
+vast_diff (VastArray *x, gint64 axis, gint64 n, VastArray *prepend, VastArray *append,
+           GError **error)
+{
+  VastCall call = { vast_diff_routine, { VAST_INTEGER_OPTION (axis), VAST_INTEGER_OPTION (n) } };
+
+  return vast_dispatch (&call, NULL, VAST_ARRAYS (x, prepend, append), error);
+}
 
 /* Gives a vector @rank axes, and makes it run along @axis. */
 static VastArray *
@@ -199,61 +288,6 @@ turn_along (VastArray *vector, gsize axis, gsize rank, GError **error)
   for (gsize other = 0; other < rank; other++)
     g_string_append (index, other == axis ? ":, " : "None, ");
   return vast_array_index (flat, index->str, error);
-}
-
-/**
- * vast_concat:
- * @arrays: (array length=n_arrays): the arrays
- * @n_arrays: their number
- * @axis: an axis, which may count from the end
- * @error: return location for an error
- *
- * Joins arrays whose other extents are the same, and promotes their dtypes.
- *
- * Returns: (transfer full): a new array
- */
-VastArray *
-vast_concat (VastArray **arrays, gsize n_arrays, gint64 axis, GError **error)
-{
-  return vast_dispatch_list (
-      (VastCall){ &vast_joining_routines[CONCAT], { VAST_INTEGER_OPTION (axis) } }, NULL, arrays,
-      n_arrays, error);
-}
-
-/**
- * vast_concat_flat:
- * @arrays: (array length=n_arrays): the arrays
- * @n_arrays: their number
- * @error: return location for an error
- *
- * Joins the elements of arrays of any shapes into one vector.
- *
- * Returns: (transfer full): a new array
- */
-VastArray *
-vast_concat_flat (VastArray **arrays, gsize n_arrays, GError **error)
-{
-  return vast_dispatch_list ((VastCall){ .routine = &vast_joining_routines[CONCAT] }, NULL, arrays,
-                             n_arrays, error);
-}
-
-/**
- * vast_stack:
- * @arrays: (array length=n_arrays): the arrays
- * @n_arrays: their number
- * @axis: the place of the new axis, which may count from the end
- * @error: return location for an error
- *
- * Joins arrays of one shape along a new axis.
- *
- * Returns: (transfer full): a new array
- */
-VastArray *
-vast_stack (VastArray **arrays, gsize n_arrays, gint64 axis, GError **error)
-{
-  return vast_dispatch_list (
-      (VastCall){ &vast_joining_routines[STACK], { VAST_INTEGER_OPTION (axis) } }, NULL, arrays,
-      n_arrays, error);
 }
 
 /**
@@ -284,31 +318,6 @@ vast_unstack (VastArray *x, gint64 axis, GError **error)
       g_ptr_array_add (parts, vast_array_index (moved, index, error));
     }
   return vast_arrays_finish (parts);
-}
-
-/**
- * vast_broadcast_arrays:
- * @arrays: (array length=n_arrays): the arrays
- * @n_arrays: their number
- * @error: return location for an error
- *
- * Gives arrays the shape that they broadcast to together.
- *
- * Returns: (array zero-terminated=1) (transfer full): read-only views
- */
-VastArray **
-vast_broadcast_arrays (VastArray **arrays, gsize n_arrays, GError **error)
-{
-  VastCall call = { .routine = &vast_joining_routines[BROADCAST_WITH] };
-  g_autoptr (VastArray) widest =
-      n_arrays > 0 ? vast_dispatch_list (call, arrays[0], arrays, n_arrays, error) : NULL;
-  GPtrArray *views = vast_arrays_new ();
-
-  for (gsize i = 0; i < n_arrays; i++)
-    g_ptr_array_add (
-        views, widest != NULL ? vast_dispatch (&call, NULL, VAST_ARRAYS (arrays[i], widest), error)
-                              : NULL);
-  return vast_arrays_finish (views);
 }
 
 /**
@@ -343,27 +352,4 @@ vast_meshgrid (VastArray **arrays, gsize n_arrays, gboolean is_cartesian, GError
     g_ptr_array_add (grids, vast_astype (views[i], views[i]->dtype, error));
   vast_arrays_free (views);
   return vast_arrays_finish (grids);
-}
-
-/**
- * vast_diff:
- * @x: an array
- * @axis: an axis, which may count from the end
- * @n: how many times to take differences
- * @prepend: (nullable): what to put before @x first
- * @append: (nullable): what to put after it
- * @error: return location for an error
- *
- * Subtracts from each element the one before it.
- *
- * Returns: (transfer full): a new array
- */
-VastArray *
-vast_diff (VastArray *x, gint64 axis, gint64 n, VastArray *prepend, VastArray *append,
-           GError **error)
-{
-  VastCall call = { &vast_joining_routines[DIFF],
-                    { VAST_INTEGER_OPTION (axis), VAST_INTEGER_OPTION (n) } };
-
-  return vast_dispatch (&call, NULL, VAST_ARRAYS (x, prepend, append), error);
 }

@@ -1,9 +1,7 @@
-/* The routines as operations, which put their result into a last argument. */
+/* The routines as operations, which put their results into their last arguments. */
 
-#include "vast/routines/lookup.h"
 #include "vast/graph/graph.h"
 #include "vast/operations/operation-private.h"
-#include "vast/routines/assignment.h"
 #include "vast/routines/routines-private.h"
 
 G_DECLARE_FINAL_TYPE (VastRoutineOperation, vast_routine_operation, VAST, ROUTINE_OPERATION,
@@ -24,18 +22,31 @@ get_routine (VastOperation *operation)
   return VAST_ROUTINE_OPERATION (operation)->call.routine;
 }
 
-/* As two nodes, which fuse. */
-static gboolean
-record_into (const VastCall *call, VastArray *const *operands, VastArray *destination,
-             GError **error)
+/* A write counts none. */
+static guint
+count_outputs (const VastRoutine *routine)
 {
-  g_autoptr (VastArray) result = vast_dispatch (call, NULL, operands, error);
+  return routine->effect == VAST_EFFECT_WRITE ? 0 : MAX (routine->n_results, 1);
+}
 
-  if (result != NULL && !vast_dtype_check_takes (destination->dtype, result->dtype, error))
-    g_prefix_error (error, "%s: ", call->routine->name);
-  else if (result != NULL)
-    return vast_array_assign (destination, result, error);
-  return FALSE;
+/* The call and the assignments fuse. */
+static gboolean
+compute_and_assign (const VastCall *call, VastArray *const *operands, VastArray *const *outputs,
+                    GError **error)
+{
+  VastArray *results[VAST_MAX_RESULTS] = { NULL };
+  guint count = count_outputs (call->routine);
+  gboolean succeeded = vast_dispatch_several (call, NULL, operands, results, error);
+
+  for (guint i = 0; succeeded && i < count; i++)
+    if (!(succeeded = vast_dtype_check_takes (outputs[i]->dtype, results[i]->dtype, error)))
+      g_prefix_error (error, "%s: ", call->routine->name);
+  for (guint i = 0; i < count; i++)
+    {
+      succeeded = succeeded && vast_array_assign (outputs[i], results[i], error);
+      g_clear_object (&results[i]);
+    }
+  return succeeded;
 }
 
 static gboolean
@@ -47,25 +58,29 @@ invokev (VastOperation *operation, VastArray **arrays, GError **error)
   if (routine == NULL)
     return vast_fail (error, VAST_ERROR_STATE, "the operation was not made with Operation.lookup");
 
-  guint has_result = routine->effect != VAST_EFFECT_WRITE;
-  guint most = routine->n_arrays + has_result;
+  guint n_outputs = count_outputs (routine);
+  guint most = routine->n_arrays + n_outputs;
   guint count = vast_count_arrays (arrays);
 
   if ((count > most && !routine->takes_list) || count + routine->n_optional < most)
     return vast_fail (error, VAST_ERROR_TYPE, "%s: it takes %u arguments%s, not %u", routine->name,
-                      most, has_result ? " with its output" : "", count);
+                      most,
+                      n_outputs > 1   ? " with its outputs"
+                      : n_outputs > 0 ? " with its output"
+                                      : "",
+                      count);
 
   g_autofree VastArray **operands = g_new0 (VastArray *, count + VAST_MAX_ARRAYS);
 
   call->n_more_arrays = MAX (count, most) - most;
-  memcpy (operands, arrays, (count - has_result) * sizeof (VastArray *));
+  memcpy (operands, arrays, (count - n_outputs) * sizeof (VastArray *));
 
-  if (has_result && vast_graph_get_recording () != NULL)
-    return record_into (call, operands, arrays[count - 1], error);
+  if (n_outputs > 1 || (n_outputs > 0 && vast_graph_get_recording () != NULL))
+    return compute_and_assign (call, operands, arrays + count - n_outputs, error);
 
   g_autoptr (VastArray) written =
-      has_result ? vast_dispatch_into (call, operands, arrays[count - 1], error)
-                 : vast_dispatch (call, NULL, operands, error);
+      n_outputs > 0 ? vast_dispatch_into (call, operands, arrays[count - 1], error)
+                    : vast_dispatch (call, NULL, operands, error);
 
   return written != NULL;
 }
@@ -75,12 +90,16 @@ get_access (VastOperation *operation, guint index, guint n_arrays)
 {
   if (get_routine (operation) != NULL && get_routine (operation)->effect == VAST_EFFECT_WRITE)
     return index == 0 ? VAST_MAP_READ | VAST_MAP_WRITE : VAST_MAP_READ;
-  return index + 1 == n_arrays ? VAST_MAP_WRITE : VAST_MAP_READ;
+  return get_routine (operation) != NULL
+                 && index + count_outputs (get_routine (operation)) >= n_arrays
+             ? VAST_MAP_WRITE
+             : VAST_MAP_READ;
 }
 
 static GList *
 list_parameters (VastOperation *operation, GError **error)
 {
+  static const gchar *const outputs[VAST_MAX_RESULTS] = { "out", "out2", "out3", "out4" };
   const VastRoutine *routine = get_routine (operation);
   GList *parameters = NULL;
 
@@ -88,12 +107,12 @@ list_parameters (VastOperation *operation, GError **error)
     return NULL;
 
   g_auto (GStrv) names = g_strsplit (routine->array_names, ", ", -1);
-  guint count = routine->n_arrays + (routine->effect != VAST_EFFECT_WRITE);
+  guint count = routine->n_arrays + count_outputs (routine);
 
   for (guint i = 0; i < count; i++)
     {
       VastParameter array = {
-        .name = i < routine->n_arrays ? names[i] : "out",
+        .name = i < routine->n_arrays ? names[i] : (gchar *) outputs[i - routine->n_arrays],
         .access = get_access (operation, i, count),
         .is_optional = i < routine->n_arrays && i + routine->n_optional >= routine->n_arrays,
       };
@@ -164,8 +183,8 @@ vast_operation_list_names (void)
  * @name: the name of a routine, such as `add`
  * @error: return location for an error
  *
- * Gets a routine as an operation. It takes the routine's arrays, and then one of the result's shape to
- * write that into.
+ * Gets a routine as an operation. It takes the routine's arrays, and then an array to write each
+ * result into.
  *
  * Returns: (transfer full): the operation
  */

@@ -234,7 +234,7 @@ static VastArray *
 copy_later (VastArray *array)
 {
   return vast_dispatch_deferred (
-      &(VastCall){ vast_conversion_routines, { VAST_DTYPE_OPTION (array->dtype) } },
+      &(VastCall){ vast_astype_routine, { VAST_DTYPE_OPTION (array->dtype) } },
       VAST_ARRAYS (array));
 }
 
@@ -354,7 +354,7 @@ vast_selection_update (VastArray *array, const gchar *operation, VastArray *valu
     return FALSE;
 
   g_autoptr (VastArray) after = vast_dispatch_deferred (
-      &(VastCall){ vast_conversion_routines, { VAST_DTYPE_OPTION (array->dtype) } },
+      &(VastCall){ vast_astype_routine, { VAST_DTYPE_OPTION (array->dtype) } },
       VAST_ARRAYS (result.whole));
   Selection *self = lock_selection (array);
   gboolean is_updated = after != NULL && self != NULL && self->whole == before;

@@ -1,13 +1,4 @@
-elementwise = custom_target(
-  'elementwise',
-  input: '../core/primitives.def',
-  output: ['elementwise.h', 'elementwise.c'],
-  command: [python, files('../../tools/generate_elementwise.py'), '@INPUT@', '@OUTPUT@'],
-  install: true,
-  install_dir: [get_option('includedir') / header_folder / 'routines', false],
-)
-
-sources += files(
+routine_sources = files(
   'assignment.c',
   'brackets.c',
   'checks.c',
@@ -37,28 +28,14 @@ sources += files(
   'windows.c',
 )
 
-headers += {
-  'routines': files(
-    'assignment.h',
-    'brackets.h',
-    'checks.h',
-    'clip.h',
-    'conversion.h',
-    'creation.h',
-    'histograms.h',
-    'indexing.h',
-    'joining.h',
-    'lookup.h',
-    'products.h',
-    'random.h',
-    'ranges.h',
-    'rearranging.h',
-    'scans.h',
-    'sets.h',
-    'sorting.h',
-    'statistics.h',
-    'subscripts.h',
-    'views.h',
-    'windows.h',
-  ),
-}
+sources += routine_sources
+headers += {'routines': files('brackets.h', 'conversion.h')}
+
+generated_routines = custom_target(
+  'routines',
+  input: ['../core/primitives.def', routine_sources],
+  output: ['routines.h', 'entries-private.h', 'entries.c'],
+  command: [python, files('../../tools/generate_routines.py'), '@OUTPUT@', '@INPUT@'],
+  install: true,
+  install_dir: [get_option('includedir') / header_folder / 'routines', false, false],
+)

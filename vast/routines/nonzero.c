@@ -1,10 +1,7 @@
 /* The positions that a mask marks. The host waits for their number, so no graph can record this. */
 
 #include "vast/ir/procedures-private.h"
-#include "vast/routines/elementwise.h"
 #include "vast/routines/routines-private.h"
-#include "vast/routines/sets.h"
-#include "vast/routines/views.h"
 
 #define GPU_SPAN 64
 

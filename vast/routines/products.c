@@ -1,6 +1,5 @@
 /* Products of matrices and vectors. */
 
-#include "vast/routines/products.h"
 #include "vast/ir/arranging-private.h"
 #include "vast/ir/complex-private.h"
 #include "vast/ir/formula-private.h"
@@ -220,6 +219,25 @@ lower_matmul (VastTrace *trace, const VastCall *call, const VastValue *const *ar
                                    | (second == 1 ? VAST_AXIS (rank - 1) : 0));
 }
 
+VAST_ROUTINE (matmul, lower_matmul, 2, .array_names = "x1, x2");
+
+/**
+ * vast_matmul:
+ * @x1: a vector, a matrix or a stack of matrices
+ * @x2: another, whose stack broadcasts with it
+ * @error: return location for an error
+ *
+ * Multiplies matrices. A large product of floats goes to a library, if one is installed.
+ *
+ * Returns: (transfer full): a new array
+ */
+VastArray *
+vast_matmul (VastArray *x1, VastArray *x2, GError **error)
+{
+  return vast_dispatch (&(VastCall){ .routine = vast_matmul_routine }, NULL, VAST_ARRAYS (x1, x2),
+                        error);
+}
+
 /* A matrix with a row for each element of the axes that stay, and those axes appended to @shape. */
 static const VastValue *
 flatten_for_contraction (VastTrace *trace, const VastValue *x, const VastOption *axes,
@@ -277,57 +295,9 @@ lower_tensordot (VastTrace *trace, const VastCall *call, const VastValue *const 
       shape.shape, shape.rank);
 }
 
-static const VastValue *
-lower_vecdot (VastTrace *trace, const VastCall *call, const VastValue *const *arrays)
-{
-  const VastValue *vectors[2];
-  gint axes[2] = { 0 };
-
-  for (gint i = 0; i < 2; i++)
-    if (vast_option_get_axis (&call->options[0], trace, arrays[i]->layout->rank, &axes[i]))
-      vectors[i] = vast_trace_move_axis (trace, arrays[i], axes[i], arrays[i]->layout->rank - 1);
-    else
-      return NULL;
-  if (!check_extents (trace, arrays, axes[0], axes[1]))
-    return NULL;
-  return sum_products (
-      trace, vast_dtype_is_complex (vectors[0]->dtype) ? OF (CONJ, vectors[0]) : vectors[0],
-      vectors[1]);
-}
-
-enum
-{
-  MATMUL,
-  TENSORDOT,
-  VECDOT,
-};
-
-const VastRoutine vast_product_routines[] = {
-  [MATMUL] = { "matmul", lower_matmul, 2, .array_names = "x1, x2" },
-  [TENSORDOT] = { "tensordot", lower_tensordot, 2, .array_names = "x1, x2",
-                  .options = { { "axes1", VAST_OPTION_INTEGERS, TRUE },
-                               { "axes2", VAST_OPTION_INTEGERS, TRUE } } },
-  [VECDOT] = { "vecdot", lower_vecdot, 2, .array_names = "x1, x2",
-               .options = { { "axis", VAST_OPTION_INTEGER, TRUE } } },
-  { NULL },
-};
-
-/**
- * vast_matmul:
- * @x1: a vector, a matrix or a stack of matrices
- * @x2: another, whose stack broadcasts with it
- * @error: return location for an error
- *
- * Multiplies matrices. A large product of floats goes to a library, if one is installed.
- *
- * Returns: (transfer full): a new array
- */
-VastArray *
-vast_matmul (VastArray *x1, VastArray *x2, GError **error)
-{
-  return vast_dispatch (&(VastCall){ .routine = &vast_product_routines[MATMUL] }, NULL,
-                        VAST_ARRAYS (x1, x2), error);
-}
+VAST_ROUTINE (tensordot, lower_tensordot, 2, .array_names = "x1, x2",
+              .options = { { "axes1", VAST_OPTION_INTEGERS, TRUE },
+                           { "axes2", VAST_OPTION_INTEGERS, TRUE } });
 
 /**
  * vast_tensordot:
@@ -347,11 +317,32 @@ VastArray *
 vast_tensordot (VastArray *x1, VastArray *x2, const gint64 *axes1, gsize n_axes1,
                 const gint64 *axes2, gsize n_axes2, GError **error)
 {
-  VastCall call = { &vast_product_routines[TENSORDOT],
+  VastCall call = { vast_tensordot_routine,
                     { VAST_LIST_OPTION (axes1, n_axes1), VAST_LIST_OPTION (axes2, n_axes2) } };
 
   return vast_dispatch (&call, NULL, VAST_ARRAYS (x1, x2), error);
 }
+
+static const VastValue *
+lower_vecdot (VastTrace *trace, const VastCall *call, const VastValue *const *arrays)
+{
+  const VastValue *vectors[2];
+  gint axes[2] = { 0 };
+
+  for (gint i = 0; i < 2; i++)
+    if (vast_option_get_axis (&call->options[0], trace, arrays[i]->layout->rank, &axes[i]))
+      vectors[i] = vast_trace_move_axis (trace, arrays[i], axes[i], arrays[i]->layout->rank - 1);
+    else
+      return NULL;
+  if (!check_extents (trace, arrays, axes[0], axes[1]))
+    return NULL;
+  return sum_products (
+      trace, vast_dtype_is_complex (vectors[0]->dtype) ? OF (CONJ, vectors[0]) : vectors[0],
+      vectors[1]);
+}
+
+VAST_ROUTINE (vecdot, lower_vecdot, 2, .array_names = "x1, x2",
+              .options = { { "axis", VAST_OPTION_INTEGER, TRUE } });
 
 /**
  * vast_vecdot:
@@ -367,7 +358,6 @@ vast_tensordot (VastArray *x1, VastArray *x2, const gint64 *axes1, gsize n_axes1
 VastArray *
 vast_vecdot (VastArray *x1, VastArray *x2, gint64 axis, GError **error)
 {
-  return vast_dispatch (
-      &(VastCall){ &vast_product_routines[VECDOT], { VAST_INTEGER_OPTION (axis) } }, NULL,
-      VAST_ARRAYS (x1, x2), error);
+  return vast_dispatch (&(VastCall){ vast_vecdot_routine, { VAST_INTEGER_OPTION (axis) } }, NULL,
+                        VAST_ARRAYS (x1, x2), error);
 }

@@ -1,7 +1,6 @@
 /* Counter-based random numbers. Element i of a result, in row-major order, comes from the counter i, and from
  * i + 2⁶² where it needs more bits. So there is no state, and drawing fuses as arithmetic does. */
 
-#include "vast/routines/random.h"
 #include "vast/ir/arranging-private.h"
 #include "vast/ir/formula-private.h"
 #include "vast/routines/routines-private.h"

@@ -1,6 +1,5 @@
 /* Arrays whose elements follow from their positions. They take no memory once they are fused. */
 
-#include "vast/routines/ranges.h"
 #include "vast/ir/complex-private.h"
 #include "vast/ir/formula-private.h"
 #include "vast/routines/routines-private.h"
@@ -129,6 +128,31 @@ lower_arange (VastTrace *trace, const VastCall *call, const VastValue *const *ar
       trace, progress (trace, count_to (trace, (gint64) MAX (length, 0)), first, step), dtype);
 }
 
+VAST_ROUTINE (arange, lower_arange, 3, .array_names = "start, stop, step",
+              .options = { { "dtype", VAST_OPTION_DTYPE } });
+
+/**
+ * vast_arange:
+ * @device: (nullable): the device, or %NULL for the default
+ * @dtype: the dtype, or %VAST_DTYPE_INVALID for int64 from integers and else float64
+ * @start: a weak scalar, the first element
+ * @stop: a weak scalar, which the elements stay short of
+ * @step: a weak scalar, the distance between elements
+ * @error: return location for an error
+ *
+ * Creates numbers that are a step apart.
+ *
+ * Returns: (transfer full): a new array
+ */
+VastArray *
+vast_arange (VastDevice *device, VastDType dtype, VastArray *start, VastArray *stop,
+             VastArray *step, GError **error)
+{
+  VastCall call = { vast_arange_routine, { VAST_DTYPE_OPTION (dtype) } };
+
+  return vast_dispatch (&call, device, VAST_ARRAYS (start, stop, step), error);
+}
+
 /* A distance that overflows is taken in halves. */
 static const VastValue *
 divide_interval (VastTrace *trace, gdouble start, gdouble stop, gint64 length,
@@ -170,6 +194,36 @@ lower_linspace (VastTrace *trace, const VastCall *call, const VastValue *const *
   return CAST (vast_dtype_is_integer (dtype) ? OF (FLOOR, result) : result, dtype);
 }
 
+VAST_ROUTINE (linspace, lower_linspace, 2, .array_names = "start, stop",
+              .options = { { "dtype", VAST_OPTION_DTYPE },
+                           { "num", VAST_OPTION_INTEGER, TRUE },
+                           { "endpoint", VAST_OPTION_BOOLEAN, TRUE } });
+
+/**
+ * vast_linspace_between:
+ * @device: (nullable): the device, or %NULL for the default
+ * @dtype: the dtype, or %VAST_DTYPE_INVALID for float64 or complex128
+ * @first: a weak scalar, the first element
+ * @last: a weak scalar, the end of the interval
+ * @num: the number of elements
+ * @endpoint: whether @last is the last element
+ * @error: return location for an error
+ *
+ * Like [func@Vast.linspace], with ends that may be complex.
+ *
+ * Returns: (transfer full): a new array
+ */
+VastArray *
+vast_linspace_between (VastDevice *device, VastDType dtype, VastArray *first, VastArray *last,
+                       gint64 num, gboolean endpoint, GError **error)
+{
+  VastCall call = { vast_linspace_routine,
+                    { VAST_DTYPE_OPTION (dtype), VAST_INTEGER_OPTION (num),
+                      VAST_INTEGER_OPTION (endpoint != 0) } };
+
+  return vast_dispatch (&call, device, VAST_ARRAYS (first, last), error);
+}
+
 static const VastValue *
 lower_eye (VastTrace *trace, const VastCall *call, const VastValue *const *arrays)
 {
@@ -188,48 +242,34 @@ lower_eye (VastTrace *trace, const VastCall *call, const VastValue *const *array
                           vast_option_get_dtype (&call->options[0], VAST_DTYPE_FLOAT64));
 }
 
-enum
-{
-  ARANGE,
-  LINSPACE,
-  EYE,
-};
-
-const VastRoutine vast_range_routines[] = {
-  [ARANGE] = { "arange", lower_arange, 3, .array_names = "start, stop, step",
-               .options = { { "dtype", VAST_OPTION_DTYPE } } },
-  [LINSPACE] = { "linspace", lower_linspace, 2, .array_names = "start, stop",
-                 .options = { { "dtype", VAST_OPTION_DTYPE },
-                              { "num", VAST_OPTION_INTEGER, TRUE },
-                              { "endpoint", VAST_OPTION_BOOLEAN, TRUE } } },
-  [EYE] = { "eye", lower_eye, 0, .array_names = "",
-            .options = { { "dtype", VAST_OPTION_DTYPE },
-                         { "n_rows", VAST_OPTION_INTEGER, TRUE },
-                         { "n_cols", VAST_OPTION_INTEGER, TRUE },
-                         { "k", VAST_OPTION_INTEGER } } },
-  { NULL },
-};
+VAST_ROUTINE (eye, lower_eye, 0, .array_names = "",
+              .options = { { "dtype", VAST_OPTION_DTYPE },
+                           { "n_rows", VAST_OPTION_INTEGER, TRUE },
+                           { "n_cols", VAST_OPTION_INTEGER, TRUE },
+                           { "k", VAST_OPTION_INTEGER } });
 
 /**
- * vast_arange:
+ * vast_eye:
  * @device: (nullable): the device, or %NULL for the default
- * @dtype: the dtype, or %VAST_DTYPE_INVALID for int64 from integers and else float64
- * @start: a weak scalar, the first element
- * @stop: a weak scalar, which the elements stay short of
- * @step: a weak scalar, the distance between elements
+ * @dtype: the dtype, or %VAST_DTYPE_INVALID for float64
+ * @n_rows: the number of rows
+ * @n_cols: the number of columns
+ * @k: the diagonal: 0 is the main one, and higher ones lie above it
  * @error: return location for an error
  *
- * Creates numbers that are a step apart.
+ * Creates a matrix with ones on a diagonal and zeros elsewhere.
  *
  * Returns: (transfer full): a new array
  */
 VastArray *
-vast_arange (VastDevice *device, VastDType dtype, VastArray *start, VastArray *stop,
-             VastArray *step, GError **error)
+vast_eye (VastDevice *device, VastDType dtype, gint64 n_rows, gint64 n_cols, gint64 k,
+          GError **error)
 {
-  VastCall call = { &vast_range_routines[ARANGE], { VAST_DTYPE_OPTION (dtype) } };
+  VastCall call = { vast_eye_routine,
+                    { VAST_DTYPE_OPTION (dtype), VAST_INTEGER_OPTION (n_rows),
+                      VAST_INTEGER_OPTION (n_cols), VAST_INTEGER_OPTION (k) } };
 
-  return vast_dispatch (&call, device, VAST_ARRAYS (start, stop, step), error);
+  return vast_dispatch (&call, device, VAST_ARRAYS (NULL), error);
 }
 
 /**
@@ -254,53 +294,4 @@ vast_linspace (VastDevice *device, VastDType dtype, gdouble start, gdouble stop,
   g_autoptr (VastArray) last = vast_array_new_double (stop);
 
   return vast_linspace_between (device, dtype, first, last, num, endpoint, error);
-}
-
-/**
- * vast_linspace_between:
- * @device: (nullable): the device, or %NULL for the default
- * @dtype: the dtype, or %VAST_DTYPE_INVALID for float64 or complex128
- * @first: a weak scalar, the first element
- * @last: a weak scalar, the end of the interval
- * @num: the number of elements
- * @endpoint: whether @last is the last element
- * @error: return location for an error
- *
- * Like [func@Vast.linspace], with ends that may be complex.
- *
- * Returns: (transfer full): a new array
- */
-VastArray *
-vast_linspace_between (VastDevice *device, VastDType dtype, VastArray *first, VastArray *last,
-                       gint64 num, gboolean endpoint, GError **error)
-{
-  VastCall call = { &vast_range_routines[LINSPACE],
-                    { VAST_DTYPE_OPTION (dtype), VAST_INTEGER_OPTION (num),
-                      VAST_INTEGER_OPTION (endpoint != 0) } };
-
-  return vast_dispatch (&call, device, VAST_ARRAYS (first, last), error);
-}
-
-/**
- * vast_eye:
- * @device: (nullable): the device, or %NULL for the default
- * @dtype: the dtype, or %VAST_DTYPE_INVALID for float64
- * @n_rows: the number of rows
- * @n_cols: the number of columns
- * @k: the diagonal: 0 is the main one, and higher ones lie above it
- * @error: return location for an error
- *
- * Creates a matrix with ones on a diagonal and zeros elsewhere.
- *
- * Returns: (transfer full): a new array
- */
-VastArray *
-vast_eye (VastDevice *device, VastDType dtype, gint64 n_rows, gint64 n_cols, gint64 k,
-          GError **error)
-{
-  VastCall call = { &vast_range_routines[EYE],
-                    { VAST_DTYPE_OPTION (dtype), VAST_INTEGER_OPTION (n_rows),
-                      VAST_INTEGER_OPTION (n_cols), VAST_INTEGER_OPTION (k) } };
-
-  return vast_dispatch (&call, device, VAST_ARRAYS (NULL), error);
 }

@@ -1,9 +1,15 @@
 /* Copies whose elements follow from arithmetic on their positions. */
 
-#include "vast/routines/rearranging.h"
 #include "vast/ir/arranging-private.h"
 #include "vast/ir/formula-private.h"
 #include "vast/routines/routines-private.h"
+
+static VastArray *
+rearrange (const VastRoutine *routine, VastArray *x, VastOption first, VastOption second,
+           GError **error)
+{
+  return vast_dispatch (&(VastCall){ routine, { first, second } }, NULL, VAST_ARRAYS (x), error);
+}
 
 /* Brings positions from @lowest to @highest into one period, without a division if they are near it. */
 static const VastValue *
@@ -50,6 +56,49 @@ lower_roll (VastTrace *trace, const VastCall *call, const VastValue *const *arra
                                 x->layout->shape[axis], -1, 0);
   return vast_trace_reshape (trace, vast_trace_pick (trace, x, x->layout, picks),
                              arrays[0]->layout->shape, arrays[0]->layout->rank);
+}
+
+VAST_ROUTINE (roll, lower_roll, 1, .array_names = "x",
+              .options = { { "shifts", VAST_OPTION_INTEGERS, TRUE },
+                           { "axes", VAST_OPTION_INTEGERS } });
+
+/**
+ * vast_roll:
+ * @x: an array
+ * @shifts: (array length=n_shifts) (nullable): how far to move along each axis, or one distance for
+ *   all
+ * @n_shifts: their number
+ * @axes: (array length=n_axes) (nullable): the axes
+ * @n_axes: their number
+ * @error: return location for an error
+ *
+ * Moves the elements to later positions. Those that pass the end come back at the start.
+ *
+ * Returns: (transfer full): a new array
+ */
+VastArray *
+vast_roll (VastArray *x, const gint64 *shifts, gsize n_shifts, const gint64 *axes, gsize n_axes,
+           GError **error)
+{
+  return rearrange (vast_roll_routine, x, VAST_LIST_OPTION (shifts, n_shifts),
+                    VAST_LIST_OPTION (axes, n_axes), error);
+}
+
+/**
+ * vast_roll_flat:
+ * @x: an array
+ * @shift: how far to move
+ * @error: return location for an error
+ *
+ * Like [func@Vast.roll], along all elements in row-major order.
+ *
+ * Returns: (transfer full): a new array
+ */
+VastArray *
+vast_roll_flat (VastArray *x, gint64 shift, GError **error)
+{
+  return rearrange (vast_roll_routine, x, VAST_LIST_OPTION (&shift, 1), (VastOption){ FALSE },
+                    error);
 }
 
 /* Repeats whole blocks or single elements. A copy of a broadcast is faster, but only a load at an index fuses with what
@@ -109,6 +158,27 @@ lower_tile (VastTrace *trace, const VastCall *call, const VastValue *const *arra
   return repeat_along (trace, x, counts, TRUE);
 }
 
+VAST_ROUTINE (tile, lower_tile, 1, .array_names = "x",
+              .options = { { "counts", VAST_OPTION_INTEGERS, TRUE } });
+
+/**
+ * vast_tile:
+ * @x: an array
+ * @counts: (array length=n_counts) (nullable): how many copies go along each of the last axes
+ * @n_counts: their number
+ * @error: return location for an error
+ *
+ * Repeats a whole array.
+ *
+ * Returns: (transfer full): a new array
+ */
+VastArray *
+vast_tile (VastArray *x, const gint64 *counts, gsize n_counts, GError **error)
+{
+  return rearrange (vast_tile_routine, x, VAST_LIST_OPTION (counts, n_counts),
+                    (VastOption){ FALSE }, error);
+}
+
 static const VastValue *
 lower_repeat (VastTrace *trace, const VastCall *call, const VastValue *const *arrays)
 {
@@ -120,6 +190,28 @@ lower_repeat (VastTrace *trace, const VastCall *call, const VastValue *const *ar
   for (gint other = 0; other < VAST_MAX_RANK; other++)
     counts[other] = other == axis ? call->options[0].integer : 1;
   return repeat_along (trace, arrays[0], counts, FALSE);
+}
+
+VAST_ROUTINE (repeat, lower_repeat, 1, .array_names = "x",
+              .options = { { "count", VAST_OPTION_INTEGER, TRUE },
+                           { "axis", VAST_OPTION_INTEGER, TRUE } });
+
+/**
+ * vast_repeat:
+ * @x: an array
+ * @count: how many copies of each
+ * @axis: an axis, which may count from the end
+ * @error: return location for an error
+ *
+ * Repeats each element along an axis. [func@Vast.repeat_each] takes a count for each.
+ *
+ * Returns: (transfer full): a new array
+ */
+VastArray *
+vast_repeat (VastArray *x, gint64 count, gint64 axis, GError **error)
+{
+  return rearrange (vast_repeat_routine, x, VAST_INTEGER_OPTION (count), VAST_INTEGER_OPTION (axis),
+                    error);
 }
 
 /* Which of @length elements stands at each position, from -@before to @after past the last. */
@@ -195,133 +287,10 @@ lower_pad (VastTrace *trace, const VastCall *call, const VastValue *const *array
   return is_inside != NULL && g_str_equal (mode, "constant") ? WHERE (is_inside, x, filler) : x;
 }
 
-typedef enum
-{
-  ROLL,
-  TILE,
-  REPEAT,
-  PAD,
-  TRIL,
-  TRIU,
-} Routine;
-
-static const VastValue *
-lower_triangle (VastTrace *trace, const VastCall *call, const VastValue *const *arrays)
-{
-  const VastLayout *layout = arrays[0]->layout;
-
-  if (layout->rank < 2)
-    return vast_fail_null (&trace->error, VAST_ERROR_VALUE, "the shape %s has fewer than two axes",
-                           VAST_SHAPE_TEXT (layout));
-
-  const VastValue *diagonals = MINUS (vast_trace_positions (trace, layout, layout->rank - 1, 0),
-                                      vast_trace_positions (trace, layout, layout->rank - 2, 0));
-  const VastValue *is_kept = vast_lower_primitive (
-      trace,
-      call->routine->variant == TRIL ? VAST_PRIMITIVE_LESS_EQUAL : VAST_PRIMITIVE_GREATER_EQUAL,
-      (const VastValue *[VAST_MAX_ARITY]){ diagonals, WHOLE (call->options[0].integer) });
-
-  return WHERE (is_kept, arrays[0], vast_trace_scalar (trace, VAST_BOOLEAN (FALSE)));
-}
-
-const VastRoutine vast_rearranging_routines[] = {
-  [ROLL] = { "roll", lower_roll, 1, .array_names = "x",
-             .options = { { "shifts", VAST_OPTION_INTEGERS, TRUE },
-                          { "axes", VAST_OPTION_INTEGERS } } },
-  [TILE] = { "tile", lower_tile, 1, .array_names = "x",
-             .options = { { "counts", VAST_OPTION_INTEGERS, TRUE } } },
-  [REPEAT] = { "repeat", lower_repeat, 1, .array_names = "x",
-               .options = { { "count", VAST_OPTION_INTEGER, TRUE },
-                            { "axis", VAST_OPTION_INTEGER, TRUE } } },
-  [PAD] = { "pad", lower_pad, 2, .n_optional = 1, .array_names = "x, value",
-            .options = { { "before", VAST_OPTION_INTEGERS, TRUE },
-                         { "after", VAST_OPTION_INTEGERS, TRUE },
-                         { "mode", VAST_OPTION_TEXT } } },
-  [TRIL] = { "tril", lower_triangle, 1, .variant = TRIL, .array_names = "x",
-             .options = { { "k", VAST_OPTION_INTEGER } } },
-  [TRIU] = { "triu", lower_triangle, 1, .variant = TRIU, .array_names = "x",
-             .options = { { "k", VAST_OPTION_INTEGER } } },
-  { NULL },
-};
-
-static VastArray *
-rearrange (Routine routine, VastArray *x, VastOption first, VastOption second, GError **error)
-{
-  return vast_dispatch (&(VastCall){ &vast_rearranging_routines[routine], { first, second } }, NULL,
-                        VAST_ARRAYS (x), error);
-}
-
-/**
- * vast_roll:
- * @x: an array
- * @shifts: (array length=n_shifts) (nullable): how far to move along each axis, or one distance for
- *   all
- * @n_shifts: their number
- * @axes: (array length=n_axes) (nullable): the axes
- * @n_axes: their number
- * @error: return location for an error
- *
- * Moves the elements to later positions. Those that pass the end come back at the start.
- *
- * Returns: (transfer full): a new array
- */
-VastArray *
-vast_roll (VastArray *x, const gint64 *shifts, gsize n_shifts, const gint64 *axes, gsize n_axes,
-           GError **error)
-{
-  return rearrange (ROLL, x, VAST_LIST_OPTION (shifts, n_shifts), VAST_LIST_OPTION (axes, n_axes),
-                    error);
-}
-
-/**
- * vast_roll_flat:
- * @x: an array
- * @shift: how far to move
- * @error: return location for an error
- *
- * Like [func@Vast.roll], along all elements in row-major order.
- *
- * Returns: (transfer full): a new array
- */
-VastArray *
-vast_roll_flat (VastArray *x, gint64 shift, GError **error)
-{
-  return rearrange (ROLL, x, VAST_LIST_OPTION (&shift, 1), (VastOption){ FALSE }, error);
-}
-
-/**
- * vast_tile:
- * @x: an array
- * @counts: (array length=n_counts) (nullable): how many copies go along each of the last axes
- * @n_counts: their number
- * @error: return location for an error
- *
- * Repeats a whole array.
- *
- * Returns: (transfer full): a new array
- */
-VastArray *
-vast_tile (VastArray *x, const gint64 *counts, gsize n_counts, GError **error)
-{
-  return rearrange (TILE, x, VAST_LIST_OPTION (counts, n_counts), (VastOption){ FALSE }, error);
-}
-
-/**
- * vast_repeat:
- * @x: an array
- * @count: how many copies of each
- * @axis: an axis, which may count from the end
- * @error: return location for an error
- *
- * Repeats each element along an axis. [func@Vast.repeat_each] takes a count for each.
- *
- * Returns: (transfer full): a new array
- */
-VastArray *
-vast_repeat (VastArray *x, gint64 count, gint64 axis, GError **error)
-{
-  return rearrange (REPEAT, x, VAST_INTEGER_OPTION (count), VAST_INTEGER_OPTION (axis), error);
-}
+VAST_ROUTINE (pad, lower_pad, 2, .n_optional = 1, .array_names = "x, value",
+              .options = { { "before", VAST_OPTION_INTEGERS, TRUE },
+                           { "after", VAST_OPTION_INTEGERS, TRUE },
+                           { "mode", VAST_OPTION_TEXT } });
 
 /**
  * vast_pad:
@@ -342,12 +311,34 @@ VastArray *
 vast_pad (VastArray *x, const gint64 *before, gsize n_before, const gint64 *after, gsize n_after,
           const gchar *mode, VastArray *value, GError **error)
 {
-  VastCall call = { &vast_rearranging_routines[PAD],
+  VastCall call = { vast_pad_routine,
                     { VAST_LIST_OPTION (before, n_before), VAST_LIST_OPTION (after, n_after),
                       VAST_TEXT_OPTION (mode) } };
 
   return vast_dispatch (&call, NULL, VAST_ARRAYS (x, value), error);
 }
+
+static const VastValue *
+lower_triangle (VastTrace *trace, const VastCall *call, const VastValue *const *arrays)
+{
+  const VastLayout *layout = arrays[0]->layout;
+
+  if (layout->rank < 2)
+    return vast_fail_null (&trace->error, VAST_ERROR_VALUE, "the shape %s has fewer than two axes",
+                           VAST_SHAPE_TEXT (layout));
+
+  const VastValue *diagonals = MINUS (vast_trace_positions (trace, layout, layout->rank - 1, 0),
+                                      vast_trace_positions (trace, layout, layout->rank - 2, 0));
+  const VastValue *is_kept = vast_lower_primitive (
+      trace,
+      call->routine == vast_tril_routine ? VAST_PRIMITIVE_LESS_EQUAL : VAST_PRIMITIVE_GREATER_EQUAL,
+      (const VastValue *[VAST_MAX_ARITY]){ diagonals, WHOLE (call->options[0].integer) });
+
+  return WHERE (is_kept, arrays[0], vast_trace_scalar (trace, VAST_BOOLEAN (FALSE)));
+}
+
+VAST_ROUTINE (tril, lower_triangle, 1, .array_names = "x",
+              .options = { { "k", VAST_OPTION_INTEGER } });
 
 /**
  * vast_tril:
@@ -362,8 +353,11 @@ vast_pad (VastArray *x, const gint64 *before, gsize n_before, const gint64 *afte
 VastArray *
 vast_tril (VastArray *x, gint64 k, GError **error)
 {
-  return rearrange (TRIL, x, VAST_INTEGER_OPTION (k), (VastOption){ FALSE }, error);
+  return rearrange (vast_tril_routine, x, VAST_INTEGER_OPTION (k), (VastOption){ FALSE }, error);
 }
+
+VAST_ROUTINE (triu, lower_triangle, 1, .array_names = "x",
+              .options = { { "k", VAST_OPTION_INTEGER } });
 
 /**
  * vast_triu:
@@ -378,5 +372,5 @@ vast_tril (VastArray *x, gint64 k, GError **error)
 VastArray *
 vast_triu (VastArray *x, gint64 k, GError **error)
 {
-  return rearrange (TRIU, x, VAST_INTEGER_OPTION (k), (VastOption){ FALSE }, error);
+  return rearrange (vast_triu_routine, x, VAST_INTEGER_OPTION (k), (VastOption){ FALSE }, error);
 }

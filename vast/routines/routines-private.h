@@ -1,26 +1,16 @@
 #pragma once
 
 #include "vast/ir/arranging-private.h"
+#include "vast/routines/entries-private.h"
+#include "vast/routines/routines.h"
 #include "vast/runtime/calls/dispatch-private.h"
 
-extern const VastRoutine vast_assignment_routines[];
-extern const VastRoutine vast_check_routines[];
-extern const VastRoutine vast_clip_routines[];
-extern const VastRoutine vast_conversion_routines[];
-extern const VastRoutine vast_creation_routines[];
-extern const VastRoutine vast_joining_routines[];
-extern const VastRoutine vast_rearranging_routines[];
-extern const VastRoutine vast_selection_routines[];
-extern const VastRoutine vast_scan_routines[];
-extern const VastRoutine vast_sorting_routines[];
-extern const VastRoutine vast_product_routines[];
-extern const VastRoutine vast_random_routines[];
-extern const VastRoutine vast_histogram_routines[];
-extern const VastRoutine vast_primitive_routines[];
-extern const VastRoutine vast_range_routines[];
-extern const VastRoutine vast_reduction_routines[];
-extern const VastRoutine vast_view_routines[];
-extern const VastRoutine vast_window_routines[];
+/* Defines vast_NAME_routine, a table of one routine. The other arguments are the fields after the name.
+ *
+ * tools/generate_routines.py lists each use of a macro whose name ends in _ROUTINE, and each table that ends
+ * in { NULL }. It also declares each function with a documentation block in the public routines.h. */
+#define VAST_ROUTINE(name, ...) \
+  const VastRoutine vast_##name##_routine[] = { { #name, __VA_ARGS__ }, { NULL } }
 
 /* The view that an index without arrays selects. */
 VastArray *vast_array_view (VastArray *self, VastIndex index, GError **error);

@@ -1,6 +1,5 @@
 /* Running sums and products. */
 
-#include "vast/routines/scans.h"
 #include "vast/ir/arranging-private.h"
 #include "vast/ir/complex-private.h"
 #include "vast/ir/formula-private.h"
@@ -23,7 +22,14 @@ scan_columns (VastTrace *trace, gboolean multiplies, const VastValue *terms)
 
   if (!target->is_grid && n_columns >= MIN_ROW_SCAN_COLUMNS)
     {
-      vast_trace_row_scan (trace, terms->dtype, n_blocks * vast_divide_up (n_columns, MAX_ROW_SCAN_COLUMNS), (VastRowScan){ .results = results, .terms = terms, .length = length, .n_columns = n_columns, .span = MAX_ROW_SCAN_COLUMNS, .multiplies = multiplies });
+      vast_trace_row_scan (trace, terms->dtype,
+                           n_blocks * vast_divide_up (n_columns, MAX_ROW_SCAN_COLUMNS),
+                           (VastRowScan){ .results = results,
+                                          .terms = terms,
+                                          .length = length,
+                                          .n_columns = n_columns,
+                                          .span = MAX_ROW_SCAN_COLUMNS,
+                                          .multiplies = multiplies });
       return results;
     }
 
@@ -31,7 +37,12 @@ scan_columns (VastTrace *trace, gboolean multiplies, const VastValue *terms)
                     ? length
                     : vast_trace_choose_span (trace, length, GPU_SPAN);
   VastLayout spans = { 3, 0, { n_blocks, vast_divide_up (length, span), n_columns } };
-  VastPrefixScan scan = { .terms = terms, .totals = terms, .length = length, .n_columns = n_columns, .span = span, .multiplies = multiplies };
+  VastPrefixScan scan = { .terms = terms,
+                          .totals = terms,
+                          .length = length,
+                          .n_columns = n_columns,
+                          .span = span,
+                          .multiplies = multiplies };
 
   if (span < length)
     {
@@ -88,6 +99,12 @@ vast_lower_scan (VastTrace *trace, VastPrimitive primitive, const VastValue *x, 
   return CAST (vast_trace_reshape (trace, results, layout->shape, layout->rank), x->dtype);
 }
 
+#define SCAN_ROUTINE(name, primitive)                                       \
+  VAST_ROUTINE (name, lower, 1, .variant = (primitive), .array_names = "x", \
+                .options = { { "axis", VAST_OPTION_INTEGER, TRUE },         \
+                             { "dtype", VAST_OPTION_DTYPE },                \
+                             { "include_initial", VAST_OPTION_BOOLEAN } })
+
 static const VastValue *
 lower (VastTrace *trace, const VastCall *call, const VastValue *const *arrays)
 {
@@ -116,20 +133,7 @@ lower (VastTrace *trace, const VastCall *call, const VastValue *const *arrays)
       2, axis);
 }
 
-#define SCAN(name, primitive)                                                \
-  {                                                                          \
-    name, lower, 1, .variant = (primitive), .array_names = "x", .options = { \
-      { "axis", VAST_OPTION_INTEGER, TRUE },                                 \
-      { "dtype", VAST_OPTION_DTYPE },                                        \
-      { "include_initial", VAST_OPTION_BOOLEAN }                             \
-    }                                                                        \
-  }
-
-const VastRoutine vast_scan_routines[] = {
-  SCAN ("cumulative_sum", VAST_PRIMITIVE_ADD),
-  SCAN ("cumulative_prod", VAST_PRIMITIVE_MULTIPLY),
-  { NULL },
-};
+SCAN_ROUTINE (cumulative_sum, VAST_PRIMITIVE_ADD);
 
 /**
  * vast_cumulative_sum:
@@ -148,12 +152,14 @@ VastArray *
 vast_cumulative_sum (VastArray *x, gint64 axis, VastDType dtype, gboolean include_initial,
                      GError **error)
 {
-  VastCall call = { &vast_scan_routines[0],
+  VastCall call = { vast_cumulative_sum_routine,
                     { VAST_INTEGER_OPTION (axis), VAST_DTYPE_OPTION (dtype),
                       VAST_FLAG_OPTION (include_initial) } };
 
   return vast_dispatch (&call, NULL, VAST_ARRAYS (x), error);
 }
+
+SCAN_ROUTINE (cumulative_prod, VAST_PRIMITIVE_MULTIPLY);
 
 /**
  * vast_cumulative_prod:
@@ -171,7 +177,7 @@ VastArray *
 vast_cumulative_prod (VastArray *x, gint64 axis, VastDType dtype, gboolean include_initial,
                       GError **error)
 {
-  VastCall call = { &vast_scan_routines[1],
+  VastCall call = { vast_cumulative_prod_routine,
                     { VAST_INTEGER_OPTION (axis), VAST_DTYPE_OPTION (dtype),
                       VAST_FLAG_OPTION (include_initial) } };
 

@@ -1,4 +1,4 @@
-/* What indexing by arrays of integers computes; its public functions are in indexing.c. */
+/* What indexing by arrays of integers computes. indexing.c reads an index, and chooses the routine. */
 
 #include "vast/ir/complex-private.h"
 #include "vast/ir/formula-private.h"
@@ -153,6 +153,28 @@ lower_take (VastTrace *trace, const VastCall *call, const VastValue *const *arra
   return vast_trace_pick (trace, self.view, &self.shape, self.picks);
 }
 
+VAST_ROUTINE (take, lower_take, 2, .array_names = "x, indices",
+              .options = { { "axis", VAST_OPTION_INTEGER, TRUE } });
+
+/**
+ * vast_take:
+ * @x: an array
+ * @indices: integers, which may count from the end
+ * @axis: an axis, which may count from the end
+ * @error: return location for an error
+ *
+ * Picks positions along an axis, which the axes of @indices replace.
+ *
+ * Returns: (transfer full): a new array
+ */
+VastArray *
+vast_take (VastArray *x, VastArray *indices, gint64 axis, GError **error)
+{
+  VastCall call = { vast_take_routine, { VAST_INTEGER_OPTION (axis) } };
+
+  return vast_dispatch (&call, NULL, VAST_ARRAYS (x, indices), error);
+}
+
 static const VastValue *
 lower_take_along_axis (VastTrace *trace, const VastCall *call, const VastValue *const *arrays)
 {
@@ -170,6 +192,29 @@ lower_take_along_axis (VastTrace *trace, const VastCall *call, const VastValue *
   shape.shape[axis] = 1;
   vast_layout_widen (&shape, arrays[1]->layout, vast_trace_get_error (trace));
   return vast_trace_pick (trace, arrays[0], &shape, picks);
+}
+
+VAST_ROUTINE (take_along_axis, lower_take_along_axis, 2, .array_names = "x, indices",
+              .options = { { "axis", VAST_OPTION_INTEGER, TRUE } });
+
+/**
+ * vast_take_along_axis:
+ * @x: an array
+ * @indices: integers, with as many axes as @x
+ * @axis: an axis, which may count from the end
+ * @error: return location for an error
+ *
+ * Picks other positions along an axis for each line of an array, such as those that
+ * [func@Vast.argsort] gives.
+ *
+ * Returns: (transfer full): a new array
+ */
+VastArray *
+vast_take_along_axis (VastArray *x, VastArray *indices, gint64 axis, GError **error)
+{
+  VastCall call = { vast_take_along_axis_routine, { VAST_INTEGER_OPTION (axis) } };
+
+  return vast_dispatch (&call, NULL, VAST_ARRAYS (x, indices), error);
 }
 
 /* One work-item keeps the order of equal offsets by itself. The many of a GPU need them sorted. */
@@ -267,6 +312,9 @@ lower_assign_where (VastTrace *trace, const VastCall *call, const VastValue *con
   return arrays[0];
 }
 
+VAST_ROUTINE (assign_where, lower_assign_where, 3, .effect = VAST_EFFECT_WRITE,
+              .array_names = "destination, value, condition");
+
 #define INDEXED(id, name, lower, n_arrays, own_effect, names)                    \
   [VAST_SELECTION_##id] = { name,                                                \
                             lower,                                               \
@@ -287,13 +335,5 @@ const VastRoutine vast_masked_routines[] = { INDEXED_ROUTINES };
 
 const VastRoutine vast_selection_routines[] = {
   INDEXED_ROUTINES,
-  [VAST_SELECTION_ASSIGN_WHERE] = { "assign_where", lower_assign_where, 3,
-                                    .effect = VAST_EFFECT_WRITE,
-                                    .array_names = "destination, value, condition" },
-  [VAST_SELECTION_TAKE] = { "take", lower_take, 2, .array_names = "x, indices",
-                            .options = { { "axis", VAST_OPTION_INTEGER, TRUE } } },
-  [VAST_SELECTION_TAKE_ALONG_AXIS] = { "take_along_axis", lower_take_along_axis, 2,
-                                       .array_names = "x, indices",
-                                       .options = { { "axis", VAST_OPTION_INTEGER, TRUE } } },
   { NULL },
 };

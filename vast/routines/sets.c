@@ -1,19 +1,6 @@
 /* Results whose size depends on values. Each waits for that size, so none can be recorded. */
 
-#include "vast/routines/sets.h"
-#include "vast/routines/assignment.h"
-#include "vast/routines/conversion.h"
-#include "vast/routines/creation.h"
-#include "vast/routines/elementwise.h"
-#include "vast/routines/indexing.h"
-#include "vast/routines/joining.h"
-#include "vast/routines/ranges.h"
-#include "vast/routines/rearranging.h"
 #include "vast/routines/routines-private.h"
-#include "vast/routines/scans.h"
-#include "vast/routines/sorting.h"
-#include "vast/routines/statistics.h"
-#include "vast/routines/views.h"
 
 /* Marks each element of a sorted vector that differs from the one before. */
 static VastArray *
@@ -70,10 +57,10 @@ vast_unique_all (VastArray *x, VastArray **indices, VastArray **inverse, VastArr
     return NULL;
 
   g_autoptr (VastArray) flat = vast_reshape (x, (gint64[]){ -1 }, 1, VAST_COPY_IF_NEEDED, error);
-  g_autoptr (VastArray) order =
-      indices != NULL || inverse != NULL ? vast_argsort (flat, 0, FALSE, error) : NULL;
-  g_autoptr (VastArray) sorted =
-      order != NULL ? vast_take (flat, order, 0, error) : vast_sort (flat, 0, FALSE, error);
+  g_autoptr (VastArray) order = NULL;
+  g_autoptr (VastArray) sorted = indices != NULL || inverse != NULL
+                                     ? vast_sort_with_indices (flat, 0, FALSE, &order, error)
+                                     : vast_sort (flat, 0, FALSE, error);
   g_autoptr (VastArray) is_first = mark_firsts (sorted, error);
   g_autoptr (VastArray) starts = is_first != NULL ? vast_find_positions (is_first, error) : NULL;
 

@@ -1,6 +1,5 @@
 /* Sorting and searching. */
 
-#include "vast/routines/sorting.h"
 #include "vast/ir/arranging-private.h"
 #include "vast/ir/complex-private.h"
 #include "vast/ir/formula-private.h"
@@ -190,28 +189,116 @@ vast_lower_search (VastTrace *trace, const VastValue *sorted, const VastValue *v
   return places;
 }
 
-enum
+#define SORT_OPTIONS                                                             \
+  {                                                                              \
+    { "axis", VAST_OPTION_INTEGER, TRUE }, { "descending", VAST_OPTION_BOOLEAN } \
+  }
+
+/* Gives the sorted elements, and then their indices if @count is 2. */
+static void
+sort_along (VastTrace *trace, const VastCall *call, const VastValue *x, const VastValue **results,
+            gint count)
 {
-  SORT,
-  ARGSORT,
-  SEARCHSORTED,
-};
+  gint last = x->layout->rank - 1, axis = 0;
+
+  if (!vast_option_get_axis (&call->options[0], trace, last + 1, &axis))
+    return;
+  results[0] = vast_lower_sort (trace, vast_trace_move_axis (trace, x, axis, last),
+                                call->options[1].integer != 0, count > 1 ? &results[1] : NULL);
+  for (gint i = 0; axis != last && i < count; i++)
+    results[i] = vast_trace_copy (trace, vast_trace_move_axis (trace, results[i], last, axis),
+                                  results[i]->dtype);
+}
 
 static const VastValue *
 lower_sort (VastTrace *trace, const VastCall *call, const VastValue *const *arrays)
 {
-  gint last = arrays[0]->layout->rank - 1, axis = 0;
-  const VastValue *places = NULL;
+  gint count = call->routine == vast_argsort_routine ? 2 : 1;
+  const VastValue *results[2] = { NULL };
 
-  if (!vast_option_get_axis (&call->options[0], trace, last + 1, &axis))
-    return NULL;
+  sort_along (trace, call, arrays[0], results, count);
+  return results[count - 1];
+}
 
-  const VastValue *sorted = vast_lower_sort (
-      trace, vast_trace_move_axis (trace, arrays[0], axis, last), call->options[1].integer != 0,
-      call->routine->variant == ARGSORT ? &places : NULL);
+VAST_ROUTINE (sort, lower_sort, 1, .array_names = "x", .options = SORT_OPTIONS);
 
-  sorted = vast_trace_move_axis (trace, places != NULL ? places : sorted, last, axis);
-  return axis == last ? sorted : vast_trace_copy (trace, sorted, sorted->dtype);
+/**
+ * vast_sort:
+ * @x: an array
+ * @axis: an axis, which may count from the end
+ * @descending: whether the greatest comes first
+ * @error: return location for an error
+ *
+ * Sorts along an axis. Equal elements keep their order, and NaN counts as the greatest.
+ *
+ * Returns: (transfer full): a new array
+ */
+VastArray *
+vast_sort (VastArray *x, gint64 axis, gboolean descending, GError **error)
+{
+  VastCall call = { vast_sort_routine,
+                    { VAST_INTEGER_OPTION (axis), VAST_FLAG_OPTION (descending) } };
+
+  return vast_dispatch (&call, NULL, VAST_ARRAYS (x), error);
+}
+
+VAST_ROUTINE (argsort, lower_sort, 1, .array_names = "x", .options = SORT_OPTIONS);
+
+/**
+ * vast_argsort:
+ * @x: an array
+ * @axis: an axis, which may count from the end
+ * @descending: whether the greatest comes first
+ * @error: return location for an error
+ *
+ * Gives the positions from which [func@Vast.sort] takes its elements.
+ *
+ * Returns: (transfer full): a new array
+ */
+VastArray *
+vast_argsort (VastArray *x, gint64 axis, gboolean descending, GError **error)
+{
+  VastCall call = { vast_argsort_routine,
+                    { VAST_INTEGER_OPTION (axis), VAST_FLAG_OPTION (descending) } };
+
+  return vast_dispatch (&call, NULL, VAST_ARRAYS (x), error);
+}
+
+static void
+lower_sort_with_indices (VastTrace *trace, const VastCall *call, const VastValue *const *arrays,
+                         const VastValue **results)
+{
+  sort_along (trace, call, arrays[0], results, 2);
+}
+
+VAST_ROUTINE (sort_with_indices, .lower_several = lower_sort_with_indices, .n_results = 2,
+              .n_arrays = 1, .array_names = "x", .options = SORT_OPTIONS);
+
+/**
+ * vast_sort_with_indices:
+ * @x: an array
+ * @axis: an axis, which may count from the end
+ * @descending: whether the greatest comes first
+ * @indices: (out) (transfer full): what [func@Vast.argsort] gives
+ * @error: return location for an error
+ *
+ * Does the work of [func@Vast.sort] and [func@Vast.argsort] in one sort.
+ *
+ * Returns: (transfer full): a new array
+ */
+VastArray *
+vast_sort_with_indices (VastArray *x, gint64 axis, gboolean descending, VastArray **indices,
+                        GError **error)
+{
+  VastCall call = { vast_sort_with_indices_routine,
+                    { VAST_INTEGER_OPTION (axis), VAST_FLAG_OPTION (descending) } };
+  VastArray *results[2] = { NULL };
+
+  g_return_val_if_fail (indices != NULL, NULL);
+
+  vast_dispatch_several (&call, NULL, VAST_ARRAYS (x), results, error);
+  *indices = results[1];
+  return results[0];
 }
 
 static const VastValue *
@@ -228,62 +315,8 @@ lower_searchsorted (VastTrace *trace, const VastCall *call, const VastValue *con
   return vast_lower_search (trace, arrays[0], values, call->options[0].integer != 0);
 }
 
-#define SORTING(id, name)                                      \
-  [id] = { name,                                               \
-           lower_sort,                                         \
-           1,                                                  \
-           .variant = (id),                                    \
-           .array_names = "x",                                 \
-           .options = { { "axis", VAST_OPTION_INTEGER, TRUE }, \
-                        { "descending", VAST_OPTION_BOOLEAN } } }
-
-const VastRoutine vast_sorting_routines[] = {
-  SORTING (SORT, "sort"),
-  SORTING (ARGSORT, "argsort"),
-  [SEARCHSORTED] = { "searchsorted", lower_searchsorted, 2, .array_names = "sorted, values",
-                     .options = { { "right", VAST_OPTION_BOOLEAN } } },
-  { NULL },
-};
-
-/**
- * vast_sort:
- * @x: an array
- * @axis: an axis, which may count from the end
- * @descending: whether the greatest comes first
- * @error: return location for an error
- *
- * Sorts along an axis. Equal elements keep their order, and NaN counts as the greatest.
- *
- * Returns: (transfer full): a new array
- */
-VastArray *
-vast_sort (VastArray *x, gint64 axis, gboolean descending, GError **error)
-{
-  VastCall call = { &vast_sorting_routines[SORT],
-                    { VAST_INTEGER_OPTION (axis), VAST_FLAG_OPTION (descending) } };
-
-  return vast_dispatch (&call, NULL, VAST_ARRAYS (x), error);
-}
-
-/**
- * vast_argsort:
- * @x: an array
- * @axis: an axis, which may count from the end
- * @descending: whether the greatest comes first
- * @error: return location for an error
- *
- * Gives the positions from which [func@Vast.sort] takes its elements.
- *
- * Returns: (transfer full): a new array
- */
-VastArray *
-vast_argsort (VastArray *x, gint64 axis, gboolean descending, GError **error)
-{
-  VastCall call = { &vast_sorting_routines[ARGSORT],
-                    { VAST_INTEGER_OPTION (axis), VAST_FLAG_OPTION (descending) } };
-
-  return vast_dispatch (&call, NULL, VAST_ARRAYS (x), error);
-}
+VAST_ROUTINE (searchsorted, lower_searchsorted, 2, .array_names = "sorted, values",
+              .options = { { "right", VAST_OPTION_BOOLEAN } });
 
 /**
  * vast_searchsorted:
@@ -299,7 +332,6 @@ vast_argsort (VastArray *x, gint64 axis, gboolean descending, GError **error)
 VastArray *
 vast_searchsorted (VastArray *sorted, VastArray *values, gboolean right, GError **error)
 {
-  return vast_dispatch (
-      &(VastCall){ &vast_sorting_routines[SEARCHSORTED], { VAST_FLAG_OPTION (right) } }, NULL,
-      VAST_ARRAYS (sorted, values), error);
+  return vast_dispatch (&(VastCall){ vast_searchsorted_routine, { VAST_FLAG_OPTION (right) } },
+                        NULL, VAST_ARRAYS (sorted, values), error);
 }

@@ -1,7 +1,7 @@
 /* The public functions of the reductions. */
 
-#include "vast/routines/statistics.h"
 #include "vast/routines/reductions-private.h"
+#include "vast/routines/routines-private.h"
 
 /**
  * vast_sum:

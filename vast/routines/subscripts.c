@@ -1,10 +1,7 @@
 /* `x[index]` and `x[index] = value` with all of NumPy's rules, for an index that is a list of items. */
 
-#include "vast/routines/subscripts.h"
 #include "vast/array/transfer-private.h"
 #include "vast/graph/dynamic-views-private.h"
-#include "vast/routines/assignment.h"
-#include "vast/routines/conversion.h"
 #include "vast/routines/selection-private.h"
 
 /* An index in which each integer of rank 0 that can be read has become a plain position. */

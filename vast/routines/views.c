@@ -1,8 +1,17 @@
 /* Other arrangements of the same elements. */
 
-#include "vast/routines/views.h"
 #include "vast/graph/graph.h"
 #include "vast/routines/routines-private.h"
+
+#define VIEW_ROUTINE(name, ...)                                                        \
+  VAST_ROUTINE (name, lower_##name, 1, .effect = VAST_EFFECT_VIEW, .array_names = "x", \
+                .options = { __VA_ARGS__ })
+
+static VastArray *
+make_view (const VastRoutine *routine, VastArray *x, VastOption option, GError **error)
+{
+  return vast_dispatch (&(VastCall){ routine, { option } }, NULL, VAST_ARRAYS (x), error);
+}
 
 static const VastValue *
 lower_index (VastTrace *trace, const VastCall *call, const VastValue *const *arrays)
@@ -14,6 +23,8 @@ lower_index (VastTrace *trace, const VastCall *call, const VastValue *const *arr
     return NULL;
   return vast_trace_view (trace, arrays[0], &layout);
 }
+
+VIEW_ROUTINE (index, { "index", VAST_OPTION_INDEX, TRUE });
 
 /* Reads a shape in which one extent may be -1, to be whatever gives it the size of @source. */
 static gboolean
@@ -65,6 +76,30 @@ lower_reshape (VastTrace *trace, const VastCall *call, const VastValue *const *a
   return vast_trace_view (trace, vast_trace_copy (trace, x, x->dtype), &dense);
 }
 
+VIEW_ROUTINE (reshape, { "shape", VAST_OPTION_INTEGERS, TRUE }, { "copy", VAST_OPTION_BOOLEAN });
+
+/**
+ * vast_reshape:
+ * @x: an array
+ * @shape: (array length=rank) (nullable): the new shape, in which one extent may be -1 for the rest
+ * @rank: the number of axes
+ * @copy: whether to share the memory of @x, which some strides do not allow
+ * @error: return location for an error
+ *
+ * Gives the elements another shape, keeping their row-major order.
+ *
+ * Returns: (transfer full): a view or a copy
+ */
+VastArray *
+vast_reshape (VastArray *x, const gint64 *shape, gsize rank, VastCopyMode copy, GError **error)
+{
+  VastCall call = { vast_reshape_routine, { VAST_LIST_OPTION (shape, rank) } };
+
+  if (copy != VAST_COPY_IF_NEEDED)
+    call.options[1] = VAST_INTEGER_OPTION (copy == VAST_COPY_ALWAYS);
+  return vast_dispatch (&call, NULL, VAST_ARRAYS (x), error);
+}
+
 static const VastValue *
 lower_permute_dims (VastTrace *trace, const VastCall *call, const VastValue *const *arrays)
 {
@@ -88,6 +123,25 @@ lower_permute_dims (VastTrace *trace, const VastCall *call, const VastValue *con
   return vast_trace_view (trace, arrays[0], &layout);
 }
 
+VIEW_ROUTINE (permute_dims, { "axes", VAST_OPTION_INTEGERS, TRUE });
+
+/**
+ * vast_permute_dims:
+ * @x: an array
+ * @axes: (array length=n_axes) (nullable): each axis of @x once, in the new order
+ * @n_axes: the rank of @x
+ * @error: return location for an error
+ *
+ * Reorders the axes.
+ *
+ * Returns: (transfer full): a view
+ */
+VastArray *
+vast_permute_dims (VastArray *x, const gint64 *axes, gsize n_axes, GError **error)
+{
+  return make_view (vast_permute_dims_routine, x, VAST_LIST_OPTION (axes, n_axes), error);
+}
+
 static const VastValue *
 lower_matrix_transpose (VastTrace *trace, const VastCall *call, const VastValue *const *arrays)
 {
@@ -106,6 +160,23 @@ lower_matrix_transpose (VastTrace *trace, const VastCall *call, const VastValue 
   return vast_trace_view (trace, arrays[0], &layout);
 }
 
+VIEW_ROUTINE (matrix_transpose, { NULL });
+
+/**
+ * vast_matrix_transpose:
+ * @x: an array of rank 2 or more
+ * @error: return location for an error
+ *
+ * Swaps the last two axes.
+ *
+ * Returns: (transfer full): a view
+ */
+VastArray *
+vast_matrix_transpose (VastArray *x, GError **error)
+{
+  return make_view (vast_matrix_transpose_routine, x, (VastOption){ FALSE }, error);
+}
+
 static const VastValue *
 lower_broadcast_to (VastTrace *trace, const VastCall *call, const VastValue *const *arrays)
 {
@@ -114,6 +185,25 @@ lower_broadcast_to (VastTrace *trace, const VastCall *call, const VastValue *con
   return vast_option_get_shape (&call->options[0], trace, &shape)
              ? vast_trace_broadcast (trace, arrays[0], &shape)
              : NULL;
+}
+
+VIEW_ROUTINE (broadcast_to, { "shape", VAST_OPTION_INTEGERS, TRUE });
+
+/**
+ * vast_broadcast_to:
+ * @x: an array
+ * @shape: (array length=rank) (nullable): a shape that @x broadcasts to
+ * @rank: the number of axes
+ * @error: return location for an error
+ *
+ * Repeats an array along new leading axes and along those of extent 1.
+ *
+ * Returns: (transfer full): a read-only view
+ */
+VastArray *
+vast_broadcast_to (VastArray *x, const gint64 *shape, gsize rank, GError **error)
+{
+  return make_view (vast_broadcast_to_routine, x, VAST_LIST_OPTION (shape, rank), error);
 }
 
 static const VastValue *
@@ -139,6 +229,24 @@ lower_expand_dims (VastTrace *trace, const VastCall *call, const VastValue *cons
   return vast_trace_view (trace, arrays[0], &layout);
 }
 
+VIEW_ROUTINE (expand_dims, { "axis", VAST_OPTION_INTEGER, TRUE });
+
+/**
+ * vast_expand_dims:
+ * @x: an array
+ * @axis: the place of the new axis in the result, which may count from the end
+ * @error: return location for an error
+ *
+ * Adds an axis of extent 1.
+ *
+ * Returns: (transfer full): a view
+ */
+VastArray *
+vast_expand_dims (VastArray *x, gint64 axis, GError **error)
+{
+  return make_view (vast_expand_dims_routine, x, VAST_INTEGER_OPTION (axis), error);
+}
+
 static const VastValue *
 lower_squeeze (VastTrace *trace, const VastCall *call, const VastValue *const *arrays)
 {
@@ -158,6 +266,25 @@ lower_squeeze (VastTrace *trace, const VastCall *call, const VastValue *const *a
   return vast_trace_view (trace, arrays[0], &layout);
 }
 
+VIEW_ROUTINE (squeeze, { "axes", VAST_OPTION_INTEGERS, TRUE });
+
+/**
+ * vast_squeeze:
+ * @x: an array
+ * @axes: (array length=n_axes) (nullable): distinct axes of extent 1
+ * @n_axes: their number
+ * @error: return location for an error
+ *
+ * Removes axes.
+ *
+ * Returns: (transfer full): a view
+ */
+VastArray *
+vast_squeeze (VastArray *x, const gint64 *axes, gsize n_axes, GError **error)
+{
+  return make_view (vast_squeeze_routine, x, VAST_LIST_OPTION (axes, n_axes), error);
+}
+
 static const VastValue *
 lower_flip (VastTrace *trace, const VastCall *call, const VastValue *const *arrays)
 {
@@ -174,6 +301,25 @@ lower_flip (VastTrace *trace, const VastCall *call, const VastValue *const *arra
         layout.strides[axis] *= -1;
       }
   return vast_trace_view (trace, arrays[0], &layout);
+}
+
+VIEW_ROUTINE (flip, { "axes", VAST_OPTION_INTEGERS, TRUE });
+
+/**
+ * vast_flip:
+ * @x: an array
+ * @axes: (array length=n_axes) (nullable): distinct axes
+ * @n_axes: their number
+ * @error: return location for an error
+ *
+ * Reverses the order along some axes.
+ *
+ * Returns: (transfer full): a view
+ */
+VastArray *
+vast_flip (VastArray *x, const gint64 *axes, gsize n_axes, GError **error)
+{
+  return make_view (vast_flip_routine, x, VAST_LIST_OPTION (axes, n_axes), error);
 }
 
 static const VastValue *
@@ -203,46 +349,31 @@ lower_moveaxis (VastTrace *trace, const VastCall *call, const VastValue *const *
       trace, &(VastCall){ .options = { VAST_LIST_OPTION (order, source->rank) } }, arrays);
 }
 
-typedef enum
+VIEW_ROUTINE (moveaxis, { "source", VAST_OPTION_INTEGERS, TRUE },
+              { "destination", VAST_OPTION_INTEGERS, TRUE });
+
+/**
+ * vast_moveaxis:
+ * @x: an array
+ * @sources: (array length=n_sources) (nullable): distinct axes
+ * @n_sources: their number
+ * @destinations: (array length=n_destinations) (nullable): the place of each in the result
+ * @n_destinations: their number
+ * @error: return location for an error
+ *
+ * Moves some axes, and keeps the order of the others.
+ *
+ * Returns: (transfer full): a view
+ */
+VastArray *
+vast_moveaxis (VastArray *x, const gint64 *sources, gsize n_sources, const gint64 *destinations,
+               gsize n_destinations, GError **error)
 {
-  INDEX,
-  RESHAPE,
-  PERMUTE_DIMS,
-  MATRIX_TRANSPOSE,
-  BROADCAST_TO,
-  EXPAND_DIMS,
-  SQUEEZE,
-  FLIP,
-  MOVEAXIS,
-} View;
+  VastCall call = { vast_moveaxis_routine,
+                    { VAST_LIST_OPTION (sources, n_sources),
+                      VAST_LIST_OPTION (destinations, n_destinations) } };
 
-#define VIEW(name, ...)                                                     \
-  {                                                                         \
-#name, lower_##name, 1, .effect = VAST_EFFECT_VIEW, .array_names = "x", \
-                            .options = {                                    \
-                              __VA_ARGS__ }                                 \
-  }
-
-const VastRoutine vast_view_routines[] = {
-  [INDEX] = VIEW (index, { "index", VAST_OPTION_INDEX, TRUE }),
-  [RESHAPE] =
-      VIEW (reshape, { "shape", VAST_OPTION_INTEGERS, TRUE }, { "copy", VAST_OPTION_BOOLEAN }),
-  [PERMUTE_DIMS] = VIEW (permute_dims, { "axes", VAST_OPTION_INTEGERS, TRUE }),
-  [MATRIX_TRANSPOSE] = VIEW (matrix_transpose, { NULL }),
-  [BROADCAST_TO] = VIEW (broadcast_to, { "shape", VAST_OPTION_INTEGERS, TRUE }),
-  [EXPAND_DIMS] = VIEW (expand_dims, { "axis", VAST_OPTION_INTEGER, TRUE }),
-  [SQUEEZE] = VIEW (squeeze, { "axes", VAST_OPTION_INTEGERS, TRUE }),
-  [FLIP] = VIEW (flip, { "axes", VAST_OPTION_INTEGERS, TRUE }),
-  [MOVEAXIS] = VIEW (moveaxis, { "source", VAST_OPTION_INTEGERS, TRUE },
-                     { "destination", VAST_OPTION_INTEGERS, TRUE }),
-  { NULL },
-};
-
-static VastArray *
-make_view (View view, VastArray *x, VastOption option, GError **error)
-{
-  return vast_dispatch (&(VastCall){ &vast_view_routines[view], { option } }, NULL, VAST_ARRAYS (x),
-                        error);
+  return vast_dispatch (&call, NULL, VAST_ARRAYS (x), error);
 }
 
 /* A loop takes many different views of an array, so these skip the cache of calls. */
@@ -254,7 +385,7 @@ vast_array_view (VastArray *self, VastIndex index, GError **error)
   if (vast_error_is_set (error) || !vast_array_check (self, error))
     return NULL;
   if (self->kind != VAST_ARRAY_CONCRETE || vast_graph_get_recording () != NULL)
-    return make_view (INDEX, self, VAST_INDEX_OPTION (index), error);
+    return make_view (vast_index_routine, self, VAST_INDEX_OPTION (index), error);
   if (vast_layout_index (&self->layout, index, &layout, error))
     return vast_array_new_view (self->mem_ref, self->dtype, &layout, self->read_only);
   g_prefix_error (error, "index: ");
@@ -307,149 +438,4 @@ vast_array_slice_axis (VastArray *self, gint axis, gint64 start, gint64 stop, gi
   items[axis] =
       VAST_SLICE (MAX (start, -G_MAXINT64), MAX (stop, -G_MAXINT64), MAX (step, -G_MAXINT64));
   return vast_array_view (self, (VastIndex){ items, axis + 1 }, error);
-}
-
-/**
- * vast_reshape:
- * @x: an array
- * @shape: (array length=rank) (nullable): the new shape, in which one extent may be -1 for the rest
- * @rank: the number of axes
- * @copy: whether to share the memory of @x, which some strides do not allow
- * @error: return location for an error
- *
- * Gives the elements another shape, keeping their row-major order.
- *
- * Returns: (transfer full): a view or a copy
- */
-VastArray *
-vast_reshape (VastArray *x, const gint64 *shape, gsize rank, VastCopyMode copy, GError **error)
-{
-  VastCall call = { &vast_view_routines[RESHAPE], { VAST_LIST_OPTION (shape, rank) } };
-
-  if (copy != VAST_COPY_IF_NEEDED)
-    call.options[1] = VAST_INTEGER_OPTION (copy == VAST_COPY_ALWAYS);
-  return vast_dispatch (&call, NULL, VAST_ARRAYS (x), error);
-}
-
-/**
- * vast_permute_dims:
- * @x: an array
- * @axes: (array length=n_axes) (nullable): each axis of @x once, in the new order
- * @n_axes: the rank of @x
- * @error: return location for an error
- *
- * Reorders the axes.
- *
- * Returns: (transfer full): a view
- */
-VastArray *
-vast_permute_dims (VastArray *x, const gint64 *axes, gsize n_axes, GError **error)
-{
-  return make_view (PERMUTE_DIMS, x, VAST_LIST_OPTION (axes, n_axes), error);
-}
-
-/**
- * vast_matrix_transpose:
- * @x: an array of rank 2 or more
- * @error: return location for an error
- *
- * Swaps the last two axes.
- *
- * Returns: (transfer full): a view
- */
-VastArray *
-vast_matrix_transpose (VastArray *x, GError **error)
-{
-  return make_view (MATRIX_TRANSPOSE, x, (VastOption){ FALSE }, error);
-}
-
-/**
- * vast_broadcast_to:
- * @x: an array
- * @shape: (array length=rank) (nullable): a shape that @x broadcasts to
- * @rank: the number of axes
- * @error: return location for an error
- *
- * Repeats an array along new leading axes and along those of extent 1.
- *
- * Returns: (transfer full): a read-only view
- */
-VastArray *
-vast_broadcast_to (VastArray *x, const gint64 *shape, gsize rank, GError **error)
-{
-  return make_view (BROADCAST_TO, x, VAST_LIST_OPTION (shape, rank), error);
-}
-
-/**
- * vast_expand_dims:
- * @x: an array
- * @axis: the place of the new axis in the result, which may count from the end
- * @error: return location for an error
- *
- * Adds an axis of extent 1.
- *
- * Returns: (transfer full): a view
- */
-VastArray *
-vast_expand_dims (VastArray *x, gint64 axis, GError **error)
-{
-  return make_view (EXPAND_DIMS, x, VAST_INTEGER_OPTION (axis), error);
-}
-
-/**
- * vast_squeeze:
- * @x: an array
- * @axes: (array length=n_axes) (nullable): distinct axes of extent 1
- * @n_axes: their number
- * @error: return location for an error
- *
- * Removes axes.
- *
- * Returns: (transfer full): a view
- */
-VastArray *
-vast_squeeze (VastArray *x, const gint64 *axes, gsize n_axes, GError **error)
-{
-  return make_view (SQUEEZE, x, VAST_LIST_OPTION (axes, n_axes), error);
-}
-
-/**
- * vast_flip:
- * @x: an array
- * @axes: (array length=n_axes) (nullable): distinct axes
- * @n_axes: their number
- * @error: return location for an error
- *
- * Reverses the order along some axes.
- *
- * Returns: (transfer full): a view
- */
-VastArray *
-vast_flip (VastArray *x, const gint64 *axes, gsize n_axes, GError **error)
-{
-  return make_view (FLIP, x, VAST_LIST_OPTION (axes, n_axes), error);
-}
-
-/**
- * vast_moveaxis:
- * @x: an array
- * @sources: (array length=n_sources) (nullable): distinct axes
- * @n_sources: their number
- * @destinations: (array length=n_destinations) (nullable): the place of each in the result
- * @n_destinations: their number
- * @error: return location for an error
- *
- * Moves some axes, and keeps the order of the others.
- *
- * Returns: (transfer full): a view
- */
-VastArray *
-vast_moveaxis (VastArray *x, const gint64 *sources, gsize n_sources, const gint64 *destinations,
-               gsize n_destinations, GError **error)
-{
-  VastCall call = { &vast_view_routines[MOVEAXIS],
-                    { VAST_LIST_OPTION (sources, n_sources),
-                      VAST_LIST_OPTION (destinations, n_destinations) } };
-
-  return vast_dispatch (&call, NULL, VAST_ARRAYS (x), error);
 }

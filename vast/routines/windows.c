@@ -1,6 +1,5 @@
 /* Views in which one axis steps along another as well: diagonals and sliding windows. */
 
-#include "vast/routines/windows.h"
 #include "vast/routines/routines-private.h"
 
 /* How many of @extent positions remain after the first @skipped. */
@@ -37,6 +36,33 @@ lower_diagonal (VastTrace *trace, const VastCall *call, const VastValue *const *
   return vast_trace_view (trace, arrays[0], &layout);
 }
 
+VAST_ROUTINE (diagonal, lower_diagonal, 1, .effect = VAST_EFFECT_VIEW, .array_names = "x",
+              .options = { { "offset", VAST_OPTION_INTEGER, TRUE },
+                           { "axis1", VAST_OPTION_INTEGER, TRUE },
+                           { "axis2", VAST_OPTION_INTEGER, TRUE } });
+
+/**
+ * vast_diagonal:
+ * @x: an array of at least two axes
+ * @offset: how many places the diagonal lies above the main one
+ * @axis1: the axis of the rows, which may count from the end
+ * @axis2: the axis of the columns
+ * @error: return location for an error
+ *
+ * Replaces two axes by a last one that runs along their diagonal.
+ *
+ * Returns: (transfer full): a view
+ */
+VastArray *
+vast_diagonal (VastArray *x, gint64 offset, gint64 axis1, gint64 axis2, GError **error)
+{
+  VastCall call = { vast_diagonal_routine,
+                    { VAST_INTEGER_OPTION (offset), VAST_INTEGER_OPTION (axis1),
+                      VAST_INTEGER_OPTION (axis2) } };
+
+  return vast_dispatch (&call, NULL, VAST_ARRAYS (x), error);
+}
+
 static const VastValue *
 lower_sliding_windows (VastTrace *trace, const VastCall *call, const VastValue *const *arrays)
 {
@@ -65,45 +91,10 @@ lower_sliding_windows (VastTrace *trace, const VastCall *call, const VastValue *
   return vast_trace_broadcast (trace, vast_trace_view (trace, arrays[0], &layout), &layout);
 }
 
-enum
-{
-  DIAGONAL,
-  SLIDING_WINDOWS,
-};
-
-const VastRoutine vast_window_routines[] = {
-  [DIAGONAL] = { "diagonal", lower_diagonal, 1, .effect = VAST_EFFECT_VIEW, .array_names = "x",
-                 .options = { { "offset", VAST_OPTION_INTEGER, TRUE },
-                              { "axis1", VAST_OPTION_INTEGER, TRUE },
-                              { "axis2", VAST_OPTION_INTEGER, TRUE } } },
-  [SLIDING_WINDOWS] = { "sliding_windows", lower_sliding_windows, 1, .effect = VAST_EFFECT_VIEW,
-                        .array_names = "x",
-                        .options = { { "length", VAST_OPTION_INTEGER, TRUE },
-                                     { "axis", VAST_OPTION_INTEGER, TRUE } } },
-  { NULL },
-};
-
-/**
- * vast_diagonal:
- * @x: an array of at least two axes
- * @offset: how many places the diagonal lies above the main one
- * @axis1: the axis of the rows, which may count from the end
- * @axis2: the axis of the columns
- * @error: return location for an error
- *
- * Replaces two axes by a last one that runs along their diagonal.
- *
- * Returns: (transfer full): a view
- */
-VastArray *
-vast_diagonal (VastArray *x, gint64 offset, gint64 axis1, gint64 axis2, GError **error)
-{
-  VastCall call = { &vast_window_routines[DIAGONAL],
-                    { VAST_INTEGER_OPTION (offset), VAST_INTEGER_OPTION (axis1),
-                      VAST_INTEGER_OPTION (axis2) } };
-
-  return vast_dispatch (&call, NULL, VAST_ARRAYS (x), error);
-}
+VAST_ROUTINE (sliding_windows, lower_sliding_windows, 1, .effect = VAST_EFFECT_VIEW,
+              .array_names = "x",
+              .options = { { "length", VAST_OPTION_INTEGER, TRUE },
+                           { "axis", VAST_OPTION_INTEGER, TRUE } });
 
 /**
  * vast_sliding_windows:
@@ -119,7 +110,7 @@ vast_diagonal (VastArray *x, gint64 offset, gint64 axis1, gint64 axis2, GError *
 VastArray *
 vast_sliding_windows (VastArray *x, gint64 length, gint64 axis, GError **error)
 {
-  VastCall call = { &vast_window_routines[SLIDING_WINDOWS],
+  VastCall call = { vast_sliding_windows_routine,
                     { VAST_INTEGER_OPTION (length), VAST_INTEGER_OPTION (axis) } };
 
   return vast_dispatch (&call, NULL, VAST_ARRAYS (x), error);

@@ -4,6 +4,7 @@ import bisect
 
 import numpy as np
 import pytest
+from gi.repository import Vast
 from support import assert_matches_numpy, assert_same, run_python
 
 import vast
@@ -126,3 +127,29 @@ def test_a_search_compares_signed_and_unsigned_integers_exactly(side):
 def test_positions_are_found_in_sparse_and_in_full_masks(share):
     mask = np.random.default_rng(0).random(70_001) < share
     assert_same(vast.nonzero(vast.asarray(mask))[0], np.flatnonzero(mask))
+
+
+@pytest.mark.parametrize("axis", [0, 1])
+def test_one_sort_gives_the_elements_and_their_indices(axis, mode):
+    def sort(xp, x):
+        if xp is np:
+            return {0: np.sort(x, axis), 1: np.argsort(x, axis, stable=True) + 1}
+        elements, indices = Vast.sort_with_indices(x, axis, False)
+        return {0: elements, 1: indices + 1}
+
+    assert_matches_numpy(sort, draw((70, 50), "float32"), mode=mode)
+
+
+def test_a_routine_with_two_results_is_saved_and_is_an_operation(tmp_path):
+    path, x = tmp_path / "sort.json", vast.asarray([5.0, 7.0, 6.0])
+    vast.record(lambda x: Vast.sort_with_indices(x, 0, True)[1], x=("float64", [None])).save(path)
+    assert '"id": ["v1", "v2"], "op": "sort_with_indices"' in path.read_text()
+    assert vast.Graph.load(path)(x=x).tolist() == [1, 2, 0]
+
+    path.write_text(path.read_text().replace('["v1", "v2"]', '"v2"'))
+    with pytest.raises(ValueError, match="must name each result of the op, which has 2"):
+        vast.Graph.load(path)
+
+    elements, indices = vast.empty(3), vast.empty(3, dtype=vast.int64)
+    vast.Operation.lookup("sort_with_indices", axis=0)(x, elements, indices)
+    assert (elements.tolist(), indices.tolist()) == ([5, 6, 7], [0, 2, 1])
