@@ -5,8 +5,13 @@
 #include "vast/ir/formula-private.h"
 #include "vast/routines/routines-private.h"
 
+#include <math.h>
+
 #define SECOND_DRAW (G_GINT64_CONSTANT (1) << 62)
 #define FIRST_SUBKEY G_MININT64
+
+#define NEGATIVE_DEVIATION "a deviation cannot be negative"
+#define ENDLESS_RANGE "the distance between the bounds is not finite"
 
 #define SHIFTED(a, bits) OF2 (BITWISE_RIGHT_SHIFT, a, WHOLE (bits))
 #define LOW_HALF(a) OF2 (BITWISE_AND, a, WHOLE (G_MAXUINT32))
@@ -95,6 +100,35 @@ check_bounds (VastTrace *trace, VastScalar low, VastScalar high, VastDType dtype
   vast_scalar_check_fits (high, dtype, vast_trace_get_error (trace));
 }
 
+/* Compares integers exactly, whatever their dtypes. */
+static const VastValue *
+compare (VastTrace *trace, VastPrimitive comparison, const VastValue *a, const VastValue *b)
+{
+  return vast_lower_primitive (trace, comparison, (const VastValue *[]){ a, b });
+}
+
+/* For bounds that are not both known when the call is lowered. */
+static void
+require_bounds (VastTrace *trace, const VastValue *low, const VastValue *high, VastDType dtype)
+{
+  gint64 least;
+  guint64 greatest;
+
+  vast_dtype_get_integer_limits (dtype, &least, &greatest, NULL);
+  vast_trace_require (trace, compare (trace, VAST_PRIMITIVE_LESS, low, high), VAST_ERROR_VALUE,
+                      "a lower bound is not below the upper one");
+
+  const VastValue *fits = compare (trace, VAST_PRIMITIVE_GREATER_EQUAL, low, WHOLE (least));
+
+  if (greatest < G_MAXUINT64)
+    fits = OF2 (
+        LOGICAL_AND, fits,
+        compare (trace, VAST_PRIMITIVE_LESS_EQUAL, high,
+                 vast_trace_scalar (trace, greatest < G_MAXINT64 ? VAST_INTEGER (greatest + 1)
+                                                                 : VAST_NATURAL (greatest + 1))));
+  vast_trace_require (trace, fits, VAST_ERROR_VALUE, "a bound is out of range for the dtype");
+}
+
 /* The range times a fraction of 128 bits, so that no integer is likelier than another by more than 2⁻⁶⁴. */
 static const VastValue *
 draw_integers (VastTrace *trace, const VastValue *const *arrays, const VastLayout *shape,
@@ -109,6 +143,8 @@ draw_integers (VastTrace *trace, const VastValue *const *arrays, const VastLayou
   if (trace->error == NULL && arrays[1]->is_weak && arrays[2]->is_weak)
     check_bounds (trace, vast_value_get_scalar (arrays[1]), vast_value_get_scalar (arrays[2]),
                   dtype);
+  else
+    require_bounds (trace, arrays[1], arrays[2], dtype);
 
   /* The whole range of int64 wraps to 0, although its bounds differ. */
   const VastValue *is_whole =
@@ -135,6 +171,14 @@ lower_distribution (VastTrace *trace, const VastCall *call, const VastValue *con
     return vast_trace_fill (trace, draw_integers (trace, arrays, &shape, dtype), dtype, &shape);
 
   const VastValue *origin = CAST (arrays[1], dtype), *other = CAST (arrays[2], dtype);
+
+  if (routine == NORMAL && !arrays[2]->is_weak)
+    vast_trace_require (trace, OF (LOGICAL_NOT, BELOW (other, NUMBER (0))), VAST_ERROR_VALUE,
+                        NEGATIVE_DEVIATION);
+  if (routine == UNIFORM && !(arrays[1]->is_weak && arrays[2]->is_weak))
+    vast_trace_require (trace, OF (ISFINITE, MINUS (other, origin)), VAST_ERROR_OVERFLOW,
+                        ENDLESS_RANGE);
+
   const VastValue *steps =
       routine == NORMAL ? TIMES (other, draw_normal (trace, arrays[0], &shape, dtype))
                         : TIMES (MINUS (other, origin),
@@ -178,10 +222,30 @@ const VastRoutine vast_random_routines[] = {
   { NULL },
 };
 
+/* Gives FALSE for anything but a weak scalar. */
+static gboolean
+read_weak (VastArray *x, gdouble *value)
+{
+  if (!VAST_IS_ARRAY (x) || x->kind != VAST_ARRAY_WEAK)
+    return FALSE;
+  *value = vast_scalar_to_double (x->scalar);
+  return TRUE;
+}
+
+/* Weak floats are checked here and not in the lowering, so that one plan serves all their values. */
 static VastArray *
 sample (Routine routine, VastDevice *device, VastDType dtype, VastOption shape,
         VastArray *const *arrays, GError **error)
 {
+  gdouble first, second;
+
+  if (vast_error_is_set (error))
+    return NULL;
+  if (routine == NORMAL && read_weak (arrays[2], &second) && second < 0)
+    return vast_fail_null (error, VAST_ERROR_VALUE, "random_normal: " NEGATIVE_DEVIATION);
+  if (routine == UNIFORM && read_weak (arrays[1], &first) && read_weak (arrays[2], &second)
+      && !(fabs (second - first) <= (dtype == VAST_DTYPE_FLOAT32 ? G_MAXFLOAT : G_MAXDOUBLE)))
+    return vast_fail_null (error, VAST_ERROR_OVERFLOW, "random_uniform: " ENDLESS_RANGE);
   return vast_dispatch (
       &(VastCall){ &vast_random_routines[routine], { VAST_DTYPE_OPTION (dtype), shape } }, device,
       arrays, error);

@@ -28,10 +28,15 @@ def samples(dtype):
 
 
 @pytest.mark.parametrize("dtype", DTYPES)
-def test_str_is_numpys(dtype):
+def test_the_text_is_numpys(dtype):
     for host in map(np.asarray, samples(dtype)):
-        assert str(vast.asarray(host)) == str(host)
-        assert str(vast.asarray(host).T) == str(host.T)
+        assert vast.asarray(host).to_string() == str(host)
+        assert vast.asarray(host).T.to_string() == str(host.T)
+
+
+def test_str_follows_numpys_print_options():
+    with np.printoptions(precision=2, suppress=True):
+        assert str(vast.asarray([1e-9, 1 / 3])) == "[0.   0.33]"
 
 
 def test_repr_adds_the_dtype_and_the_device():

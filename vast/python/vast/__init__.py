@@ -1,6 +1,46 @@
-"""Array computing on OpenCL devices, CUDA GPUs and the CPU, as a Python Array API namespace."""
+"""Array computing on OpenCL devices, CUDA GPUs and the CPU.
 
+Run a NumPy script by changing one import:
+
+    import vast.numpy as np
+
+    x = np.linspace(0, 1, 1_000_000)
+    print((np.sin(x) * x).sum())
+
+`vast` itself is the namespace of the Python Array API standard, and its arrays are the same ones:
+
+    import vast
+
+    x = vast.asarray([1.0, 2.0, 3.0], device="cpu")
+    y = vast.sqrt(x) + 1
+
+Speed
+    A call returns at once, and calls that follow each other fuse into few kernels. Reading a
+    value waits for it, as `float(x)`, `print(x)` and `if x > 0` do, so read seldom in a loop.
+
+Devices
+    `vast.Device.list()` names them. VAST_DEVICE=cpu, opencl or cuda chooses the default, and
+    `x.to_device("cpu")` moves an array.
+
+Other libraries
+    `vast.asarray(host)` copies data in, and `numpy.asarray(x)` gives a read-only view.
+    `vast.from_dlpack` and `copy=False` share memory. NumPy's own functions take Vast arrays.
+
+Files
+    `load`, `save` and `savez` read and write NumPy's files, `loadtxt` and `savetxt` tables, and
+    `save_png` pictures.
+
+Graphs and kernels
+    `vast.record(f, x=(dtype, shape))` gives a Graph to call, explain or save. `ClOperation` and
+    `CudaOperation` run your own kernels, and `with vast.Profile() as p:` times what runs.
+
+More help
+    help(vast.numpy), help(vast.random), help(vast.linalg), help(vast.Array)
+"""
+
+import importlib as _importlib
 from math import e, inf, nan, pi
+from typing import TYPE_CHECKING as _TYPE_CHECKING
 
 from vast import _bindings, linalg, random
 from vast._classes import (
@@ -184,6 +224,19 @@ complex64 = DType.COMPLEX64
 complex128 = DType.COMPLEX128
 
 newaxis = None
+
+if not _TYPE_CHECKING:
+
+    def __getattr__(name: str) -> object:
+        """Libraries such as xarray expect NumPy's functions in the namespace of any array."""
+        if not name.startswith("_"):
+            numpy = _importlib.import_module("vast.numpy")
+            if name == "numpy":
+                return numpy
+            if name == "lib" or name in numpy.list_device_functions():
+                return getattr(numpy, name)
+        raise AttributeError(f"module 'vast' has no attribute {name!r}")
+
 
 # fmt: off
 __all__ = [  # noqa: RUF022

@@ -112,9 +112,10 @@ def var(
     correction: float = 0.0,
     keepdims: bool = False,
     out: Array | None = None,
+    ddof: float = 0.0,
 ) -> Array:
-    """Divides the sum of squared deviations by the count minus `correction`."""
-    return deliver(Vast.var_over(*_select(x, axis), correction, keepdims), out)
+    """Divides the sum of squared deviations by the count minus `correction`, alias `ddof`."""
+    return deliver(Vast.var_over(*_select(x, axis), correction + ddof, keepdims), out)
 
 
 def std(
@@ -125,9 +126,10 @@ def std(
     correction: float = 0.0,
     keepdims: bool = False,
     out: Array | None = None,
+    ddof: float = 0.0,
 ) -> Array:
     """Gives the square root of `var`."""
-    return deliver(Vast.std_over(*_select(x, axis), correction, keepdims), out)
+    return deliver(Vast.std_over(*_select(x, axis), correction + ddof, keepdims), out)
 
 
 def count_nonzero(x: Array, /, *, axis: Integers | None = None, keepdims: bool = False) -> Array:

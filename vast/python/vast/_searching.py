@@ -100,12 +100,6 @@ def histogram(
         raise TypeError(f"histogram: it has no estimator {bins!r}; give a number of bins, or edges")
     if getattr(bins, "ndim", isinstance(bins, Sequence)):
         edges = to_index(bins, x)
-        if (
-            Vast.Graph.get_recording() is None
-            and edges.ndim == 1
-            and Vast.any(edges[1:] < edges[:-1])
-        ):
-            raise ValueError("histogram: the edges must not fall")
     else:
         ends = (math.nan, math.nan) if range is None else range
         edges = Vast.histogram_edges(x, operator.index(bins), *ends)  # type: ignore[arg-type]

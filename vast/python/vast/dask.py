@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from typing import Any
 
 import dask.array
+import dask.base
 import numpy as np
 from dask.array import dispatch
 
@@ -29,6 +30,15 @@ def _count(x: vast.Array, axis: Any = None, dtype: Any = None, keepdims: bool = 
 @dispatch.nannumel_lookup.register(vast.Array)
 def _count_numbers(x: vast.Array, **options: Any) -> Any:
     return vast.sum(~vast.isnan(x), **options)
+
+
+dispatch.percentile_lookup.register(vast.Array, dispatch.percentile_lookup.dispatch(np.ndarray))
+dispatch.empty_lookup.register(vast.Array, vast.empty)
+
+
+def name_values(x: vast.Array) -> Any:
+    """Equal arrays of one device get one token, as NumPy's do."""
+    return "vast", str(x.device), dask.base.normalize_token(np.asarray(x))
 
 
 def _upload(chunk: Any) -> vast.Array:

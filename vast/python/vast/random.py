@@ -1,8 +1,8 @@
 """Counter-based random numbers, which fuse and are the same on every device.
 
 A key is an integer, or an integer array of rank 0. The same key gives the same numbers, so take
-a new one for each draw, from `split` or by counting. Pass it to a fused function as an array,
-since each new Python number records the function again.
+a new one for each draw, from `split` or by counting. A graph takes its key as an array, since
+it would keep a Python number for every run.
 """
 
 import math
@@ -10,6 +10,7 @@ import operator
 import os
 import threading
 from collections.abc import Callable
+from typing import Any, cast
 
 from vast._bindings import (
     Array,
@@ -17,10 +18,11 @@ from vast._bindings import (
     DType,
     Integers,
     Vast,
+    conversions,
+    from_host,
     to_arrays,
     to_device,
     to_dtype,
-    to_index,
     to_integers,
 )
 
@@ -31,22 +33,28 @@ _Key = Array | int
 _DRAW_LOCK = threading.Lock()
 
 
-def _broadcast_shapes(a: Array, b: Array) -> list[int]:
-    return to_integers((a + b).shape) if a.ndim + b.ndim > 0 else []
-
-
 def _draw(
     routine: Callable[..., Array],
-    shape: Integers,
+    shape: Integers | None,
     dtype: DType,
     device: DeviceLike,
     *operands: object,
 ) -> Array:
     """Bounds are converted to the result's dtype, so a NumPy scalar is only a number here."""
-    plain = [x if isinstance(x, Array) or not hasattr(x, "item") else x.item() for x in operands]
-    arrays = to_arrays(plain)
-    extents = to_integers(shape) or _broadcast_shapes(*arrays[1:])
-    return routine(to_device(device), to_dtype(dtype), extents, *arrays)
+    plain = [x.item() if conversions.is_numpy_scalar(x) else x for x in cast(Any, operands)]
+    target = to_device(device) or conversions.find_device(plain)
+    arrays = [
+        from_host(x, None, target, copy=True) if conversions.is_host_data(x) else x for x in plain
+    ]
+    key, first, second = to_arrays(arrays)
+    extents = [] if shape is None else to_integers(shape)
+    if not extents and first.ndim + second.ndim > 0:
+        extents = to_integers((first == second).shape)
+    return routine(target, to_dtype(dtype), extents, key, first, second)
+
+
+def _require(condition: Array, message: str) -> None:
+    Vast.require(condition, Vast.Error.VALUE, message)
 
 
 def uniform(
@@ -72,8 +80,6 @@ def normal(
     device: DeviceLike = None,
 ) -> Array:
     """Draws from the normal distribution of the mean `loc` and the deviation `scale`."""
-    if not isinstance(scale, Array) and scale < 0:
-        raise ValueError(f"normal: a deviation cannot be {scale}")
     return _draw(Vast.random_normal, shape, dtype, device, key, loc, scale)
 
 
@@ -123,7 +129,12 @@ class Generator:
     def uniform(
         self, low: float = 0.0, high: float = 1.0, size: Integers = (), dtype: DType = None
     ) -> Array:
-        return uniform(self._take_key(), size, low=low, high=high, dtype=dtype, device=self._device)
+        key = self._take_key()
+        draws = uniform(key, size, low=low, high=high, dtype=dtype, device=self._device)
+        is_rising = low <= high if type(low) is type(high) is float else self._to_array(low) <= high
+        if is_rising is not True:
+            _require(self._to_array(is_rising), "uniform: the upper bound lies below the lower one")
+        return draws
 
     def random(self, size: Integers = (), dtype: DType = None) -> Array:
         return self.uniform(size=size, dtype=dtype)
@@ -146,35 +157,72 @@ class Generator:
             self._take_key(), size, low=low, high=high, dtype=dtype, device=self._device
         )
 
+    def _to_array(self, data: object) -> Array:
+        if isinstance(data, Array):
+            return data
+        return from_host(data, None, to_device(self._device), copy=True)
+
+    def _to_items(self, x: Any) -> tuple[Array | None, int]:
+        """Gives the items along the first axis and their number. An integer is only a number."""
+        if getattr(x, "ndim", hasattr(x, "__len__")):
+            return self._to_array(x), len(x)
+        return None, operator.index(x)
+
     def permutation(self, x: Array | int) -> Array:
         """Shuffles the first axis of an array, or the integers below a number."""
-        length, device = (len(x), x.device) if isinstance(x, Array) else (x, self._device)
+        items, length = self._to_items(x)
+        device = self._device if items is None else items.device
         order = Vast.argsort(split(self._take_key(), length, device=device), 0, False)
-        return x[order] if isinstance(x, Array) else order
+        return order if items is None else items[order]
 
     def shuffle(self, x: Array) -> None:
+        if not isinstance(x, Array):
+            raise TypeError(f"shuffle: it writes to a Vast array, not to {type(x).__name__}")
         x[...] = self.permutation(x)
 
     def exponential(self, scale: float = 1.0, size: Integers = (), dtype: DType = None) -> Array:
-        return -scale * Vast.log1p(-self.random(size, dtype))
+        _require(~(self._to_array(scale) < 0), "exponential: a scale cannot be negative")
+        shape = to_integers(() if size is None else size) or self._to_array(scale).shape
+        draws = -Vast.log1p(-self.random(shape, dtype))
+        draws[...] = draws * scale
+        return draws
+
+    def _sum_probabilities(self, p: object, length: int) -> Array:
+        given = self._to_array(p)
+        if given.shape != (length,):
+            raise ValueError(f"choice: p has the shape {given.shape}, for {length} items")
+        _require(given >= 0, "choice: a probability cannot be negative, or NaN")
+        totals = (given * 1.0).cumsum()
+        tolerance = 2**-11 if given.dtype == Vast.DType.FLOAT32 else 2**-26
+        _require(abs(totals[-1] - 1) <= tolerance, "choice: the probabilities do not add up to 1")
+        return totals
 
     def choice(
         self, a: Array | int, size: Integers = (), replace: bool = True, p: Array | None = None
     ) -> Array:
         """Draws along the first axis of an array, or from the integers below a number."""
-        length, count = len(a) if isinstance(a, Array) else a, math.prod(to_integers(size))
-        if p is not None and (not replace or len(p) != length):
-            raise ValueError("choice: p has a probability for each item, and needs replace=True")
+        (items, length), shape = self._to_items(a), to_integers(() if size is None else size)
+        count = math.prod(shape)
+        if min(shape, default=0) < 0 or (length <= 0 and (count > 0 or p is not None)):
+            raise ValueError(f"choice: {length} items cannot fill the shape {tuple(shape)}")
         if not replace and count > length:
             raise ValueError(f"choice: {length} items do not give {count} without replacement")
-        if p is not None:
-            totals = to_index(p, self.random()).cumsum()
-            picks = totals.searchsorted(self.random(size) * totals[-1], "right")
+        if p is None and replace:
+            picks = self.integers(max(length, 1), size=shape)
+        elif p is None:
+            picks = self.permutation(length)[:count].reshape(shape)
         elif replace:
-            picks = self.integers(length, size=size)
+            totals = self._sum_probabilities(p, length)
+            shares = self.random(shape).to_device(totals.device)
+            picks = totals.searchsorted(shares * totals[-1], "right")
         else:
-            picks = self.permutation(length)[:count].reshape(to_integers(size))
-        return a.take(picks.to_device(a.device), 0) if isinstance(a, Array) else picks
+            self._sum_probabilities(p, length)
+            weights = self._to_array(p)
+            _require((weights > 0).sum() >= count, f"choice: fewer than {count} items are possible")
+            # The items whose exponential clocks ring first, at rates that are their weights.
+            times = self.exponential(size=length).to_device(weights.device) / weights
+            picks = times.argsort()[:count].reshape(shape)
+        return picks if items is None else items.take(picks.to_device(items.device), 0)
 
 
 def default_rng(seed: int | None = None, *, device: DeviceLike = None) -> Generator:

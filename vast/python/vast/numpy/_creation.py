@@ -15,6 +15,7 @@ from vast.numpy._registry import (
     Registry,
     convert,
     copy_array,
+    is_dense,
     require,
     to_arrays,
     to_operand,
@@ -35,8 +36,8 @@ def _is_column_major(order: str | None, model: Array | None = None) -> bool:
 def arrange(x: Array, order: str | None, *, copy: bool) -> Array:
     """Gives the elements in that order in memory."""
     if _is_column_major(order, x):
-        return copy_array(x.T).T if copy or not x.T.is_contiguous() else x
-    return copy_array(x) if copy or (order == "C" and not x.is_contiguous()) else x
+        return copy_array(x.T).T if copy or not is_dense(x.T) else x
+    return copy_array(x) if copy or (order == "C" and not is_dense(x)) else x
 
 
 def _filling(routine: Callable[..., Array]) -> Callable[..., Array]:
@@ -57,8 +58,8 @@ def to_fill_value(value: Any, dtype: Any, *partners: Any) -> Array:
         return convert(value, dtype)
     require(not conversions.holds_array([value]))
     host = np.asarray(value)
-    require(conversions.has_dtype(host))
-    if type(value) is not int:
+    require(conversions.has_dtype(host) and (host.dtype.kind != 'c' or dtype.kind in 'bc'))
+    if type(value) is not int or dtype.kind == "b":
         host = host.astype(dtype.dtype, copy=False)
     return to_operand(host if host.ndim else host.item(), *partners)
 
@@ -92,7 +93,7 @@ def array(
         x = arrange(x, order, copy=bool(copy) and x is object)
         if copy is False and x is not object:
             raise ValueError("array: that dtype or order needs a copy, which copy=False forbids")
-        x = x if x.ndim or not conversions.is_scalar(x) else copy_array(x)[...]
+        x = copy_array(x)[...] if x.is_scalar() else x
     else:
         require(not subok or type(object) is np.ndarray or not isinstance(object, np.ndarray))
         x = arrange(

@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from vast._bindings import Array, HostOnlyError, conversions
+from vast._bindings import Array, Device, HostOnlyError, conversions
 from vast.numpy import (
     _creation,
     _joining,
@@ -30,9 +30,10 @@ _NUMBERS = frozenset((bool, int, float, complex, np.float64, np.int64))
 _OPERANDS = frozenset((Array, bool, int, float, complex))
 # The host is the only place for these, so they do not warn.
 _HOST_WORK = """
-    array2string array_repr array_str base_repr binary_repr format_float_positional
-    format_float_scientific from_dlpack frombuffer fromfile fromiter fromstring genfromtxt load
-    loadtxt may_share_memory min_scalar_type save savetxt savez savez_compressed shares_memory
+    array2string array_repr array_str base_repr binary_repr common_type format_float_positional
+    format_float_scientific from_dlpack frombuffer fromfile fromiter fromstring genfromtxt
+    isscalar iterable load loadtxt may_share_memory min_scalar_type save savetxt savez
+    savez_compressed shares_memory
 """
 _QUIET = {getattr(np, name) for name in _HOST_WORK.split()}
 _ARRAYS = (Array, np.ndarray)
@@ -89,7 +90,11 @@ class Ufunc:
             if self._routine and (
                 (first is Array and last in _OPERANDS) or (last is Array and first in _OPERANDS)
             ):
-                return self._routine(*inputs)
+                try:
+                    return self._routine(*inputs)
+                except TypeError:
+                    if self.__name__ not in _ufuncs.ORDERING:
+                        raise
             if first in _NUMBERS and last in _NUMBERS:
                 return self._original(*inputs)
         return self._call(*inputs, **options)
@@ -122,11 +127,12 @@ FUNCTIONS = {
 }
 
 
-def list_device_functions() -> list[str]:
+@functools.cache
+def list_device_functions() -> tuple[str, ...]:
     """Names the functions and ufuncs that run on the device."""
     functions = [name for module in _MODULES for name in module.FUNCTIONS if _look_up(name)]
-    ufuncs = [name for name, x in vars(np).items() if _ufuncs.is_on_device(x)]
-    return sorted(functions + ufuncs)
+    ufuncs = [name for name in np.__all__ if _ufuncs.is_on_device(vars(np).get(name))]
+    return tuple(sorted(functions + ufuncs))
 
 
 def find_function(original: _Function) -> _Function:
@@ -173,7 +179,7 @@ def apply_function(
             return NotImplemented
     if options:
         options = {key: x for key, x in options.items() if x is not np._NoValue}  # type: ignore[attr-defined]
-    if function.__name__ in _creation.FUNCTIONS and like.device is not None:
+    if function.__name__ in _creation.FUNCTIONS and like.device not in (None, Device.get_current()):
         with like.device.get_queue():
             return find_function(function)(*arguments, **options)
     return find_function(function)(*arguments, **options)

@@ -94,11 +94,15 @@ class _Loan:
     def __init__(self, written: list[Any]) -> None:
         self.written = {id(x) for x in written}
         self.views: dict[int, tuple[Array, np.ndarray]] = {}
+        self.scalars: list[Array] = []
         self.host_memory: list[Any] = []
-        self.has_uploaded = False
+        self.has_uploaded = self.has_foreign = False
 
     def lend(self, value: Any) -> Any:
         if type(value) is Array:
+            if value.is_scalar() and id(value) not in self.written:
+                self.scalars.append(value)
+                return value.dtype.type(value.item())
             if id(value) not in self.views:
                 view = exchange.view_on_host(value, writable=id(value) in self.written)
                 self.views[id(value)] = value, view
@@ -106,6 +110,7 @@ class _Loan:
         if isinstance(value, _SEQUENCES) and not _PLAIN.issuperset(map(type, value)):
             items = [self.lend(x) for x in value]
             return tuple(items) if isinstance(value, tuple) else items
+        self.has_foreign |= type(value) is not np.ndarray and hasattr(value, "__array_ufunc__")
         if isinstance(value, np.ndarray):
             self.host_memory.append(value)
         elif isinstance(value, bytearray | memoryview):
@@ -127,7 +132,7 @@ class _Loan:
             if np.may_share_memory(result, view):
                 return _view_again(array, view, result)
         self.has_uploaded = True
-        device = conversions.find_device([array for array, _ in self.views.values()])
+        device = conversions.find_device([*(x for x, _ in self.views.values()), *self.scalars])
         copy = from_host(result, None, device, copy=True)
         return copy[()] if is_scalar else copy
 
@@ -154,7 +159,7 @@ def run_on_host(
     *,
     warns: bool = True,
 ) -> Any:
-    """Calls a function of NumPy. It warns if arrays had to move for that."""
+    """Calls a function of NumPy. It warns if arrays moved, unless a third library needed that."""
     if _PLAIN.issuperset(map(type, (*arguments, *options.values()))):
         loan, result = _Loan([]), function(*arguments, **options)
     else:
@@ -170,6 +175,6 @@ def run_on_host(
             options["overwrite_input"] = False
         result = function(*arguments, **options)
     result = loan.take_back(result)
-    if warns and (loan.views or loan.has_uploaded):
+    if warns and (loan.views or loan.has_uploaded) and not loan.has_foreign:
         _warn_once(function)
     return result

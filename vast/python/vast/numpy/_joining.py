@@ -102,7 +102,7 @@ def block(arrays: Any) -> Array:
 def roll(a: Any, shift: Integers, axis: Integers | None = None) -> Array:
     if type(a) is Array and type(shift) is int and type(axis) is int:
         return Vast.roll(a, [shift], [axis])
-    require(np.asarray(shift).dtype.kind in "iu")
+    require(np.ndim(a) > 0 and (type(shift) is Array or np.asarray(shift).dtype.kind in "iu"))
     return vast.roll(to_array(a), shift, axis=axis)
 
 

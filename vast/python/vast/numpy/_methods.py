@@ -9,7 +9,7 @@ from vast._bindings import Array, HostOnlyError, exchange, to_dtype
 from vast.numpy._creation import arrange
 from vast.numpy._dispatch import UFUNCS, apply_function, apply_ufunc, find_function
 from vast.numpy._host import run_on_host
-from vast.numpy._registry import Registry, convert, copy_array, to_array
+from vast.numpy._registry import Registry, convert, copy_array, is_dense, to_array
 
 _FUNCTIONS = """
     all any argmax argmin argpartition argsort choose cumprod cumsum diagonal dot max mean min
@@ -114,8 +114,8 @@ class Flags:
     def __init__(self, array: Array) -> None:
         self._array = array
 
-    c_contiguous = contiguous = property(lambda self: self._array.is_contiguous())
-    f_contiguous = fortran = property(lambda self: self._array.T.is_contiguous())
+    c_contiguous = contiguous = property(lambda self: is_dense(self._array))
+    f_contiguous = fortran = property(lambda self: is_dense(self._array.T))
     fnc = property(lambda self: self.f_contiguous and not self.c_contiguous)
     forc = property(lambda self: self.f_contiguous or self.c_contiguous)
     writeable = property(
@@ -164,7 +164,7 @@ class FlatIterator:
             return
         if values.ndim > 0:
             value = np.resize(values, line[key].shape)
-        if self.base.is_contiguous():
+        if is_dense(self.base):
             line[key] = value
         else:
             line = copy_array(line)

@@ -116,9 +116,21 @@ def to_read_only(x: Array) -> Array:
     return Vast.broadcast_arrays([x])[0]
 
 
+def is_dense(x: Array) -> bool:
+    """Whether it is row-major with no gaps. A graph assumes that its inputs are."""
+    if not x.is_symbolic():
+        return x.is_contiguous()
+    step = x.itemsize
+    for extent, stride in zip(x.get_shape()[::-1], x.strides[::-1], strict=True):
+        if extent != 1 and step > 0 and stride != step:
+            return False
+        step = max(step * extent, 0)
+    return True
+
+
 def to_row_major(x: Array) -> Array:
     """For a result that was computed with its axes in another order."""
-    return x if x.is_contiguous() and not x.is_symbolic() else copy_array(x)
+    return x if x.is_contiguous() else copy_array(x)
 
 
 def to_scalar(x: Array) -> Array:
@@ -144,6 +156,8 @@ def to_out(result: Array, out: Any) -> Array:
 
 
 def check(condition: Array, message: str, error: type[Exception] = ValueError) -> None:
-    """Raises an error unless every element is true."""
-    if is_eager() and not Vast.all(condition):
+    """Fails the call unless every element is true. A graph fails at its run, with ValueError."""
+    if not is_eager():
+        Vast.require(condition, Vast.Error.VALUE, message)
+    elif not Vast.all(condition):
         raise error(message)

@@ -24,11 +24,13 @@ from vast.numpy._creation import arrange, to_fill_value
 from vast.numpy._registry import (
     Registry,
     copy_array,
+    is_dense,
     require,
     to_array,
     to_arrays,
     to_axes,
     to_read_only,
+    to_scalar,
     to_shared,
 )
 
@@ -41,7 +43,7 @@ FUNCTIONS = Registry(
     imag=lambda val: Vast.imag(to_shared(val)),
     matrix_transpose=lambda x, /: Vast.matrix_transpose(to_shared(x)),
     unstack=lambda x, /, *, axis=0: tuple(vast.moveaxis(to_shared(x), axis, 0)),
-    flip=lambda m, axis=None: vast.flip(to_shared(m), axis=axis),
+    flip=lambda m, axis=None: to_scalar(vast.flip(to_shared(m), axis=axis)),
     fliplr=lambda m: vast.flip(to_shared(m), axis=1),
     flipud=lambda m: vast.flip(to_shared(m), axis=0),
     moveaxis=lambda a, source, destination: vast.moveaxis(to_shared(a), source, destination),
@@ -163,7 +165,7 @@ def reshape(a: Any, /, shape: Integers, order: Any = "C", *, copy: bool | None =
 def ravel(a: Any, order: str = "C") -> Array:
     """As in NumPy, it is a view only if it is dense."""
     flat = reshape(a, -1, order)
-    return flat if flat.is_contiguous() else copy_array(flat)
+    return flat if is_dense(flat) else copy_array(flat)
 
 
 @FUNCTIONS()

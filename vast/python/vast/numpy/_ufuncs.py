@@ -47,6 +47,10 @@ ROUTINES: dict[str, Callable[..., Array]] = {
 }
 
 
+# NumPy also orders complex numbers, by their parts, and Vast does not.
+ORDERING = {"fmax", "fmin", "greater", "greater_equal", "less", "less_equal", "maximum", "minimum"}
+
+
 def _cube_root(x: Array) -> Array:
     """A step of Newton's method removes the error of the exponent."""
     root = vast.copysign(abs(x) ** (1 / 3), x)
@@ -69,6 +73,11 @@ def _step(x: Array, at_zero: Array) -> Array:
     return to_scalar(vast.where(x == 0, at_zero, vast.maximum(vast.sign(x), 0)))
 
 
+def _multiply_vector(m: Array, v: Array) -> Array:
+    require(m.ndim > 1 and v.ndim > 0)
+    return (m @ v[..., None])[..., 0]
+
+
 # Each gets operands that have the dtypes of NumPy's loop.
 _FORMULAS: dict[str, Callable[..., Any]] = {
     "cbrt": _cube_root,
@@ -84,10 +93,10 @@ _FORMULAS: dict[str, Callable[..., Any]] = {
     "fmin": lambda a, b: vast.where(vast.isnan(b) | (a <= b), a, b),
     "fmod": _truncated_remainder,
     "heaviside": _step,
-    "matvec": lambda m, v: (m @ v[..., None])[..., 0],
+    "matvec": _multiply_vector,
     "modf": _split_fraction,
     "rint": vast.round,
-    "vecmat": lambda v, m: (v.conj()[..., None, :] @ m)[..., 0, :],
+    "vecmat": lambda v, m: _multiply_vector(m.mT, v.conj()),
 }
 
 
@@ -133,12 +142,14 @@ def _call(
 ) -> Any:
     name, inputs, outs = ufunc.__name__, arguments[: ufunc.nin], arguments[ufunc.nin :]
     require(is_on_device(ufunc) and len(inputs) == ufunc.nin and not (outs and out is not None))
+    require(ufunc.nout == 1 or out is None or isinstance(out, tuple))
     outs = outs or (out if isinstance(out, tuple) else (out,) * ufunc.nout)
     require(len(outs) == ufunc.nout and order in ("A", "C", "K"))
     require(not core or (name == "vecdot" and set(core) == {"axis"}))
     require(where is True or not ufunc.signature)
     if any(x is not None and type(x) is not Array for x in outs):
         raise HostOnlyError(warns=False)
+    require(name not in ORDERING or not any(np.iscomplexobj(x) for x in inputs))
 
     routine = ROUTINES.get(name)
     if routine and dtype is None and casting == "same_kind":
@@ -157,6 +168,7 @@ def _call(
 
 def _store(result: Array, out: Array | None, where: Any) -> Array:
     """Without `out`, the elements that `where` excludes are 0. NumPy leaves them unspecified."""
+    require(out is None or result.dtype.kind != "c" or out.dtype.kind in "bc")
     if where is not True:
         mask = to_array(where, result)
         if mask.dtype.kind != "b" and isinstance(where, Array | np.ndarray):
@@ -236,8 +248,11 @@ def _at(ufunc: np.ufunc, a: Any, indices: Any, b: Any = None, /) -> None:
     require(ufunc.__name__ in ("add", "subtract") and b is not None)
     a = to_shared(a)
     values = to_array(b, a)
-    values = convert(values, vast.result_type(a, values))
-    require(values.dtype.kind != "c" or a.dtype.kind == "c")
+    require(a.dtype.kind != "b" and (values.dtype.kind != "c" or a.dtype.kind == "c"))
+    require(a.dtype.kind in "fc" or values.dtype.kind != "f")
+    # Integers wrap to the same result whether that happens before the sum or after it.
+    if values.dtype.kind not in "fc":
+        values = convert(values, a.dtype)
     vast.add_at(a, indices, values if ufunc is np.add else -values)
 
 

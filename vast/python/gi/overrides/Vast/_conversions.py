@@ -90,6 +90,16 @@ def _pass_to_numpy(_self: Any, function: Any, _types: object, arguments: Any, ke
     return function(*map(convert, arguments), **{key: convert(x) for key, x in keywords.items()})
 
 
+class _PassesForNumpyDtype:
+    """Makes `isinstance(dtype, numpy.dtype)` true, which libraries such as xarray insist on."""
+
+    __slots__ = ()
+
+    @property  # type: ignore[misc]
+    def __class__(self: Any) -> type:
+        return type(self.dtype) if self and "numpy" in sys.modules else type(self)
+
+
 def _define_cached(name: str, compute: Callable[[Any], Any]) -> None:
     attribute = functools.cached_property(compute)
     attribute.__set_name__(Vast.DType, name)
@@ -99,6 +109,8 @@ def _define_cached(name: str, compute: Callable[[Any], Any]) -> None:
 def _define_dtype_members() -> None:
     """A dtype has the attributes, the hash and the order of NumPy's, not those of an integer."""
     cls = Vast.DType
+    cls.__bases__ = (_PassesForNumpyDtype, *cls.__bases__)
+    cls.__reduce_ex__ = lambda self, _protocol: (to_dtype, (str(self) if self else None,))
     cls.__eq__ = _dtype_equals
     cls.__ne__ = lambda self, other: not _dtype_equals(self, other)
     cls.__hash__ = lambda self: hash(self.dtype) if self else 0
@@ -152,11 +164,6 @@ def _integer_to_operand(value: int, partners: tuple[object, ...]) -> Any:
 def is_numpy_scalar(value: Any) -> bool:
     numpy = sys.modules.get("numpy")
     return numpy is not None and isinstance(value, numpy.generic | numpy.ndarray) and not value.ndim
-
-
-def is_scalar(array: Any) -> bool:
-    """Whether an array stands for one of NumPy's scalars, which nothing can write to."""
-    return array.ndim == 0 and getattr(array, "is_scalar", bool)()
 
 
 def find_device(partners: Iterable[object]) -> Any:

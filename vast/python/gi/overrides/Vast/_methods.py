@@ -2,6 +2,7 @@
 
 import importlib
 import math
+import sys
 from collections.abc import Callable
 from typing import Any
 
@@ -59,6 +60,17 @@ def _round(self: Any, ndigits: int | None = None) -> Any:
     return round(self.item()) if ndigits is None else self.round(ndigits)
 
 
+def _to_text(self: Any) -> str:
+    """NumPy's print options apply, in a program that has NumPy."""
+    has_values = "numpy" in sys.modules and self.get_device() is not None
+    return str(self.__array__()) if has_values else self.to_string()
+
+
+def _name_for_dask(self: Any) -> Any:
+    """Dask asks for this when it first meets an array, and then needs to know the type."""
+    return importlib.import_module("vast.dask").name_values(self)
+
+
 def install(cls: Any) -> None:
     for name in _METHODS.split():
         setattr(cls, name, _make_method(name))
@@ -73,6 +85,8 @@ def install(cls: Any) -> None:
 
     read_only_item = cls.item
     cls.item = lambda self, *at: _FUNCTIONS["item"](self, *at) if at else read_only_item(self)
+    cls.__str__ = _to_text
+    cls.__dask_tokenize__ = _name_for_dask
     cls.__round__ = _round
     cls.__trunc__ = lambda self: math.trunc(self.item())
     cls.__floor__ = lambda self: math.floor(self.item())
