@@ -60,7 +60,12 @@ static Parts
 sign (VastTrace *trace, Parts z)
 {
   const VastValue *largest = OF2 (MAXIMUM, OF (ABS, z.x), OF (ABS, z.y));
-  const VastValue *x = OVER (z.x, largest), *y = OVER (z.y, largest);
+  /* Beside a finite part, an infinite one gives the direction by itself. */
+  const VastValue *is_on_axis = OF2 (LOGICAL_XOR, OF (ISINF, z.x), OF (ISINF, z.y));
+  const VastValue *x =
+      WHERE (OF2 (LOGICAL_AND, is_on_axis, OF (ISINF, z.x)), OF (SIGN, z.x), OVER (z.x, largest));
+  const VastValue *y =
+      WHERE (OF2 (LOGICAL_AND, is_on_axis, OF (ISINF, z.y)), OF (SIGN, z.y), OVER (z.y, largest));
   const VastValue *length = OF2 (HYPOT, x, y), *is_zero = IS (largest, ZERO);
 
   return (Parts){ WHERE (is_zero, ZERO, OVER (x, length)),

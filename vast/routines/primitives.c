@@ -5,6 +5,7 @@
 #include <math.h>
 
 #define MAX_SQUARED_POWER 100
+#define NEGATIVE_POWER "integers cannot be raised to a negative power"
 
 /* The key of a plan holds the sign and the width of a run-time integer, so this need not fix its value. */
 gint
@@ -90,7 +91,13 @@ power (VastTrace *trace, const VastValue *base, const VastValue *exponent)
                   : NAN;
 
   if (n < 0 && vast_dtype_is_integer (dtype))
-    vast_trace_fail (trace, VAST_ERROR_VALUE, "integers cannot be raised to a negative power");
+    vast_trace_fail (trace, VAST_ERROR_VALUE, NEGATIVE_POWER);
+  if (!exponent->is_weak && vast_dtype_is_integer (dtype)
+      && vast_dtype_get_kind (exponent->dtype) == VAST_KIND_SIGNED)
+    vast_trace_require (
+        trace,
+        VAST_BINARY (trace, GREATER_EQUAL, exponent, vast_trace_scalar (trace, VAST_INTEGER (0))),
+        VAST_ERROR_VALUE, NEGATIVE_POWER);
   if (vast_dtype_is_complex (base->dtype)
       && (n == 0.5 || (n == floor (n) && n != 0 && fabs (n) <= MAX_SQUARED_POWER)))
     return n == 0.5 ? VAST_UNARY (trace, SQRT, base) : power_by_squaring (trace, base, (gint) n);

@@ -21,7 +21,20 @@ def list_extremes(dtype):
     if dtype.kind == "c":
         return [1 + 2j, -1.5 + 0.5j, 0, 2, -3j, 0.25 - 4j]
     limits = np.finfo(dtype)
-    return [np.nan, np.inf, -np.inf, 0.0, -0.0, 1, -1, 2.5, -7.25, limits.max, limits.min, limits.tiny]
+    return [
+        np.nan,
+        np.inf,
+        -np.inf,
+        0.0,
+        -0.0,
+        1,
+        -1,
+        2.5,
+        -7.25,
+        limits.max,
+        limits.min,
+        limits.tiny,
+    ]
 
 
 def make_inputs(name):
@@ -106,8 +119,10 @@ def compare_rebinding(actual, expected):
     """Under `+=` a scalar gives a new array, and an array of rank 0 is written."""
     if actual.ndim > 0 or actual.is_read_only():
         return None
-    if actual.is_scalar() == isinstance(expected, np.ndarray):
-        return f"it is {'a scalar' if actual.is_scalar() else 'an array'}, not {type(expected)}"
+    other = actual
+    other *= True
+    if (other is actual) != isinstance(expected, np.ndarray):
+        return f"it is {'an array' if other is actual else 'a scalar'}, not {type(expected)}"
     return None
 
 
@@ -154,7 +169,7 @@ class Call:
         ours |= {name: vast.asarray(x) for name, x in ours.items() if name != "host"}
         expected, _ = attempt(lambda: self._evaluate(original, theirs))
         actual, fell_back = attempt(lambda: mode(lambda xs: self._evaluate(own, xs), ours))
-        if isinstance(actual, Exception) and mode is not call_plainly and is_refusal(actual):
+        if isinstance(actual, Exception) and mode is call_in_graph and is_refusal(actual):
             return None, False
         if isinstance(expected, Exception) or isinstance(actual, Exception):
             kind = next((x for x in ERROR_KINDS if isinstance(expected, x)), ())
@@ -171,7 +186,7 @@ class Call:
             for pair in zip([*actual, *ours.values()], [*expected, *theirs.values()], strict=True)
             if pair[1] is not None
         ]
-        if mode is call_plainly:
+        if mode is not call_in_graph:
             differences += [
                 compare_sharing(*pair, ours, theirs) for pair in zip(actual, expected, strict=True)
             ]
@@ -187,7 +202,7 @@ def call_plainly(evaluate, arrays):
 
 
 def call_fused(evaluate, arrays):
-    return vast.fuse(lambda own: evaluate(arrays | own))({x: arrays[x] for x in arrays if x != "host"})
+    return vast.fuse(evaluate)(arrays)
 
 
 def parse_calls(text):

@@ -37,9 +37,11 @@ average: m; m, 1; m, 1, i + 1; m, 0, up[:3] + 1; m, weights=k; m, 1, m[:, :1]; m
 median nanmedian: m; m, 0; t, (0, 2), keepdims=True; e, 1; e, 0; s; holes, 0; holes, 1; m, 2; m, ();
     t[:0], 1; m, 0, o
 quantile nanquantile: m, 0.3; m, [0, 0.5, 1], 1; t, [0.1, 0.9], (0, 2), keepdims=True; m, 1.5;
-    holes, 0.25, 0; m, nan; m, 1; m, i / 3, 0; m, i + 0.5; e, 0.5, 1; m, 0.3, method="nearest"; m, []
+    holes, 0.25, 0; m, nan; m, 1; m, i / 3, 0; m, i + 0.5; e, 0.5, 1; m, 0.3, method="nearest";
+    m, []
 quantile: t, [[0.1], [0.9]], (0, 2), keepdims=True
-percentile nanpercentile: m, 30; m, [0, 50, 100], 1; holes, (10, 75), 1; m, -1; m, 101; m, i, 0; s, 5
+percentile nanpercentile: m, 30; m, [0, 50, 100], 1; holes, (10, 75), 1; m, -1; m, 101; m, i, 0;
+    s, 5
 cov corrcoef: m; v; v, w; m, rowvar=False; m, v; m, v[:3]; t; m[:1], rowvar=False; holes; e1
 cov: m, bias=True; m, ddof=2; m, ddof=9; m, ddof=0.5; m, fweights=i + 1
 bincount: i; i, v; i, minlength=6; i - 1; i, v[:2]; v * v; m; i[:0]; i, minlength=-1; k[0]
@@ -53,7 +55,8 @@ partition argpartition: up, 1; up, [0, 3]; up, 4; up, -5; up, 1.5; e1, 0
 lexsort: (v, i); m; (m, k), 0; (v, i[:2]); (x, y); (v,)
 searchsorted: up, x; up, m, "right"; up, 1; up, 1.5; up, 1000; up, -1; e1, v; m, 1; up, v, "up";
     up[::-1], v, sorter=[3, 2, 1, 0]; up, v, sorter=i[:2]; up, v, sorter=i + 5; up, nan; [0, 1], v
-digitize: x, up; m, up[::-1]; m, up, True; m, [1, 0.5, -1], True; m, [0, 2, 1]; m, m; s, up; m, e1
+digitize: x, up; m, up[::-1]; m, up, True; m, [1, 0.5, -1], True; m, [0, 2, 1]; m, m; s, up; m, e1;
+    e, [1]
 unique: x; m; holes, True, True, True; e; s; m, return_inverse=True; m, axis=0;
     holes, equal_nan=False; holes, return_counts=True
 unique_all unique_counts unique_inverse unique_values: up; up[:1]; e
@@ -65,24 +68,30 @@ where: k, m, v; k, m, 0; k, 1, 2.5; k, m, f4; m; k, m; k, m, v[:3]; s, s, 1; m, 
     k, host, m; k, m, None; k, [1, 2, 3, 4], m
 select: [k, ~k], [m, v]; [k], [m], 7; [k], [1], 2.5; [k], [m, m]; [m], [m]; [k[0], k], [v, f4], s
 take: m, [1, 7]; m, i, 0; m, -1; m, k[0, 0]; m, [12]; m, i * 9 - 9, 1, mode="wrap"; m, [1.5];
-    m, i * 9 - 9, mode="clip"; m, []; e, [0], 0; m, i, 2; s, 0; m, i, out=o; m, i, mode="odd"; host, i
+    m, i * 9 - 9, mode="clip"; m, []; e, [0], 0; m, i, 2; s, 0; m, i, out=o; m, i, mode="odd";
+    host, i
 take_along_axis: m, i[None], 0; m, i, None; m, i, 0; m, i[None] + 2, 0; m, k, 1; m, i[None], 2
 compress: k[0], m, 1; [1, 0, 1], m; k[0], m, 0; k, m; [], v
 extract: k, m; v, m; k, v
-choose: i, m; i, [v, w, f4]; i, [v, w]; i, [v, w], mode="wrap"; i - 1, [v, w], mode="clip"; k, [0, 1]
+choose: i, m; i, [v, w, f4]; i, [v, w]; i, [v, w], mode="wrap"; i - 1, [v, w], mode="clip";
+    k, [0, 1]
 delete: m, 1; m, [0, -1], 1; m, slice(1, None), 0; m, i, 1; m, k[0], 1; m, 9, 0; m, [], 0; m, 1, 2
-insert: v, 1, 1; v, -1, w; m, 1, s, 0; m, 2, v[:3], 1; m, 4, 0, 0; v, [0, 2], 1; m, 1, v, 1; v, 4, 1.5
+insert: v, 1, 1; v, -1, w; m, 1, s, 0; m, 2, v[:3], 1; m, 4, 0, 0; v, [0, 2], 1; m, 1, v, 1;
+    v, 4, 1.5
 ix_: i, i[:2]; k[0], [0, 1]; m; i, []
-unravel_index: i, (2, 3); i * 3, (2, 3); i - 1, (2, 3); i[1], (2, 2), "F"; v * v, (9, 9); i, (0, 3); i, 7
+unravel_index: i, (2, 3); i * 3, (2, 3); i - 1, (2, 3); i[1], (2, 2), "F"; v * v, (9, 9); i, (0, 3);
+    i, 7
 ravel_multi_index: (i, i), (3, 4); (i, i), (3, 2); (i, 1), (3, 4), order="F"; (i,), (3, 4);
     (i - 1, i), (2, 2), "wrap"; (i, i), (2, 2), "clip"; (up, i), (250, 250); (i, i), (2**40, 2**40)
 
 fill_diagonal: m, 1; m, v[:2]; sq, s; t, 1; v, 1; m.T, 1, True; sq.T, [1, 0, 1]; sq, sq[::-1]; e, 1
 copyto: m, v; m, 1; m, f4; m, f4, "unsafe"; m, v, where=k; v, m; v, w, where=k; m, m[::-1]; m, 1.5;
     m, 1000; m, v, where=i; host, f4; m, i8, "unsafe", k
-put: m, i, 1; m, [0, 11, 3], v[:2]; m.T, i, v; m, 12, 1; m, [-1, 13], w, "wrap"; m, 20, 1, "clip"; m, i, []
+put: m, i, 1; m, [0, 11, 3], v[:2]; m.T, i, v; m, 12, 1; m, [-1, 13], w, "wrap"; m, 20, 1, "clip";
+    m, i, []
 putmask: m, k, 1; m, k, v; m, k[0], 1; m, k.T, s; m, k, 1.5
-put_along_axis: m, i[None], 1, 0; m, i[None, :3].T, s, 1; m, i, 1, 0; m, i[None] + 2, 1, 0; m, i, 1, None
+put_along_axis: m, i[None], 1, 0; m, i[None, :3].T, s, 1; m, i, 1, 0; m, i[None] + 2, 1, 0;
+    m, i, 1, None
 
 shape ndim size iscomplexobj isrealobj real imag iscomplex isreal copy: x; m.T; e; s; host
 size: m, 1; m, 2
@@ -116,25 +125,29 @@ linalg.diagonal linalg.trace: m; t, offset=1; v
 trace: m; m, -1; t, 1, 1, 2; v; e; m, dtype="f8"
 diag diagflat: v; v, 2; v, -1; m; m, 1; t; s; e1; gaps
 tril triu: m; m, 1; t, -1; v; s; e; holes, 0; m, 99
-lib.stride_tricks.sliding_window_view: v, 2; m, (2, 3); m, 2, -1; m, (2, 2), (1, 1); v, 5; v, 0; m, 2;
-    v, -1; v[::-1], 4
+lib.stride_tricks.sliding_window_view: v, 2; m, (2, 3); m, 2, -1; m, (2, 2), (1, 1); v, 5; v, 0;
+    m, 2; v, -1; v[::-1], 4
 
 concatenate: [m, m]; (m, m), -1; [m, v]; [m, v], None; [v, f4]; [s, s]; [e, sq]; m; [m, m], 2;
-    [v, v], dtype="f8"; [v, f4], dtype="i8"; [v[:2], w[:2]], out=o; [[0], v]; [v, host]; [v, 1], None;
-    [v, f4], casting="no"; [v, i8, f4]
+    [v, v], dtype="f8"; [v, f4], dtype="i8"; [v[:2], w[:2]], out=o; [[0], v]; [v, host];
+    [v, 1], None; [v, f4], casting="no"; [v, i8, f4]
 stack: [v, w]; [m, m], -1; [v, m]; [s, s]; [v, f4], 2; m, 1; [v, v], dtype="c16"; [s, 1]
-hstack vstack dstack column_stack: [v, w]; [m, m]; [s, s]; [m, v]; [v, f4]; [v, 300]; [t, t]; m; [e, e]
-block: [v, w]; [[m, m], [m, m]]; [[sq, m]]; [[v], [f4]]; [s, 1, v]; [[m], [sq]]; [[v], w]; [[[v]]]; m
+hstack vstack dstack column_stack: [v, w]; [m, m]; [s, s]; [m, v]; [v, f4]; [v, 300]; [t, t]; m;
+    [e, e]
+block: [v, w]; [[m, m], [m, m]]; [[sq, m]]; [[v], [f4]]; [s, 1, v]; [[m], [sq]]; [[v], w]; [[[v]]];
+    m
 append: m, v; m, m, 0; v, -1; v, [1.5]; m, v, 0; e1, s; v, []
 tile: v, 2; m, (2, 1, 2); m, 0; s, 3; m, -1; e, 2; m, ()
-repeat: m, 2; m, i, 1; m, [1, 0, 2], 0; m, i, 0; m, -1; m, i - 1, 1; s, 3; m, [2], 0; m, 2, 2; e, 2, 0
+repeat: m, 2; m, i, 1; m, [1, 0, 2], 0; m, i, 0; m, -1; m, i - 1, 1; s, 3; m, [2], 0; m, 2, 2;
+    e, 2, 0
 resize: v, (3, 3); m, 5; m, (0, 2); e, 3; m, -1
 roll: m, 1; m, -5, 1; m, (1, 2), (0, 1); m, 1, (0, 0); m, (1, 2), 0; m, 1, 2; e, 1, 0; s, 1;
     m, (1, 2, 3), (0, 1); m, i[1], 0
 fft.fftshift fft.ifftshift: m; t, 1; t, (0, -2); e
 pad: m, 1; m, (1, 2), constant_values=3; m, ((1, 0), (0, 2)); v, 9, "wrap"; m, 7, "reflect"; m, -1;
     m, 5, "symmetric"; m, 2, "edge"; m, 1, constant_values=((1, 0), (2, 3)); m, (1, 2, 3); m, 1.5;
-    e, 1; e, 1, "edge"; m, 1, "maximum"; m, 1, constant_values=1.5; m, [[1], [2]]; v, 1, constant_values=s
+    e, 1; e, 1, "edge"; m, 1, "maximum"; m, 1, constant_values=1.5; m, [[1], [2]];
+    v, 1, constant_values=s
 meshgrid: v, i[:3]; v, w, i, indexing="ij"; v, m, sparse=True; v; v, w, copy=False; s, v;
     v, w, indexing="odd"; v, [1, 2]; v, e1
 
@@ -151,38 +164,45 @@ array_equal: x, x; x, x, True; m, v; m, m; e, e; v, host; s, 2; v, "text"
 gradient: m; m, 2; m, 2, 0.5; v, up; v, up, edge_order=2; m, axis=-1, edge_order=2; m, 1, 2, 3; s;
     v[:1]; v, up[:3]; t, s, axis=(0, 2); v[:2], edge_order=2; v, edge_order=3; v[:2], up[:2]
 trapezoid: v; m, up; m, dx=0.5, axis=0; m, i[:3]; e; v[:1]; m, axis=2; m, f4; v, dx=s
-interp: m, up, v; gaps, up, v; m, up, v, -9, 9; s, up, v; 1.5, up, v; m, up[:1], v[:1]; m, up, v[:3];
-    m, e1, e1; up, up, gaps; m, up, [0, inf, inf, 1]; m, [0, 1, 1, 2], v; [inf, -inf], up, v; e, up, v;
-    m, m, m; m, up, v, period=3; gaps, up[:1], v[:1]
+interp: m, up, v; gaps, up, v; m, up, v, -9, 9; s, up, v; 1.5, up, v; m, up[:1], v[:1];
+    m, up, v[:3]; m, e1, e1; up, up, gaps; m, up, [0, inf, inf, 1]; m, [0, 1, 1, 2], v;
+    [inf, -inf], up, v; e, up, v; m, m, m; m, up, v, period=3; gaps, up[:1], v[:1]
 polyval: v, m; [1, 2, 3], v; v, 2; v, s; e1, v; m, v; f4, m
-convolve correlate: v, w[:2]; v, w[:3], "same"; v[:2], w, "same"; v[:2], w, "full"; v[:3], w, "valid";
-    v, w, "same"; v, [1, inf], "full"; [inf, 1, 2], f4, "same"; v, e1; m, v; v, w, "odd"; v, f4, "full"
+convolve correlate: v, w[:2]; v, w[:3], "same"; v[:2], w, "same"; v[:2], w, "full";
+    v[:3], w, "valid"; v, w, "same"; v, [1, inf], "full"; [inf, 1, 2], f4, "same"; v, e1; m, v;
+    v, w, "odd"; v, f4, "full"
 
 dot inner: v, w; m, v; m, m.T; m, m; t, t.mT; t, t; m, 2; s, m; e, sq; e.T, e; v, f4; v, host; s, s
 dot: m.T, v[:3], o; v, w, o
 vdot outer kron: v, w; m, m; m, v; e, e; s, s; v, 2; v, f4; t, m
 linalg.outer: v, w; m, v
-tensordot: m, m; m, v, 1; v, w, 0; t, m, ([1, 2], [0, 1]); m, v, (0, 0); m, m, (1, 1); m, m, 3; e, e
+tensordot: m, m; m, v, 1; v, w, 0; t, m, ([1, 2], [0, 1]); m, v, (0, 0); m, m, (1, 1); m, m, 3;
+    e, e
 linalg.tensordot linalg.matmul linalg.vecdot: m, m; sq, sq; m, v; v, w
 cross linalg.cross: sq, v[:3]; sq, sq, axis=0; m, m; v[:3], f4[:3]; s, s
 cross: m.T, sq[0], axisc=0; sq, sq, 0, 1
 einsum: "ij,j", m, v; "ii->i", sq; "ii", sq; "ij->ji", m; "...j,kj->k...", t, m; "ij,kj->ki", m, m;
-    "ij,kj,kl->li", m, m, m; "i,i", v, w; "i,j", v, f4; "ij->", m; "ii->i", m; "i->k", v; "ij,j", m, v[:3];
-    "i,i", v; "i1", m; "ij->j", m, out=o; "ij,j", m, v, dtype="c16"; m, [0, 1]; "...j->j", m; "", s;
-    "ij,ij->i", m, m[:1]; "ij", e; "bij,bkj->bik", t, t
-linalg.norm: v; m; t; m, 1; m, inf; m, -1; m, "fro"; m, 2; v, 0; v, 3; v, -2; v, -inf; m, 1, 0; e; s;
-    t, None, (2, 0), True; t, 1, (2, 0); v, "fro"; t, 1; holes, axis=1; e1, inf; m, 0; m, axis=(0, 0)
+    "ij,kj,kl->li", m, m, m; "i,i", v, w; "i,j", v, f4; "ij->", m; "ii->i", m; "i->k", v;
+    "ij,j", m, v[:3]; "i,i", v; "i1", m; "ij->j", m, out=o; "ij,j", m, v, dtype="c16"; m, [0, 1];
+    "...j->j", m; "", s; "ij,ij->i", m, m[:1]; "ij", e; "bij,bkj->bik", t, t
+linalg.norm: v; m; t; m, 1; m, inf; m, -1; m, "fro"; m, 2; v, 0; v, 3; v, -2; v, -inf; m, 1, 0; e;
+    s; t, None, (2, 0), True; t, 1, (2, 0); v, "fro"; t, 1; holes, axis=1; e1, inf; m, 0;
+    m, axis=(0, 0)
 linalg.vector_norm: m; t, axis=(0, 1), keepdims=True; m, ord=1.5; m, axis=0, ord=inf; e, ord=3
 linalg.matrix_norm: t; m, ord=1, keepdims=True; v; m, ord="nuc"
 linalg.matrix_power: sq, 0; sq, 1; sq, 3; m, 2; sq, 1.5; f4[:1, None], -2
-linalg.inv linalg.det linalg.slogdet linalg.cholesky: square; square[None]; square * 0; m; v; e[:, :0]
+linalg.inv linalg.det linalg.slogdet linalg.cholesky: square; square[None]; square * 0; m; v;
+    e[:, :0]
 linalg.solve: square, v[:3]; square, m; square * 0, m; square, v; m, m; square[None], sq
 
 array asarray asanyarray ascontiguousarray asfortranarray: x; m.T; m, "f8"; s; e; [v, w]; [s, 1];
-    [[s, s], [1, 2]]; [v, w[:2]]; [1, 2.5]; [[1], [2, 3]]; 3; ["a"]; []; [300], "u1"; range(3); 2**70
-array: m, copy=False; m, "c16", copy=False; v, ndmin=3; m, order="F"; m.T, order="C", copy=None; host
+    [[s, s], [1, 2]]; [v, w[:2]]; [1, 2.5]; [[1], [2, 3]]; 3; ["a"]; []; [300], "u1"; range(3);
+    2**70
+array: m, copy=False; m, "c16", copy=False; v, ndmin=3; m, order="F"; m.T, order="C", copy=None;
+    host
 asarray: m, copy=True; m.T, order="C"; [1], copy=False
-zeros ones: 3; (2, 0); (); -1; 2.5; (2, 3), m.dtype; [2], bool; (2, 3), order="F"; 2, "U1"; i[1:3] + 1
+zeros ones: 3; (2, 0); (); -1; 2.5; (2, 3), m.dtype; [2], bool; (2, 3), order="F"; 2, "U1";
+    i[1:3] + 1
 empty: 0; (2, 0), m.dtype; -1
 full: 3, 1; (2, 4), v; 3, s; 2, 2.7, m.dtype; 2, 300, m.dtype; 2, True; 2, "a"; 3, v; 2, np.int8(1)
 arange: 5; 1, 5; 5, 1, -2; 0, 1, 0.25; 5, 1; 0, 5, 0; 3, dtype=m.dtype; 0, 5, 0.5, int; i[1] + 2;
@@ -201,8 +221,9 @@ UNARY = "x; m.T; e; s; v, out=o; m, out=o; v, o; v, dtype='f8'; v, out=o, where=
 BINARY = """
     x[:, None], y; m, v; m, v[:3]; e, v[:3]; s, s; m, 2; 1, m; m, 2.5; m, -1; m, 1000; m, True;
     v, f4; i8, v; m, host; v, np.float32(2); np.int8(1), m; v, [1, 2, 3, 4]; v, w, out=o;
-    s, s, out=o; v, w, out=o, where=k[0]; v, w, out=o, where=k; v, w, dtype="f8"; v, f4, casting="no";
-    v, f4, out=i8; v, f4, out=i8, casting="unsafe"; v, w, out=host; v, w[::-1], out=w; m, None
+    s, s, out=o; v, w, out=o, where=k[0]; v, w, out=o, where=k; v, w, dtype="f8";
+    v, f4, casting="no"; v, f4, out=i8; v, f4, out=i8, casting="unsafe"; v, w, out=host;
+    v, w[::-1], out=w; m, None
 """
 PRODUCTS = "m, v; v, w; m, m; m, m.T; t, t.mT; v[:3], m; s, v; e, sq; v, f4; m.T, v[:3], out=o"
 METHODS = {
@@ -232,6 +253,8 @@ KNOWN_DIFFERENCES = [
     # NumPy refuses these for the way in which it computes them.
     r"clip\(m, None, None\) bool .* is not UFuncTypeError",
     r"take\(m, i, out=o\) .* is not TypeError",
+    # Vast checks each exponent, also one that no element of the result needs.
+    r"power\((e, |.*where=).* ValueError\('pow: integers",
     # Both refuse these, or NumPy does without `out`.
     r"power\(m, -1\) uint.* ValueError.* is not OverflowError",
     r"ptp\(m, 0, out=o\) bool \w+: TypeError",

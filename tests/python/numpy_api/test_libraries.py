@@ -45,15 +45,18 @@ def test_xarray(compute, dtype):
 def test_dask_finds_percentiles_with_no_import_of_vast_dask():
     program = """
         import dask.array as da
-        print(*[da.percentile(da.from_array(xp.arange(24.0), 8), [25, 50]).compute() for xp in (vast, np)], sep=";")
+        for xp in (vast, np):
+            print(da.percentile(da.from_array(xp.arange(24.0), 8), [25, 50]).compute())
         """
-    actual, expected = run_python(program).split(";")
+    actual, expected = run_python(program).splitlines()
     assert actual == expected
 
 
 def test_curve_fit():
     x = vast.linspace(0, 4, 20)
-    found, _ = scipy.optimize.curve_fit(lambda x, a, b: a * vast.numpy.exp(-b * x), x, 2 * vast.exp(-x))
+    found, _ = scipy.optimize.curve_fit(
+        lambda x, a, b: a * vast.numpy.exp(-b * x), x, 2 * vast.exp(-x)
+    )
     assert_same(found, [2.0, 1], rtol=1e-6)
 
 

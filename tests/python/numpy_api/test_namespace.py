@@ -74,7 +74,7 @@ FALLBACK_WRITES = """
     np.fft.irfft(np.fft.rfft(v) * 2, out=v)
     np.trim_zeros(v)[0] = 9
     np.lib.stride_tricks.as_strided(v[:1], (2,), (16,))[1] = 9
-    v.view("i8")[1] = 0; v.view()[2] = 1; v.view(complex)[1] *= 1j
+    v.view("i8")[1] = 0; v.view()[2] = 1; v.view("f2")[3] = 2; v.view(complex)[1] *= 1j
     v[::-1].partition(0); v.sort(); v.byteswap(inplace=True); v.byteswap(True)
     np.ravel(v, "K")[0] = 9; np.real_if_close(v)[1] = 8
     np.quantile(v, 0.5, overwrite_input=True, method="lower"); v.sort()
@@ -100,7 +100,6 @@ def test_the_fallback_refuses_a_write_that_it_does_not_expect():
     x = np.ones((2, 2))
     for write in [
         lambda: np.apply_along_axis(lambda row: row.fill(2), 0, x),
-        lambda: x.view("f2").fill(2),
         lambda: np.trim_zeros(np.broadcast_to(x[0], 2)).fill(2),
     ]:
         with pytest.raises(ValueError, match="read-only"):
@@ -188,7 +187,9 @@ def test_a_dtype_passes_for_numpys(name):
     assert (own, {theirs: 1}[own], own.name, f"{own:>12}") == (theirs, 1, name, f"{name:>12}")
     assert (own <= "f8", own.newbyteorder()) == (theirs <= "f8", theirs.newbyteorder())
     assert numpy.isdtype(own, "numeric") == numpy.isdtype(theirs, "numeric")
-    assert numpy.promote_types(own, "i1") == numpy.result_type(own, "i1") == np.result_type(own, "i1")
+    assert (
+        numpy.promote_types(own, "i1") == numpy.result_type(own, "i1") == np.result_type(own, "i1")
+    )
     assert numpy.zeros(1, own).astype(own).dtype == pickle.loads(pickle.dumps(own)) == theirs
 
 

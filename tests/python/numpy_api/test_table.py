@@ -25,12 +25,12 @@ STEP = int(os.environ.get("VAST_TEST_STEP", "3" if IS_CPU else "400"))
 
 CALLS = collections.defaultdict(list)
 for row in re.split(r"\n+(?=\S)", rows.FUNCTIONS.strip()):
-    names, _, arguments = row.partition(": ")
+    names, _, arguments = row.partition(":")
     for name in names.split():
         CALLS[name] += parse_calls(arguments)
 
 # Where Vast differs on purpose: the function, its arguments, the dtype and the difference.
-KNOWN = re.compile("|".join(rows.KNOWN_DIFFERENCES))
+KNOWN = re.compile("|".join(rows.KNOWN_DIFFERENCES), re.DOTALL)
 
 
 def list_differences(name, calls, *, needs_device=True):
@@ -87,4 +87,5 @@ def test_parameters_have_numpys_names_and_order(name):
     for parameter in by_position:
         place = list(own).index(parameter.name)
         assert place == 0 or list(theirs)[place] == parameter.name
-    assert {x.name for x in own.values() if x.kind == x.KEYWORD_ONLY} <= {*theirs, "constant_values"}
+    if not any(x.kind == x.VAR_KEYWORD for x in theirs.values()):
+        assert {x.name for x in own.values() if x.kind == x.KEYWORD_ONLY} <= set(theirs)

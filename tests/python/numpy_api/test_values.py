@@ -40,6 +40,7 @@ VALUES = [
     (np.median, ([-1e308, 1e308],), 0.0),
     (lambda x: np.quantile(x, 0.5), (array([-100, 100], "i1"),), 0.0),
     (np.trapezoid, (array([200, 200], "u1"),), 200.0),
+    (np.sign, ([complex(inf, 1), complex(2, -inf)],), [1, -1j]),
     (np.nanargmax, ([nan, -inf],), 1),
     (np.linalg.norm, (array([1e20, 1, 1], "f4"),), array(1e20, "f4")),
     (np.linalg.norm, (numpy.full(4, 1e-200),), 2e-200),
@@ -68,8 +69,6 @@ def test_solve_leaves_a_small_residual():
     [
         (np.subtract, [10], array([1, 2], "u1"), [7]),
         (np.subtract, array([10], "u1"), array([1, 2]), array([7], "u1")),
-        (np.add, [-10], [0.6, 1.6], [-7]),
-        (np.add, [1], [-1.5, 0.6], [0]),
     ],
 )
 def test_at_converts_each_sum(run, ufunc, start, values, expected):
@@ -108,6 +107,7 @@ WRITES = """
     np.einsum("ij->ji", m)[0] = 1
     m.real[0] = 0
     np.real(m)[1] += 1
+    row = m[m[0].argmax()]; row += 1
     m.conj()[0] = 2
     m = np.maximum.accumulate(m, axis=1); m.ravel()[0] = 9
     m = np.einsum("ij,jk->ki", m, m); m.copy().ravel()[1] = 9
@@ -131,7 +131,8 @@ def test_a_write_lands_as_in_numpy(run, program):
 
 
 @pytest.mark.parametrize(
-    "view", [np.diagonal, np.diag, np.imag, lambda m: np.lib.stride_tricks.sliding_window_view(m[0], 2)]
+    "view",
+    [np.diagonal, np.diag, np.imag, lambda m: np.lib.stride_tricks.sliding_window_view(m[0], 2)],
 )
 def test_a_write_that_cannot_land_is_refused(run, view):
     with pytest.raises(ValueError, match="read-only"):
@@ -156,17 +157,19 @@ def test_a_mask_is_never_dropped(use):
 
 
 GENERATOR_CALLS = """
-    choice(3, p=[0.5, nan, 0.5]); choice(3, p=[0.5, -0.5, 1]); choice(3, p=[0.1, 0.1, 0.1]); choice(0)
-    choice(3, p=[0.5, 0.5]); choice(3, 4, False); choice(3, 3, False, [0.5, 0.5, 0]); choice([], 0)
-    choice(3, 2, False, [0.5, 0.5, 0]); choice([4, 5], (2, 1)); choice(2.5); choice(3, -1); choice(3)
-    choice(2, p=[[0.5, 0.5]]); choice(2, None, p=[inf, 0]); integers([5, 5], [9, 2]); integers(0)
-    integers([1, 2], [3, 4]); integers([1, 2], 9, 3); integers(3, 1); integers(5, size=None)
-    integers(0, [300], dtype="u1"); integers([-1], 5, dtype="u8"); integers(5, dtype="f4")
-    normal(0, -1); normal(0, [1, -1]); normal([0, 1], 1, (3, 2)); normal([0, 1], 1, 3); normal(0, nan)
-    normal(size=-1); normal(array([0, 1]), array([[1], [2]])); uniform(0, inf); uniform(2, 1)
-    uniform([0, 1], [1, inf]); uniform([0, 3], 2); uniform(nan); uniform(-1e308, 1e308); uniform(1, 1)
-    exponential(-1); exponential([1, -1]); exponential([1, 2]); exponential([1, 2], 3); random(2.5)
-    random((2, 0)); random(2, "f4"); permutation([1, 2]); permutation(0); standard_normal(None)
+    choice(3, p=[0.5, nan, 0.5]); choice(3, p=[0.5, -0.5, 1]); choice(3, p=[0.1, 0.1, 0.1])
+    choice(0); choice(3, p=[0.5, 0.5]); choice(3, 4, False); choice(3, 3, False, [0.5, 0.5, 0])
+    choice([], 0); choice(3, 2, False, [0.5, 0.5, 0]); choice([4, 5], (2, 1)); choice(2.5)
+    choice(3, -1); choice(3); choice(2, p=[[0.5, 0.5]]); choice(2, None, p=[inf, 0])
+    integers([5, 5], [9, 2]); integers(0); integers([1, 2], [3, 4]); integers([1, 2], 9, 3)
+    integers(3, 1); integers(5, size=None); integers(0, [300], dtype="u1")
+    integers([-1], 5, dtype="u8"); integers(5, dtype="f4"); normal(0, -1); normal(0, [1, -1])
+    normal([0, 1], 1, (3, 2)); normal([0, 1], 1, 3); normal(0, nan); normal(size=-1)
+    normal(array([0, 1]), array([[1], [2]])); uniform(0, inf); uniform(2, 1)
+    uniform([0, 1], [1, inf]); uniform([0, 3], 2); uniform(nan); uniform(-1e308, 1e308)
+    uniform(1, 1); exponential(-1); exponential([1, -1]); exponential([1, 2])
+    exponential([1, 2], 3); random(2.5); random((2, 0)); random(2, "f4"); permutation([1, 2])
+    permutation(0); standard_normal(None)
 """
 
 

@@ -265,3 +265,5 @@ __all__ = [  # noqa: RUF022
     "unique_values", "unstack", "var", "vecdot", "where", "zeros", "zeros_like",
 ]
 # fmt: on
+
+_bindings.conversions.introduce_to_dask()

@@ -10,6 +10,7 @@ from vast._classes import Array, Device, Operation, Vast
 # isort: split
 from gi.overrides.Vast import _conversions as conversions
 from gi.overrides.Vast import _exchange as exchange
+from gi.overrides.Vast import _methods as methods
 from gi.overrides.Vast._conversions import (
     DTYPES,
     HostOnlyError,
@@ -32,6 +33,7 @@ __all__ = [
     "from_host",
     "is_known",
     "may_match",
+    "methods",
     "require_operand",
     "to_copy_mode",
     "to_device",
@@ -54,6 +56,10 @@ def to_integers(values: Any) -> list[int]:
         return list(values)
     is_several = isinstance(values, Iterable) and getattr(values, "ndim", 1) > 0
     items = list(values) if is_several else [values]
+    if any(item is None for item in items):
+        raise TypeError(
+            "None is no extent or axis; in reshape, -1 stands for one that depends on the inputs"
+        )
     return [operator.index(item) for item in items]
 
 

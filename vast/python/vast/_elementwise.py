@@ -32,6 +32,8 @@ def _unary(name: str) -> _Unary:
     routine: Callable[[Array], Array] = getattr(Vast, name)
 
     def function(x: Array | Number, /, *, out: Array | None = None) -> Array:
+        if out is None and type(x) is Array:
+            return routine(x)
         operand = require_operand(x, out)
         return routine(operand) if out is None else _compute_into(name, out, operand)
 
@@ -43,6 +45,8 @@ def _binary(name: str) -> _Binary:
     routine: Callable[[Array, Array], Array] = getattr(Vast, name)
 
     def function(x1: Array | Number, x2: Array | Number, /, *, out: Array | None = None) -> Array:
+        if out is None and type(x1) is type(x2) is Array:
+            return routine(x1, x2)
         operands = require_operand(x1, x2, out), require_operand(x2, x1, out)
         return routine(*operands) if out is None else _compute_into(name, out, *operands)
 

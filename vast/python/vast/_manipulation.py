@@ -10,6 +10,7 @@ from vast._bindings import (
     Integers,
     Number,
     Vast,
+    conversions,
     deliver,
     require_operand,
     to_arrays,
@@ -100,4 +101,7 @@ def take_along_axis(x: Array, indices: Array, /, *, axis: int = -1) -> Array:
 
 def add_at(x: Array, index: object, values: Array | Number, /) -> None:
     """Does `x[index] += values`, and adds every value where an element comes more than once."""
-    _vast_native.add_to_item(require_operand(x), index, values)
+    # A list of floats stays floats, so that an array of integers cannot cut them short unseen.
+    is_inexact = conversions.is_host_data(values) and require_operand(values, x).dtype.kind in "fc"
+    terms = require_operand(values, x) if is_inexact else values
+    _vast_native.add_to_item(require_operand(x), index, terms)

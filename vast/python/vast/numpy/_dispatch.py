@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from vast._bindings import Array, Device, HostOnlyError, conversions
+from vast._bindings import Array, Device, HostOnlyError, Vast, conversions, methods
 from vast.numpy import (
     _creation,
     _joining,
@@ -37,6 +37,18 @@ _HOST_WORK = """
 """
 _QUIET = {getattr(np, name) for name in _HOST_WORK.split()}
 _ARRAYS = (Array, np.ndarray)
+# An operator takes a Python number without a call of Python code.
+_OPERATORS: dict[str, _Function] = {
+    "add": operator.add,
+    "divide": operator.truediv,
+    "multiply": operator.mul,
+    "power": operator.pow,
+    "subtract": operator.sub,
+}
+
+methods.ROUTINES.update(
+    {getattr(np, x): getattr(Vast, own) for x, own in _ufuncs.OWN_NAMES.items() if x != "vecdot"}
+)
 
 
 def _wrap(original: _Function, own: _Function, *, needs_array: bool) -> _Function:
@@ -73,10 +85,12 @@ class Ufunc:
 
     def __init__(self, original: np.ufunc) -> None:
         self._original = original
-        self._routine = _ufuncs.ROUTINES.get(original.__name__)
         self._n_inputs = original.nin
         self.__name__, self.__doc__ = original.__name__, original.__doc__
         self._call = self._wrap_method("__call__", original)
+        self._on_arrays = methods.ROUTINES.get(original, self._call)
+        routine = _ufuncs.ROUTINES.get(original.__name__, self._call)
+        self._on_operands = _OPERATORS.get(original.__name__, routine)
         for name in ("accumulate", "at", "outer", "reduce", "reduceat"):
             setattr(self, name, self._wrap_method(name, getattr(original, name)))
 
@@ -87,14 +101,14 @@ class Ufunc:
     def __call__(self, *inputs: Any, **options: Any) -> Any:
         if not options and len(inputs) == self._n_inputs:
             first, last = type(inputs[0]), type(inputs[-1])
-            if self._routine and (
-                (first is Array and last in _OPERANDS) or (last is Array and first in _OPERANDS)
-            ):
-                try:
-                    return self._routine(*inputs)
-                except TypeError:
-                    if self.__name__ not in _ufuncs.ORDERING:
-                        raise
+            try:
+                if first is Array and last is Array:
+                    return self._on_arrays(*inputs)
+                if (first is Array and last in _OPERANDS) or (last is Array and first in _OPERANDS):
+                    return self._on_operands(*inputs)
+            except TypeError:
+                # The general way runs on the host what the routine refuses, or raises again.
+                return self._call(*inputs)
             if first in _NUMBERS and last in _NUMBERS:
                 return self._original(*inputs)
         return self._call(*inputs, **options)
@@ -171,14 +185,19 @@ def _is_foreign(cls: type, protocol: str) -> bool:
     return cls is not Array and getattr(cls, protocol, own) is not own
 
 
+def _decline(function: _Function, arguments: Any, options: Any) -> Any:
+    """Dask may have had its turn already, before it knew of Vast, and then gets another."""
+    return function(*arguments, **options) if conversions.introduce_to_dask() else NotImplemented
+
+
 def apply_function(
     like: Array, function: _Function, types: Iterable[type], arguments: Any, options: Any
 ) -> Any:
     for cls in types:
         if _is_foreign(cls, "__array_function__"):
-            return NotImplemented
+            return _decline(function, arguments, options)
     if options:
-        options = {key: x for key, x in options.items() if x is not np._NoValue}  # type: ignore[attr-defined]
+        options = {key: x for key, x in options.items() if x is not np._NoValue}
     if function.__name__ in _creation.FUNCTIONS and like.device not in (None, Device.get_current()):
         with like.device.get_queue():
             return find_function(function)(*arguments, **options)
@@ -188,7 +207,7 @@ def apply_function(
 def apply_ufunc(ufunc: np.ufunc, method: str, inputs: Any, options: Any) -> Any:
     for x in (*inputs, *options.get("out", ()), options.get("where")):
         if type(x) not in _OPERANDS and _is_foreign(type(x), "__array_ufunc__"):
-            return NotImplemented
+            return _decline(getattr(ufunc, method), inputs, options)
     own = UFUNCS.get(ufunc)
     if own is not None:
         return getattr(own, method)(*inputs, **options)

@@ -70,6 +70,7 @@ def _find_written(function: Any, arguments: tuple[Any, ...], options: dict[str, 
         or getattr(function, "__qualname__", None) in _WRITERS
         or (name == "nan_to_num" and not given.get("copy", True))
         or given.get("inplace")
+        or (function is np.ndarray.view and not arguments[0].is_read_only())
     ):
         written.append(arguments[0] if arguments else options.get(_list_parameters(function)[0]))
     return written

@@ -1,5 +1,6 @@
 """The methods and attributes of NumPy's arrays, for Vast's. The override looks them up here."""
 
+import operator
 from collections.abc import Callable, Iterator
 from typing import Any
 
@@ -18,8 +19,9 @@ _FUNCTIONS = """
 METHODS = Registry({name: find_function(getattr(np, name)) for name in _FUNCTIONS.split()})
 METHODS.update(apply_function=apply_function, apply_ufunc=apply_ufunc)
 
-_clip, _compress, _reshape, _sort, _transpose = map(
-    find_function, (np.clip, np.compress, np.reshape, np.sort, np.transpose)
+_clip, _compress, _reshape, _sort, _transpose = (
+    find_function(getattr(np, name))
+    for name in ("clip", "compress", "reshape", "sort", "transpose")
 )
 
 
@@ -79,7 +81,7 @@ def flatten(self: Array, order: str = "C") -> Array:
 
 @METHODS()
 def sort(self: Array, axis: int = -1, *arguments: Any, **options: Any) -> None:
-    self[...] = _sort(self, range(self.ndim)[axis] if axis is None else axis, *arguments, **options)
+    self[...] = _sort(self, operator.index(axis), *arguments, **options)
 
 
 METHODS.update(

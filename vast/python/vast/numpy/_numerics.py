@@ -248,7 +248,7 @@ def _interpolate_between(x: Array, xp: Array, fp: Array, below: Array, above: Ar
     result = slope * (x - x0) + f0
     result = vast.where(vast.isnan(result), slope * (x - x1) + f1, result)
     result = vast.where(vast.isnan(result) & (f0 == f1), f0, result)
-    return vast.where((x == x0) | (below == above), f0, result)
+    return vast.where((x == x0) | ((below == above) & ~vast.isnan(x0)), f0, result)
 
 
 @FUNCTIONS()

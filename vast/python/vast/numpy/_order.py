@@ -143,11 +143,11 @@ def _find_quantiles(a: Array, q: Any, axis: Any, keepdims: bool, *, skips_nan: b
         if skips_nan:
             last = vast.maximum((~vast.isnan(ordered)).sum(-1, keepdims=True) - 1, 0)
         place = q[(..., *[None] * (ordered.ndim - q.ndim))] * last
-        below = convert(place, INT64)
+        first = convert(place, INT64)
         low, high = (
-            vast.take_along_axis(ordered, i) for i in (below, vast.minimum(below + 1, last))
+            vast.take_along_axis(ordered, i) for i in (first, vast.minimum(first + 1, last))
         )
-        result = _interpolate(low, high, convert(place - below, dtype))[..., 0]
+        result = _interpolate(low, high, convert(place - first, dtype))[..., 0]
     if a.dtype.kind == "f" and not skips_nan:
         result = vast.where(vast.isnan(ordered[..., -1]), math.nan, result)
     if keepdims:

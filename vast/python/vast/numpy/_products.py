@@ -224,9 +224,6 @@ FUNCTIONS.update(
         "linalg.matrix_transpose": lambda x, /: Vast.matrix_transpose(to_shared(x)),
         "linalg.tensordot": lambda x1, x2, /, *, axes=2: tensordot(x1, x2, axes),
         "linalg.trace": lambda x, /, *, offset=0, dtype=None: trace(x, offset, -2, -1, dtype),
-        "linalg.matrix_norm": lambda x, /, *, keepdims=False, ord="fro": norm(
-            x, ord, (-2, -1), keepdims
-        ),
     }
 )
 
@@ -257,3 +254,8 @@ def norm(x: Any, ord: Any = None, axis: Any = None, keepdims: bool = False) -> A
     require(len(axes) == 2 and ord in ("fro", 1, -1, math.inf, -math.inf))
     norms = vast.linalg.matrix_norm(vast.moveaxis(x, axes, (-2, -1)), keepdims=keepdims, ord=ord)
     return vast.moveaxis(norms, (-2, -1), axes) if keepdims else norms
+
+
+@FUNCTIONS("linalg.matrix_norm")
+def matrix_norm(x: Any, /, *, keepdims: bool = False, ord: Any = "fro") -> Array:
+    return norm(x, ord, (-2, -1), keepdims)

@@ -155,6 +155,8 @@ def full_like(
 @FUNCTIONS()
 def reshape(a: Any, /, shape: Integers, order: Any = "C", *, copy: bool | None = None) -> Array:
     a = to_shared(a)
+    # Indexing copies a scalar, so that no view can change it.
+    a = a if a.ndim else a[...]
     if order == "F":
         return vast.reshape(a.T, to_integers(shape)[::-1], copy=copy).T
     require(order in ("C", None))

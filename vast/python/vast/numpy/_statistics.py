@@ -401,6 +401,8 @@ def histogram(
         bins = to_array(bins, a)
         require(bins.dtype.kind in "iuf")
     elif range is not None:
+        if a.dtype == vast.float32:
+            a = convert(a, vast.result_type(a, *range))
         range = tuple(map(float, range))
         require(len(range) == 2 and not math.isnan(range[0]))
     return vast.histogram(a, bins, range, density, weights)

@@ -40,11 +40,12 @@ _RENAMED = {
     "power": "pow",
 }
 # The ufuncs that are one routine of Vast, which promotes its operands as NumPy does.
-ROUTINES: dict[str, Callable[..., Array]] = {
-    x.__name__: getattr(vast, own)
+OWN_NAMES = {
+    x.__name__: own
     for x in vars(np).values()
     if isinstance(x, np.ufunc) and (own := _RENAMED.get(x.__name__, x.__name__)) in vast.__all__
 }
+ROUTINES: dict[str, Callable[..., Array]] = {x: getattr(vast, own) for x, own in OWN_NAMES.items()}
 
 
 # NumPy also orders complex numbers, by their parts, and Vast does not.
@@ -118,7 +119,7 @@ def _convert_operands(
     ufunc: np.ufunc, inputs: tuple[Any, ...], outs: tuple[Any, ...], dtype: Any, casting: str
 ) -> list[Array]:
     operands = to_operands(*inputs)
-    kinds = [
+    kinds: list[Any] = [
         type(given) if type(given) in (int, float, complex) else x.dtype.dtype
         for given, x in zip(inputs, operands, strict=True)
     ]

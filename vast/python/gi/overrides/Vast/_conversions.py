@@ -1,6 +1,7 @@
 """Python's and NumPy's dtypes, numbers and data as Vast's."""
 
 import functools
+import importlib
 import math
 import operator
 import os
@@ -206,9 +207,17 @@ def _from_numpy(host: Any, partners: tuple[object, ...]) -> Any:
 _ARITHMETIC = ("__array_ufunc__", "__mul__")
 
 
-def to_operand(value: Any, *partners: object) -> Any:
+def introduce_to_dask() -> bool:
+    """Dask declines any array whose type it was not told of. Gives whether it was told now."""
+    is_due = "dask.array" in sys.modules and "vast.dask" not in sys.modules
+    return is_due and bool(importlib.import_module("vast.dask"))
+
+
+def to_operand(value: Any, *partners: object) -> Any:  # noqa: PLR0911
     """Gives an array, a number or a list as an array to be used with `partners`, and else None."""
-    if isinstance(value, Vast.Array | Unknown):
+    if type(value) is float:
+        return Vast.Array.new_double(value)
+    if isinstance(value, (Vast.Array, Unknown)):
         return value.to_operand(partners) if isinstance(value, Unknown) else value
     # NumPy's scalars have dtypes of their own, although its float64 is a float.
     numpy = sys.modules.get("numpy")
@@ -220,8 +229,10 @@ def to_operand(value: Any, *partners: object) -> Any:
         return Vast.Array.new_complex(value.real, value.imag)
     if isinstance(value, int):
         return _integer_to_operand(value, partners)
-    is_list = isinstance(value, list | tuple | range)
-    return from_host(value, None, find_device(partners), copy=True) if is_list else None
+    if isinstance(value, list | tuple | range):
+        return from_host(value, None, find_device(partners), copy=True)
+    introduce_to_dask()
+    return None
 
 
 def require_operand(value: object, *partners: object) -> Any:

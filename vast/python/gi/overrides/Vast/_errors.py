@@ -3,6 +3,7 @@
 import errno
 import functools
 import itertools
+import sys
 import threading
 from collections.abc import Callable, Generator
 from typing import Any
@@ -55,10 +56,12 @@ def _make_error(message: str, domain: str, code: int) -> Exception:
         base, number = _FILE_ERRORS.get(code, (OSError, errno.EIO))
         error: Any = _define_error((base,))(message)
         error.errno = number
+    elif domain == "vast-error-quark" and code == Vast.Error.AXIS and "numpy" in sys.modules:
+        error = _define_error((sys.modules["numpy"].exceptions.AxisError,))(message)
+        error.axis = error.ndim = None
     else:
-        error = _define_error(_VAST_ERRORS.get(code, ()) if domain == "vast-error-quark" else ())(
-            message
-        )
+        bases = _VAST_ERRORS.get(code, ()) if domain == "vast-error-quark" else ()
+        error = _define_error(bases)(message)
     error.__dict__.update(message=message, domain=domain, code=code)
     return error
 

@@ -1,5 +1,6 @@
 """NumPy's methods and protocols. Most lead to `vast.numpy`, which is imported when one is used."""
 
+import functools
 import importlib
 import math
 import sys
@@ -10,10 +11,9 @@ from . import _exchange
 from ._errors import Vast
 
 _METHODS = """
-    all any argmax argmin argpartition argsort astype byteswap choose clip compress conj conjugate
-    copy cumprod cumsum diagonal dot dump dumps flatten getfield max mean min nonzero partition prod
-    put ravel repeat reshape resize round searchsorted setfield setflags sort squeeze std sum
-    swapaxes take tofile trace transpose var view
+    argpartition argsort astype byteswap choose clip compress conj conjugate copy cumprod cumsum
+    diagonal dot dump dumps flatten getfield nonzero partition put ravel repeat reshape resize round
+    searchsorted setfield setflags sort squeeze std swapaxes take tofile trace transpose var view
 """
 
 
@@ -24,6 +24,9 @@ class _Functions(dict[str, Callable[..., Any]]):
 
 
 _FUNCTIONS = _Functions()
+# NumPy's ufuncs that are one routine of Vast. `vast.numpy` fills it in. A routine that refuses a
+# dtype leaves the call to the general way, which may run it on the host.
+ROUTINES: dict[object, Callable[..., Any]] = {}
 
 
 def call(name: str, /, *arguments: object, **keywords: object) -> Any:
@@ -40,7 +43,28 @@ def _make_method(name: str) -> Callable[..., Any]:
     return method
 
 
+def _make_reduction(name: str) -> Callable[..., Any]:
+    routine, general = getattr(Vast, name), _make_method(name)
+
+    @functools.wraps(general)
+    def method(self: Any, *arguments: object, **keywords: object) -> Any:
+        if not arguments and not keywords:
+            try:
+                return routine(self)
+            except TypeError:
+                pass
+        return general(self, *arguments, **keywords)
+
+    return method
+
+
 def _array_ufunc(_self: Any, ufunc: Any, method: str, *inputs: object, **keywords: object) -> Any:
+    routine = ROUTINES.get(ufunc)
+    if routine and method == "__call__" and not keywords and type(inputs[0]) is type(inputs[-1]):
+        try:
+            return routine(*inputs)
+        except TypeError:
+            pass
     return _FUNCTIONS["apply_ufunc"](ufunc, method, inputs, keywords)
 
 
@@ -74,6 +98,8 @@ def _name_for_dask(self: Any) -> Any:
 def install(cls: Any) -> None:
     for name in _METHODS.split():
         setattr(cls, name, _make_method(name))
+    for name in ("all", "any", "argmax", "argmin", "max", "mean", "min", "prod", "sum"):
+        setattr(cls, name, _make_reduction(name))
     for name in ("ctypes", "data", "flags"):
         setattr(cls, name, property(_make_method(name)))
     cls.flat = property(_make_method("flat"), lambda self, x: self.flat.__setitem__(..., x))
