@@ -2,19 +2,31 @@
  * explains the letters. One text serves signed and unsigned integers, so "is -1" also asks "is
  * negative". Results are NumPy's. The cpu back end compiles the same text as C, for single numbers. */
 
-/* Moves a running sum to the next level after 64 terms, which bounds its rounding error. */
+/* A float on its way to an int, a long or the bits of a ulong. One that is out of range gives what NumPy does on
+ * x86, where a plain conversion would be undefined. */
 static inline T
-carry_T (T sum, T *blocks, uint terms)
+within_int_T (T a)
 {
-  if (terms % 64 != 0)
-    return sum;
-  blocks[0] += sum;
-  if (terms % (64 * 64) == 0)
-    {
-      blocks[1] += blocks[0];
-      blocks[0] = (T) 0;
-    }
-  return (T) 0;
+  return fabs (a) < (T) 0x1p31f ? a : (T) -0x1p31f;
+}
+
+static inline T
+within_long_T (T a)
+{
+  return fabs (a) < (T) 0x1p63f ? a : (T) -0x1p63f;
+}
+
+static inline T
+within_ulong_T (T a)
+{
+  return a >= (T) 0x1p64f ? (T) 0 : within_long_T (a >= (T) 0x1p63f ? a - 0x1p64f : a);
+}
+
+/* The sign and the payload of a computed NaN depend on the compiler, so every one is stored as the same. */
+static inline T
+canonical_T (T a)
+{
+  return a == a ? a : as_T ((U) either_S (0x7fc00000, 0x7ff8000000000000));
 }
 
 static inline M

@@ -3,3 +3,5 @@
 #ifdef cl_khr_fp64
 #pragma OPENCL EXTENSION cl_khr_fp64 : enable
 #endif
+#define either_float(narrow, wide) (narrow)
+#define either_double(narrow, wide) (wide)

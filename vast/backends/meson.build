@@ -2,10 +2,10 @@ subdir('cpu')
 
 sources += files(
   'cpu/backend.c',
+  'cpu/blocks.c',
+  'cpu/builder.c',
   'cpu/job.c',
   'cpu/machine.c',
-  'cpu/moves.c',
-  'cpu/placement.c',
   'cpu/queue.c',
   'cpu/team.c',
   'cpu/translation.c',

@@ -19,21 +19,25 @@ vast_describe_loops (GString *text, const VastKernel *kernel)
 void
 vast_describe_work (GString *text, const VastKernel *kernel)
 {
-  guint counts[2][VAST_PRIMITIVE_CAST + 1] = { { 0 } };
+  guint applied[VAST_PRIMITIVE_CAST + 1] = { 0 }, reduced[VAST_N_REDUCERS] = { 0 };
   gsize start = text->len;
 
   for (guint i = 0; i < kernel->instructions->len; i++)
     {
       const VastInstruction *instruction = vast_kernel_get_instruction (kernel, i);
 
-      counts[instruction->kind == VAST_INSTRUCTION_REDUCE][instruction->primitive] +=
-          instruction->n_operands > 0;
+      if (instruction->kind == VAST_INSTRUCTION_REDUCE)
+        reduced[instruction->reducer]++;
+      else
+        applied[instruction->primitive] += instruction->n_operands > 0;
     }
-  for (guint reduces = 0; reduces < 2; reduces++)
-    for (guint primitive = 0; primitive <= VAST_PRIMITIVE_CAST; primitive++)
-      if (counts[reduces][primitive] > 0)
-        g_string_append_printf (
-            text, "%s%u %s%s", text->len > start ? ", " : "", counts[reduces][primitive],
-            vast_primitive_get_info (primitive)->name, reduces ? "-reduction" : "");
+  for (guint primitive = 0; primitive <= VAST_PRIMITIVE_CAST; primitive++)
+    if (applied[primitive] > 0)
+      g_string_append_printf (text, "%s%u %s", text->len > start ? ", " : "", applied[primitive],
+                              vast_primitive_get_info (primitive)->name);
+  for (guint reducer = 0; reducer < VAST_N_REDUCERS; reducer++)
+    if (reduced[reducer] > 0)
+      g_string_append_printf (text, "%s%u %s-reduction", text->len > start ? ", " : "",
+                              reduced[reducer], vast_reducer_get_info (reducer)->name);
   g_string_append (text, text->len > start ? "" : "a copy");
 }

@@ -161,9 +161,9 @@ vast_draft_find_reduced_axes (const VastDraft *self, const VastStatement *reduct
   return 0;
 }
 
-/* Gives a reduction its loops, and its operand the strides along them. */
+/* Gives a reduction its loops, and its operands the strides along them. */
 static VastAxisSet
-open_reduction (VastDraft *self, const VastStatement *reduction, gint parent, VastAccess *operand)
+open_reduction (VastDraft *self, const VastStatement *reduction, gint parent, VastAccess *operands)
 {
   const VastLayout *layout = reduction->operands[0].layout;
   VastAxisSet over = vast_draft_find_reduced_axes (self, reduction, parent);
@@ -177,7 +177,11 @@ open_reduction (VastDraft *self, const VastStatement *reduction, gint parent, Va
       self->bulk.parameter_bytes += VAST_AXIS_PARAMETER_BYTES;
     }
   VAST_FOR_EACH_AXIS (loop, over)
-    operand->strides[loop] = layout->strides[axis++];
+    {
+      for (gint i = 0; i < reduction->n_operands; i++)
+        operands[i].strides[loop] = reduction->operands[i].layout->strides[axis];
+      axis++;
+    }
   return over;
 }
 
@@ -194,6 +198,13 @@ open_gather (VastLoad load, const VastStatement *gather, const VastAccess *sourc
     g_array_append_val (created, load);
 }
 
+/* A split kernel stores the values that go with positions too. */
+static gint
+count_further_stores (const VastStatement *statement)
+{
+  return statement->kind == VAST_STATEMENT_REDUCE ? statement->n_operands - 1 : 0;
+}
+
 void
 vast_draft_inline (VastLoad load, const VastStatement *statement, VastSubstitution *substitution,
                    GArray *created)
@@ -204,18 +215,20 @@ vast_draft_inline (VastLoad load, const VastStatement *statement, VastSubstituti
     .kind = VAST_INSTRUCTION_APPLY,
     .dtype = use->dtype,
     .primitive = statement->primitive,
+    .reducer = statement->reducer,
     .n_operands = statement->n_operands,
   };
 
   g_array_index (self->sources, gint, load.instruction) = NO_SOURCE;
-  self->bulk.parameter_bytes -= measure_access (self, use, 0);
+  self->bulk.parameter_bytes +=
+      (count_further_stores (statement) - 1) * measure_access (self, use, 0);
   self->bulk.cost += vast_primitive_get_info (statement->primitive)->cost;
   if (statement->kind == VAST_STATEMENT_REDUCE)
     {
       instruction.kind = VAST_INSTRUCTION_REDUCE;
       instruction.depends = vast_access_get_axes (use, self->kernel);
       instruction.over = open_reduction (self, statement, vast_axis_set_last (instruction.depends),
-                                         &substitution->operands[0]);
+                                         substitution->operands);
     }
 
   gint first = statement->primitive == VAST_PRIMITIVE_GATHER;
@@ -245,8 +258,9 @@ vast_draft_promise (VastDraft *self, const VastStatement *statement, const VastA
   more->n_axes += n_axes;
   more->n_instructions += statement->n_operands;
   more->cost += vast_primitive_get_info (statement->primitive)->cost;
-  more->parameter_bytes += (gint64) VAST_AXIS_PARAMETER_BYTES * n_axes
-                           + (stores ? 1 : -1) * measure_access (self, use, 0);
+  more->parameter_bytes +=
+      (gint64) VAST_AXIS_PARAMETER_BYTES * n_axes
+      + (count_further_stores (statement) + (stores ? 1 : -1)) * measure_access (self, use, 0);
   for (gint i = 0; i < statement->n_operands; i++)
     more->parameter_bytes +=
         measure_load (self, statement->operands[i].storage, &substitution->operands[i], n_axes);

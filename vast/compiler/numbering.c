@@ -148,7 +148,8 @@ describe_statement (const Numbering *self, const VastStatement *statement, Descr
     return describe_invocation (self, statement, description);
   if (statement->kind != VAST_STATEMENT_APPLY && statement->kind != VAST_STATEMENT_REDUCE)
     return NULL;
-  add_word (description, statement->primitive);
+  add_word (description, statement->kind == VAST_STATEMENT_REDUCE ? (gint) statement->reducer
+                                                                  : (gint) statement->primitive);
   add_word (description, (gintptr) statement->result.layout);
   for (gint i = 0; i < statement->n_operands; i++)
     describe_operand (self, &statement->operands[i], description);

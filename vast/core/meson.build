@@ -7,6 +7,7 @@ sources += files(
   'index-text.c',
   'index.c',
   'primitive.c',
+  'reducer.c',
   'scalar.c',
   'text.c',
   'version.c',

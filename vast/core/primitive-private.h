@@ -47,6 +47,3 @@ gboolean vast_primitive_is_predicate (VastPrimitive primitive);
 
 /* NULL where the primitive is not defined on @dtype. */
 const gchar *vast_primitive_get_expression (VastPrimitive primitive, VastDType dtype);
-
-/* The start of a reduction with add, multiply, minimum or maximum. */
-VastScalar vast_primitive_get_identity (VastPrimitive primitive, VastDType dtype);

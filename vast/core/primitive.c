@@ -1,7 +1,5 @@
 #include "vast/core/primitive-private.h"
 
-#include <math.h>
-
 static const VastPrimitiveInfo primitives[] = {
 #define PRIMITIVE(id, name, arity, rule, ...) { #name, arity, VAST_RULE_##rule, __VA_ARGS__ },
 #include "vast/core/primitives.def"
@@ -53,24 +51,4 @@ vast_primitive_get_expression (VastPrimitive primitive, VastDType dtype)
   if (dtype == VAST_DTYPE_BOOL)
     return info->on_bools;
   return vast_dtype_is_float (dtype) ? info->on_floats : info->on_integers;
-}
-
-static VastScalar
-get_extreme (VastDType dtype, gboolean highest)
-{
-  guint64 sign_bit = G_GUINT64_CONSTANT (1) << (8 * vast_dtype_get_size (dtype) - 1) % 64;
-
-  if (vast_dtype_is_float (dtype))
-    return VAST_REAL (highest ? INFINITY : -INFINITY);
-  if (vast_dtype_get_kind (dtype) == VAST_KIND_SIGNED)
-    return VAST_NATURAL (highest ? sign_bit - 1 : sign_bit);
-  return VAST_NATURAL (highest ? G_MAXUINT64 : 0);
-}
-
-VastScalar
-vast_primitive_get_identity (VastPrimitive primitive, VastDType dtype)
-{
-  if (primitive == VAST_PRIMITIVE_ADD || primitive == VAST_PRIMITIVE_MULTIPLY)
-    return vast_scalar_cast (VAST_INTEGER (primitive == VAST_PRIMITIVE_MULTIPLY), dtype);
-  return vast_scalar_cast (get_extreme (dtype, primitive == VAST_PRIMITIVE_MINIMUM), dtype);
 }

@@ -95,9 +95,8 @@ void
 vast_trace_require (VastTrace *self, const VastValue *condition, VastError code,
                     const gchar *message)
 {
-  const VastValue *holds =
-      vast_trace_reduce (self, VAST_PRIMITIVE_MINIMUM,
-                         vast_trace_cast (self, condition, VAST_DTYPE_BOOL), G_MAXUINT64);
+  const VastValue *holds = vast_trace_reduce (
+      self, VAST_REDUCER_MINIMUM, vast_trace_cast (self, condition, VAST_DTYPE_BOOL), G_MAXUINT64);
 
   vast_trace_check (self, (VastCheck){ TRUE, TRUE, code }, &holds, 1, "%s", message);
 }

@@ -10,6 +10,7 @@
 #include "vast/core/layout-private.h"
 #include "vast/core/primitive-private.h"
 #include "vast/core/procedure-private.h"
+#include "vast/core/reducer-private.h"
 #include "vast/device/device-private.h"
 #include "vast/memory/mem-ref.h"
 
@@ -87,7 +88,7 @@ typedef struct
 typedef enum
 {
   VAST_STATEMENT_APPLY,  /* defines a dense temporary from operands of its shape */
-  VAST_STATEMENT_REDUCE, /* the same, but its operand has further axes at the end */
+  VAST_STATEMENT_REDUCE, /* the same, but its operands have further axes at the end */
   VAST_STATEMENT_WRITE,  /* copies a temporary into a view of an existing storage */
   VAST_STATEMENT_INVOKE, /* becomes a step of its own, and has arguments in place of a result and operands */
   VAST_STATEMENT_NOTHING, /* what remains of a statement that the compiler has removed */
@@ -138,7 +139,8 @@ typedef struct
 typedef struct
 {
   VastStatementKind kind;
-  VastPrimitive primitive;
+  VastPrimitive primitive; /* a reduction costs what an addition does */
+  VastReducer reducer;
   VastOperand result;
   gint n_operands;
   VastOperand operands[VAST_MAX_ARITY];
@@ -217,9 +219,9 @@ const VastValue *vast_trace_apply (VastTrace *self, VastPrimitive primitive, con
 #define VAST_BINARY(self, id, a, b) vast_trace_apply (self, VAST_PRIMITIVE_##id, a, b, NULL)
 #define VAST_WHERE(self, a, b, c) vast_trace_apply (self, VAST_PRIMITIVE_WHERE, a, b, c)
 
-/* Reduces the axes whose bits are set, which stay with an extent of 1. */
-const VastValue *vast_trace_reduce (VastTrace *self, VastPrimitive primitive,
-                                    const VastValue *value, guint64 axes);
+/* Reduces the axes whose bits are set, which stay with an extent of 1. A position is an int32 or an int64. */
+const VastValue *vast_trace_reduce (VastTrace *self, VastReducer reducer, const VastValue *value,
+                                    guint64 axes);
 
 /* Behaves as if all of @value were read first. */
 void vast_trace_write (VastTrace *self, const VastValue *target, const VastValue *value);

@@ -26,22 +26,13 @@ name_value (VastPrinter *self, guint index)
   return FORMAT (has_lanes (self, index) ? "v%u[lane]" : "v%u", index);
 }
 
-static const gchar *
-format_each_lane (VastPrinter *self, guint index)
-{
-  return has_lanes (self, index) ? "EACH_LANE " : "";
-}
-
 static void
-print_definition (VastPrinter *self, guint index, const gchar *qualifier, const gchar *value)
+print_definition (VastPrinter *self, guint index, const gchar *value)
 {
-  if (has_lanes (self, index))
-    {
-      vast_print_line (self, "%s v%u[%d];", name_type (self, index), index, self->schedule->width);
-      vast_print_line (self, "EACH_LANE v%u[lane] = %s;", index, value);
-    }
-  else
-    vast_print_line (self, "%s%s v%u = %s;", qualifier, name_type (self, index), index, value);
+  const VastInstruction *instruction = vast_printer_get_instruction (self, index);
+
+  vast_print_variable (self, "const ", instruction->dtype, FORMAT ("v%u", index),
+                       instruction->depends, value);
 }
 
 /* Expressions */
@@ -76,24 +67,8 @@ print_load (VastPrinter *self, guint index)
       value = FORMAT ("items%u[lane]", index);
     }
   /* Memory that another library wrote may hold any byte for true. */
-  print_definition (self, index, "const ",
+  print_definition (self, index,
                     access->dtype == VAST_DTYPE_BOOL ? FORMAT ("%s != 0", value) : value);
-}
-
-/* A GPU clamps a float that it converts, so it goes through a wider integer and then wraps, as in NumPy. */
-static const gchar *
-format_cast (VastPrinter *self, const gchar *operand, VastDType from, VastDType to)
-{
-  const gchar *type = vast_dtype_get_source_name (to);
-
-  if (to == VAST_DTYPE_BOOL)
-    return FORMAT ("%s != 0", operand);
-  if (!vast_dtype_is_float (from) || vast_dtype_is_float (to) || to == VAST_DTYPE_INT32
-      || to == VAST_DTYPE_INT64)
-    return FORMAT ("(%s) %s", type, operand);
-  if (to == VAST_DTYPE_UINT64)
-    return FORMAT ("%s < 0 ? (ulong) (long) %s : (ulong) %s", operand, operand, operand);
-  return FORMAT ("(%s) (%s) %s", type, to == VAST_DTYPE_UINT32 ? "long" : "int", operand);
 }
 
 /* A compiler may assume that signed numbers never overflow, so arithmetic that wraps is unsigned. */
@@ -123,8 +98,10 @@ format_application (VastPrinter *self, const VastInstruction *instruction)
 
   for (gint i = 0; i < instruction->n_operands; i++)
     operands[i] = name_value (self, instruction->operands[i]);
+  if (instruction->primitive == VAST_PRIMITIVE_CAST && instruction->dtype == VAST_DTYPE_BOOL)
+    return FORMAT ("%s != 0", operands[0]);
   if (instruction->primitive == VAST_PRIMITIVE_CAST)
-    return format_cast (self, operands[0], dtype, instruction->dtype);
+    return vast_printer_format_conversion (self, operands[0], dtype, instruction->dtype);
   return format_primitive (self, instruction->primitive, dtype, operands);
 }
 
@@ -136,7 +113,7 @@ print_value (VastPrinter *self, guint index)
   if (instruction->kind == VAST_INSTRUCTION_LOAD)
     print_load (self, index);
   else
-    print_definition (self, index, "const ",
+    print_definition (self, index,
                       instruction->kind == VAST_INSTRUCTION_SCALAR
                           ? vast_printer_name_scalar (self, index)
                           : format_application (self, instruction));
@@ -224,86 +201,46 @@ close_loop (VastPrinter *self, guint axis)
 /* Reductions */
 
 static const gchar *
-name_blocks (VastPrinter *self, guint index)
+name_scratch (VastPrinter *self, guint index, gint item)
 {
-  return FORMAT (has_lanes (self, index) ? "blocks%u[lane]" : "blocks%u", index);
+  return FORMAT ("%s_%s", item == 0 ? "scratch" : "positions",
+                 name_type (self, vast_printer_get_instruction (self, index)->operands[item]));
 }
 
 static void
-print_accumulator (VastPrinter *self, guint index)
+print_to_scratch (VastPrinter *self, guint index, VastStateText state, const gchar *indent)
 {
-  const VastInstruction *reduction = vast_printer_get_instruction (self, index);
-
-  print_definition (self, index, "", vast_printer_format_identity (self, reduction));
-  if (!vast_printer_is_blocked_sum (self, reduction))
-    return;
-  if (has_lanes (self, index))
-    vast_print_line (self, "%s blocks%u[%d][2] = { { 0 } };", name_type (self, index), index,
-                     self->schedule->width);
-  else
-    vast_print_line (self, "%s blocks%u[2] = { 0 };", name_type (self, index), index);
-  vast_print_line (self, "uint terms%u = 0;", index);
+  for (gint item = 0; item < vast_printer_get_instruction (self, index)->n_operands; item++)
+    vast_print_line (self, "%s%s[place] = %s;", indent, name_scratch (self, index, item),
+                     state.items[item]);
 }
 
-static const gchar *
-format_combination (VastPrinter *self, guint index, const gchar *term)
-{
-  const VastInstruction *reduction = vast_printer_get_instruction (self, index);
-  const gchar *operands[VAST_MAX_ARITY] = { name_value (self, index), term };
-
-  return FORMAT ("%s = %s;", operands[0],
-                 format_primitive (self, reduction->primitive, reduction->dtype, operands));
-}
-
-static void
-print_accumulation (VastPrinter *self, guint index)
-{
-  const VastInstruction *reduction = vast_printer_get_instruction (self, index);
-  const gchar *value = name_value (self, index);
-
-  vast_print_line (self, "%s%s",
-                   reduction->over & self->schedule->vector_axes ? "EACH_LANE if (lane < lanes) "
-                                                                 : format_each_lane (self, index),
-                   format_combination (self, index, name_value (self, reduction->operands[0])));
-  if (!vast_printer_is_blocked_sum (self, reduction))
-    return;
-  vast_print_line (self, "terms%u++;", index);
-  vast_print_line (self, "%s%s = %s (%s, %s, terms%u);", format_each_lane (self, index), value,
-                   vast_printer_expand (self, "carry_T", reduction->dtype), value,
-                   name_blocks (self, index), index);
-}
-
-/* The tree has the same levels for any team, since PoCL copies all that follows a barrier which may be
- * skipped. */
-static void
-print_tree (VastPrinter *self, guint index)
-{
-  const gchar *scratch = FORMAT ("scratch_%s", name_type (self, index));
-
-  vast_print_line (self, "%s[place] = v%u;", scratch, index);
-  vast_print_line (self, BARRIER);
-  vast_print_line (self, "for (int distance = %d; distance > 0; distance /= 2) {",
-                   self->group_size / 2);
-  vast_print_line (self, "  if (member < distance && distance < team)");
-  vast_print_line (self, "    %s[place] = %s", scratch,
-                   format_combination (self, index, FORMAT ("%s[place + distance]", scratch)));
-  vast_print_line (self, "  " BARRIER);
-  vast_print_line (self, "}");
-  vast_print_line (self, "v%u = %s[place - member];", index, scratch);
-  vast_print_line (self, BARRIER);
-}
-
+/* A team combines its results in a tree. That has the same levels for any team, since PoCL copies all that follows a
+ * barrier which may be skipped. */
 static void
 print_result (VastPrinter *self, guint index)
 {
   const VastInstruction *reduction = vast_printer_get_instruction (self, index);
-  const gchar *value = name_value (self, index), *blocks = name_blocks (self, index);
+  VastStateText state = vast_printer_name_accumulator (self, index, self->action->from),
+                other = state;
 
-  if (vast_printer_is_blocked_sum (self, reduction))
-    vast_print_line (self, "%s%s = %s + %s[0] + %s[1];", format_each_lane (self, index), value,
-                     value, blocks, blocks);
-  if (reduction->over & self->schedule->shared_axes)
-    print_tree (self, index);
+  if (!(reduction->over & self->schedule->shared_axes))
+    return;
+  for (gint item = 0; item < reduction->n_operands; item++)
+    other.items[item] = FORMAT ("%s[place + distance]", name_scratch (self, index, item));
+  print_to_scratch (self, index, state, "");
+  vast_print_line (self, BARRIER);
+  vast_print_line (self, "for (int distance = %d; distance > 0; distance /= 2) {",
+                   self->group_size / 2);
+  vast_print_line (self, "  if (member < distance && distance < team) {");
+  vast_print_line (self, "    %s", vast_printer_format_combination (self, index, state, other));
+  print_to_scratch (self, index, state, "    ");
+  vast_print_line (self, "  }");
+  vast_print_line (self, "  " BARRIER);
+  vast_print_line (self, "}");
+  vast_print_line (self, "v%u = %s[place - member];", index,
+                   name_scratch (self, index, reduction->n_operands - 1));
+  vast_print_line (self, BARRIER);
 }
 
 /* The kernel */
@@ -340,19 +277,23 @@ print_store (VastPrinter *self, guint index)
 static void
 declare_local_memory (VastPrinter *self)
 {
-  g_autoptr (GHashTable) types = g_hash_table_new (g_str_hash, g_str_equal);
+  g_autoptr (GHashTable) declared = g_hash_table_new (g_str_hash, g_str_equal);
 
   for (guint i = 0; i < self->kernel->instructions->len; i++)
     {
-      const gchar *type = name_type (self, i);
+      const VastInstruction *instruction = vast_printer_get_instruction (self, i);
 
       /* The spare column puts the elements of a column in different banks. */
       if (vast_schedule_stages_load (self->schedule, self->kernel, i))
-        vast_print_line (self, "__local %s square%u[%d][%d];", type, i, VAST_SQUARE_SIDE,
-                         VAST_SQUARE_SIDE + 1);
-      if ((vast_printer_get_instruction (self, i)->over & self->schedule->shared_axes)
-          && g_hash_table_add (types, (gpointer) type))
-        vast_print_line (self, "__local %s scratch_%s[%d];", type, type, self->group_size);
+        vast_print_line (self, "__local %s square%u[%d][%d];", name_type (self, i), i,
+                         VAST_SQUARE_SIDE, VAST_SQUARE_SIDE + 1);
+      for (gint item = 0;
+           (instruction->over & self->schedule->shared_axes) && item < instruction->n_operands;
+           item++)
+        if (g_hash_table_add (declared, (gpointer) name_scratch (self, i, item)))
+          vast_print_line (self, "__local %s %s[%d];",
+                           name_type (self, instruction->operands[item]),
+                           name_scratch (self, i, item), self->group_size);
     }
 }
 
@@ -452,12 +393,8 @@ void
 vast_print_grid_body (VastPrinter *self)
 {
   static const VastPrintFunc functions[] = {
-    [VAST_ACTION_OPEN] = open_loop,
-    [VAST_ACTION_CLOSE] = close_loop,
-    [VAST_ACTION_COMPUTE] = print_value,
-    [VAST_ACTION_START] = print_accumulator,
-    [VAST_ACTION_ACCUMULATE] = print_accumulation,
-    [VAST_ACTION_FINISH] = print_result,
+    [VAST_ACTION_OPEN] = open_loop,      [VAST_ACTION_CLOSE] = close_loop,
+    [VAST_ACTION_COMPUTE] = print_value, [VAST_ACTION_FINISH] = print_result,
     [VAST_ACTION_STORE] = print_store,
   };
 

@@ -167,14 +167,7 @@ choose_vectors (const Grid *self, VastAxisSet candidates)
   gint cost = 0;
 
   for (guint i = 0; i < self->kernel->instructions->len; i++)
-    {
-      const VastInstruction *instruction = vast_kernel_get_instruction (self->kernel, i);
-
-      cost +=
-          1
-          + (instruction->n_operands > 0 ? vast_primitive_get_info (instruction->primitive)->cost
-                                         : 0);
-    }
+    cost += 1 + vast_instruction_get_cost (vast_kernel_get_instruction (self->kernel, i));
   VAST_FOR_EACH_AXIS (axis, candidates)
     if (get_extent (self, axis) > SHORT_AXIS && measure_dense_items (self, axis) > 0)
       {

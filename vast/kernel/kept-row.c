@@ -91,7 +91,7 @@ typedef struct
 {
   GArray *actions;
   const VastKernel *kernel;
-  VastAxisSet row_axes;
+  VastAxisSet kept_axes;
   const gint *firsts;
 } Search;
 
@@ -110,7 +110,7 @@ computes_row (const Search *self, const VastAction *action)
   gint axis = get_home (self->kernel, action->index);
   VastDType dtype = vast_kernel_get_instruction (self->kernel, action->index)->dtype;
 
-  return axis != VAST_NO_AXIS && (self->row_axes & VAST_AXIS (axis))
+  return axis != VAST_NO_AXIS && (self->kept_axes & VAST_AXIS (axis))
          && self->kernel->axes[axis].extent
                 <= VAST_KEPT_BYTES / (gint64) vast_dtype_get_size (dtype);
 }
@@ -161,11 +161,11 @@ drop_unused_values (GArray *actions, const VastKernel *kernel)
 }
 
 void
-vast_actions_keep_row (GArray *actions, const VastKernel *kernel, VastAxisSet row_axes)
+vast_actions_keep_row (GArray *actions, const VastKernel *kernel, VastAxisSet kept_axes)
 {
   g_autofree gint *firsts = find_firsts (kernel);
   g_autofree gint *costs = estimate_costs (kernel);
-  Search search = { actions, kernel, row_axes, firsts };
+  Search search = { actions, kernel, kept_axes, firsts };
   gint highest = LEAST_KEPT_COST - 1;
   guint best = actions->len;
 

@@ -8,6 +8,7 @@
 
 #include "vast/core/layout-private.h"
 #include "vast/core/primitive-private.h"
+#include "vast/core/reducer-private.h"
 
 #define VAST_MAX_AXES 64
 #define VAST_NO_AXIS (-1)
@@ -67,7 +68,8 @@ typedef struct
 {
   VastInstructionKind kind;
   VastDType dtype;
-  VastPrimitive primitive; /* applied, or reduced with */
+  VastPrimitive primitive;
+  VastReducer reducer;
   gint n_operands;
   gint operands[VAST_MAX_ARITY];
   VastAccess *access; /* of a load; owned */
@@ -128,6 +130,19 @@ gint64 vast_kernel_count (const VastKernel *self, VastAxisSet axes);
 
 /* How often the busiest loop body runs. */
 gint64 vast_kernel_count_iterations (const VastKernel *self);
+
+/* What all its loops cost, in additions. A load or a store counts as one. */
+gdouble vast_kernel_estimate_work (const VastKernel *self);
+
+/* The bytes of its widest value, and at least those of a float32. */
+gsize vast_kernel_get_widest_size (const VastKernel *self);
+
+/* Whether an instruction can give a NaN that arithmetic has made or passed on. The bits of such a NaN depend on
+ * the compiler, unlike those of one that is only moved. */
+gboolean vast_kernel_computes_nan (const VastKernel *self, gint instruction);
+
+/* In additions. */
+gint vast_instruction_get_cost (const VastInstruction *self);
 
 VastAxisSet vast_access_get_axes (const VastAccess *access, const VastKernel *kernel);
 gboolean vast_access_equal (const VastAccess *access, const VastAccess *other);

@@ -125,6 +125,41 @@ vast_kernel_count_iterations (const VastKernel *self)
   return most;
 }
 
+gint
+vast_instruction_get_cost (const VastInstruction *self)
+{
+  if (self->kind == VAST_INSTRUCTION_REDUCE)
+    return self->reducer == VAST_REDUCER_ADD ? 1 : 2 * self->n_operands * self->n_operands;
+  return self->n_operands > 0 ? vast_primitive_get_info (self->primitive)->cost : 1;
+}
+
+gdouble
+vast_kernel_estimate_work (const VastKernel *self)
+{
+  gdouble work =
+      (gdouble) vast_kernel_count (self, vast_kernel_get_root_axes (self)) * self->stores->len;
+
+  for (guint i = 0; i < self->instructions->len; i++)
+    {
+      const VastInstruction *instruction = vast_kernel_get_instruction (self, i);
+      gint home = vast_axis_set_last (instruction->depends | instruction->over);
+
+      work += (gdouble) vast_kernel_count (self, vast_kernel_get_path (self, home))
+              * vast_instruction_get_cost (instruction);
+    }
+  return work;
+}
+
+gsize
+vast_kernel_get_widest_size (const VastKernel *self)
+{
+  gsize widest = sizeof (gfloat);
+
+  for (guint i = 0; i < self->instructions->len; i++)
+    widest = MAX (widest, vast_dtype_get_size (vast_kernel_get_instruction (self, i)->dtype));
+  return widest;
+}
+
 VastAxisSet
 vast_access_get_axes (const VastAccess *access, const VastKernel *kernel)
 {

@@ -6,7 +6,6 @@ sources += files(
   'kernel.c',
   'parameters.c',
   'printer.c',
-  'procedure-printer.c',
   'schedule.c',
   'simplify.c',
   'source.c',

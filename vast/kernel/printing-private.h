@@ -15,6 +15,8 @@ typedef struct
   VastTemplates *templates;
   VastParameters *parameters;
   GString *body;
+  const VastAction *action; /* that is being printed */
+  gboolean is_grid;
   gint depth;
   gint group_size;
   const gchar *index_type;
@@ -25,7 +27,7 @@ typedef struct
 void vast_print_vector_body (VastPrinter *self);
 void vast_print_grid_body (VastPrinter *self);
 
-/* @functions has one for each kind of action. */
+/* @functions has one for each kind of action, except those that work on accumulators before the end. */
 typedef void (*VastPrintFunc) (VastPrinter *self, guint index);
 void vast_print_actions (VastPrinter *self, const VastPrintFunc *functions);
 
@@ -44,13 +46,35 @@ const gchar *vast_printer_format_destination (VastPrinter *self, const VastAcces
                                               const gchar *part);
 const gchar *vast_printer_format_primitive (VastPrinter *self, VastPrimitive primitive,
                                             VastDType dtype, const gchar *const *operands);
-const gchar *vast_printer_format_identity (VastPrinter *self, const VastInstruction *reduction);
+/* A float that becomes an integer goes through a signed one that is wide enough, and then wraps as in NumPy. */
+const gchar *vast_printer_format_conversion (VastPrinter *self, const gchar *operand,
+                                             VastDType from, VastDType to);
+
+/* In the grid schedule, a value that changes along a vector axis is an array. */
+static inline gboolean
+vast_printer_has_lane_array (VastPrinter *self, VastAxisSet axes)
+{
+  return self->is_grid && (axes & self->schedule->vector_axes) != 0;
+}
+
+/* Declares a variable that changes along @axes. */
+void vast_print_variable (VastPrinter *self, const gchar *qualifier, VastDType dtype,
+                          const gchar *name, VastAxisSet axes, const gchar *value);
+
+/* The value and the position of an accumulator, or of a term. The accumulator that ends up with the result has the
+ * name of the reduction's value. */
+typedef struct
+{
+  const gchar *items[VAST_MAX_STATE];
+} VastStateText;
+
+VastStateText vast_printer_name_accumulator (VastPrinter *self, guint index, VastAccumulator which);
+/* A statement that combines @to with @from. */
+const gchar *vast_printer_format_combination (VastPrinter *self, guint index, VastStateText to,
+                                              VastStateText from);
 
 /* Whether an access along @axis moves whole vectors. */
 gboolean vast_printer_is_dense (VastPrinter *self, const VastAccess *access, gint axis);
-
-/* A float sum is added up in blocks, unless it is known to be short. */
-gboolean vast_printer_is_blocked_sum (VastPrinter *self, const VastInstruction *reduction);
 
 static inline const gchar *
 vast_printer_expand (VastPrinter *self, const gchar *text, VastDType dtype)

@@ -4,8 +4,8 @@
 
 #include "vast/kernel/kernel-private.h"
 
-/* Below this many iterations a launch costs more than the work, so one work-item does it all and
- * no choice depends on the sizes. */
+/* Below this many iterations a launch costs more than the work, so no reduction gets a kernel of its own and
+ * no extent is compiled in. */
 #define VAST_SMALL_WORK 32768
 
 /* The lanes of the vector schedule. A reduction along a vector axis keeps this many partial results on every
@@ -33,7 +33,7 @@ typedef struct
   VastAxisSet vector_axes; /* at most one on any path through the loops */
   VastAxisSet fixed_axes;  /* short ones, whose extent is part of the source */
   VastAxisSet tiled_axes;  /* a work-item covers one tile of these, and all of the others */
-  VastAxisSet row_axes;    /* those whose values may be kept from one pass to the next */
+  VastAxisSet kept_axes;   /* those whose values may be kept from one pass to the next */
   gint64 tiles[VAST_MAX_AXES];
   gint64 n_items;
   gboolean long_indices;
@@ -119,6 +119,9 @@ gboolean vast_kernel_can_split (const VastKernel *kernel);
 /* Whether, under one vector schedule, the loops of cpu and a kernel that is compiled for the same processor store
  * the same bits for all inputs. */
 gboolean vast_kernel_tiers_agree (const VastKernel *kernel);
+
+/* Whether the loops of cpu have an instruction for fma here, and so use the functions of cl/functions.cl. */
+gboolean vast_processor_has_fma (void);
 
 static inline gint64
 vast_divide_up (gint64 dividend, gint64 divisor)

@@ -171,7 +171,7 @@ append_word (VastTemplates *self, GString *out, const gchar *word, VastDType dty
   /* Of a single number, OpenCL's own tests the sign. */
   if (self->is_grid && g_str_equal (word, "any"))
     return;
-  if (operands != NULL && last == 0 && word[0] >= 'a' && word[0] < 'a' + VAST_MAX_ARITY)
+  if (operands != NULL && last == 0 && word[0] >= 'a' && word[0] <= 'd')
     g_string_append (out, operands[word[0] - 'a']);
   else if (g_str_equal (word, "LANES"))
     for (gint lane = 0; lane < self->width; lane++)
@@ -187,23 +187,35 @@ append_word (VastTemplates *self, GString *out, const gchar *word, VastDType dty
     }
 }
 
+static const gchar *
+look_up_stand_in (const Library *library, const gchar *function)
+{
+  g_autofree gchar *name = g_strconcat (function, "_float_T", NULL);
+  gpointer found = NULL;
+
+  g_hash_table_lookup_extended (library->functions, name, &found, NULL);
+  return found;
+}
+
+/* A workaround still calls the driver's function. */
+gboolean
+vast_templates_has_own_function (const gchar *name)
+{
+  const Library *library = get_library (FALSE);
+  const gchar *found = look_up_stand_in (library, name);
+  g_autofree gchar *call = g_strconcat (" ", name, " (", NULL);
+
+  return found != NULL && strstr (g_hash_table_lookup (library->functions, found), call) == NULL;
+}
+
 /* The template that stands in for a function of OpenCL's, or else @word itself. */
 static const gchar *
 find_stand_in (VastTemplates *self, const gchar *word, VastDType dtype)
 {
-  const gchar *const kinds[] = { vast_dtype_get_name (dtype), "float" };
+  const gchar *found =
+      vast_dtype_is_float (dtype) ? look_up_stand_in (get_library (self->is_grid), word) : NULL;
 
-  if (!vast_dtype_is_float (dtype) || g_str_has_prefix (self->current, word))
-    return word;
-  for (guint i = 0; i < G_N_ELEMENTS (kinds); i++)
-    {
-      g_autofree gchar *name = g_strconcat (word, "_", kinds[i], "_T", NULL);
-      gpointer found;
-
-      if (g_hash_table_lookup_extended (get_library (self->is_grid)->functions, name, &found, NULL))
-        return found;
-    }
-  return word;
+  return found != NULL && !g_str_equal (found, self->current) ? found : word;
 }
 
 const gchar *

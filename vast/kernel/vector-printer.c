@@ -205,7 +205,7 @@ format_application (VastPrinter *self, const VastInstruction *instruction)
     return format_mask_as_bool (
         self, vast_printer_expand (self, FORMAT ("%s != (T) 0", operands[0]), dtype));
   if (primitive == VAST_PRIMITIVE_CAST)
-    return vast_printer_expand (self, FORMAT ("convert_T (%s)", operands[0]), instruction->dtype);
+    return vast_printer_format_conversion (self, operands[0], dtype, instruction->dtype);
   if (vast_primitive_get_info (primitive)->rule == VAST_RULE_SELECT)
     operands[0] =
         vast_printer_expand (self, FORMAT ("convert_M (%s) != (M) 0", operands[0]), dtype);
@@ -286,69 +286,27 @@ open_loop (VastPrinter *self, guint axis)
 
 /* Reductions */
 
-static void
-print_accumulator (VastPrinter *self, guint index)
-{
-  const VastInstruction *reduction = vast_printer_get_instruction (self, index);
-  const gchar *type = vast_printer_expand (self, "T", reduction->dtype);
-  const gchar *identity = vast_printer_format_identity (self, reduction);
-
-  vast_print_line (self, "%s v%u = %s;", type, index, identity);
-  if (!vast_printer_is_blocked_sum (self, reduction))
-    return;
-  vast_print_line (self, "%s blocks%u[2] = { %s, %s };", type, index, identity, identity);
-  vast_print_line (self, "uint terms%u = 0;", index);
-}
-
-static void
-print_combination (VastPrinter *self, guint index, const gchar *term)
-{
-  const VastInstruction *reduction = vast_printer_get_instruction (self, index);
-  const gchar *operands[] = { FORMAT ("v%u", index), term };
-
-  vast_print_line (
-      self, "v%u = %s;", index,
-      vast_printer_format_primitive (self, reduction->primitive, reduction->dtype, operands));
-}
-
-static void
-print_accumulation (VastPrinter *self, guint index)
-{
-  const VastInstruction *reduction = vast_printer_get_instruction (self, index);
-  VastDType dtype = reduction->dtype;
-  const gchar *term = FORMAT ("v%d", reduction->operands[0]);
-
-  if (vast_printer_find_vector_axis (self, reduction->over) != VAST_NO_AXIS)
-    {
-      vast_print_line (self, "const %s term%u = %s (%s, %s, lanes);",
-                       vast_printer_expand (self, "T", dtype), index,
-                       vast_printer_expand (self, "pad_T", dtype), term,
-                       vast_printer_format_identity (self, reduction));
-      term = FORMAT ("term%u", index);
-    }
-  print_combination (self, index, term);
-  if (vast_printer_is_blocked_sum (self, reduction))
-    vast_print_line (self, "v%u = %s (v%u, blocks%u, ++terms%u);", index,
-                     vast_printer_expand (self, "carry_T", dtype), index, index, index);
-}
-
-/* Folds the lanes pairwise, which leaves the result in all of them. */
+/* Folds the upper half of the lanes into the lower until one is left, and gives every lane the result. */
 static void
 print_result (VastPrinter *self, guint index)
 {
   const VastInstruction *reduction = vast_printer_get_instruction (self, index);
+  VastStateText state = vast_printer_name_accumulator (self, index, self->action->from),
+                upper = state;
 
-  if (vast_printer_is_blocked_sum (self, reduction))
-    vast_print_line (self, "v%u = v%u + blocks%u[0] + blocks%u[1];", index, index, index, index);
-  if (vast_printer_find_vector_axis (self, reduction->over) != VAST_NO_AXIS)
-    for (gint distance = self->schedule->width / 2; distance > 0; distance /= 2)
-      {
-        gchar lanes[17] = { 0 };
+  if (!(reduction->over & self->schedule->vector_axes))
+    return;
+  for (gint distance = self->schedule->width / 2; distance > 0; distance /= 2)
+    {
+      gchar lanes[VAST_VECTOR_WIDTH + 1] = { 0 };
 
-        for (gint lane = 0; lane < self->schedule->width; lane++)
-          lanes[lane] = "0123456789abcdef"[(lane ^ distance) & 15];
-        print_combination (self, index, FORMAT ("v%u.s%s", index, lanes));
-      }
+      for (gint lane = 0; lane < self->schedule->width; lane++)
+        lanes[lane] = "0123456789abcdef"[lane ^ distance];
+      for (gint item = 0; item < reduction->n_operands; item++)
+        upper.items[item] = FORMAT ("%s.s%s", state.items[item], lanes);
+      vast_print_line (self, "%s", vast_printer_format_combination (self, index, state, upper));
+    }
+  vast_print_line (self, "v%u = v%u.s0;", index, index);
 }
 
 /* The kernel */
@@ -362,17 +320,22 @@ print_store (VastPrinter *self, guint index)
   gint axis = vast_printer_find_vector_axis (self, root_axes);
   const gchar *address = vast_printer_format_destination (
       self, access, FORMAT ("place%d", self->schedule->split_axis));
+  const gchar *value = vast_printer_expand (
+      self,
+      FORMAT (vast_kernel_computes_nan (self->kernel, store->value) ? "canonical_T (v%d)" : "v%d",
+              store->value),
+      access->dtype);
 
   if (axis == VAST_NO_AXIS)
-    vast_print_line (self, "*(%s) = v%d.s0;", address, store->value);
+    vast_print_line (self, "*(%s) = %s.s0;", address, value);
   else if (vast_printer_is_dense (self, access, axis))
     vast_print_line (
-        self, "%s (v%d, %s, lanes);",
+        self, "%s (%s, %s, lanes);",
         vast_printer_expand (self, self->schedule->streams ? "stream_T" : "store_T", access->dtype),
-        store->value, address);
+        value, address);
   else
-    vast_print_line (self, "%s (v%d, %s, %s, lanes);",
-                     vast_printer_expand (self, "scatter_T", access->dtype), store->value, address,
+    vast_print_line (self, "%s (%s, %s, %s, lanes);",
+                     vast_printer_expand (self, "scatter_T", access->dtype), value, address,
                      vast_printer_name_stride (self, access, axis));
 }
 
@@ -411,16 +374,10 @@ void
 vast_print_vector_body (VastPrinter *self)
 {
   static const VastPrintFunc functions[] = {
-    [VAST_ACTION_OPEN] = open_loop,
-    [VAST_ACTION_CLOSE] = vast_print_closing_brace,
-    [VAST_ACTION_COMPUTE] = print_value,
-    [VAST_ACTION_START] = print_accumulator,
-    [VAST_ACTION_ACCUMULATE] = print_accumulation,
-    [VAST_ACTION_FINISH] = print_result,
-    [VAST_ACTION_RESERVE] = reserve_row,
-    [VAST_ACTION_KEEP] = keep_in_row,
-    [VAST_ACTION_RECALL] = recall_from_row,
-    [VAST_ACTION_STORE] = print_store,
+    [VAST_ACTION_OPEN] = open_loop,         [VAST_ACTION_CLOSE] = vast_print_closing_brace,
+    [VAST_ACTION_COMPUTE] = print_value,    [VAST_ACTION_FINISH] = print_result,
+    [VAST_ACTION_RESERVE] = reserve_row,    [VAST_ACTION_KEEP] = keep_in_row,
+    [VAST_ACTION_RECALL] = recall_from_row, [VAST_ACTION_STORE] = print_store,
   };
 
   print_tile (self);

@@ -4,6 +4,8 @@
 
 /* Enough work-items to even out workers that run at different speeds. */
 #define ITEMS_PER_WORKER 8
+/* In additions: some microseconds, which is what it takes to share work with a thread that is awake. */
+#define LEAST_ITEM_WORK 100000
 /* A reduction down columns takes rows in bands that span about this many bytes, so that the next
  * columns find them in the cache; but never fewer rows than the prefetcher can follow. */
 #define BAND_BYTES 65536
@@ -19,14 +21,11 @@ gint
 vast_vector_choose_width (const VastSchedule *self, const VastKernel *kernel,
                           const VastTarget *target)
 {
-  gsize widest = sizeof (gfloat);
-
   if (self->vector_axes & ~vast_kernel_get_root_axes (kernel))
     return self->width;
-  for (guint i = 0; i < kernel->instructions->len; i++)
-    widest = MAX (widest, vast_dtype_get_size (vast_kernel_get_instruction (kernel, i)->dtype));
   /* Two registers a value hide the latency of an accumulator. */
-  return CLAMP (2 * target->vector_bytes / (gint) widest, 4, self->width);
+  return CLAMP (2 * target->vector_bytes / (gint) vast_kernel_get_widest_size (kernel), 4,
+                self->width);
 }
 
 gboolean
@@ -241,13 +240,12 @@ void
 vast_schedule_init_vector (VastSchedule *self, const VastKernel *kernel, const GPtrArray *accesses,
                            const VastTarget *target)
 {
-  gint64 n_iterations = vast_kernel_count_iterations (kernel);
-  gint64 n_wanted = 1;
+  gdouble n_affordable = vast_kernel_estimate_work (kernel) / LEAST_ITEM_WORK;
+  gint64 n_wanted = (gint64) CLAMP (n_affordable, 1, target->n_workers * ITEMS_PER_WORKER);
 
-  if (n_iterations >= VAST_SMALL_WORK)
-    n_wanted = MIN ((gint64) target->n_workers * ITEMS_PER_WORKER,
-                    n_iterations / (VAST_SMALL_WORK / 2) * target->group_size);
-
+  /* No worker is then left with a last item by itself. */
+  if (n_wanted > target->n_workers)
+    n_wanted -= n_wanted % target->n_workers;
   self->width = VAST_VECTOR_WIDTH;
   self->vector_axes = vast_choose_vector_axes (kernel);
   self->fixed_axes = vast_choose_fixed_axes (kernel);
@@ -256,7 +254,7 @@ vast_schedule_init_vector (VastSchedule *self, const VastKernel *kernel, const G
     choose_split (self, kernel, accesses, n_wanted);
   choose_tiles (self, kernel, accesses, vast_divide_up (n_wanted, self->n_parts));
   if (n_wanted > 1)
-    self->row_axes = self->vector_axes & ~self->tiled_axes & ~self->fixed_axes;
+    self->kept_axes = self->vector_axes & ~self->tiled_axes & ~self->fixed_axes;
   self->streams = should_stream (self, kernel, accesses);
 
   VAST_FOR_EACH_AXIS (axis, self->tiled_axes)

@@ -116,7 +116,7 @@ estimate_body (const Choice *choice, gint home)
       if (vast_axis_set_last (place) == home)
         cost += instruction->kind == VAST_INSTRUCTION_LOAD
                     ? estimate_load (choice, instruction, home)
-                    : vast_primitive_get_info (instruction->primitive)->cost;
+                    : vast_instruction_get_cost (instruction);
     }
   for (guint i = 0; home == kernel->n_root_axes - 1 && i < kernel->stores->len; i++)
     cost += estimate_access (choice, &vast_kernel_get_store (kernel, i)->access);

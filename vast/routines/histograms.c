@@ -42,7 +42,7 @@ count_in_rows (VastTrace *trace, const VastValue *x, const VastValue *edges, gin
                                  .n_bins = n_bins,
                                  .pitch = pitch });
   rows = vast_trace_slice (trace, rows, 1, 0, n_bins);
-  return vast_trace_drop_axes (trace, vast_trace_reduce (trace, VAST_PRIMITIVE_ADD, rows, 1), 1);
+  return vast_trace_drop_axes (trace, vast_trace_reduce (trace, VAST_REDUCER_ADD, rows, 1), 1);
 }
 
 /* Weights are added in their order, as NumPy adds them. A GPU has too many work-items for a row each. */

@@ -22,7 +22,7 @@ sum_products (VastTrace *trace, const VastValue *a, const VastValue *b)
   return vast_trace_drop_axes (
       trace,
       vast_trace_reduce (
-          trace, products->dtype == VAST_DTYPE_BOOL ? VAST_PRIMITIVE_MAXIMUM : VAST_PRIMITIVE_ADD,
+          trace, products->dtype == VAST_DTYPE_BOOL ? VAST_REDUCER_MAXIMUM : VAST_REDUCER_ADD,
           products, last),
       last);
 }

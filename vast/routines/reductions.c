@@ -15,38 +15,38 @@ typedef struct
   VastTrace *trace;
   guint64 axes;
   gdouble count; /* of the elements in each result; negative while that is unknown */
-} Reducer;
+} Scope;
 
 static const VastValue *
-reduce (const Reducer *self, VastPrimitive primitive, const VastValue *x, VastDType dtype)
+reduce (const Scope *self, VastReducer reducer, const VastValue *x, VastDType dtype)
 {
-  return vast_trace_reduce (self->trace, primitive, vast_trace_cast (self->trace, x, dtype),
+  return vast_trace_reduce (self->trace, reducer, vast_trace_cast (self->trace, x, dtype),
                             self->axes);
 }
 
 static const VastValue *
-accumulate (const Reducer *self, VastPrimitive primitive, const VastValue *x)
+accumulate (const Scope *self, VastReducer reducer, const VastValue *x)
 {
   VastDType widest =
       vast_dtype_get_kind (x->dtype) == VAST_KIND_UNSIGNED ? VAST_DTYPE_UINT64 : VAST_DTYPE_INT64;
 
-  return reduce (self, primitive, x, vast_dtype_is_inexact (x->dtype) ? x->dtype : widest);
+  return reduce (self, reducer, x, vast_dtype_is_inexact (x->dtype) ? x->dtype : widest);
 }
 
 static const VastValue *
-find_extreme (const Reducer *self, VastPrimitive primitive, const VastValue *x)
+find_extreme (const Scope *self, VastReducer reducer, const VastValue *x)
 {
   if (self->count == 0)
     vast_trace_fail (self->trace, VAST_ERROR_VALUE,
                      "an axis of the shape %s that it reduces is empty",
                      VAST_SHAPE_TEXT (x->layout));
-  return reduce (self, primitive, x, x->dtype);
+  return reduce (self, reducer, x, x->dtype);
 }
 
 static const VastValue *
-average (const Reducer *self, const VastValue *x, gdouble divisor)
+average (const Scope *self, const VastValue *x, gdouble divisor)
 {
-  const VastValue *sum = reduce (self, VAST_PRIMITIVE_ADD, x,
+  const VastValue *sum = reduce (self, VAST_REDUCER_ADD, x,
                                  vast_dtype_is_inexact (x->dtype) ? x->dtype : VAST_DTYPE_FLOAT64);
 
   return VAST_BINARY (self->trace, DIVIDE, sum,
@@ -55,7 +55,7 @@ average (const Reducer *self, const VastValue *x, gdouble divisor)
 
 /* In two passes, which loses nothing when the mean is large. */
 static const VastValue *
-variance (const Reducer *self, const VastValue *x, gdouble correction)
+variance (const Scope *self, const VastValue *x, gdouble correction)
 {
   const VastValue *deviation =
       VAST_BINARY (self->trace, SUBTRACT, x, average (self, x, self->count));
@@ -66,58 +66,35 @@ variance (const Reducer *self, const VastValue *x, gdouble correction)
                   MAX (self->count - correction, 0));
 }
 
-/* The lowest position that holds the extreme. If there is a NaN, that is the extreme. */
 static const VastValue *
-locate (const Reducer *self, VastPrimitive primitive, const VastValue *x)
+locate (const Scope *self, VastReducer reducer, const VastValue *x)
 {
-  VastTrace *trace = self->trace;
-  const VastValue *is_found = VAST_BINARY (trace, EQUAL, x, find_extreme (self, primitive, x));
-  VastLayout positions = *x->layout;
-  gint64 stride = 1;
-
-  if (vast_dtype_is_float (x->dtype))
-    is_found = VAST_BINARY (trace, LOGICAL_OR, is_found, VAST_UNARY (trace, ISNAN, x));
-  positions.offset = 0;
-  for (gint axis = positions.rank - 1; axis >= 0; axis--)
-    {
-      positions.strides[axis] = self->axes >> axis & 1 ? stride : 0;
-      stride *= self->axes >> axis & 1 ? positions.shape[axis] : 1;
-    }
-
-  /* A vector holds twice as many narrow positions. */
-  VastDType dtype = self->count <= G_MAXINT32 ? VAST_DTYPE_INT32 : VAST_DTYPE_INT64;
-  const VastValue *candidates = VAST_WHERE (
-      trace, is_found, vast_trace_counter (trace, dtype, &positions),
-      vast_trace_scalar (trace, vast_primitive_get_identity (VAST_PRIMITIVE_MINIMUM, dtype)));
-
-  return vast_trace_cast (trace, reduce (self, VAST_PRIMITIVE_MINIMUM, candidates, dtype),
-                          VAST_DTYPE_INT64);
+  return vast_trace_cast (self->trace, find_extreme (self, reducer, x), VAST_DTYPE_INT64);
 }
 
 static const VastValue *
-compute (const Reducer *self, VastReduction reduction, const VastValue *x, gdouble correction)
+compute (const Scope *self, VastReduction reduction, const VastValue *x, gdouble correction)
 {
   switch (reduction)
     {
     case VAST_REDUCTION_SUM:
-      return accumulate (self, VAST_PRIMITIVE_ADD, x);
+      return accumulate (self, VAST_REDUCER_ADD, x);
     case VAST_REDUCTION_PROD:
-      return accumulate (self, VAST_PRIMITIVE_MULTIPLY, x);
+      return accumulate (self, VAST_REDUCER_MULTIPLY, x);
     case VAST_REDUCTION_MIN:
-      return find_extreme (self, VAST_PRIMITIVE_MINIMUM, x);
+      return find_extreme (self, VAST_REDUCER_MINIMUM, x);
     case VAST_REDUCTION_MAX:
-      return find_extreme (self, VAST_PRIMITIVE_MAXIMUM, x);
+      return find_extreme (self, VAST_REDUCER_MAXIMUM, x);
     case VAST_REDUCTION_ALL:
-      return reduce (self, VAST_PRIMITIVE_MINIMUM, x, VAST_DTYPE_BOOL);
+      return reduce (self, VAST_REDUCER_MINIMUM, x, VAST_DTYPE_BOOL);
     case VAST_REDUCTION_ANY:
-      return reduce (self, VAST_PRIMITIVE_MAXIMUM, x, VAST_DTYPE_BOOL);
+      return reduce (self, VAST_REDUCER_MAXIMUM, x, VAST_DTYPE_BOOL);
     case VAST_REDUCTION_ARGMIN:
-      return locate (self, VAST_PRIMITIVE_MINIMUM, x);
+      return locate (self, VAST_REDUCER_ARGMIN, x);
     case VAST_REDUCTION_ARGMAX:
-      return locate (self, VAST_PRIMITIVE_MAXIMUM, x);
+      return locate (self, VAST_REDUCER_ARGMAX, x);
     case VAST_REDUCTION_COUNT_NONZERO:
-      return accumulate (self, VAST_PRIMITIVE_ADD,
-                         vast_trace_cast (self->trace, x, VAST_DTYPE_BOOL));
+      return accumulate (self, VAST_REDUCER_ADD, vast_trace_cast (self->trace, x, VAST_DTYPE_BOOL));
     case VAST_REDUCTION_MEAN:
       return average (self, x, self->count);
     case VAST_REDUCTION_VAR:
@@ -132,23 +109,23 @@ lower (VastTrace *trace, const VastCall *call, const VastValue *const *arrays)
 {
   const VastOption *axes = &call->options[AXES];
   const VastLayout *layout = arrays[0]->layout;
-  Reducer reducer = { trace, G_MAXUINT64, 1 };
+  Scope scope = { trace, G_MAXUINT64, 1 };
 
   if (axes->is_given
-      && !vast_axes_resolve (axes->items, axes->n_items, layout->rank, &reducer.axes,
+      && !vast_axes_resolve (axes->items, axes->n_items, layout->rank, &scope.axes,
                              vast_trace_get_error (trace)))
     return NULL;
   for (gint axis = 0; axis < layout->rank; axis++)
-    if (reducer.axes >> axis & 1)
-      reducer.count *= (gdouble) layout->shape[axis];
+    if (scope.axes >> axis & 1)
+      scope.count *= (gdouble) layout->shape[axis];
 
   const VastValue *result =
-      compute (&reducer, call->routine->variant, arrays[0], call->options[CORRECTION].real);
+      compute (&scope, call->routine->variant, arrays[0], call->options[CORRECTION].real);
   VastLayout squeezed;
 
   if (trace->error != NULL || call->options[KEEPDIMS].integer)
     return result;
-  vast_layout_drop_axes (result->layout, reducer.axes, &squeezed);
+  vast_layout_drop_axes (result->layout, scope.axes, &squeezed);
   return vast_trace_view (trace, result, &squeezed);
 }
 

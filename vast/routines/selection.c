@@ -23,9 +23,9 @@ check_bounds (VastTrace *trace, const VastValue *index, gint64 extent, gint axis
   guint count = 0;
 
   if (vast_scalar_check_fits (VAST_INTEGER (-extent - 1), index->dtype, NULL))
-    extremes[count++] = vast_trace_reduce (trace, VAST_PRIMITIVE_MINIMUM, index, G_MAXUINT64);
+    extremes[count++] = vast_trace_reduce (trace, VAST_REDUCER_MINIMUM, index, G_MAXUINT64);
   if (vast_scalar_check_fits (VAST_INTEGER (extent), index->dtype, NULL))
-    extremes[count++] = vast_trace_reduce (trace, VAST_PRIMITIVE_MAXIMUM, index, G_MAXUINT64);
+    extremes[count++] = vast_trace_reduce (trace, VAST_REDUCER_MAXIMUM, index, G_MAXUINT64);
   if (count > 0)
     vast_trace_check (
         trace, (VastCheck){ -extent, extent - 1, VAST_ERROR_INDEX, .shows_status = TRUE }, extremes,

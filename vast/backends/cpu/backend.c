@@ -1,8 +1,8 @@
 /* The host's processors and memory, with no driver and no compiler. */
 
-#include "vast/backends/host/host-private.h"
 #include "vast/backends/cpu/cpu-private.h"
 #include "vast/backends/cpu/program-private.h"
+#include "vast/backends/host/host-private.h"
 #include "vast/core/debug-private.h"
 
 #include <stdlib.h>
@@ -25,8 +25,7 @@ choose_instruction_set (void)
   static const InstructionSet avx2 = { "AVX2", &vast_avx2_loops };
   static const InstructionSet avx512 = { "AVX-512", &vast_avx512_loops };
 
-  if (vast_debug_is_on (VAST_DEBUG_NO_AVX2) || !__builtin_cpu_supports ("avx2")
-      || !__builtin_cpu_supports ("fma"))
+  if (vast_debug_is_on (VAST_DEBUG_NO_AVX2) || !vast_processor_has_fma ())
     return &baseline;
   if (vast_debug_is_on (VAST_DEBUG_NO_AVX512) || !__builtin_cpu_supports ("avx512bw")
       || !__builtin_cpu_supports ("avx512dq") || !__builtin_cpu_supports ("avx512vl"))

@@ -9,8 +9,12 @@ typedef void (*VastItemFunc) (gpointer data, gint64 item);
 /* How many threads share work, the caller among them. */
 gint vast_team_get_size (void);
 
-/* Returns when every item is done. The caller takes items too, so it never waits for a thread to start. */
-void vast_team_run (VastItemFunc func, gpointer data, gint64 n_items);
+/* Returns when every item is done. The caller takes items too, so it never waits for a thread to start. Work
+ * that @is_long repays waking the team. */
+void vast_team_run (VastItemFunc func, gpointer data, gint64 n_items, gboolean is_long);
+
+/* Sends the helpers to sleep now, since other threads are about to need the cores. */
+void vast_team_rest (void);
 
 /* job.c: a command that owns what it needs, with its addresses resolved. */
 

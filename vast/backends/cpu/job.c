@@ -1,9 +1,11 @@
-#include "vast/backends/host/host-private.h"
 #include "vast/backends/cpu/cpu-private.h"
 #include "vast/backends/cpu/program-private.h"
+#include "vast/backends/host/host-private.h"
 
 /* What one thread copies or fills at a time. */
 #define PIECE_SIZE ((gsize) 1 << 20)
+/* In additions: some tens of microseconds, which a thread takes to wake. */
+#define WAKING_COST 1e6
 
 struct _VastCpuJob
 {
@@ -125,9 +127,12 @@ void
 vast_cpu_job_run (VastCpuJob *self)
 {
   if (self->library != NULL)
-    vast_host_call_run (self->library);
+    {
+      vast_team_rest ();
+      vast_host_call_run (self->library);
+    }
   else if (self->program != NULL)
-    vast_team_run (run_item, self, self->program->n_items);
+    vast_team_run (run_item, self, self->program->n_items, self->program->cost >= WAKING_COST);
   else
-    vast_team_run (move_piece, self, (gint64) ((self->size + PIECE_SIZE - 1) / PIECE_SIZE));
+    vast_team_run (move_piece, self, (gint64) ((self->size + PIECE_SIZE - 1) / PIECE_SIZE), TRUE);
 }

@@ -5,6 +5,7 @@
 
 #include "vast/backends/cpu/loops-private.h"
 
+#include <float.h>
 #include <stdint.h>
 #include <tgmath.h>
 
@@ -39,57 +40,50 @@ VECTORISED (tan, 1);
 VECTORISED (tanh, 1);
 #endif
 
+/* The functions of cl/functions.cl need an instruction for fma. Without one, the C library's take their place. */
+#ifdef FP_FAST_FMA
+#define OWN_OR(own, library) own
+#else
+#define OWN_OR(own, library) library
+#endif
+
 /* OpenCL's functions, as the templates use them. */
 #define any(condition) (condition)
+#define either_float(narrow, wide) (narrow)
+#define either_double(narrow, wide) (wide)
 #define BITS_AS(type, value) \
   (((union {                 \
      typeof (value) from;    \
      type to;                \
    }){ value })              \
        .to)
-#define BITS_AS_int8_t(value) BITS_AS (int8_t, value)
-#define BITS_AS_int16_t(value) BITS_AS (int16_t, value)
-#define BITS_AS_int32_t(value) BITS_AS (int32_t, value)
-#define BITS_AS_int64_t(value) BITS_AS (int64_t, value)
-#define BITS_AS_uint8_t(value) BITS_AS (uint8_t, value)
-#define BITS_AS_uint16_t(value) BITS_AS (uint16_t, value)
-#define BITS_AS_uint32_t(value) BITS_AS (uint32_t, value)
-#define BITS_AS_uint64_t(value) BITS_AS (uint64_t, value)
 
-/* libmvec takes a lane that underflows by itself, at fifteen times the cost. So one that is sure to give
- * 0 is cleared before and after. */
-#define MASKED_EXP(name, type, mask_type, lowest)   \
-  static inline type name (type a)                  \
-  {                                                 \
-    mask_type mask = -(mask_type) !(a < (lowest));  \
-    mask_type bits = BITS_AS (mask_type, a) & mask; \
-    type power = BITS_AS (type, bits);              \
-    power = exp (power);                            \
-    bits = BITS_AS (mask_type, power) & mask;       \
-    return BITS_AS (type, bits);                    \
-  }
+extern const VastFormulaLoops VAST_OF_SET (formulas);
+extern const VastMoves VAST_OF_SET (moves);
 
-MASKED_EXP (exp_of_float, float, uint32_t, -104)
-MASKED_EXP (exp_of_double, double, uint64_t, -746)
-
-#undef exp
-#define exp(a) _Generic((a), float : exp_of_float, double : exp_of_double) (a)
-
-#define FOR_EACH_LANE(lane) _Pragma ("omp simd") for (int lane = 0; (lane) < VAST_CHUNK; (lane)++)
+#define FOR_EACH_LANE(lane) \
+  _Pragma ("omp simd simdlen (16)") for (int lane = 0; (lane) < VAST_CHUNK; (lane)++)
 #define STEP(operand) ((varying >> (operand)) & 1 ? VAST_CHUNK : 0)
 
-#define LOOP(name)                                                              \
-  static void name (gpointer result, gconstpointer first, gconstpointer second, \
-                    gconstpointer third, guint varying, gsize n_lanes)
+#define LOOP(name)                                                                       \
+  __attribute__ ((flatten)) static void name (gpointer result, gconstpointer first,      \
+                                              gconstpointer second, gconstpointer third, \
+                                              guint varying, gsize n_lanes)
 
-/* The compiler fills its vectors by the narrowest type, so a loop that mixes widths needs more lanes at once. */
-#define LONG_CHUNK 64
+/* The compiler fills its vectors by the narrowest type, so a loop that mixes widths needs more lanes at once. And
+ * the long chain of steps in a function of floats runs faster beside those of other vectors. */
+#define MOST_LANES 64
+#ifdef __AVX512F__
+#define INTERLEAVED(T) (256 / (int) sizeof (T))
+#else
+#define INTERLEAVED(T) (128 / (int) sizeof (T))
+#endif
 
-#define APPLY_IN_CHUNKS(chunk, R, A, T, expression)                                            \
+#define APPLY_IN_CHUNKS(chunk, pragma, R, A, T, expression)                                    \
   for (; n_lanes > ((chunk) > VAST_CHUNK ? (chunk) -1 : 0);                                    \
        n_lanes -= MIN (n_lanes, chunk), to += (chunk), x += STEP (0) * ((chunk) / VAST_CHUNK), \
        y += STEP (1) * ((chunk) / VAST_CHUNK), z += STEP (2) * ((chunk) / VAST_CHUNK))         \
-    _Pragma ("omp simd") for (int lane = 0; lane < (chunk); lane++)                            \
+    _Pragma (G_STRINGIFY (pragma)) for (int lane = 0; lane < (chunk); lane++)                  \
     {                                                                                          \
       G_GNUC_UNUSED const A a = x[lane];                                                       \
       G_GNUC_UNUSED const T b = y[lane], c = z[lane];                                          \
@@ -99,69 +93,152 @@ MASKED_EXP (exp_of_double, double, uint64_t, -746)
 #define LENGTHEN(operand, number, copy)             \
   if (!STEP (number))                               \
     {                                               \
-      for (int lane = 0; lane < LONG_CHUNK; lane++) \
+      for (int lane = 0; lane < MOST_LANES; lane++) \
         (copy)[lane] = *(operand);                  \
       (operand) = (copy);                           \
     }
 
-/* The operands have the type A, T and T, and the result R. Those that go unused cost nothing. */
-#define ELEMENTWISE(name, R, A, T, expression)                       \
-  LOOP (name)                                                        \
-  {                                                                  \
-    const A *x = first;                                              \
-    const T *y = second, *z = third;                                 \
-    R *to = result;                                                  \
-    A long_x[LONG_CHUNK];                                            \
-    T long_y[LONG_CHUNK], long_z[LONG_CHUNK];                        \
-    if ((sizeof (R) < 4 || sizeof (A) < 4) && n_lanes >= LONG_CHUNK) \
-      {                                                              \
-        LENGTHEN (x, 0, long_x)                                      \
-        LENGTHEN (y, 1, long_y)                                      \
-        LENGTHEN (z, 2, long_z)                                      \
-        APPLY_IN_CHUNKS (LONG_CHUNK, R, A, T, expression)            \
-      }                                                              \
-    APPLY_IN_CHUNKS (VAST_CHUNK, R, A, T, expression)                \
+/* The operands have the type A, T and T, and the result R. Those that go unused cost nothing. The loop takes
+ * @width lanes at once while it has that many. */
+#define ELEMENTWISE(name, width, R, A, T, expression)                                \
+  LOOP (name)                                                                        \
+  {                                                                                  \
+    const A *x = first;                                                              \
+    const T *y = second, *z = third;                                                 \
+    R *to = result;                                                                  \
+    A long_x[MOST_LANES];                                                            \
+    T long_y[MOST_LANES], long_z[MOST_LANES];                                        \
+    if ((width) > VAST_CHUNK && n_lanes >= (width))                                  \
+      {                                                                              \
+        LENGTHEN (x, 0, long_x)                                                      \
+        LENGTHEN (y, 1, long_y)                                                      \
+        LENGTHEN (z, 2, long_z)                                                      \
+        APPLY_IN_CHUNKS (width, omp simd simdlen (width), R, A, T, expression)       \
+      }                                                                              \
+    APPLY_IN_CHUNKS (VAST_CHUNK, omp simd simdlen (VAST_CHUNK), R, A, T, expression) \
   }
 
-/* Two sets of accumulators hide the latency of one. */
-#define CONDENSE(name, T, expression)                                               \
-  static inline T name##_of (T a, T b) { return (T) (expression); }                 \
-  LOOP (name)                                                                       \
-  {                                                                                 \
-    const T *x = first, *identity = second;                                         \
-    T *to = result, even[VAST_CHUNK], odd[VAST_CHUNK];                              \
-    FOR_EACH_LANE (lane)                                                            \
-    even[lane] = odd[lane] = identity[lane];                                        \
-    for (; n_lanes >= 2 * VAST_CHUNK; n_lanes -= 2 * VAST_CHUNK, x += 2 * STEP (0)) \
-      FOR_EACH_LANE (lane)                                                          \
-      {                                                                             \
-        even[lane] = name##_of (even[lane], x[lane]);                               \
-        odd[lane] = name##_of (odd[lane], x[STEP (0) + lane]);                      \
-      }                                                                             \
-    FOR_EACH_LANE (lane)                                                            \
-    to[lane] = name##_of (to[lane], name##_of (even[lane], odd[lane]));             \
-    if (n_lanes >= VAST_CHUNK)                                                      \
-      {                                                                             \
-        FOR_EACH_LANE (lane)                                                        \
-        to[lane] = name##_of (to[lane], x[lane]);                                   \
-        x += STEP (0);                                                              \
-      }                                                                             \
-    for (gsize lane = 0; lane < n_lanes % VAST_CHUNK; lane++)                       \
-      to[lane] = name##_of (to[lane], x[lane]);                                     \
-  }
-
-#define FOLD(name, T, expression)                                                              \
-  static inline T name##_of (T a, T b) { return (T) (expression); }                            \
+/* A block that has an operand which @is_far goes through the whole expression, one lane at a time. Any other takes
+ * @near, which leaves out the slow path. */
+#define GUARDED(name, T, is_far, expression, near)                                             \
+  ELEMENTWISE (name##_near, INTERLEAVED (T), T, T, T, near)                                    \
   LOOP (name)                                                                                  \
   {                                                                                            \
-    const T *x = first;                                                                        \
-    T *to = result, four[4];                                                                   \
-    for (int lane = 0; lane < 4; lane++)                                                       \
-      four[lane] =                                                                             \
-          name##_of (name##_of (x[lane], x[lane + 8]), name##_of (x[lane + 4], x[lane + 12])); \
-    const T all = name##_of (name##_of (four[0], four[2]), name##_of (four[1], four[3]));      \
-    FOR_EACH_LANE (lane)                                                                       \
-    to[lane] = all;                                                                            \
+    const T *x = first, *y = second;                                                           \
+    int has_far[VAST_CHUNK] = { 0 }, has_any = 0;                                              \
+    for (int rest = (int) n_lanes; rest > 0; rest -= VAST_CHUNK, x += STEP (0), y += STEP (1)) \
+      FOR_EACH_LANE (lane)                                                                     \
+      {                                                                                        \
+        G_GNUC_UNUSED const T a = x[lane], b = y[lane];                                        \
+        has_far[lane] |= (lane < rest) & (is_far);                                             \
+      }                                                                                        \
+    for (int lane = 0; lane < VAST_CHUNK; lane++)                                              \
+      has_any |= has_far[lane];                                                                \
+    if (!has_any)                                                                              \
+      name##_near (result, first, second, third, varying, n_lanes);                            \
+    for (gsize lane = 0; has_any && lane < n_lanes; lane++)                                    \
+      {                                                                                        \
+        G_GNUC_UNUSED const T a = ((const T *) first)[STEP (0) ? lane : 0],                    \
+                              b = ((const T *) second)[STEP (1) ? lane : 0];                   \
+        ((T *) result)[lane] = (expression);                                                   \
+      }                                                                                        \
+  }
+
+/* Reducers. Values have the type T and positions the type M. LOCATES is 0 for a reducer without positions, whose code
+ * for them then vanishes. */
+
+#define ROW(type, block) ((type *) ((block).start + (gint64) row * (block).pitch))
+
+/* Combines the accumulator (@value, @position) with the term (@term, @place), where @is_taken. */
+#define UPDATE(T, M, LOCATES, rule, is_taken, value, position, term, place)        \
+  {                                                                                \
+    const T a = (value), b = (term);                                               \
+    G_GNUC_UNUSED const M c = LOCATES ? (position) : 0, d = LOCATES ? (place) : 0; \
+    const int takes = (is_taken) & (LOCATES ? (int) (rule) : 1);                   \
+    const T next = LOCATES ? b : (T) (rule);                                       \
+    (value) = takes ? next : a;                                                    \
+    if (LOCATES)                                                                   \
+      (position) = takes ? d : c;                                                  \
+  }
+
+#define REDUCER_LOOP(name)                                                                 \
+  static void name (const VastRows *to, const VastRows *from, guint varying, gsize n_rows, \
+                    gsize n_lanes)
+
+#define COMBINE(name, T, M, LOCATES, rule)                                                 \
+  REDUCER_LOOP (name)                                                                      \
+  {                                                                                        \
+    for (gsize row = 0; row < n_rows; row++)                                               \
+      {                                                                                    \
+        T *values = ROW (T, to[0]);                                                        \
+        M *positions = ROW (M, to[LOCATES]);                                               \
+        const T *terms = ROW (T, from[0]);                                                 \
+        const M *places = ROW (M, from[LOCATES]);                                          \
+        for (gsize first = 0; first < n_lanes;                                             \
+             first += VAST_CHUNK, terms += STEP (0), places += STEP (1))                   \
+          FOR_EACH_LANE (lane)                                                             \
+        UPDATE (T, M, LOCATES, rule, 1, (values + first)[lane], (positions + first)[lane], \
+                terms[lane], places[lane])                                                 \
+      }                                                                                    \
+  }
+
+#define UPDATE_FROM(T, M, LOCATES, rule, is_taken, value, position, chunk)                   \
+  UPDATE (T, M, LOCATES, rule, is_taken, value, position, (terms + (chunk) *STEP (0))[lane], \
+          (places + (chunk) *STEP (1))[lane])
+
+/* Copies of the accumulators stay in registers. If the rule REGROUPS with no effect on the result, four terms are
+ * first combined with each other, so that the accumulators wait for fewer turns. */
+#define CONDENSE(name, T, M, LOCATES, rule, REGROUPS)                                              \
+  REDUCER_LOOP (name)                                                                              \
+  {                                                                                                \
+    for (gsize row = 0; row < n_rows; row++)                                                       \
+      {                                                                                            \
+        T values[VAST_CHUNK];                                                                      \
+        M positions[VAST_CHUNK];                                                                   \
+        const T *terms = ROW (T, from[0]);                                                         \
+        const M *places = ROW (M, from[LOCATES]);                                                  \
+        int rest = (int) n_lanes;                                                                  \
+        FOR_EACH_LANE (lane)                                                                       \
+        values[lane] = ROW (T, to[0])[lane], positions[lane] = LOCATES ? ROW (M, to[1])[lane] : 0; \
+        for (; REGROUPS && rest >= 4 * VAST_CHUNK;                                                 \
+             rest -= 4 * VAST_CHUNK, terms += 4 * STEP (0), places += 4 * STEP (1))                \
+          FOR_EACH_LANE (lane)                                                                     \
+          {                                                                                        \
+            T value = terms[lane];                                                                 \
+            M position = LOCATES ? places[lane] : 0;                                               \
+            UPDATE_FROM (T, M, LOCATES, rule, 1, value, position, 1)                               \
+            UPDATE_FROM (T, M, LOCATES, rule, 1, value, position, 2)                               \
+            UPDATE_FROM (T, M, LOCATES, rule, 1, value, position, 3)                               \
+            UPDATE (T, M, LOCATES, rule, 1, values[lane], positions[lane], value, position)        \
+          }                                                                                        \
+        for (; rest > 0; rest -= VAST_CHUNK, terms += STEP (0), places += STEP (1))                \
+          FOR_EACH_LANE (lane)                                                                     \
+        UPDATE_FROM (T, M, LOCATES, rule, lane < rest, values[lane], positions[lane], 0)           \
+        memcpy (ROW (T, to[0]), values, sizeof values);                                            \
+        if (LOCATES)                                                                               \
+          memcpy (ROW (M, to[1]), positions, sizeof positions);                                    \
+      }                                                                                            \
+  }
+
+/* The upper half of the lanes goes into the lower, as in a compiled kernel. */
+#define HALVE(n, T, M, LOCATES, rule)                                                    \
+  _Pragma ("omp simd") for (int lane = 0; lane < (n); lane++)                            \
+      UPDATE (T, M, LOCATES, rule, 1, values[lane], positions[lane], values[lane + (n)], \
+              positions[lane + (n)])
+
+#define FOLD(name, T, M, LOCATES, rule)                                               \
+  REDUCER_LOOP (name)                                                                 \
+  {                                                                                   \
+    for (gsize row = 0; row < n_rows; row++)                                          \
+      {                                                                               \
+        T *values = ROW (T, from[0]);                                                 \
+        M *positions = ROW (M, from[LOCATES]);                                        \
+        HALVE (8, T, M, LOCATES, rule)                                                \
+        HALVE (4, T, M, LOCATES, rule)                                                \
+        HALVE (2, T, M, LOCATES, rule)                                                \
+        HALVE (1, T, M, LOCATES, rule)                                                \
+        memcpy (ROW (T, to[0]), LOCATES ? (gpointer) positions : values, sizeof (T)); \
+      }                                                                               \
   }
 
 #define PROCEDURE(name, call) \

@@ -1,38 +1,20 @@
-/* Runs the steps of a program for one work-item.
- *
- * Loops read and write whole chunks. So they work on an array itself only while the block is made of those,
- * and else on a copy, whose spare lanes hold whatever was there. */
+/* Runs the steps of a program for one work-item. */
 
-#include "vast/backends/cpu/moves-private.h"
 #include "vast/backends/cpu/program-private.h"
 
-#define BLOCKS_AHEAD 2
-
-/* What a panel holds. */
-typedef struct
-{
-  const guint8 *source;
-  gsize n_rows;
-  gsize n_lanes;
-} Panel;
-
-/* The state of a slot. */
-typedef struct
-{
-  guint8 *home;
-  guint8 *value;
-  Panel panel;
-  guint tally;
-} Register;
+/* No page of memory is smaller. */
+#define PAGE_SIZE 4096
 
 typedef struct
 {
   const VastCpuProgram *program;
   const gint64 *arguments;
-  Register *registers;
-  guint8 *row;
-  gsize lanes; /* in the block */
-  gint64 counters[VAST_MAX_AXES + 1];
+  guint8 *scratch;
+  VastRows *blocks; /* where each slot is now */
+
+  /* For each axis: the first turn of the block and how many it has, and the turns of the work-item. */
+  gint64 counters[VAST_CHUNK_AXIS + 1];
+  gsize counts[VAST_CHUNK_AXIS + 1];
   gint64 begins[VAST_MAX_AXES];
   gint64 ends[VAST_MAX_AXES];
 } Machine;
@@ -58,255 +40,256 @@ get_scratch (gsize size)
   return scratch->bytes;
 }
 
-static gintptr
+/* Blocks */
+
+static inline VastRows
+get_own_place (const Machine *self, gint index)
+{
+  const VastCpuSlot *slot = vast_cpu_program_get_slot (self->program, index);
+
+  return (VastRows){ self->scratch + slot->place, slot->pitch };
+}
+
+static inline VastStrided
+get_strided (const Machine *self, gint slot, gsize stride)
+{
+  return (VastStrided){ self->blocks[slot].start, self->blocks[slot].pitch, (gint64) stride };
+}
+
+static inline VastStrided
 locate (const Machine *self, const VastPath *path)
 {
-  gintptr address = self->arguments[path->number];
+  gint64 address = self->arguments[path->number];
 
   for (gint i = 0; i < path->n_terms; i++)
     address += self->counters[path->terms[i].axis] * path->terms[i].stride;
-  return address;
+  return (VastStrided){ (guint8 *) address, path->pitch, path->stride };
 }
 
-static gboolean
-is_in_place (const Machine *self, const VastPath *path)
+static inline void
+move (const Machine *self, const VastCpuStep *step, VastMoveFunc func, VastStrided to,
+      VastStrided from)
 {
-  return path->lane_stride == path->item_size && self->lanes % VAST_CHUNK == 0;
+  func (&to, &from, step->item_size, self->counts[step->shape.rows],
+        self->counts[step->shape.lanes]);
 }
 
-static guint8 *
-load_from_panel (const Machine *self, const VastPath *path, Register *to, const guint8 *address)
+static inline void
+fill_result (const Machine *self, const VastCpuStep *step, VastMoveFunc func, VastStrided from)
 {
-  gint64 turn = self->counters[path->panel_axis];
-  gint64 row = (turn - self->begins[path->panel_axis]) % path->panel_rows;
-  gint64 n_rows = MIN (path->panel_rows, self->ends[path->panel_axis] - turn + row);
-  gsize pitch = vast_cpu_program_get_pitch (self->program, path->item_size);
-  const guint8 *source = address - row * path->panel_stride;
-  Panel panel = { source, n_rows, self->lanes };
-
-  if (memcmp (&panel, &to->panel, sizeof panel) != 0)
-    vast_gather_panel (to->home, pitch, source, path->panel_stride, path->lane_stride,
-                       path->item_size, n_rows, self->lanes);
-  to->panel = panel;
-  return to->home + row * pitch;
+  move (self, step, func, get_strided (self, step->result, step->item_size), from);
 }
 
-static void
+/* Loops read whole chunks. That is harmless beyond the end of an array, as long as it reaches no further page. */
+static inline gboolean
+can_read_in_place (const Machine *self, const VastCpuStep *step, VastStrided from)
+{
+  gsize n_lanes = self->counts[step->shape.lanes];
+  guintptr last = (guintptr) from.start + (self->counts[step->shape.rows] - 1) * MAX (from.pitch, 0)
+                  + n_lanes * step->item_size - 1;
+
+  return from.stride == (gint64) step->item_size
+         && last % PAGE_SIZE + -n_lanes % VAST_CHUNK * step->item_size < PAGE_SIZE;
+}
+
+static inline void
 load (const Machine *self, const VastCpuStep *step)
 {
-  const VastPath *path = step->path;
-  Register *to = &self->registers[step->result];
-  guint8 *address = (guint8 *) locate (self, path);
-  gsize size = self->program->prefetches && path->lane_stride == path->item_size
-                   ? self->lanes * path->item_size
-                   : 0;
+  VastStrided from = locate (self, step->path);
 
-  for (gsize i = 0; i < size; i += VAST_CACHE_LINE)
-    __builtin_prefetch (address + BLOCKS_AHEAD * size + i, 0, 2);
-  if (is_in_place (self, path))
-    to->value = address;
-  else if (path->panel_axis != VAST_NO_AXIS)
-    to->value = load_from_panel (self, path, to, address);
-  else
-    vast_move_lanes (to->value = to->home, path->item_size, address, path->lane_stride,
-                     path->item_size, step->varies ? self->lanes : VAST_CHUNK);
-}
-
-static gsize
-get_item_size (const Machine *self, gint slot)
-{
-  return g_array_index (self->program->slots, VastCpuSlot, slot).item_size;
+  if (can_read_in_place (self, step, from))
+    {
+      self->blocks[step->result] = (VastRows){ from.start, from.pitch };
+      return;
+    }
+  self->blocks[step->result] = get_own_place (self, step->result);
+  fill_result (self, step, self->program->loops->moves->move, from);
 }
 
 static void
 pick (const Machine *self, const VastCpuStep *step)
 {
-  const VastPath *path = step->path;
-  Register *to = &self->registers[step->result];
-  const guint8 *offsets = self->registers[step->operands[0]].value;
-  gsize offset_size = get_item_size (self, step->operands[0]);
-  gsize n_lanes = step->varies ? self->lanes : VAST_CHUNK;
-  const guint8 *address = (const guint8 *) locate (self, path);
+  gsize offset_size = vast_cpu_program_get_slot (self->program, step->operands[0])->item_size;
+  VastStrided to = get_strided (self, step->result, step->item_size),
+              from = locate (self, step->path);
+  VastStrided offsets = get_strided (self, step->operands[0], step->varying ? offset_size : 0);
 
-  if (step->varying)
-    vast_pick_lanes (to->home, address, path->lane_stride, path->item_size, offsets, offset_size,
-                     n_lanes);
-  else
-    vast_move_lanes (to->home, path->item_size,
-                     address + vast_read_offset (offsets, offset_size, 0) * path->item_size,
-                     path->lane_stride, path->item_size, n_lanes);
+  self->program->loops->moves->pick (&to, &from, step->item_size, &offsets, offset_size,
+                                     self->counts[step->shape.rows],
+                                     self->counts[step->shape.lanes]);
 }
 
-static void
-count (const Machine *self, const VastCpuStep *step)
+static inline void
+set_target (const Machine *self, const VastCpuStep *step, gboolean is_in_array)
 {
-  gpointer to = self->registers[step->result].home;
-  gint64 first = locate (self, step->path), stride = step->path->lane_stride;
-  gint64 n_lanes = step->varies ? (gint64) self->lanes : VAST_CHUNK;
+  VastStrided place = locate (self, step->path);
 
-  if (get_item_size (self, step->result) == sizeof (gint64))
-    for (gint64 lane = 0; lane < n_lanes; lane++)
-      ((gint64 *) to)[lane] = first + lane * stride;
-  else
-    for (gint32 lane = 0; lane < n_lanes; lane++)
-      ((guint32 *) to)[lane] = (guint32) first + lane * (guint32) stride;
+  self->blocks[step->result] =
+      is_in_array ? (VastRows){ place.start, place.pitch } : get_own_place (self, step->result);
 }
 
-static void
-store (const Machine *self, const VastPath *path, const guint8 *from, gboolean varies,
-       gsize n_lanes)
+static inline void
+store (const Machine *self, const VastCpuStep *step, VastMoveFunc func)
 {
-  vast_move_lanes ((guint8 *) locate (self, path), path->lane_stride, from,
-                   varies ? path->item_size : 0, path->item_size, n_lanes);
+  VastStrided to = locate (self, step->path);
+  VastStrided from = get_strided (self, step->operands[0], step->varying ? step->item_size : 0);
+
+  /* A target has been computed where it belongs. */
+  if (step->number == 0 || to.start != from.start)
+    move (self, step, func, to, from);
 }
 
-static guint8 *
-locate_in_row (const Machine *self, const VastCpuStep *step, gint slot)
-{
-  return self->row + self->counters[step->axis] * get_item_size (self, slot);
-}
-
-static void
-keep (const Machine *self, const VastCpuStep *step)
-{
-  gint slot = step->operands[0];
-
-  memcpy (locate_in_row (self, step, slot), self->registers[slot].value,
-          self->lanes * get_item_size (self, slot));
-}
-
-static void
-call (const Machine *self, const VastCpuStep *step, gpointer result, gsize n_lanes)
-{
-  const Register *registers = self->registers;
-
-  step->loop (result, registers[step->operands[0]].value, registers[step->operands[1]].value,
-              registers[step->operands[2]].value, step->varying, n_lanes);
-}
-
-static void
+/* Operands that the primitive does not take repeat the first. */
+static inline void
 apply (const Machine *self, const VastCpuStep *step)
 {
-  guint8 *home = self->registers[step->result].home;
-  gboolean is_direct = step->path != NULL && is_in_place (self, step->path);
+  VastRows to = self->blocks[step->result], a = self->blocks[step->operands[0]];
+  VastRows b = self->blocks[step->operands[1]], c = self->blocks[step->operands[2]];
 
-  call (self, step, is_direct ? (guint8 *) locate (self, step->path) : home,
-        step->varies ? self->lanes : VAST_CHUNK);
-  if (step->path != NULL && !is_direct)
-    store (self, step->path, home, TRUE, self->lanes);
+  for (gint64 row = 0; row < (gint64) self->counts[step->shape.rows]; row++)
+    step->loop (to.start + row * to.pitch, a.start + row * a.pitch, b.start + row * b.pitch,
+                c.start + row * c.pitch, step->varying, self->counts[step->shape.lanes]);
 }
 
-/* Tells whether the loop has another turn. */
-static gboolean
-move_to (Machine *self, const VastCpuStep *step, gint64 counter)
+static inline void
+reduce (const Machine *self, const VastCpuStep *step)
 {
-  gint64 rest = self->ends[step->axis] - counter;
+  VastRows blocks[VAST_MAX_STEP_OPERANDS];
 
-  self->counters[step->axis] = counter;
-  if (step->varies)
-    self->lanes = MIN ((gsize) rest, self->program->block_lanes);
+  for (gint i = 0; i < VAST_MAX_STEP_OPERANDS; i++)
+    blocks[i] = self->blocks[step->operands[i]];
+  step->reducer (blocks, blocks + VAST_MAX_STATE, step->varying, self->counts[step->shape.rows],
+                 self->counts[step->shape.lanes]);
+}
+
+/* Loops */
+
+/* Tells whether the loop has another turn. */
+static inline gboolean
+move_to (Machine *self, gint axis, gint64 counter)
+{
+  gint64 rest = self->ends[axis] - counter;
+
+  self->counters[axis] = counter;
+  self->counts[axis] = MIN (rest, self->program->axes[axis].block);
   return rest > 0;
 }
 
+static inline gint64
+get_next_turn (const Machine *self, gint axis)
+{
+  return self->counters[axis] + (gint64) self->counts[axis];
+}
+
 /* Tells whether the step jumps. */
-static gboolean
+static inline gboolean
 take_step (Machine *self, const VastCpuStep *step)
 {
+  const VastMoves *moves = self->program->loops->moves;
+  gint axis = step->shape.lanes;
+
   switch (step->kind)
     {
-    case VAST_STEP_OPEN:
-      return !move_to (self, step, self->begins[step->axis]);
-    case VAST_STEP_CLOSE:
-      return move_to (self, step,
-                      self->counters[step->axis] + (step->varies ? (gint64) self->lanes : 1));
-    case VAST_STEP_SCALAR:
-      vast_move_lanes (self->registers[step->result].home,
-                       (gint64) get_item_size (self, step->result),
-                       (const guint8 *) &self->arguments[step->argument], 0,
-                       get_item_size (self, step->result), VAST_CHUNK);
+    case VAST_CPU_STEP_OPEN:
+      return !move_to (self, axis, self->begins[axis]);
+    case VAST_CPU_STEP_CLOSE:
+      return move_to (self, axis, get_next_turn (self, axis));
+    case VAST_CPU_STEP_CARRY:
+      return ((get_next_turn (self, axis) - self->begins[axis]) & (step->number - 1)) != 0;
+    case VAST_CPU_STEP_LOCATE:
+    case VAST_CPU_STEP_TARGET:
+      set_target (self, step,
+                  step->kind == VAST_CPU_STEP_LOCATE || self->counts[axis] % VAST_CHUNK == 0);
       break;
-    case VAST_STEP_LOAD:
+    case VAST_CPU_STEP_IN_ROW:
+      self->blocks[step->result].start = self->scratch + self->counters[axis] * step->item_size;
+      break;
+    case VAST_CPU_STEP_SCALAR:
+      memcpy (self->blocks[step->result].start, &self->arguments[step->number], sizeof (gint64));
+      break;
+    case VAST_CPU_STEP_FILL:
+      fill_result (self, step, moves->move, (VastStrided){ (guint8 *) &step->number });
+      break;
+    case VAST_CPU_STEP_LOAD:
       load (self, step);
       break;
-    case VAST_STEP_PICK:
+    case VAST_CPU_STEP_PICK:
       pick (self, step);
       break;
-    case VAST_STEP_COUNT:
-      count (self, step);
+    case VAST_CPU_STEP_COUNT:
+      fill_result (self, step, moves->count, locate (self, step->path));
       break;
-    case VAST_STEP_APPLY:
+    case VAST_CPU_STEP_SPREAD:
+      fill_result (self, step, moves->move, get_strided (self, step->operands[0], 0));
+      break;
+    case VAST_CPU_STEP_APPLY:
       apply (self, step);
       break;
-    case VAST_STEP_CONDENSE:
-      call (self, step, self->registers[step->result].home, self->lanes);
+    case VAST_CPU_STEP_FORMULA:
+      step->formula ((const VastLink *) step->links->data, step->links->len, self->blocks,
+                     self->counts[step->shape.rows], self->counts[axis]);
       break;
-    case VAST_STEP_KEEP:
-      keep (self, step);
+    case VAST_CPU_STEP_REDUCE:
+      reduce (self, step);
       break;
-    case VAST_STEP_RECALL:
-      self->registers[step->result].value = locate_in_row (self, step, step->result);
+    case VAST_CPU_STEP_STORE:
+    case VAST_CPU_STEP_STREAM:
+      store (self, step, step->kind == VAST_CPU_STEP_STORE ? moves->move : moves->stream);
       break;
-    case VAST_STEP_STORE:
-      store (self, step->path, self->registers[step->operands[0]].value, step->varying != 0,
-             step->varies ? self->lanes : 1);
-      break;
-    case VAST_STEP_RESET:
-      self->registers[step->result].tally = 0;
-      break;
-    case VAST_STEP_TALLY:
-      return ++self->registers[step->result].tally < VAST_TERMS_PER_LEVEL;
     }
   return FALSE;
 }
 
-static void
-find_tile (Machine *self, gint64 item)
+/* Gives the number of the tile along @axis, which it takes off @item. */
+static gint64
+take_tile (Machine *self, gint axis, gint64 *item)
+{
+  const VastCpuAxis *own = &self->program->axes[axis];
+  gint64 n_tiles = vast_divide_up (own->extent, own->tile), number = *item % n_tiles;
+
+  self->begins[axis] = number * own->tile;
+  self->ends[axis] = MIN (self->begins[axis] + own->tile, own->extent);
+  *item /= n_tiles;
+  return number;
+}
+
+/* Neighbouring work-items take neighbouring tiles of the same part. */
+static inline void
+find_tiles (Machine *self, gint64 item)
 {
   const VastCpuProgram *program = self->program;
 
-  for (gint axis = 0; axis < program->n_axes; axis++)
+  self->counts[VAST_SINGLE_AXIS] = 1;
+  self->counts[VAST_CHUNK_AXIS] = VAST_CHUNK;
+  for (gint axis = program->n_axes - 1; axis >= 0; axis--)
     {
-      self->begins[axis] = 0;
-      self->ends[axis] = program->extents[axis];
+      self->counters[axis] = self->begins[axis] = 0;
+      self->counts[axis] = self->ends[axis] = program->axes[axis].extent;
+      if ((program->tiled_axes & VAST_AXIS (axis)) && axis != program->split_axis)
+        take_tile (self, axis, &item);
     }
-  self->counters[VAST_PART_AXIS] = 0;
-  for (guint i = 0; program->n_items > 1 && i < program->tilings->len; i++)
-    {
-      VastTiling tiling = g_array_index (program->tilings, VastTiling, i);
-      gint64 n_tiles = vast_divide_up (program->extents[tiling.axis], tiling.tile);
-
-      /* The split axis comes last. */
-      self->counters[VAST_PART_AXIS] = item % n_tiles;
-      self->begins[tiling.axis] = item % n_tiles * tiling.tile;
-      self->ends[tiling.axis] =
-          MIN (self->begins[tiling.axis] + tiling.tile, program->extents[tiling.axis]);
-      item /= n_tiles;
-    }
+  if (program->split_axis != VAST_NO_AXIS)
+    self->counters[VAST_PART_AXIS] = take_tile (self, program->split_axis, &item);
 }
 
 static void
 run_steps (const VastCpuProgram *self, const gint64 *arguments, gint64 item)
 {
   const VastCpuStep *steps = (const VastCpuStep *) self->steps->data;
-  guint8 *scratch = get_scratch (self->scratch_size + self->slots->len * sizeof (Register));
   Machine machine;
 
   machine.program = self;
   machine.arguments = arguments;
-  machine.registers = (Register *) (scratch + self->scratch_size);
-  machine.row = scratch;
-  machine.lanes = 0;
-  find_tile (&machine, item);
-  for (guint i = 0; i < self->slots->len; i++)
-    {
-      const VastCpuSlot *slot = &g_array_index (self->slots, VastCpuSlot, i);
-      guint8 *home = slot->constant != NULL ? slot->constant : scratch + slot->place;
-
-      machine.registers[i] = (Register){ home, home };
-    }
+  machine.scratch = get_scratch (self->scratch_size + self->slots->len * sizeof (VastRows));
+  machine.blocks = (VastRows *) (machine.scratch + self->scratch_size);
+  find_tiles (&machine, item);
+  for (gint slot = 0; slot < (gint) self->slots->len; slot++)
+    machine.blocks[slot] = get_own_place (&machine, slot);
   for (const VastCpuStep *step = steps, *end = steps + self->steps->len; step < end; step++)
     if (take_step (&machine, step))
       step = &steps[step->jump];
+  if (self->streams)
+    self->loops->moves->finish_streams ();
 }
 
 void

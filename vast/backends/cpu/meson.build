@@ -3,7 +3,9 @@ loops_source = custom_target(
   input: [
     '../../core/primitives.def',
     '../../core/internal.def',
+    '../../core/reducers.def',
     '../../../cl/arithmetic.cl',
+    '../../../cl/functions.cl',
     '../../../cl/procedures.cl',
   ],
   output: 'loops.c',
@@ -20,6 +22,7 @@ loop_arguments = cc.get_supported_arguments(
   '-fwrapv',
   '-fno-sanitize=all',
   '-Wno-type-limits',
+  '-Wno-unused-function',
   '-Wno-tautological-compare',
 )
 
@@ -43,7 +46,9 @@ foreach name, arguments : instruction_sets
   loop_libraries += static_library(
     'loops-' + name,
     loops_source,
-    c_args: [loop_arguments, arguments, '-DLOOPS=vast_@0@_loops'.format(name)],
+    'formulas.c',
+    'moves.c',
+    c_args: [loop_arguments, arguments, '-DVAST_SET=' + name],
     include_directories: root_include,
     dependencies: gio_dep,
     gnu_symbol_visibility: 'hidden',

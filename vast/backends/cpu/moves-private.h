@@ -1,25 +1,32 @@
-/* Moves elements between arrays and blocks. Strides are in bytes, and elements have 1, 2, 4 or 8. */
+/* Moves elements of 1, 2, 4 or 8 bytes between arrays and blocks. No function touches a spare lane of an array. */
 
 #pragma once
 
-#include <glib.h>
+#include "vast/backends/cpu/loops-private.h"
 
-/* Either stride may be 0. */
-void vast_move_lanes (guint8 *to, gint64 to_stride, const guint8 *from, gint64 from_stride,
-                      gsize item_size, gsize n_lanes);
-
-/* Fills dense rows that are @pitch apart. */
-void vast_gather_panel (guint8 *to, gsize pitch, const guint8 *from, gint64 row_stride,
-                        gint64 lane_stride, gsize item_size, gsize n_rows, gsize n_lanes);
-
-/* @offsets are signed, of 4 or 8 bytes, and count elements. */
-static inline gint64
-vast_read_offset (gconstpointer offsets, gsize offset_size, gsize lane)
+/* Elements in rows and lanes. The steps are in bytes, and either may be 0. */
+typedef struct
 {
-  return offset_size == sizeof (gint32) ? ((const gint32 *) offsets)[lane]
-                                        : ((const gint64 *) offsets)[lane];
-}
+  guint8 *start;
+  gint64 pitch;
+  gint64 stride;
+} VastStrided;
 
-/* Fills a dense block from each lane's place plus its offset. The block may be where the offsets are. */
-void vast_pick_lanes (guint8 *to, const guint8 *from, gint64 stride, gsize item_size,
-                      gconstpointer offsets, gsize offset_size, gsize n_lanes);
+typedef void (*VastMoveFunc) (const VastStrided *to, const VastStrided *from, gsize item_size,
+                              gsize n_rows, gsize n_lanes);
+
+struct _VastMoves
+{
+  VastMoveFunc move;
+
+  /* Between adjacent lanes, and past the cache. Other threads see the elements after finish_streams. */
+  VastMoveFunc stream;
+  void (*finish_streams) (void);
+
+  /* Fills a block with the places of @from themselves, as integers of 4 or 8 bytes. */
+  VastMoveFunc count;
+
+  /* Fills a block from each place plus its offset. Offsets count elements, and are signed, of 4 or 8 bytes. */
+  void (*pick) (const VastStrided *to, const VastStrided *from, gsize item_size,
+                const VastStrided *offsets, gsize offset_size, gsize n_rows, gsize n_lanes);
+};

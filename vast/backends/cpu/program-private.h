@@ -1,47 +1,61 @@
-/* A kernel as the cpu back end runs it: a list of steps, each of which calls a precompiled loop on a block
- * of lanes that stays in the cache. */
+/* A kernel as the cpu back end runs it: a list of steps, each of which calls a precompiled loop on a block that
+ * stays in the cache.
+ *
+ * The lanes of a block lie along the vector axis. Its rows lie along a second axis, the row axis, which spreads the
+ * cost of a step over more elements where the lanes are few. A value that changes only along the row axis has a lane
+ * for each of those rows. A loop that one block covers whole has no steps of its own. */
 
 #pragma once
 
-#include "vast/backends/cpu/loops-private.h"
+#include "vast/backends/cpu/formulas-private.h"
+#include "vast/backends/cpu/moves-private.h"
 #include "vast/kernel/schedule-private.h"
 
-#define VAST_BLOCK_LANES 256
-/* A counter after those of the axes, which holds the part of a split reduction. */
-#define VAST_PART_AXIS VAST_MAX_AXES
-/* A float sum moves to the next level after this many terms, which bounds its rounding error. */
-#define VAST_TERMS_PER_LEVEL 64
+G_STATIC_ASSERT (VAST_CHUNK == VAST_VECTOR_WIDTH);
+
+/* Two axes after those of the kernel, whose blocks have one element and one chunk. */
+#define VAST_SINGLE_AXIS VAST_MAX_AXES
+#define VAST_CHUNK_AXIS (VAST_MAX_AXES + 1)
+/* The counter of the first holds the part of a split reduction. */
+#define VAST_PART_AXIS VAST_SINGLE_AXIS
+
+/* The axes along which the lanes and the rows of a block lie. */
+typedef struct
+{
+  gint lanes;
+  gint rows;
+} VastBlockShape;
 
 typedef enum
 {
-  VAST_STEP_OPEN,
-  VAST_STEP_CLOSE,
-  VAST_STEP_SCALAR, /* from the arguments */
-  VAST_STEP_LOAD,
-  VAST_STEP_PICK, /* a load at the offsets in its operand */
-  VAST_STEP_COUNT,
-  VAST_STEP_APPLY,
-  VAST_STEP_CONDENSE,
-  VAST_STEP_KEEP, /* in the row, at the counter of its axis */
-  VAST_STEP_RECALL,
-  VAST_STEP_STORE,
-  VAST_STEP_RESET, /* a tally */
-  VAST_STEP_TALLY, /* and jumps, unless that completes a level */
+  VAST_CPU_STEP_OPEN,
+  VAST_CPU_STEP_CLOSE,
+  VAST_CPU_STEP_CARRY, /* jumps to the end of the turn, unless the turns so far are a multiple of the number */
+
+  /* These three only say where the block of their result is. */
+  VAST_CPU_STEP_LOCATE, /* in an array */
+  VAST_CPU_STEP_TARGET, /* there too if the block is made of whole chunks, and else in its own place */
+  VAST_CPU_STEP_IN_ROW, /* in the kept row, at the counter of the lanes */
+
+  VAST_CPU_STEP_SCALAR, /* copies the argument of that number */
+  VAST_CPU_STEP_FILL,   /* with the bytes of the number */
+  VAST_CPU_STEP_LOAD,
+  VAST_CPU_STEP_PICK, /* a load at the offsets in its operand */
+  VAST_CPU_STEP_COUNT,
+  VAST_CPU_STEP_SPREAD, /* makes a chunk of each lane */
+  VAST_CPU_STEP_APPLY,
+  VAST_CPU_STEP_FORMULA,
+  VAST_CPU_STEP_REDUCE, /* its first two operands are the accumulator, and the others the term */
+  VAST_CPU_STEP_STORE,
+  VAST_CPU_STEP_STREAM, /* a store past the cache */
 } VastCpuStepKind;
 
-/* An access, with strides in bytes. */
+/* The address of an access, with strides in bytes. */
 typedef struct
 {
   gint number; /* among the kernel's accesses */
-  gint64 item_size;
-  gint64 lane_stride;
-
-  /* A load that is scattered across the lanes, and close together along this axis, fetches so many turns
-   * of it at once, as a panel. */
-  gint panel_axis;
-  gint64 panel_stride;
-  gint64 panel_rows;
-
+  gint64 pitch;
+  gint64 stride;
   gint n_terms;
   struct
   {
@@ -51,52 +65,69 @@ typedef struct
 } VastPath;
 
 #define VAST_NO_SLOT (-1)
+#define VAST_MAX_STEP_OPERANDS (2 * VAST_MAX_STATE)
 
 typedef struct
 {
   VastCpuStepKind kind;
-  gboolean
-      varies;  /* it works on the lanes of a block, not on one chunk; of a loop, it makes blocks */
-  gint result; /* a slot */
-  gint operands[VAST_MAX_ARITY];
-  guint varying;
-  VastLoop loop;
-  VastPath *path; /* owned; if a step that applies has one, it also stores */
-  gint axis;
-  gint argument; /* of a scalar */
+  VastBlockShape shape; /* of a loop, the lanes are its axis */
+  gint result;          /* a slot */
+  gint n_operands;
+  gint operands[VAST_MAX_STEP_OPERANDS];
+  guint varying; /* a bit for each operand, or each of the term's, that has the lanes of the step */
   gint jump;     /* to the step after this one */
+  gint64 number;
+  gsize item_size;
+  union
+  {
+    VastLoop loop;
+    VastReducerLoop reducer;
+    VastFormulaLoop formula;
+  };
+  VastPath *path; /* owned */
+  GArray *links;  /* of a formula; owned */
 } VastCpuStep;
 
-/* Where a value lies, unless a load finds it ready in an array. */
+/* A block of values, and its own place in the scratch memory. */
 typedef struct
 {
-  gsize item_size;
-  gboolean varies;
-  gint64 rows;       /* of a panel, else 1 */
-  gpointer constant; /* an owned chunk, or NULL for a place in the scratch memory */
   gsize place;
+  gint64 pitch;
+  gsize item_size;
+  VastBlockShape shape;
+  gboolean is_elsewhere; /* it is mostly found in an array or in the kept row */
+
+  /* While the steps are made. */
+  gint loop;   /* the innermost in which it changes, or VAST_NO_AXIS */
+  gint spread; /* the slot that has a chunk of each lane, if there is one yet */
 } VastCpuSlot;
 
 typedef struct
 {
-  gint axis;
-  gint64 tile;
-} VastTiling;
+  gint64 extent;
+  gint64 tile;  /* of a work-item */
+  gint64 block; /* the turns that a step takes at once */
+} VastCpuAxis;
 
 typedef struct
 {
   GArray *steps;
   GArray *slots;
-  GArray *tilings; /* from the one that changes fastest */
+  const VastLoops *loops;
+
   gint n_axes;
-  gint64 extents[VAST_MAX_AXES];
+  VastCpuAxis axes[VAST_MAX_AXES];
+  VastAxisSet vector_axes;
+  VastAxisSet row_axes;
+  VastAxisSet whole_axes; /* those of the two kinds that one block covers */
+  VastAxisSet tiled_axes;
   gint split_axis;
   gint64 n_items;
+
   guint n_accesses;
   guint n_scalars;
   gint64 *item_sizes; /* of each access; 0 for one that counts */
-  gboolean prefetches;
-  gsize block_lanes;
+  gboolean streams;
   gsize scratch_size; /* a kept row comes first */
   gdouble cost;       /* in additions */
 
@@ -105,7 +136,18 @@ typedef struct
   gint64 numbers[VAST_MAX_PROCEDURE_NUMBERS];
 } VastCpuProgram;
 
-/* The result is a box of g_atomic_rc_box_acquire (). */
+static inline VastCpuSlot *
+vast_cpu_program_get_slot (const VastCpuProgram *self, gint slot)
+{
+  return &g_array_index (self->slots, VastCpuSlot, slot);
+}
+
+#define VAST_FOR_EACH_LINK(link, step)                                                      \
+  for (VastLink * (link) = (step)->links != NULL ? (VastLink *) (step)->links->data : NULL; \
+       (link) != NULL && (link) < (VastLink *) (step)->links->data + (step)->links->len; (link)++)
+
+/* translation.c. The result is a box of g_atomic_rc_box_acquire (). */
+
 VastCpuProgram *vast_cpu_program_new (const VastKernel *kernel, const VastSchedule *schedule,
                                       const VastLoops *loops);
 VastCpuProgram *vast_cpu_program_new_for_procedure (const VastProcedureCall *call,
@@ -113,16 +155,16 @@ VastCpuProgram *vast_cpu_program_new_for_procedure (const VastProcedureCall *cal
                                                     const VastLoops *loops);
 void vast_cpu_program_unref (VastCpuProgram *self);
 
-/* Lets slots share scratch memory, and picks the length of a block. */
-void vast_cpu_program_place_slots (VastCpuProgram *self, gsize longest_run);
+/* blocks.c */
+
+/* Before there are steps. */
+void vast_cpu_program_choose_axes (VastCpuProgram *self, const VastKernel *kernel,
+                                   const VastSchedule *schedule);
+/* After them: picks the size of the blocks, and lets slots share scratch memory. */
+void vast_cpu_program_place_slots (VastCpuProgram *self, const VastKernel *kernel);
+
+/* machine.c */
 
 /* Runs one work-item. @arguments has the address of each access, or the offset of one that counts, and then
  * the bytes of each scalar. */
 void vast_cpu_program_run (const VastCpuProgram *self, const gint64 *arguments, gint64 item);
-
-/* The bytes between the rows of a panel, which keep them out of each other's sets in the cache. */
-static inline gsize
-vast_cpu_program_get_pitch (const VastCpuProgram *self, gsize item_size)
-{
-  return self->block_lanes * item_size + VAST_CACHE_LINE;
-}

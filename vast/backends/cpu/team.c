@@ -1,4 +1,8 @@
-/* The threads that share the items of a kernel. They start at the first that has several. */
+/* The threads that share the items of a kernel. They start at the first that has several.
+ *
+ * One caller at a time leads the team. Each member begins with its own run of the items, so that it finds in its
+ * cache what it wrote in the step before, and then helps with those of the others. Between rounds a helper stays
+ * awake for a moment, and yields its core to any other thread that wants it. */
 
 #include "vast/backends/cpu/cpu-private.h"
 
@@ -7,25 +11,45 @@
 #include <signal.h>
 
 #define MAX_THREADS 1024
-/* Waking a thread takes about as long, so one that has just had work looks for more that long. */
-#define SPIN_TIME 50
+/* In microseconds. It covers what a program in Python does between two steps. */
+#define AWAKE_TIME 300
+#define SPINS_PER_YIELD 64
+
+#define LOAD(variable) __atomic_load_n (&(variable), __ATOMIC_SEQ_CST)
+#define STORE(variable, value) __atomic_store_n (&(variable), value, __ATOMIC_SEQ_CST)
+#define ADD(variable, amount) __atomic_fetch_add (&(variable), amount, __ATOMIC_SEQ_CST)
+
+/* A number whose change threads can wait for. */
+typedef struct
+{
+  _Alignas(VAST_CACHE_LINE) guint value; /* atomic */
+  guint n_asleep;                        /* atomic; changes under the lock */
+  GMutex lock;
+  GCond changed;
+} Counter;
 
 typedef struct
 {
+  _Alignas(VAST_CACHE_LINE) gint64 next; /* atomic */
+  gint64 end;
+} Share;
+
+static struct
+{
+  Counter offers;   /* counts the rounds */
+  Counter visitors; /* the helpers that may be looking at the round */
+
+  gint is_led;  /* atomic; the leader owns all below */
+  gint is_open; /* atomic; while it is set or there are visitors, the round stays as it is */
+  gboolean has_started;
+  gint64 last_end;
   VastItemFunc func;
   gpointer data;
-  gint64 n_items;
-  gint64 n_taken; /* atomic */
-  gint n_helpers; /* atomic; changes under the lock */
-  GList link;
-} Round;
+  gint n_shares;
+  Share *shares;
+} team;
 
-static GMutex lock;
-static GCond offered;
-static GCond left;
-static GQueue rounds; /* that may have items left */
-static gint n_offers; /* atomic; changes under the lock */
-static gboolean has_started;
+static gint64 awake_time = AWAKE_TIME; /* atomic */
 
 static gint
 count_processors (void)
@@ -48,10 +72,7 @@ count_processors (void)
 static void
 forget_threads (void)
 {
-  lock = (GMutex){ 0 };
-  offered = left = (GCond){ 0 };
-  g_queue_init (&rounds);
-  has_started = FALSE;
+  team = (typeof (team)){ .shares = team.shares };
 }
 
 gint
@@ -61,61 +82,85 @@ vast_team_get_size (void)
 
   if (g_once_init_enter (&size))
     {
+      gint count = count_processors ();
+
+      team.shares = g_aligned_alloc0 (count, sizeof (Share), _Alignof(Share));
       pthread_atfork (NULL, NULL, forget_threads);
-      g_once_init_leave (&size, count_processors ());
+      g_once_init_leave (&size, count);
     }
   return (gint) size;
 }
 
+/* Waiting */
+
 static void
-take_items (Round *round)
+relax (void)
 {
-  for (gint64 item;
-       (item = __atomic_fetch_add (&round->n_taken, 1, __ATOMIC_RELAXED)) < round->n_items;)
-    round->func (round->data, item);
+#ifdef __x86_64__
+  __builtin_ia32_pause ();
+#endif
+}
+
+/* Gives the value once it is no longer @seen. */
+static guint
+wait_for_change (Counter *self, guint seen)
+{
+  gint64 start = g_get_monotonic_time ();
+
+  for (guint spins = 1; LOAD (self->value) == seen; spins++)
+    if (spins % SPINS_PER_YIELD != 0)
+      relax ();
+    else if (g_get_monotonic_time () - start < LOAD (awake_time))
+      sched_yield ();
+    else
+      {
+        g_mutex_lock (&self->lock);
+        ADD (self->n_asleep, 1);
+        while (LOAD (self->value) == seen)
+          g_cond_wait (&self->changed, &self->lock);
+        ADD (self->n_asleep, -1);
+        g_mutex_unlock (&self->lock);
+      }
+  return LOAD (self->value);
 }
 
 static void
-withdraw (Round *round)
+wake (Counter *self)
 {
-  if (round->link.data != NULL)
-    g_queue_unlink (&rounds, &round->link);
-  round->link.data = NULL;
+  if (LOAD (self->n_asleep) == 0)
+    return;
+  /* Whoever has counted itself is waiting once the lock is free. */
+  g_mutex_lock (&self->lock);
+  g_mutex_unlock (&self->lock);
+  g_cond_broadcast (&self->changed);
 }
 
-/* Gives up the lock for a moment, or until the counter changes. */
-static void
-spin_on (const gint *counter)
-{
-  gint seen = g_atomic_int_get (counter);
-  gint64 deadline = g_get_monotonic_time () + SPIN_TIME;
+/* Rounds */
 
-  g_mutex_unlock (&lock);
-  while (g_atomic_int_get (counter) == seen && g_get_monotonic_time () < deadline)
-    ;
-  g_mutex_lock (&lock);
+static void
+take_items (gint member)
+{
+  for (gint i = 0; i < team.n_shares; i++)
+    {
+      Share *share = &team.shares[(member + i) % team.n_shares];
+
+      for (gint64 item;
+           LOAD (share->next) < share->end && (item = ADD (share->next, 1)) < share->end;)
+        team.func (team.data, item);
+    }
 }
 
 static gpointer
-help (gpointer unused)
+help (gpointer member)
 {
-  g_mutex_lock (&lock);
-  for (;;)
+  for (guint seen = 0;;)
     {
-      if (rounds.head == NULL)
-        spin_on (&n_offers);
-      while (rounds.head == NULL)
-        g_cond_wait (&offered, &lock);
-
-      Round *round = rounds.head->data;
-
-      g_atomic_int_inc (&round->n_helpers);
-      g_mutex_unlock (&lock);
-      take_items (round);
-      g_mutex_lock (&lock);
-      withdraw (round);
-      if (g_atomic_int_dec_and_test (&round->n_helpers))
-        g_cond_broadcast (&left);
+      seen = wait_for_change (&team.offers, seen);
+      ADD (team.visitors.value, 1);
+      if (LOAD (team.is_open))
+        take_items (GPOINTER_TO_INT (member));
+      ADD (team.visitors.value, -1);
+      wake (&team.visitors);
     }
   return NULL;
 }
@@ -130,42 +175,58 @@ start_threads (void)
   pthread_sigmask (SIG_SETMASK, &all, &before);
   for (gint i = 1; i < vast_team_get_size (); i++)
     {
-      g_autoptr (GThread) thread = g_thread_try_new ("vast-cpu", help, NULL, NULL);
+      g_autoptr (GThread) thread = g_thread_try_new ("vast-cpu", help, GINT_TO_POINTER (i), NULL);
     }
   pthread_sigmask (SIG_SETMASK, &before, NULL);
-  has_started = TRUE;
+  team.has_started = TRUE;
+}
+
+static void
+lead (VastItemFunc func, gpointer data, gint64 first, gint64 end, gboolean is_long)
+{
+  team.func = func;
+  team.data = data;
+  team.n_shares = (gint) MIN (end - first, vast_team_get_size ());
+  for (gint i = 0; i < team.n_shares; i++)
+    team.shares[i] = (Share){ first + (end - first) * i / team.n_shares,
+                              first + (end - first) * (i + 1) / team.n_shares };
+  STORE (awake_time, AWAKE_TIME);
+  STORE (team.is_open, TRUE);
+  ADD (team.offers.value, 1);
+
+  /* Short work would be over before a helper woke, so it wakes one only for the sake of the steps that follow. */
+  if (is_long || g_get_monotonic_time () - team.last_end < AWAKE_TIME)
+    {
+      if (!team.has_started)
+        start_threads ();
+      wake (&team.offers);
+    }
+  take_items (0);
+
+  STORE (team.is_open, FALSE);
+  for (guint n_visitors = LOAD (team.visitors.value); n_visitors > 0;)
+    n_visitors = wait_for_change (&team.visitors, n_visitors);
+  team.last_end = g_get_monotonic_time ();
 }
 
 void
-vast_team_run (VastItemFunc func, gpointer data, gint64 n_items)
+vast_team_run (VastItemFunc func, gpointer data, gint64 n_items, gboolean is_long)
 {
-  Round round = { func, data, n_items, .link.data = &round };
+  /* While another thread leads the team, this one works alone. */
+  for (gint64 item = 0; item < n_items; item++)
+    if (item + 1 < n_items && vast_team_get_size () > 1
+        && g_atomic_int_compare_and_exchange (&team.is_led, FALSE, TRUE))
+      {
+        lead (func, data, item, n_items, is_long);
+        STORE (team.is_led, FALSE);
+        return;
+      }
+    else
+      func (data, item);
+}
 
-  if (n_items <= 1 || vast_team_get_size () == 1)
-    {
-      take_items (&round);
-      return;
-    }
-
-  g_mutex_lock (&lock);
-  if (!has_started)
-    start_threads ();
-  g_queue_push_tail_link (&rounds, &round.link);
-  g_atomic_int_inc (&n_offers);
-  g_mutex_unlock (&lock);
-  if (n_items >= vast_team_get_size ())
-    g_cond_broadcast (&offered);
-  else
-    for (gint64 i = 1; i < n_items; i++)
-      g_cond_signal (&offered);
-
-  take_items (&round);
-
-  g_mutex_lock (&lock);
-  withdraw (&round);
-  if (g_atomic_int_get (&round.n_helpers) > 0)
-    spin_on (&round.n_helpers);
-  while (g_atomic_int_get (&round.n_helpers) > 0)
-    g_cond_wait (&left, &lock);
-  g_mutex_unlock (&lock);
+void
+vast_team_rest (void)
+{
+  STORE (awake_time, 0);
 }

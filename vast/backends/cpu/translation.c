@@ -1,32 +1,29 @@
 /* From the actions of a kernel to the steps of a program. */
 
-#include "vast/backends/cpu/program-private.h"
+#include "vast/backends/cpu/builder-private.h"
 #include "vast/kernel/actions-private.h"
 
-#define MAX_LEVELS 4
-
-/* The slots of an instruction. Only a reduction has more than one. */
+/* The slots of an accumulator. */
 typedef struct
 {
-  gint levels[MAX_LEVELS];
-  gint tallies[MAX_LEVELS];
-  gint n_levels;
-  gint identity;
-} Value;
+  gint instruction;
+  VastAccumulator which;
+  gint slots[VAST_MAX_STATE];
+} State;
 
 typedef struct
 {
-  const VastKernel *kernel;
-  const VastSchedule *schedule;
-  const VastLoops *loops;
-  GPtrArray *accesses;
+  VastBuilder builder;
   VastCpuProgram *program;
-  Value *values;
-  gint openings[VAST_MAX_AXES]; /* the step that opens each axis */
+  const VastKernel *kernel;
+  GPtrArray *accesses;
+  gint *values; /* the slot of each instruction */
+  GArray *states;
+  gint kept; /* the slot that has filled the kept row */
 } Translator;
 
 static const VastInstruction *
-get_instruction (const Translator *self, guint index)
+get_instruction (const Translator *self, gint index)
 {
   return vast_kernel_get_instruction (self->kernel, index);
 }
@@ -34,64 +31,56 @@ get_instruction (const Translator *self, guint index)
 static VastCpuSlot *
 get_slot (const Translator *self, gint slot)
 {
-  return &g_array_index (self->program->slots, VastCpuSlot, slot);
-}
-
-static VastCpuStep *
-get_step (const Translator *self, guint index)
-{
-  return &g_array_index (self->program->steps, VastCpuStep, index);
+  return vast_cpu_program_get_slot (self->program, slot);
 }
 
 static gint
-find_vector_axis (const Translator *self, VastAxisSet axes)
+get_current_loop (const Translator *self)
 {
-  return vast_axis_set_last (axes & self->schedule->vector_axes);
+  return vast_axis_set_last (self->builder.open_loops);
 }
 
 static gint
-add_slot (Translator *self, VastDType dtype, VastAxisSet depends)
+find_axis (VastAxisSet axes)
 {
-  VastCpuSlot slot = { vast_dtype_get_size (dtype),
-                       find_vector_axis (self, depends) != VAST_NO_AXIS, 1 };
-
-  g_array_append_val (self->program->slots, slot);
-  return (gint) self->program->slots->len - 1;
+  return axes != 0 ? vast_axis_set_last (axes) : VAST_SINGLE_AXIS;
 }
 
-static gint
-add_constant (Translator *self, VastScalar scalar)
+/* The shape of a value that changes along @axes. */
+static VastBlockShape
+find_shape (const Translator *self, VastAxisSet axes)
 {
-  gint slot = add_slot (self, scalar.dtype, 0);
-  gsize size = get_slot (self, slot)->item_size;
-  guint8 *chunk = get_slot (self, slot)->constant = g_malloc (VAST_CHUNK * size);
+  gint lanes = find_axis (axes & self->program->vector_axes),
+       rows = find_axis (axes & self->program->row_axes);
 
-  for (gsize lane = 0; lane < VAST_CHUNK; lane++)
-    vast_scalar_write (scalar, chunk + lane * size);
-  return slot;
+  return lanes != VAST_SINGLE_AXIS ? (VastBlockShape){ lanes, rows }
+                                   : (VastBlockShape){ rows, VAST_SINGLE_AXIS };
 }
 
-/* Operands that are not given repeat the first. */
-static VastCpuStep *
-add_step (Translator *self, VastCpuStepKind kind, gint result, const gint *operands,
-          gint n_operands)
+/* A step that fills a new slot with the value of an instruction, in the outermost loop that can hold it. */
+static VastCpuStep
+make_step (Translator *self, VastCpuStepKind kind, const VastInstruction *instruction)
 {
-  VastCpuStep step = { kind, result != VAST_NO_SLOT && get_slot (self, result)->varies, result };
+  VastCpuStep step = { kind, find_shape (self, instruction->depends),
+                       .item_size = vast_dtype_get_size (instruction->dtype) };
+  gint loop = vast_builder_find_loop (&self->builder, instruction->depends);
 
-  for (gint i = 0; i < VAST_MAX_ARITY; i++)
-    step.operands[i] = n_operands == 0 ? VAST_NO_SLOT : operands[i < n_operands ? i : 0];
-  for (gint i = 0; i < n_operands; i++)
-    step.varying |= (guint) get_slot (self, operands[i])->varies << i;
-  g_array_append_val (self->program->steps, step);
-  return get_step (self, self->program->steps->len - 1);
+  for (gint i = 0; i < instruction->n_operands; i++)
+    loop = MAX (loop, get_slot (self, self->values[instruction->operands[i]])->loop);
+  step.result = vast_builder_add_slot (&self->builder, step.item_size, step.shape, loop);
+  return step;
 }
 
+/* Gives a step that calls a generated loop its operand number @i. Those that it does not take repeat the last. */
 static void
-add_call (Translator *self, VastLoop loop, gint result, gint first, gint second)
+set_operand (Translator *self, VastCpuStep *step, gint i, gint slot)
 {
-  add_step (self, VAST_STEP_APPLY, result, (gint[]){ first, second },
-            second != VAST_NO_SLOT ? 2 : 1)
-      ->loop = loop;
+  gint spread = vast_builder_spread (&self->builder, slot, step->shape.lanes);
+
+  step->varying |= (guint) (spread == slot) << i;
+  step->n_operands = i + 1;
+  while (i < VAST_MAX_STEP_OPERANDS)
+    step->operands[i++] = spread;
 }
 
 /* Accesses */
@@ -103,65 +92,52 @@ add_term (VastPath *path, gint axis, gint64 stride)
   path->terms[path->n_terms++].stride = stride;
 }
 
+/* A single element counts as adjacent lanes. Lanes along the row axis are also rows of one lane. */
 static VastPath *
-make_path (const Translator *self, const VastAccess *access)
+make_path (const Translator *self, const VastAccess *access, VastBlockShape shape)
 {
-  VastAxisSet axes = vast_access_get_axes (access, self->kernel);
-  gint vector_axis = find_vector_axis (self, axes);
+  VastAxisSet axes = vast_access_get_axes (access, self->kernel) & ~self->program->whole_axes;
   VastPath *path =
       g_malloc0 (sizeof *path + (__builtin_popcountll (axes) + 1) * sizeof path->terms[0]);
   guint number = 0;
 
   g_ptr_array_find (self->accesses, access, &number);
+
+  gint64 size = MAX (self->program->item_sizes[number], 1);
+
   path->number = (gint) number;
-  path->item_size = MAX (self->program->item_sizes[number], 1);
-  path->lane_stride =
-      vector_axis != VAST_NO_AXIS ? access->strides[vector_axis] * path->item_size : 0;
-  path->panel_axis = VAST_NO_AXIS;
+  path->stride = shape.lanes != VAST_SINGLE_AXIS ? access->strides[shape.lanes] * size : size;
+  if (shape.rows != VAST_SINGLE_AXIS)
+    path->pitch = access->strides[shape.rows] * size;
+  else if (shape.lanes != VAST_SINGLE_AXIS && (self->program->row_axes & VAST_AXIS (shape.lanes)))
+    path->pitch = path->stride;
   VAST_FOR_EACH_AXIS (axis, axes)
-    add_term (path, axis, access->strides[axis] * path->item_size);
+    add_term (path, axis, access->strides[axis] * size);
   return path;
 }
 
-/* A panel pays if the next turns of its axis find it still there: the axis is the innermost of the load,
- * or only one block lies inside it. */
-static void
-choose_panel (const Translator *self, VastPath *path, VastAxisSet axes)
+static gboolean
+is_dense (const VastCpuStep *step)
 {
-  gint axis = vast_axis_set_last (axes), vector_axis = find_vector_axis (self, axes);
-
-  if (vector_axis == VAST_NO_AXIS || path->n_terms < 2)
-    return;
-
-  gint64 run = self->schedule->tiled_axes & VAST_AXIS (vector_axis)
-                   ? self->schedule->tiles[vector_axis]
-                   : self->kernel->axes[vector_axis].extent;
-  gint term = path->n_terms - (axis == vector_axis ? 2 : 1);
-  gint64 stride = path->terms[term].stride;
-
-  if ((axis == vector_axis && run > VAST_BLOCK_LANES) || 2 * ABS (stride) > VAST_CACHE_LINE
-      || ABS (stride) >= ABS (path->lane_stride))
-    return;
-  path->panel_axis = path->terms[term].axis;
-  path->panel_stride = stride;
-  path->panel_rows =
-      MIN (VAST_CACHE_LINE / ABS (stride), self->kernel->axes[path->panel_axis].extent);
+  return step->path->stride == (gint64) step->item_size;
 }
 
 static gint
 add_load (Translator *self, const VastInstruction *load)
 {
-  gboolean counts = load->access->buffer == VAST_NO_BUFFER;
-  gint slot = add_slot (self, load->dtype, load->depends);
-  VastPath *path = make_path (self, load->access);
+  VastCpuStepKind kind = load->n_operands > 0                     ? VAST_CPU_STEP_PICK
+                         : load->access->buffer == VAST_NO_BUFFER ? VAST_CPU_STEP_COUNT
+                                                                  : VAST_CPU_STEP_LOAD;
+  VastCpuStep step = make_step (self, kind, load);
 
-  if (load->n_operands > 0)
-    add_step (self, VAST_STEP_PICK, slot, self->values[load->operands[0]].levels, 1)->path = path;
-  else
-    add_step (self, counts ? VAST_STEP_COUNT : VAST_STEP_LOAD, slot, NULL, 0)->path = path;
-  if (!counts && load->n_operands == 0)
-    choose_panel (self, path, load->depends);
-  get_slot (self, slot)->rows = MAX (path->panel_rows, 1);
+  step.path = make_path (self, load->access, step.shape);
+  get_slot (self, step.result)->is_elsewhere = kind == VAST_CPU_STEP_LOAD && is_dense (&step);
+  if (kind == VAST_CPU_STEP_PICK)
+    {
+      step.operands[step.n_operands++] = self->values[load->operands[0]];
+      step.varying = get_slot (self, step.operands[0])->shape.lanes == step.shape.lanes;
+    }
+  vast_builder_define (&self->builder, step);
 
   /* Memory that another library wrote may hold any byte for true. A load may also be only an address,
    * which an earlier store could overwrite. */
@@ -170,239 +146,333 @@ add_load (Translator *self, const VastInstruction *load)
   for (guint i = 1; i < self->kernel->stores->len; i++)
     needs_copy |= get_instruction (self, vast_kernel_get_store (self->kernel, i)->value) == load;
   if (!needs_copy)
-    return slot;
+    return step.result;
 
-  gint copy = add_slot (self, load->dtype, load->depends);
+  VastCpuStep copy = make_step (self, VAST_CPU_STEP_APPLY, load);
 
-  add_call (self, self->loops->cast[load->dtype][load->dtype], copy, slot, VAST_NO_SLOT);
-  return copy;
+  copy.loop = self->program->loops->cast[load->dtype][load->dtype];
+  set_operand (self, &copy, 0, step.result);
+  vast_builder_define (&self->builder, copy);
+  return copy.result;
 }
 
-/* The step that computes the only value to be stored writes it straight to a dense array. */
-static void
-translate_store (Translator *self, guint index)
+/* Ends a formula with the store, if the lanes are adjacent in the array. Otherwise it gives the store a new operand. */
+static gboolean
+store_from_formula (Translator *self, VastCpuStep *store, gboolean may_be_nan)
 {
-  const VastStore *store = vast_kernel_get_store (self->kernel, index);
-  VastAxisSet root_axes = vast_kernel_get_root_axes (self->kernel);
-  gboolean varies = find_vector_axis (self, root_axes) != VAST_NO_AXIS;
-  gint slot = self->values[store->value].levels[0];
-  VastPath *path = make_path (self, &store->access);
-  guint n_steps = self->program->steps->len;
-  VastCpuStep *step = n_steps > 0 ? get_step (self, n_steps - 1) : NULL;
+  VastFormulaPlace place = { get_current_loop (self), store->shape, store->item_size };
+  gboolean writes = store->kind == VAST_CPU_STEP_STORE && is_dense (store);
+  gint slot = vast_builder_add_slot (&self->builder, store->item_size, store->shape, place.loop);
 
-  if (self->schedule->split_axis != VAST_NO_AXIS)
-    add_term (path, VAST_PART_AXIS, vast_kernel_count (self->kernel, root_axes) * path->item_size);
-  if (!(self->kernel->stores->len == 1 && step != NULL && step->kind == VAST_STEP_APPLY
-        && step->result == slot && step->varies && path->lane_stride == path->item_size))
-    step = add_step (self, VAST_STEP_STORE, VAST_NO_SLOT, &slot, 1);
-  step->varies = varies;
-  step->path = path;
+  get_slot (self, slot)->is_elsewhere = writes;
+  if (writes)
+    vast_builder_prepend (&self->builder, (VastCpuStep){ VAST_CPU_STEP_LOCATE, store->shape, slot,
+                                                         .path = store->path });
+  vast_builder_load (&self->builder, place, store->operands[0]);
+  if (may_be_nan)
+    vast_builder_link (&self->builder, place, VAST_LINK_CANONICAL, VAST_NO_SLOT);
+  vast_builder_link (&self->builder, place, writes ? VAST_LINK_WRITE : VAST_LINK_KEEP, slot);
+  store->operands[0] = slot;
+  return writes;
+}
+
+/* The loop that computes the only value to be stored may write it straight to the array. */
+static void
+aim_at_array (Translator *self, VastCpuStep *store, const VastAccess *access)
+{
+  const VastCpuStep *last = vast_builder_get_last (&self->builder);
+
+  if (self->kernel->stores->len > 1 || store->kind != VAST_CPU_STEP_STORE || !is_dense (store)
+      || last == NULL || last->kind != VAST_CPU_STEP_APPLY || last->result != store->operands[0]
+      || memcmp (&last->shape, &store->shape, sizeof last->shape) != 0)
+    return;
+  store->number = TRUE;
+  vast_builder_prepend (&self->builder,
+                        (VastCpuStep){ VAST_CPU_STEP_TARGET, store->shape, last->result,
+                                       .path = make_path (self, access, store->shape) });
+}
+
+static void
+translate_store (Translator *self, const VastAction *action)
+{
+  const VastStore *store = vast_kernel_get_store (self->kernel, action->index);
+  VastAxisSet root_axes = vast_kernel_get_root_axes (self->kernel);
+  const VastCpuStep *last = vast_builder_get_last (&self->builder);
+  gboolean may_be_nan = vast_kernel_computes_nan (self->kernel, store->value);
+  VastCpuStep step = { VAST_CPU_STEP_STORE,
+                       find_shape (self, root_axes),
+                       VAST_NO_SLOT,
+                       1,
+                       { self->values[store->value] },
+                       .item_size = vast_dtype_get_size (store->access.dtype) };
+
+  step.path = make_path (self, &store->access, step.shape);
+  if (self->program->split_axis != VAST_NO_AXIS)
+    add_term (step.path, VAST_PART_AXIS,
+              vast_kernel_count (self->kernel, root_axes) * (gint64) step.item_size);
+  if (self->program->streams && get_slot (self, step.operands[0])->shape.lanes == step.shape.lanes)
+    step.kind = VAST_CPU_STEP_STREAM;
+
+  if (!may_be_nan
+      && !(vast_dtype_is_float (store->access.dtype) && last != NULL && last->links != NULL))
+    aim_at_array (self, &step, &store->access);
+  else if (store_from_formula (self, &step, may_be_nan))
+    return;
+  step.varying = get_slot (self, step.operands[0])->shape.lanes == step.shape.lanes;
+  vast_builder_append (&self->builder, step);
 }
 
 /* Values */
 
 static gint
-add_application (Translator *self, const VastInstruction *instruction)
+add_scalar (Translator *self, gint index)
 {
-  gint slot = add_slot (self, instruction->dtype, instruction->depends);
-  VastDType dtype =
-      get_instruction (self, instruction->operands[instruction->n_operands - 1])->dtype;
-  gint operands[VAST_MAX_ARITY];
+  VastCpuStep step = make_step (self, VAST_CPU_STEP_SCALAR, get_instruction (self, index));
 
-  for (gint i = 0; i < instruction->n_operands; i++)
-    operands[i] = self->values[instruction->operands[i]].levels[0];
-  add_step (self, VAST_STEP_APPLY, slot, operands, instruction->n_operands)->loop =
-      instruction->primitive == VAST_PRIMITIVE_CAST
-          ? self->loops->cast[dtype][instruction->dtype]
-          : self->loops->apply[instruction->primitive][dtype];
-  return slot;
+  step.number = self->accesses->len;
+  for (gint i = 0; i < index; i++)
+    step.number += get_instruction (self, i)->kind == VAST_INSTRUCTION_SCALAR;
+  vast_builder_define (&self->builder, step);
+  return step.result;
 }
 
 static gint
-add_scalar (Translator *self, guint index)
+add_application (Translator *self, const VastInstruction *instruction)
 {
-  gint slot = add_slot (self, get_instruction (self, index)->dtype, 0);
-  VastCpuStep *step = add_step (self, VAST_STEP_SCALAR, slot, NULL, 0);
+  const VastLoops *loops = self->program->loops;
+  VastCpuStep step = make_step (self, VAST_CPU_STEP_APPLY, instruction);
+  VastFormulaPlace place = { get_slot (self, step.result)->loop, step.shape, step.item_size };
+  VastDType dtype =
+      get_instruction (self, instruction->operands[instruction->n_operands - 1])->dtype;
+  gint operands[VAST_MAX_ARITY] = { 0 };
 
-  step->argument = (gint) self->accesses->len;
-  for (guint i = 0; i < index; i++)
-    step->argument += get_instruction (self, i)->kind == VAST_INSTRUCTION_SCALAR;
-  return slot;
+  for (gint i = 0; i < instruction->n_operands; i++)
+    operands[i] = self->values[instruction->operands[i]];
+  if (vast_dtype_is_float (dtype)
+      && vast_builder_compute (&self->builder, place, instruction->primitive, operands,
+                               step.result))
+    return step.result;
+
+  for (gint i = 0; i < instruction->n_operands; i++)
+    set_operand (self, &step, i, operands[i]);
+  step.loop = instruction->primitive == VAST_PRIMITIVE_CAST
+                  ? loops->cast[dtype][instruction->dtype]
+                  : loops->apply[instruction->primitive][dtype];
+  vast_builder_define (&self->builder, step);
+  return step.result;
 }
 
 static void
-translate_value (Translator *self, guint index)
+translate_value (Translator *self, const VastAction *action)
 {
-  const VastInstruction *instruction = get_instruction (self, index);
-  gint *slot = &self->values[index].levels[0];
+  const VastInstruction *instruction = get_instruction (self, action->index);
 
-  if (instruction->kind == VAST_INSTRUCTION_LOAD)
-    *slot = add_load (self, instruction);
-  else if (instruction->kind == VAST_INSTRUCTION_SCALAR)
-    *slot = add_scalar (self, index);
-  else
-    *slot = add_application (self, instruction);
+  self->values[action->index] =
+      instruction->kind == VAST_INSTRUCTION_LOAD     ? add_load (self, instruction)
+      : instruction->kind == VAST_INSTRUCTION_SCALAR ? add_scalar (self, action->index)
+                                                     : add_application (self, instruction);
 }
 
 static void
-open_loop (Translator *self, guint axis)
+open_loop (Translator *self, const VastAction *action)
 {
-  VastCpuStep *step = add_step (self, VAST_STEP_OPEN, VAST_NO_SLOT, NULL, 0);
-
-  step->axis = (gint) axis;
-  step->varies = (self->schedule->vector_axes & VAST_AXIS (axis)) != 0;
-  self->openings[axis] = (gint) self->program->steps->len - 1;
+  vast_builder_open (&self->builder, action->index);
 }
 
 static void
-close_loop (Translator *self, guint axis)
+close_loop (Translator *self, const VastAction *action)
 {
-  VastCpuStep *step = add_step (self, VAST_STEP_CLOSE, VAST_NO_SLOT, NULL, 0);
-
-  *step = *get_step (self, self->openings[axis]);
-  step->kind = VAST_STEP_CLOSE;
-  step->jump = self->openings[axis];
-  get_step (self, step->jump)->jump = (gint) self->program->steps->len - 1;
+  vast_builder_close (&self->builder, action->index);
 }
 
-/* A kept row */
+/* A kept row. If a block has several, it covers them whole, and so is kept as it is. */
 
 static void
-reserve_row (Translator *self, guint index)
+reserve_row (Translator *self, const VastAction *action)
 {
-  const VastInstruction *kept = get_instruction (self, index);
+  const VastInstruction *kept = get_instruction (self, action->index);
   gint64 extent = self->kernel->axes[vast_axis_set_last (kept->depends)].extent;
 
-  self->program->scratch_size = vast_divide_up (extent, VAST_BLOCK_LANES) * VAST_BLOCK_LANES
+  self->program->scratch_size = vast_divide_up (extent, VAST_CACHE_LINE) * VAST_CACHE_LINE
                                 * vast_dtype_get_size (kept->dtype);
 }
 
 static void
-keep_in_row (Translator *self, guint index)
+put_in_row (Translator *self, gint index)
 {
-  add_step (self, VAST_STEP_KEEP, VAST_NO_SLOT, self->values[index].levels, 1)->axis =
-      vast_axis_set_last (get_instruction (self, index)->depends);
+  VastCpuSlot *slot = get_slot (self, index);
+
+  slot->is_elsewhere = TRUE;
+  vast_builder_prepend (&self->builder, (VastCpuStep){ VAST_CPU_STEP_IN_ROW, slot->shape, index,
+                                                       .item_size = slot->item_size });
 }
 
 static void
-recall_from_row (Translator *self, guint index)
+keep_in_row (Translator *self, const VastAction *action)
 {
-  const VastInstruction *kept = get_instruction (self, index);
-  gint slot = self->values[index].levels[0] = add_slot (self, kept->dtype, kept->depends);
+  self->kept = self->values[action->index];
+  if (get_slot (self, self->kept)->shape.rows == VAST_SINGLE_AXIS)
+    put_in_row (self, self->kept);
+}
 
-  add_step (self, VAST_STEP_RECALL, slot, NULL, 0)->axis = vast_axis_set_last (kept->depends);
+static void
+recall_from_row (Translator *self, const VastAction *action)
+{
+  VastCpuSlot *kept = get_slot (self, self->kept);
+  VastBlockShape shape = find_shape (self, get_instruction (self, action->index)->depends);
+  gint *value = &self->values[action->index];
+
+  if (shape.rows != VAST_SINGLE_AXIS)
+    {
+      kept->shape = shape;
+      *value = self->kept;
+      return;
+    }
+  *value = vast_builder_add_slot (&self->builder, kept->item_size, shape, get_current_loop (self));
+  put_in_row (self, *value);
 }
 
 /* Reductions */
 
-static gint
-count_levels (const Translator *self, const VastInstruction *reduction)
+/* An accumulator at or around the vector axis that it reduces is one chunk for each row. */
+static VastBlockShape
+find_state_shape (const Translator *self, const VastInstruction *reduction, gint axis)
 {
-  gint64 n_terms = vast_kernel_count (self->kernel, reduction->over);
-  gint n_levels = 1;
+  VastAxisSet axes = vast_reduction_get_accumulator_axes (reduction, axis);
 
-  if (reduction->primitive != VAST_PRIMITIVE_ADD || !vast_dtype_is_float (reduction->dtype))
-    return 1;
+  if (reduction->over & ~axes & self->program->vector_axes)
+    return (VastBlockShape){ VAST_CHUNK_AXIS, find_axis (axes & self->program->row_axes) };
+  return find_shape (self, axes);
+}
 
-  gint axis = find_vector_axis (self, reduction->over);
+static const gint *
+find_state (const Translator *self, gint instruction, VastAccumulator which)
+{
+  const State *state = &g_array_index (self->states, State, self->states->len - 1);
 
-  if (axis != VAST_NO_AXIS && n_terms > 0)
-    n_terms = vast_kernel_count (self->kernel, reduction->over & ~VAST_AXIS (axis))
-              * vast_divide_up (self->kernel->axes[axis].extent, VAST_BLOCK_LANES);
-  for (; n_terms > VAST_TERMS_PER_LEVEL && n_levels < MAX_LEVELS; n_terms /= VAST_TERMS_PER_LEVEL)
-    n_levels++;
-  return n_levels;
+  while (state->instruction != instruction || state->which.axis != which.axis
+         || state->which.level != which.level)
+    state--;
+  return state->slots;
 }
 
 static void
-clear_level (Translator *self, guint index, gint level)
+reset_accumulator (Translator *self, const VastAction *action)
 {
-  VastDType dtype = get_instruction (self, index)->dtype;
-  const Value *value = &self->values[index];
+  const VastInstruction *reduction = get_instruction (self, action->index);
+  const gint *slots = find_state (self, action->index, action->to);
 
-  add_call (self, self->loops->cast[dtype][dtype], value->levels[level], value->identity,
-            VAST_NO_SLOT);
-  if (level + 1 < value->n_levels)
-    add_step (self, VAST_STEP_RESET, value->tallies[level], NULL, 0);
-}
-
-static void
-combine (Translator *self, guint index, gint level, gint term)
-{
-  const VastInstruction *reduction = get_instruction (self, index);
-  gint slot = self->values[index].levels[level];
-
-  add_call (self, self->loops->apply[reduction->primitive][reduction->dtype], slot, slot, term);
-}
-
-static void
-start_reduction (Translator *self, guint index)
-{
-  const VastInstruction *reduction = get_instruction (self, index);
-  Value *value = &self->values[index];
-
-  value->identity =
-      add_constant (self, vast_primitive_get_identity (reduction->primitive, reduction->dtype));
-  value->n_levels = count_levels (self, reduction);
-  for (gint level = 0; level < value->n_levels; level++)
+  for (gint item = 0; item < reduction->n_operands; item++)
     {
-      value->levels[level] = add_slot (self, reduction->dtype, reduction->depends);
-      if (level + 1 < value->n_levels)
-        value->tallies[level] = add_slot (self, VAST_DTYPE_INT32, 0);
-      clear_level (self, index, level);
+      const VastCpuSlot *slot = get_slot (self, slots[item]);
+      VastCpuStep step = { VAST_CPU_STEP_FILL, slot->shape, slots[item],
+                           .item_size = slot->item_size };
+
+      vast_scalar_write (vast_reduction_get_identity (reduction, self->kernel, item), &step.number);
+      vast_builder_append (&self->builder, step);
     }
 }
 
 static void
-accumulate (Translator *self, guint index)
+start_accumulator (Translator *self, const VastAction *action)
 {
-  const VastInstruction *reduction = get_instruction (self, index);
-  const Value *value = &self->values[index];
-  gint term = self->values[reduction->operands[0]].levels[0];
+  const VastInstruction *reduction = get_instruction (self, action->index);
+  State state = { action->index, action->to };
 
-  if (find_vector_axis (self, reduction->over) != VAST_NO_AXIS)
-    add_step (self, VAST_STEP_CONDENSE, value->levels[0], (gint[]){ term, value->identity }, 2)
-        ->loop = self->loops->condense[reduction->primitive][reduction->dtype];
+  for (gint item = 0; item < reduction->n_operands; item++)
+    state.slots[item] = vast_builder_add_slot (
+        &self->builder, vast_dtype_get_size (reduction->dtype),
+        find_state_shape (self, reduction, action->to.axis), get_current_loop (self));
+  g_array_append_val (self->states, state);
+  reset_accumulator (self, action);
+}
+
+static void
+add_reducer_step (Translator *self, const VastInstruction *reduction, VastReducerLoopKind kind,
+                  VastBlockShape shape, const gint *to, const gint *from)
+{
+  VastDType dtype = get_instruction (self, reduction->operands[0])->dtype;
+  gint last = reduction->n_operands - 1;
+  VastCpuStep step = { VAST_CPU_STEP_REDUCE, shape, VAST_NO_SLOT, .operands = { to[0], to[last] },
+                       .reducer = self->program->loops->reduce[kind][reduction->reducer][dtype] };
+
+  set_operand (self, &step, VAST_MAX_STATE, from[0]);
+  set_operand (self, &step, VAST_MAX_STATE + 1, from[last]);
+  step.varying >>= VAST_MAX_STATE;
+  vast_builder_append (&self->builder, step);
+}
+
+static void
+accumulate (Translator *self, const VastAction *action)
+{
+  const VastInstruction *reduction = get_instruction (self, action->index);
+  const gint terms[] = { self->values[reduction->operands[0]],
+                         self->values[reduction->operands[reduction->n_operands - 1]] };
+  const gint *to = find_state (self, action->index, action->to);
+  const gint *from =
+      action->from.axis != VAST_NO_AXIS ? find_state (self, action->index, action->from) : terms;
+  VastAxisSet along = action->from.axis != action->to.axis ? VAST_AXIS (action->to.axis) : 0;
+  gboolean condenses = (along & self->program->vector_axes) != 0;
+  VastFormulaPlace place = { get_current_loop (self), get_slot (self, to[0])->shape,
+                             get_slot (self, to[0])->item_size };
+
+  if (condenses)
+    place.shape.lanes = action->to.axis;
+  else if (along & self->program->row_axes)
+    place.shape.rows = action->to.axis;
+
+  if (reduction->reducer != VAST_REDUCER_ADD || !vast_dtype_is_float (reduction->dtype))
+    add_reducer_step (self, reduction, condenses ? VAST_CONDENSE : VAST_COMBINE, place.shape, to,
+                      from);
+  else if (!condenses)
+    vast_builder_compute (&self->builder, place, VAST_PRIMITIVE_ADD, (gint[]){ from[0], to[0] },
+                          to[0]);
   else
-    combine (self, index, 0, term);
-
-  guint first = self->program->steps->len;
-
-  for (gint level = 0; level + 1 < value->n_levels; level++)
     {
-      add_step (self, VAST_STEP_TALLY, value->tallies[level], NULL, 0);
-      combine (self, index, level + 1, value->levels[level]);
-      clear_level (self, index, level);
+      vast_builder_load (&self->builder, place, from[0]);
+      vast_builder_link (&self->builder, place, VAST_LINK_SUM, to[0]);
     }
-  for (guint i = first; i < self->program->steps->len; i++)
-    get_step (self, i)->jump = (gint) self->program->steps->len - 1;
 }
 
 static void
-finish_reduction (Translator *self, guint index)
+translate_carry (Translator *self, const VastAction *action)
 {
-  const VastInstruction *reduction = get_instruction (self, index);
-  const Value *value = &self->values[index];
+  gint64 n_lanes = self->program->vector_axes & VAST_AXIS (action->to.axis) ? VAST_CHUNK : 1;
 
-  for (gint level = 1; level < value->n_levels; level++)
-    combine (self, index, 0, value->levels[level]);
-  if (find_vector_axis (self, reduction->over) != VAST_NO_AXIS)
-    add_call (self, self->loops->fold[reduction->primitive][reduction->dtype], value->levels[0],
-              value->levels[0], VAST_NO_SLOT);
+  vast_builder_append (
+      &self->builder,
+      (VastCpuStep){ VAST_CPU_STEP_CARRY,
+                     { action->to.axis },
+                     VAST_NO_SLOT,
+                     .number = n_lanes * vast_accumulator_get_period (action->to) });
+}
+
+static void
+finish_reduction (Translator *self, const VastAction *action)
+{
+  const VastInstruction *reduction = get_instruction (self, action->index);
+  const gint *state = find_state (self, action->index, action->from);
+  VastCpuSlot own = *get_slot (self, state[0]);
+  gint result = state[reduction->n_operands - 1];
+
+  if (own.shape.lanes == VAST_CHUNK_AXIS)
+    {
+      result = vast_builder_add_slot (&self->builder, own.item_size,
+                                      find_shape (self, reduction->depends), own.loop);
+      add_reducer_step (self, reduction, VAST_FOLD, own.shape, (gint[]){ result, result }, state);
+    }
+  self->values[action->index] = result;
 }
 
 /* The program */
 
 static void
-clear_step (gpointer step)
+clear_step (gpointer data)
 {
-  g_free (((VastCpuStep *) step)->path);
-}
+  VastCpuStep *step = data;
 
-static void
-clear_slot (gpointer slot)
-{
-  g_free (((VastCpuSlot *) slot)->constant);
+  g_free (step->path);
+  g_clear_pointer (&step->links, g_array_unref);
 }
 
 static void
@@ -412,7 +482,6 @@ clear_program (gpointer data)
 
   g_array_unref (self->steps);
   g_array_unref (self->slots);
-  g_array_unref (self->tilings);
   g_free (self->item_sizes);
 }
 
@@ -422,54 +491,15 @@ vast_cpu_program_unref (VastCpuProgram *self)
   g_atomic_rc_box_release_full (self, clear_program);
 }
 
-/* Neighbouring work-items take neighbouring tiles of the same part. */
-static void
-describe_loops (VastCpuProgram *self, const VastKernel *kernel, const VastSchedule *schedule)
-{
-  self->n_axes = kernel->n_axes;
-  self->split_axis = schedule->split_axis;
-  self->n_items = schedule->n_items;
-  for (gint axis = 0; axis < kernel->n_axes; axis++)
-    self->extents[axis] = kernel->axes[axis].extent;
-  for (gint axis = kernel->n_root_axes - 1; axis >= 0; axis--)
-    if (schedule->tiled_axes & VAST_AXIS (axis))
-      g_array_append_vals (self->tilings, &(VastTiling){ axis, schedule->tiles[axis] }, 1);
-  if (self->split_axis != VAST_NO_AXIS)
-    g_array_append_vals (self->tilings,
-                         &(VastTiling){ self->split_axis, schedule->tiles[self->split_axis] }, 1);
-
-  for (guint i = 0; i < kernel->instructions->len; i++)
-    {
-      const VastInstruction *instruction = vast_kernel_get_instruction (kernel, i);
-
-      self->cost += 1 + vast_primitive_get_info (instruction->primitive)->cost;
-      self->n_scalars += instruction->kind == VAST_INSTRUCTION_SCALAR;
-    }
-  self->cost *= (gdouble) vast_kernel_count_iterations (kernel);
-}
-
-/* A long block reads one array at a time, which leaves memory half idle if there are many and little to compute. */
-static gboolean
-waits_on_memory (const VastKernel *kernel, const GPtrArray *accesses)
-{
-  g_autoptr (GHashTable) buffers = g_hash_table_new (NULL, NULL);
-
-  for (guint i = 0; i < accesses->len; i++)
-    g_hash_table_add (buffers, GINT_TO_POINTER (((const VastAccess *) accesses->pdata[i])->buffer));
-  return kernel->instructions->len <= 3 * g_hash_table_size (buffers)
-         && g_hash_table_size (buffers) > 2;
-}
-
 static VastCpuProgram *
-make_empty_program (const GPtrArray *accesses)
+make_empty_program (const GPtrArray *accesses, const VastLoops *loops)
 {
   VastCpuProgram *self = g_atomic_rc_box_new0 (VastCpuProgram);
 
   self->steps = g_array_new (FALSE, FALSE, sizeof (VastCpuStep));
   g_array_set_clear_func (self->steps, clear_step);
   self->slots = g_array_new (FALSE, FALSE, sizeof (VastCpuSlot));
-  g_array_set_clear_func (self->slots, clear_slot);
-  self->tilings = g_array_new (FALSE, FALSE, sizeof (VastTiling));
+  self->loops = loops;
   self->n_accesses = accesses->len;
   self->item_sizes = g_new0 (gint64, accesses->len);
   for (guint i = 0; i < accesses->len; i++)
@@ -486,30 +516,34 @@ VastCpuProgram *
 vast_cpu_program_new (const VastKernel *kernel, const VastSchedule *schedule,
                       const VastLoops *loops)
 {
-  static void (*const translators[]) (Translator *, guint) = {
+  static void (*const translators[]) (Translator *, const VastAction *) = {
     [VAST_ACTION_OPEN] = open_loop,          [VAST_ACTION_CLOSE] = close_loop,
-    [VAST_ACTION_COMPUTE] = translate_value, [VAST_ACTION_START] = start_reduction,
-    [VAST_ACTION_ACCUMULATE] = accumulate,   [VAST_ACTION_FINISH] = finish_reduction,
+    [VAST_ACTION_COMPUTE] = translate_value, [VAST_ACTION_START] = start_accumulator,
+    [VAST_ACTION_RESET] = reset_accumulator, [VAST_ACTION_ACCUMULATE] = accumulate,
+    [VAST_ACTION_CARRY] = translate_carry,   [VAST_ACTION_FINISH] = finish_reduction,
     [VAST_ACTION_RESERVE] = reserve_row,     [VAST_ACTION_KEEP] = keep_in_row,
     [VAST_ACTION_RECALL] = recall_from_row,  [VAST_ACTION_STORE] = translate_store,
   };
   g_autoptr (GPtrArray) accesses = vast_kernel_list_accesses (kernel);
-  g_autoptr (GArray) actions = vast_kernel_list_actions (kernel, schedule->row_axes);
-  g_autofree Value *values = g_new0 (Value, kernel->instructions->len);
-  Translator translator = {
-    kernel, schedule, loops, accesses, make_empty_program (accesses), values
-  };
-  gint64 longest_run = 1;
+  g_autoptr (GArray) actions = vast_kernel_list_actions (kernel, schedule, G_MAXUINT64);
+  g_autoptr (GArray) states = g_array_new (FALSE, FALSE, sizeof (State));
+  g_autofree gint *values = g_new0 (gint, kernel->instructions->len);
+  VastCpuProgram *self = make_empty_program (accesses, loops);
+  Translator translator = { .program = self, kernel, accesses, values, states };
 
-  describe_loops (translator.program, kernel, schedule);
+  self->streams = schedule->streams;
+  self->cost = vast_kernel_estimate_work (kernel);
+  for (guint i = 0; i < kernel->instructions->len; i++)
+    self->n_scalars += vast_kernel_get_instruction (kernel, i)->kind == VAST_INSTRUCTION_SCALAR;
+  vast_cpu_program_choose_axes (self, kernel, schedule);
+
+  vast_builder_init (&translator.builder, self);
   for (const VastAction *action = &g_array_index (actions, VastAction, 0);
        action < &g_array_index (actions, VastAction, actions->len); action++)
-    translators[action->kind](&translator, action->index);
-  VAST_FOR_EACH_AXIS (axis, schedule->vector_axes)
-    longest_run = MAX (longest_run, kernel->axes[axis].extent);
-  translator.program->prefetches = schedule->streams && waits_on_memory (kernel, accesses);
-  vast_cpu_program_place_slots (translator.program, longest_run);
-  return translator.program;
+    translators[action->kind](&translator, action);
+  vast_builder_finish (&translator.builder);
+  vast_cpu_program_place_slots (self, kernel);
+  return self;
 }
 
 /* The first number of each procedure is a length, which gives a rough cost. */
@@ -517,7 +551,7 @@ VastCpuProgram *
 vast_cpu_program_new_for_procedure (const VastProcedureCall *call, const GPtrArray *accesses,
                                     const VastLoops *loops)
 {
-  VastCpuProgram *self = make_empty_program (accesses);
+  VastCpuProgram *self = make_empty_program (accesses, loops);
 
   self->procedure = loops->procedures[call->procedure][call->dtype];
   memcpy (self->numbers, call->numbers, sizeof self->numbers);
