@@ -149,6 +149,8 @@ def test_gaps_and_options(text, options, expected, read):
         ('n,v\nA,1\n",2\n",3\n', {"usecols": "v"}, "line 3: a quote joins lines"),
         ("1,2\n\nx,y,z\n1,2,3\n4,5,6\n", {}, "line 1 has 2 columns"),
         ("Country,Code,1960,1961\nNorth,NNN,4.8,4.6\n", {"usecols": [2, 3]}, "line 1: .*header"),
+        ("2theta,I\nlow,high\n1,2\n", {}, "line 2, column 1"),
+        ("Country,1960,1961\nNorth,,\nSouth,3,4\n", {"usecols": [1, 2]}, "line 1: .*header"),
         ("2019,2020\n7,8\n", {}, "line 1: it is ambiguous whether this is a header"),
         ("sample,400,450,500\nA,0.1,0.2,0.3\n", {"usecols": -1}, "line 1: .*header"),
         ("a,b\n", {}, "no row of numbers"),
@@ -171,8 +173,6 @@ def test_what_is_wrong_or_ambiguous_is_named(text, options, message, read):
 def test_a_row_below_the_header_is_read_or_refused_by_its_line(delimiter, read):
     odd_values = ["missing", "?", "-", "x", "broken", "n.d.", "<0.1", "M", "#REF!", "7"]
     for position, label, value in itertools.product(range(3), ["A", "#1", "#a", "1"], odd_values):
-        if label == "#a" and value != "7":
-            continue  # With no number, it is an ordinary comment.
         rows = [["P", "1", "2"], ["Q", "3", "4"]]
         rows.insert(position, [label, value, value])
         text = "\n".join(delimiter.join(row) for row in [["id", "a", "b"], *rows])

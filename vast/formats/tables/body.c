@@ -96,14 +96,22 @@ find_decimal (Body *self, GError **error)
 static gboolean
 check_comment (const Body *self, GError **error)
 {
-  static GRegex *plain_comment;
+  static GRegex *label, *prose;
   const VastRows *rows = self->rows;
   VastCell first = rows->cells[0];
 
-  if (!rows->guesses_comments || rows->n_cells != self->table->n_cells
-      || (vast_rows_count (rows, vast_cell_is_number) == 0 && !g_ascii_isdigit (first.text[1]))
-      || (self->reads_first_column
-          && vast_cell_matches (first, &plain_comment, "#|#+\\s.*|.*[a-z]{2}.*")))
+  if (!rows->guesses_comments || rows->n_cells != self->table->n_cells)
+    return TRUE;
+
+  /* Above the data, a comment with no number is likely to be the header. */
+  gboolean has_values =
+      vast_rows_count (rows, vast_cell_is_number) > 0 || g_ascii_isdigit (first.text[1]);
+  gboolean is_labelled = (self->n_rows > 0 || self->table->start.line > 1)
+                         && vast_cell_matches (first, &label, "#[^#\\s]+");
+
+  if (self->reads_first_column
+          ? !has_values || vast_cell_matches (first, &prose, "#|#+\\s.*|.*[a-z]{2}.*")
+          : !has_values && !is_labelled)
     return TRUE;
   return vast_fail (error, VAST_ERROR_FORMAT,
                     VAST_LINE ": it is ambiguous whether this is a comment or data; "

@@ -192,11 +192,11 @@ list_names (const VastTable *self)
 {
   const VastRows *rows = &self->rows;
   g_autoptr (GStrvBuilder) names = g_strv_builder_new ();
-  guint count = 0;
+  guint count = !rows->is_comment && !fits (self) && rows->n_cells + 1 == self->n_cells
+                && next_row_is_labelled (self);
 
-  if (!rows->is_comment && !fits (self) && rows->n_cells + 1 == self->n_cells
-      && next_row_is_labelled (self))
-    g_strv_builder_add (names, (count++, ""));
+  if (count > 0)
+    g_strv_builder_add (names, "");
   for (guint i = 0; i < rows->n_filled && count <= self->n_cells; i++)
     {
       g_autofree gchar *valid =
@@ -230,8 +230,10 @@ rank_names (const VastTable *self, GStrv names, Rank best)
       if (self->wanted != NULL && vast_table_name_matches (names[i], self->wanted)
           && (best < RANK_PARTIAL || !has_number (self)))
         return RANK_WANTED;
-      if (holds_numbers (self, i) && is_name ((VastCell){ names[i], strlen (names[i]) }))
-        n_names += (g_hash_table_add (distinct, names[i]), 1);
+      if (!holds_numbers (self, i) || *names[i] == '\0')
+        continue;
+      g_hash_table_add (distinct, names[i]);
+      n_names += is_name ((VastCell){ names[i], strlen (names[i]) });
     }
   for (guint i = 0; i < self->n_cells; i++)
     n_needed += holds_numbers (self, i) && (i > 0 || g_strcmp0 (names[0], "") != 0);
@@ -268,33 +270,49 @@ replaces_header (const VastTable *self, const Search *search, Rank rank)
   return search->has_gap || (rank > search->rank && !search->has_doubts);
 }
 
+static gboolean
+is_above_data (const VastTable *self, const Search *search)
+{
+  gboolean has_header = search->rank >= RANK_PARTIAL;
+
+  return !search->has_doubts
+         && ((has_header && continues_header (self))
+             || ((!has_header || search->has_gap) && is_title (self)));
+}
+
+/* Takes the names of the current row if it is the best header so far. Gives whether it has. */
+static gboolean
+try_header (VastTable *self, Search *search)
+{
+  g_auto (GStrv) names = list_names (self);
+  Rank rank = names != NULL ? rank_names (self, names, search->rank) : RANK_NONE;
+
+  /* Of the rows that the caller counts as the header, the first names the columns, whatever it holds. */
+  if (self->n_header_rows > 0 && self->rows.n_sampled == 1 && !self->rows.is_comment)
+    rank = MAX (rank, RANK_COMPLETE);
+  if (!replaces_header (self, search, rank) || (self->rows.is_comment && search->has_doubts))
+    return FALSE;
+  g_strfreev (self->names);
+  self->names = g_steal_pointer (&names);
+  *search = (Search){ rank };
+  return TRUE;
+}
+
 /* Gives whether the search goes on. */
 static gboolean
 consider_row (VastTable *self, Search *search)
 {
   VastRows *rows = &self->rows;
-  g_auto (GStrv) names = list_names (self);
-  Rank rank = names != NULL ? rank_names (self, names, search->rank) : RANK_NONE;
-  gboolean is_counted = self->n_header_rows >= 0 && !rows->is_comment;
+  gboolean is_counted = self->n_header_rows >= 0;
 
   if (is_counted && rows->n_sampled > (guint) self->n_header_rows)
     return FALSE;
-  if (is_counted
-          ? search->rank < RANK_PARTIAL || (rank == RANK_WANTED && search->rank < rank)
-          : replaces_header (self, search, rank) && !(rows->is_comment && search->has_doubts))
-    {
-      g_strfreev (self->names);
-      self->names = g_steal_pointer (&names);
-      *search = (Search){ is_counted ? MAX (rank, RANK_COMPLETE) : rank };
-      if (search->rank == RANK_COMMENT)
-        return TRUE;
-    }
-  else if (rows->is_comment)
+
+  gboolean is_header = try_header (self, search);
+
+  if (rows->is_comment && !(is_header && search->rank == RANK_WANTED))
     return TRUE;
-  else if (!is_counted
-           && (search->has_doubts
-               || !((search->rank >= RANK_PARTIAL && continues_header (self))
-                    || ((search->rank < RANK_PARTIAL || search->has_gap) && is_title (self)))))
+  if (!is_header && !is_counted && !is_above_data (self, search))
     {
       search->has_doubts = TRUE;
       return !is_plain_data (self);
@@ -343,10 +361,11 @@ may_be_names (VastTable *self)
   gboolean are_steps = is_labelled && n_integers == n_numbers && is_even
                        && (n_numbers > 2 ? step != 0 : n_numbers == 2 && step == 1);
 
-  return (are_years || are_steps) && vast_rows_next_filled (rows)
-         && (are_years
-                 ? vast_rows_count (rows, is_year) < vast_rows_count (rows, vast_cell_is_number)
-                 : vast_rows_count (rows, is_fraction) > 0);
+  while ((are_years || are_steps) && vast_rows_next_filled (rows))
+    if ((n_numbers = vast_rows_count (rows, vast_cell_is_number)) > 0)
+      return are_years ? vast_rows_count (rows, is_year) < n_numbers
+                       : vast_rows_count (rows, is_fraction) > 0;
+  return FALSE;
 }
 
 static gboolean
