@@ -70,10 +70,22 @@
 
 /**
  * vast_cl_operation_build: (skip)
+ * @self: an operation
+ * @error: return location for an error
+ *
+ * The same as [method@Vast.KernelOperation.build].
+ *
+ * Returns: whether it succeeded
  */
 
 /**
  * vast_cl_operation_set_buffer_retriever: (skip)
+ * @self: an operation
+ * @func: (scope notified) (closure user_data) (destroy destroy) (nullable): the function, or %NULL for none
+ * @user_data: passed to @func
+ * @destroy: frees @user_data
+ *
+ * The same as [method@Vast.KernelOperation.set_buffer_retriever].
  */
 DEFINE_LANGUAGE (VastClOperation, vast_cl_operation, FALSE)
 
@@ -110,9 +122,21 @@ DEFINE_LANGUAGE (VastClOperation, vast_cl_operation, FALSE)
 
 /**
  * vast_cuda_operation_build: (skip)
+ * @self: an operation
+ * @error: return location for an error
+ *
+ * The same as [method@Vast.KernelOperation.build].
+ *
+ * Returns: whether it succeeded
  */
 
 /**
  * vast_cuda_operation_set_buffer_retriever: (skip)
+ * @self: an operation
+ * @func: (scope notified) (closure user_data) (destroy destroy) (nullable): the function, or %NULL for none
+ * @user_data: passed to @func
+ * @destroy: frees @user_data
+ *
+ * The same as [method@Vast.KernelOperation.set_buffer_retriever].
  */
 DEFINE_LANGUAGE (VastCudaOperation, vast_cuda_operation, TRUE)
