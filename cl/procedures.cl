@@ -125,26 +125,57 @@ radix_scatter_T (long item, __global T *to, __global long *to_places, __global c
     }
 }
 
-/* Where a value would go among sorted numbers. */
-static inline long
-find_place_T (__global const T *sorted, long length, T value, long goes_right)
+/* How far `to` lies above `from`, roughly. */
+static inline float
+distance_T (T from, T to)
 {
-  long low = 0;
-  for (long rest = length; rest > 0; rest /= 2)
+  return (T) 1 / 2 != 0 ? (float) (to - from) : (float) (U) ((U) to - (U) from);
+}
+
+static inline int
+goes_after_T (T value, T probe, long goes_right)
+{
+  return goes_right ? !precedes_T (value, probe) : precedes_T (probe, value);
+}
+
+/* Where each of `count` values would go among sorted numbers. It guesses the places as if the numbers were evenly
+ * spaced, and searches only if a guess is wrong. The searches go in step, so that their loads overlap. */
+static inline void
+find_places_T (long *places, __global const T *values, int count, __global const T *sorted, long length,
+               long goes_right)
+{
+  const float scale = (length - 1) / distance_T (sorted[0], sorted[length - 1]);
+  int n_right = 0;
+  for (; n_right < count; n_right++)
     {
-      const T probe = sorted[low + rest / 2];
-      const long passes = goes_right ? !precedes_T (value, probe) : precedes_T (probe, value);
-      low += (rest - rest / 2) & -passes;
+      const T value = values[n_right];
+      const float guess = distance_T (sorted[0], value) * scale + 1;
+      const long place = value < sorted[0] ? 0 : guess >= 0 && guess < length ? (long) guess : length;
+      if ((place > 0 && !goes_after_T (value, sorted[place - 1], goes_right))
+          || (place < length && goes_after_T (value, sorted[place], goes_right)))
+        break;
+      places[n_right] = place;
     }
-  return low;
+  for (int k = n_right; k < count; k++)
+    places[k] = 0;
+  for (long rest = n_right < count ? length : 0; rest > 0; rest /= 2)
+    for (int k = n_right; k < count; k++)
+      places[k] += (rest - rest / 2) & -(long) goes_after_T (values[k], sorted[places[k] + rest / 2], goes_right);
 }
 
 static inline void
 binary_search_T (long item, __global long *places, __global const T *sorted, __global const T *values, long length,
                  long n_values, long span, long goes_right)
 {
-  for (long i = item * span; i < (item + 1) * span && i < n_values; i++)
-    places[i] = find_place_T (sorted, length, values[i], goes_right);
+  const long end = (item + 1) * span < n_values ? (item + 1) * span : n_values;
+  for (long i = item * span; i < end; i += 16)
+    {
+      const int count = end - i < 16 ? end - i : 16;
+      long found[16];
+      find_places_T (found, values + i, count, sorted, length, goes_right);
+      for (int k = 0; k < count; k++)
+        places[i + k] = found[k];
+    }
 }
 
 /* Scans `span` steps of one column of an array of the shape (any, length, n_columns). It stores only their total,
@@ -276,34 +307,35 @@ count_integers_T (long item, __global long *counts, __global const T *values, lo
     }
 }
 
-/* How far `to` lies above `from`, roughly. */
-static inline float
-distance_T (T from, T to)
-{
-  return (T) 1 / 2 != 0 ? (float) (to - from) : (float) (U) ((U) to - (U) from);
-}
-
-/* Counts likewise between edges that do not fall. It guesses each bin as if the edges were evenly spaced, and
- * searches only where the guess is wrong. */
+/* Counts likewise between edges that do not fall. */
 static inline void
 count_between_edges_T (long item, __global long *counts, __global const T *values, __global const T *edges,
                        long length, long span, long n_bins, long pitch)
 {
   const long end = (item + 1) * span < length ? (item + 1) * span : length;
-  const T lowest = edges[0], highest = edges[n_bins];
-  const float scale = n_bins / distance_T (lowest, highest);
   __global long *own = counts + item * pitch;
   for (long bin = 0; bin < n_bins; bin++)
     own[bin] = 0;
-  for (long i = item * span; i < end; i++)
+  for (long i = item * span; i < end; i += 16)
     {
-      const T value = values[i];
-      if (!(value >= lowest && value <= highest))
-        continue;
-      const float guess = distance_T (lowest, value) * scale;
-      long bin = guess < n_bins - 1 ? (long) guess : n_bins - 1;
-      if (value < edges[bin] || value >= edges[bin + 1])
-        bin = find_place_T (edges, n_bins, value, 1) - 1;
-      own[bin]++;
+      const int count = end - i < 16 ? end - i : 16;
+      long found[16];
+      find_places_T (found, values + i, count, edges, n_bins + 1, 1);
+      for (int k = 0; k < count; k++)
+        if (found[k] > 0 && values[i + k] <= edges[n_bins])
+          own[found[k] <= n_bins ? found[k] - 1 : n_bins - 1]++;
+    }
+}
+
+/* Adds each weight to its bin, if that is below `n_bins`. One work-item does all, and so keeps their order. */
+static inline void
+add_weights_T (long item, __global T *sums, __global const long *bins, __global const T *weights, long length,
+               long n_bins)
+{
+  for (long i = 0; i < length; i++)
+    {
+      const unsigned long bin = bins[i];
+      if (bin < (unsigned long) n_bins)
+        sums[bin] += weights[i];
     }
 }

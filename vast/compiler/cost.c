@@ -48,7 +48,9 @@ estimate_operand (const VastFusion *self, const VastStorage *storage, Cone *cone
 static gdouble
 estimate_statement (const VastFusion *self, const VastStatement *statement, Cone *cone)
 {
-  gdouble cost = vast_primitive_get_info (statement->primitive)->cost;
+  gboolean is_copy = statement->primitive == VAST_PRIMITIVE_CAST
+                     && statement->operands[0].storage->dtype == statement->result.storage->dtype;
+  gdouble cost = is_copy ? 0 : vast_primitive_get_info (statement->primitive)->cost;
 
   for (gint i = statement->primitive == VAST_PRIMITIVE_GATHER; i < statement->n_operands; i++)
     cost += estimate_operand (self, statement->operands[i].storage, cone);

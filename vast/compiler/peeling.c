@@ -5,7 +5,7 @@
 #include "vast/compiler/passes-private.h"
 
 /* A box is cut only if it has this many elements, and this share of the kernel's. Each cut adds launches. */
-#define MIN_SIZE 4096
+#define MIN_SIZE 1024
 #define MIN_SHARE 16
 
 /* Sums of two such values cannot overflow. */

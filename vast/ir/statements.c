@@ -2,6 +2,9 @@
 
 #include "vast/ir/statements-private.h"
 
+/* For a smaller result, a second pass costs less than planning a further statement. */
+#define MIN_SPREAD_SIZE 4096
+
 void
 vast_trace_add_statement (VastTrace *self, VastStatement statement, const VastValue *result)
 {
@@ -11,6 +14,24 @@ vast_trace_add_statement (VastTrace *self, VastStatement statement, const VastVa
   if (statement.kind != VAST_STATEMENT_WRITE)
     statement.result.storage->definition = (gint) self->statements->len;
   g_array_append_val (self->statements, statement);
+}
+
+static const VastValue *define (VastTrace *self, VastPrimitive primitive, VastDType dtype,
+                                const VastLayout *shape, const VastValue *const *operands,
+                                gint n_operands);
+
+/* An input that is broadcast is read through a copy, which fusion removes unless a write is in the way. For
+ * `m -= m[0]`, the row is then stored, and not the whole difference. */
+static VastOperand
+spread (VastTrace *self, const VastValue *value, const VastLayout *dense)
+{
+  if (value->layout == dense)
+    return vast_value_as_operand (value);
+  if ((*value->variable)->kind == VAST_STORAGE_INPUT
+      && vast_layout_get_size (dense) >= MIN_SPREAD_SIZE
+      && vast_layout_get_size (value->layout) < vast_layout_get_size (dense))
+    value = define (self, VAST_PRIMITIVE_CAST, value->dtype, value->layout, &value, 1);
+  return vast_value_as_operand (vast_trace_broadcast (self, value, dense));
 }
 
 static const VastValue *
@@ -24,9 +45,7 @@ define (VastTrace *self, VastPrimitive primitive, VastDType dtype, const VastLay
 
   g_assert (n_operands <= VAST_MAX_ARITY);
   for (gint i = 0; i < n_operands; i++)
-    statement.operands[i] = vast_value_as_operand (
-        operands[i]->layout == result->layout ? operands[i]
-                                              : vast_trace_broadcast (self, operands[i], shape));
+    statement.operands[i] = spread (self, operands[i], result->layout);
   vast_trace_add_statement (self, statement, result);
   return result;
 }

@@ -53,19 +53,6 @@ suits_rows (const VastTrace *trace, const VastValue *x, const VastValue *weights
          && !trace->device->info.target.is_grid;
 }
 
-/* @bins are within the range. */
-static const VastValue *
-count_in (VastTrace *trace, const VastValue *bins, const VastValue *weights, gint64 n_bins,
-          VastDType dtype)
-{
-  const VastValue *counts =
-      vast_trace_fill (trace, WHOLE (0), dtype, &(VastLayout){ 1, 0, { n_bins } });
-
-  vast_lower_scatter (trace, VAST_SCATTER_ADD, counts, bins->layout, &(VastPick){ bins },
-                      weights != NULL ? CAST (weights, dtype) : WHOLE (1));
-  return counts;
-}
-
 static void
 check_weights (VastTrace *trace, const VastValue *x, const VastValue *weights)
 {
@@ -78,17 +65,34 @@ check_weights (VastTrace *trace, const VastValue *x, const VastValue *weights)
                      VAST_SHAPE_TEXT (weights->layout), VAST_SHAPE_TEXT (x->layout));
 }
 
-/* What lies outside goes to one more bin. */
+/* It ignores what lies outside the bins. A scatter sends that to one more bin. */
 static const VastValue *
 count_inside (VastTrace *trace, const VastValue *bins, const VastValue *weights, gint64 n_bins,
               VastDType dtype)
 {
-  const VastValue *is_inside =
-      OF2 (LOGICAL_AND, OF2 (GREATER_EQUAL, bins, WHOLE (0)), BELOW (bins, WHOLE (n_bins)));
+  gboolean scatters = weights == NULL || vast_dtype_is_complex (dtype)
+                      || vast_trace_only_infers (trace, bins->layout)
+                      || trace->device->info.target.is_grid;
+  const VastValue *sums =
+      vast_trace_fill (trace, WHOLE (0), dtype, &(VastLayout){ 1, 0, { n_bins + 1 } });
 
-  return vast_trace_slice (
-      trace, count_in (trace, WHERE (is_inside, bins, WHOLE (n_bins)), weights, n_bins + 1, dtype),
-      0, 0, n_bins);
+  if (scatters)
+    {
+      bins = WHERE (
+          OF2 (LOGICAL_AND, OF2 (GREATER_EQUAL, bins, WHOLE (0)), BELOW (bins, WHOLE (n_bins))),
+          bins, WHOLE (n_bins));
+      vast_lower_scatter (trace, VAST_SCATTER_ADD, sums, bins->layout, &(VastPick){ bins },
+                          weights != NULL ? CAST (weights, dtype) : WHOLE (1));
+    }
+  else
+    vast_trace_add_weights (
+        trace, dtype, 1,
+        (VastAddWeights){ .sums = sums,
+                          .bins = vast_trace_pack (trace, bins, VAST_DTYPE_INT64),
+                          .weights = vast_trace_pack (trace, weights, dtype),
+                          .length = vast_layout_get_size (bins->layout),
+                          .n_bins = n_bins });
+  return vast_trace_slice (trace, sums, 0, 0, n_bins);
 }
 
 static const VastValue *

@@ -56,10 +56,11 @@ check_index (VastTrace *trace, const VastValue *index, gint64 extent, gint axis)
 
   gboolean is_checked = check_bounds (trace, index, extent, axis);
 
-  index = CAST (index, extent <= G_MAXINT32 ? VAST_DTYPE_INT32 : VAST_DTYPE_INT64);
+  /* As an unsigned number, a negative index is huge, and wraps to its place when the extent is added. */
+  index = CAST (index, extent <= G_MAXINT32 ? VAST_DTYPE_UINT32 : VAST_DTYPE_UINT64);
   if (is_signed)
-    index = WHERE (BELOW (index, WHOLE (0)), PLUS (index, WHOLE (extent)), index);
-  return is_checked ? OF2 (MINIMUM, OF2 (MAXIMUM, index, WHOLE (0)), WHOLE (extent - 1)) : index;
+    index = OF2 (MINIMUM, index, PLUS (index, WHOLE (extent)));
+  return is_checked ? OF2 (MINIMUM, index, WHOLE (extent - 1)) : index;
 }
 
 /* The indices broadcast together, and their axes replace those of the stars. */

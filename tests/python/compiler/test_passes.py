@@ -95,6 +95,17 @@ def test_a_covered_write_is_forwarded(program, n_kernels, dtype):
         assert count_kernels(executor) == n_kernels
 
 
+def eliminate(xp, m):
+    m -= m[:, 3, None] * m[3]
+    return {}
+
+
+def test_an_update_by_its_own_row_and_column_stores_only_those():
+    assert_matches_numpy(eliminate, draw(70, 80))
+    text = record(lambda m: (eliminate(vast, m), m)[1], [512, 512]).explain()
+    assert "4.0 KiB more for temporaries" in text
+
+
 def test_a_long_sum_of_products_keeps_few_of_its_terms():
     def accumulate(total, a):
         for k in range(40):

@@ -2,6 +2,8 @@
 
 import asyncio
 
+import re
+
 import numpy as np
 import pytest
 from kernels import ramp
@@ -70,7 +72,7 @@ def test_a_gather_fuses_with_what_follows():
     executor = record(
         lambda x, index: vast.sum(x[index % 500] * 2, axis=1), (500, 500), (800,), dtype="int32"
     )
-    assert "1 gather, 1 astype, 1 add-reduction" in executor.explain()
+    assert re.search("1 gather, .*1 add-reduction", executor.explain())
 
 
 @pytest.mark.parametrize("index", [3, -4, 2**40, np.uint64(2**64 - 1)])

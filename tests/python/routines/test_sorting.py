@@ -153,3 +153,13 @@ def test_a_routine_with_two_results_is_saved_and_is_an_operation(tmp_path):
     elements, indices = vast.empty(3), vast.empty(3, dtype=vast.int64)
     vast.Operation.lookup("sort_with_indices", axis=0)(x, elements, indices)
     assert (elements.tolist(), indices.tolist()) == ([5, 6, 7], [0, 2, 1])
+
+
+@pytest.mark.parametrize("side", ["left", "right"])
+@pytest.mark.parametrize("dtype", ["float32", "int8", "uint64"])
+def test_a_search_among_evenly_spaced_numbers_finds_each_place(side, dtype):
+    values = np.concatenate([draw(500, "int8").astype(dtype), draw(500, dtype)])
+    for numbers in [np.arange(0, 50, 7), np.arange(40), [3], [3, 3], np.arange(-120, 120, 9)]:
+        ordered = np.sort(np.asarray(numbers).astype(dtype))
+        found = vast.searchsorted(vast.asarray(ordered), vast.asarray(values), side=side)
+        assert_same(found, np.searchsorted(ordered, values, side), str(ordered))
