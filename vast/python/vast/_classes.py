@@ -6,6 +6,9 @@ gi.require_version("Vast", "1.0")
 
 from gi.repository import Vast  # noqa: E402
 
+# PyGObject's module would take a microsecond to pass on each lookup, more than most calls take.
+vars(Vast).update({name: getattr(Vast, name) for name in dir(Vast) if not name.startswith("_")})
+
 Array = Vast.Array
 ClOperation = Vast.ClOperation
 CudaOperation = Vast.CudaOperation

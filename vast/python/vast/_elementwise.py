@@ -1,5 +1,6 @@
 """The elementwise functions. Each takes arrays or numbers, and broadcasts and promotes them."""
 
+import functools
 from collections.abc import Callable
 from typing import Any, Protocol
 
@@ -21,10 +22,13 @@ def _rename(function: Callable[..., Array], name: str) -> None:
     function.__doc__ = f"The Array API's `{name}`. It writes to `out`, if that is given."
 
 
+_find_operation = functools.cache(Vast.Operation.lookup)
+
+
 def _compute_into(name: str, out: Any, *operands: Array) -> Array:
     if not isinstance(out, Array):
         raise TypeError(f"out must be a Vast array, not {type(out).__name__}")
-    Vast.Operation.lookup(name)(*operands, out)
+    _find_operation(name).invokev([*operands, out])
     return out
 
 

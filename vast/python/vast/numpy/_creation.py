@@ -88,7 +88,9 @@ def array(
     subok: bool = False,
     ndmin: int = 0,
 ) -> Array:
-    if type(object) is Array:
+    if type(object) in (list, tuple) and copy is not False and order in ("K", None):
+        x = conversions.from_host(object, dtype, None, copy=True)
+    elif type(object) is Array:
         x = convert(object, dtype)
         x = arrange(x, order, copy=bool(copy) and x is object)
         if copy is False and x is not object:

@@ -22,7 +22,7 @@ _WRITERS = {
     *("ndarray.partition", "ndarray.setfield", "ndarray.sort"),
 }
 _SEQUENCES = (list, tuple, collections.deque)
-_PLAIN = frozenset((bool, int, float, complex, str, type(None)))
+_PLAIN = frozenset((bool, int, float, complex, str, type, type(None), np.float64, np.int64))
 
 _warned: set[str] = set()
 
@@ -161,8 +161,11 @@ def run_on_host(
     warns: bool = True,
 ) -> Any:
     """Calls a function of NumPy. It warns if arrays moved, unless a third library needed that."""
-    if _PLAIN.issuperset(map(type, (*arguments, *options.values()))):
-        loan, result = _Loan([]), function(*arguments, **options)
+    if _PLAIN.issuperset(map(type, (*arguments, *options.values()) if options else arguments)):
+        result = function(*arguments, **options)
+        if type(result) in _PLAIN:
+            return result
+        loan = _Loan([])
     else:
         if not is_eager() and conversions.holds_array((*arguments, *options.values())):
             raise TypeError(

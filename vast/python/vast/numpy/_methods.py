@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from vast._bindings import Array, HostOnlyError, exchange, to_dtype
+from vast._bindings import Array, HostOnlyError, Vast, exchange, to_dtype, to_integers
 from vast.numpy._creation import arrange
 from vast.numpy._dispatch import UFUNCS, apply_function, apply_ufunc, find_function
 from vast.numpy._host import run_on_host
@@ -16,6 +16,8 @@ _FUNCTIONS = """
     all any argmax argmin argpartition argsort choose cumprod cumsum diagonal dot max mean min
     nonzero prod put ravel repeat round searchsorted squeeze std sum swapaxes take trace var
 """
+_IF_NEEDED = Vast.CopyMode.IF_NEEDED
+
 METHODS = Registry({name: find_function(getattr(np, name)) for name in _FUNCTIONS.split()})
 METHODS.update(apply_function=apply_function, apply_ufunc=apply_ufunc)
 
@@ -49,6 +51,8 @@ def astype(
         if casting != "unsafe" and not np.can_cast(self.dtype.dtype, own.dtype, casting):
             raise TypeError(f"astype: the rule '{casting}' does not cast {self.dtype} to {own}")
         x = convert(self, own)
+        if x is not self and order == "K":
+            return x
         return arrange(x, order, copy=copy and x is self)
     except HostOnlyError:
         return run_on_host(np.ndarray.astype, (self, dtype, order, casting), {}, warns=False)
@@ -56,7 +60,7 @@ def astype(
 
 @METHODS()
 def copy(self: Array, order: str = "C") -> Array:
-    return copy_array(self) if order == "C" else arrange(self, order, copy=True)
+    return Vast.astype(self, self.dtype) if order == "C" else arrange(self, order, copy=True)
 
 
 @METHODS("conj", "conjugate")
@@ -66,7 +70,10 @@ def conjugate(self: Array) -> Array:
 
 @METHODS()
 def reshape(self: Array, first: Any, /, *rest: Any, **options: Any) -> Array:
-    return _reshape(self, (first, *rest) if rest else first, **options)
+    shape = (first, *rest) if rest else first
+    if options or self.ndim == 0:
+        return _reshape(self, shape, **options)
+    return Vast.reshape(self, to_integers(shape), _IF_NEEDED)
 
 
 @METHODS()

@@ -44,6 +44,8 @@ def to_operand(value: Any, *partners: Any) -> Array:
     """Gives an array, or a weak scalar for a Python number."""
     if type(value) is Array:
         return value
+    if type(value) in (int, float):
+        return conversions.to_operand(value, *partners)
     if isinstance(value, np.generic) or (type(value) is np.ndarray and value.ndim == 0):
         return conversions.from_scalar(value, conversions.find_device(partners))
     if isinstance(value, np.ndarray) and type(value) not in (np.ndarray, np.memmap):
@@ -82,6 +84,8 @@ def to_arrays(values: Iterable[Any]) -> list[Array]:
 
 def to_shared(value: Any) -> Array:
     """For an array that is viewed or written. A copy of NumPy's array would lose the writes."""
+    if type(value) is Array:
+        return value
     if isinstance(value, np.ndarray):
         raise HostOnlyError(warns=False)
     return to_array(value)

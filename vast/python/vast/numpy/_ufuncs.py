@@ -150,7 +150,7 @@ def _call(
     require(where is True or not ufunc.signature)
     if any(x is not None and type(x) is not Array for x in outs):
         raise HostOnlyError(warns=False)
-    require(name not in ORDERING or not any(np.iscomplexobj(x) for x in inputs))
+    require(name not in ORDERING or all(x.dtype.kind != "c" for x in to_operands(*inputs)))
 
     routine = ROUTINES.get(name)
     if routine and dtype is None and casting == "same_kind":

@@ -23,8 +23,14 @@ _DTYPE_NAMES = """
 DTYPES = {name: getattr(Vast.DType, name.upper()) for name in _DTYPE_NAMES.split()}
 
 
+_DType, _NO_DTYPE = Vast.DType, Vast.DType.INVALID
 _SEQUENCES = (list, tuple)
 _NUMBERS = frozenset((bool, int, float, complex))
+_ARITHMETIC = ("__array_ufunc__", "__mul__")
+# Up to this many bytes, two copies cost less than lending the memory for one.
+_SMALL_SIZE = 1 << 16
+# From this many scalars on, reading them costs less than a kernel that joins them.
+_MANY_SCALARS = 9
 
 
 class HostOnlyError(TypeError):
@@ -62,9 +68,11 @@ def has_dtype(host: Any) -> bool:
 
 def to_dtype(dtype: object) -> Any:
     """Takes Vast's dtypes and whatever NumPy takes. None asks for the dtype to be inferred."""
-    if dtype is None or isinstance(dtype, Vast.DType):
-        return dtype or Vast.DType.INVALID
-    own = _find_dtype(dtype if isinstance(dtype, type | str) else import_numpy().dtype(dtype))
+    if dtype is None or type(dtype) is _DType:
+        return dtype or _NO_DTYPE
+    # NumPy's dtypes and scalar types, and names, are fit to be keys.
+    is_key = isinstance(dtype, (type, str)) or type(dtype).__module__ == "numpy.dtypes"
+    own = _find_dtype(dtype if is_key else import_numpy().dtype(dtype))
     if own is None:
         raise HostOnlyError(
             f"{import_numpy().dtype(dtype).name} arrays are not supported", warns=False
@@ -121,6 +129,7 @@ def _define_dtype_members() -> None:
     cls.__array_function__ = _pass_to_numpy
     # NumPy takes any object with this attribute as a dtype.
     _define_cached("dtype", lambda self: import_numpy().dtype(str(self)))
+    _define_cached("type", lambda self: self.dtype.type)
     _define_cached("kind", lambda self: str(self)[0])
     _define_cached("itemsize", lambda self: cls.get_size(self))
     for name in _DTYPE_ATTRIBUTES.split():
@@ -131,7 +140,7 @@ def _define_dtype_members() -> None:
 
 _DTYPE_ATTRIBUTES = """
     alignment base byteorder char descr fields flags hasobject isalignedstruct isbuiltin isnative
-    metadata name names ndim newbyteorder num shape str subdtype type
+    metadata name names ndim newbyteorder num shape str subdtype
 """
 _define_dtype_members()
 
@@ -162,20 +171,29 @@ def _integer_to_operand(value: int, partners: tuple[object, ...]) -> Any:
     raise OverflowError(f"{value} is out of range for any integer dtype")
 
 
+@functools.lru_cache(maxsize=256)
+def _share_integer(value: int) -> Any:
+    """A weak scalar never changes, so one serves each use of a number."""
+    return _integer_to_operand(value, ())
+
+
 def is_numpy_scalar(value: Any) -> bool:
     numpy = sys.modules.get("numpy")
     return numpy is not None and isinstance(value, numpy.generic | numpy.ndarray) and not value.ndim
 
 
 def find_device(partners: Iterable[object]) -> Any:
-    return next(filter(None, (x.device for x in partners if isinstance(x, Vast.Array))), None)
+    for x in partners:
+        if isinstance(x, Vast.Array) and x.device is not None:
+            return x.device
+    return None
 
 
 def holds_array(items: Iterable[Any], classes: Any = Vast.Array) -> bool:
     """Looks through nested lists, and spends little on each number."""
     types = set(map(type, items)) - _NUMBERS
-    if any(issubclass(cls, classes) for cls in types):
-        return True
+    if not types or any(issubclass(cls, classes) for cls in types):
+        return bool(types)
     return any(issubclass(cls, _SEQUENCES) for cls in types) and any(
         isinstance(x, _SEQUENCES) and holds_array(x, classes) for x in items
     )
@@ -198,13 +216,10 @@ def _from_numpy(host: Any, partners: tuple[object, ...]) -> Any:
     if host.ndim > 0:
         return from_host(host, None, find_device(partners), copy=True)
     # Beside arrays of its own dtype, a scalar promotes as the cheaper weak scalar does.
-    dtypes = {x.dtype for x in partners if isinstance(x, Vast.Array)}
-    if dtypes == {to_dtype(host.dtype)}:
+    dtypes = [int(x.dtype) for x in partners if isinstance(x, Vast.Array)]
+    if set(dtypes) == {int(to_dtype(host.dtype))}:
         return to_operand(host.item())
     return from_scalar(host, find_device(partners))
-
-
-_ARITHMETIC = ("__array_ufunc__", "__mul__")
 
 
 def introduce_to_dask() -> bool:
@@ -217,6 +232,8 @@ def to_operand(value: Any, *partners: object) -> Any:  # noqa: PLR0911
     """Gives an array, a number or a list as an array to be used with `partners`, and else None."""
     if type(value) is float:
         return Vast.Array.new_double(value)
+    if type(value) is int and -(2**63) <= value < 2**64:
+        return _share_integer(value)
     if isinstance(value, (Vast.Array, Unknown)):
         return value.to_operand(partners) if isinstance(value, Unknown) else value
     # NumPy's scalars have dtypes of their own, although its float64 is a float.
@@ -236,6 +253,8 @@ def to_operand(value: Any, *partners: object) -> Any:  # noqa: PLR0911
 
 
 def require_operand(value: object, *partners: object) -> Any:
+    if isinstance(value, Vast.Array):
+        return value
     operand = to_operand(value, *partners)
     if operand is None:
         kind = f"{type(value).__name__} of {value.dtype}" if hasattr(value, "dtype") else None
@@ -262,6 +281,13 @@ def _stack(items: Any, dtype: object, device: Any) -> Any:
     """Joins the items of a list that holds Vast arrays, which stay on their device."""
     device = device or find_device(items)
     own, mode = to_dtype(dtype), Vast.CopyMode.IF_NEEDED
+    if (
+        len(items) >= _MANY_SCALARS
+        and not any(isinstance(x, _SEQUENCES) or getattr(x, "ndim", 0) for x in items)
+        and Vast.Graph.get_recording() is None
+    ):
+        numbers = [x.dtype.type(x.item()) if isinstance(x, Vast.Array) else x for x in items]
+        return from_host(numbers, dtype, device, copy=True)
     return Vast.stack(
         [
             Vast.asarray(x, device, own, mode)
@@ -283,6 +309,9 @@ def from_host(data: object, dtype: object, device: Any, copy: bool | None) -> An
     wanted = None if dtype is None else to_dtype(dtype).dtype
     host = numpy.asarray(data, dtype=wanted, copy=False if copy is False else None)
     own_dtype = to_dtype(host.dtype)
+    is_small = copy is not False and host.nbytes <= _SMALL_SIZE and host.dtype.isnative
+    if is_small and Vast.Graph.get_recording() is None:
+        return Vast.Array.new_from_data(device, own_dtype, host.shape, host.tobytes())
     # The fields of a record may be aligned and yet lie a fraction of an element apart.
     address, read_only = host.__array_interface__["data"]
     if not host.dtype.isnative or math.gcd(address, *host.strides) % host.itemsize:
