@@ -16,6 +16,7 @@ typedef enum
   VAST_REDUCTION_MEAN,
   VAST_REDUCTION_VAR,
   VAST_REDUCTION_STD,
+  VAST_REDUCTION_NORM,
 } VastReduction;
 
 VastArray *vast_reduce_all (VastReduction reduction, VastArray *x, GError **error);

@@ -1,5 +1,6 @@
 /* What the reductions compute; their public functions are in statistics.c. */
 
+#include "vast/ir/formula-private.h"
 #include "vast/routines/reductions-private.h"
 #include "vast/routines/routines-private.h"
 
@@ -72,6 +73,31 @@ locate (const Scope *self, VastReducer reducer, const VastValue *x)
   return vast_trace_cast (self->trace, find_extreme (self, reducer, x), VAST_DTYPE_INT64);
 }
 
+/* A first pass finds whether the squares would leave the range of the dtype. If so, the elements are scaled
+ * by a power of two, which changes no digit. */
+static const VastValue *
+norm (const Scope *self, const VastValue *x)
+{
+  VastTrace *trace = self->trace;
+  gboolean is_complex = vast_dtype_is_complex (x->dtype);
+  VastDType dtype =
+      vast_dtype_is_inexact (x->dtype) ? vast_dtype_get_real (x->dtype) : VAST_DTYPE_FLOAT64;
+  gdouble limit = dtype == VAST_DTYPE_FLOAT32 ? 0x1p44 : 0x1p450;
+  gdouble step = dtype == VAST_DTYPE_FLOAT32 ? 0x1p90 : 0x1p600;
+  const VastValue *real = is_complex ? OF (REAL, x) : CAST (x, dtype);
+  const VastValue *sizes =
+      is_complex ? OF2 (MAXIMUM, OF (ABS, real), OF (ABS, OF (IMAG, x))) : OF (ABS, real);
+  const VastValue *largest = reduce (self, VAST_REDUCER_MAXIMUM, sizes, dtype);
+  const VastValue *scale =
+      WHERE (BELOW (NUMBER (limit), largest), NUMBER (1 / step),
+             WHERE (BELOW (largest, NUMBER (1 / limit)), CAST (NUMBER (step), dtype), NUMBER (1)));
+  const VastValue *squares = OF (SQUARE, TIMES (real, scale));
+
+  if (is_complex)
+    squares = PLUS (squares, OF (SQUARE, TIMES (OF (IMAG, x), scale)));
+  return OVER (OF (SQRT, reduce (self, VAST_REDUCER_ADD, squares, dtype)), scale);
+}
+
 static const VastValue *
 compute (const Scope *self, VastReduction reduction, const VastValue *x, gdouble correction)
 {
@@ -99,6 +125,8 @@ compute (const Scope *self, VastReduction reduction, const VastValue *x, gdouble
       return average (self, x, self->count);
     case VAST_REDUCTION_VAR:
       return variance (self, x, correction);
+    case VAST_REDUCTION_NORM:
+      return norm (self, x);
     default:
       return VAST_UNARY (self->trace, SQRT, variance (self, x, correction));
     }
@@ -152,6 +180,7 @@ const VastRoutine vast_reduction_routines[] = {
   REDUCTION (MEAN, "mean"),
   REDUCTION (VAR, "var", { "correction", VAST_OPTION_REAL }),
   REDUCTION (STD, "std", { "correction", VAST_OPTION_REAL }),
+  REDUCTION (NORM, "norm"),
   { NULL },
 };
 

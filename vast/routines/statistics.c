@@ -404,3 +404,21 @@ vast_count_nonzero_over (VastArray *x, const gint64 *axes, gsize n_axes, gboolea
 {
   return vast_reduce_over (VAST_REDUCTION_COUNT_NONZERO, x, axes, n_axes, 0, keepdims, error);
 }
+
+/**
+ * vast_norm_over:
+ * @x: an array
+ * @axes: (array length=n_axes) (nullable): distinct axes, which may count from the end
+ * @n_axes: the number of axes, which may be 0
+ * @keepdims: whether those axes stay, with an extent of 1
+ * @error: return location for an error
+ *
+ * Gives the Euclidean norm over some axes. No square overflows or underflows on the way.
+ *
+ * Returns: (transfer full): a new array of floats
+ */
+VastArray *
+vast_norm_over (VastArray *x, const gint64 *axes, gsize n_axes, gboolean keepdims, GError **error)
+{
+  return vast_reduce_over (VAST_REDUCTION_NORM, x, axes, n_axes, 0, keepdims, error);
+}

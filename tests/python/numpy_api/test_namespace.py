@@ -1,5 +1,6 @@
 """`vast.numpy` as a whole: its names, the fallback to NumPy, and dispatch."""
 
+import bisect
 import copy
 import inspect
 import pickle
@@ -193,7 +194,19 @@ def test_a_dtype_passes_for_numpys(name):
     assert numpy.zeros(1, own).astype(own).dtype == pickle.loads(pickle.dumps(own)) == theirs
 
 
+def test_an_array_is_a_sequence():
+    x = np.array([1, 3, 5])
+    assert ([int(item) for item in reversed(x)], bisect.bisect(x, 4)) == ([5, 3, 1], 2)
+
+
 def test_scalars_work_as_numbers():
     x = np.array([2.5, 1.25, 2.5])
     assert (round(x[0]), round(x[1], 1), len(set(x)), {2.5: "found"}[x[0]]) == (2, 1.2, 2, "found")
+    count = x.argmin() + 1
+    assert ([0] * count, count * (0,), "ab" * count, divmod(5, count)) == (
+        [0, 0],
+        (0, 0),
+        "abab",
+        (2, 1),
+    )
     assert (np.isscalar(x[0]), np.isscalar(x[0, ...]), x.item(1)) == (True, False, 1.25)

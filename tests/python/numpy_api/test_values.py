@@ -44,6 +44,8 @@ VALUES = [
     (np.nanargmax, ([nan, -inf],), 1),
     (np.linalg.norm, (array([1e20, 1, 1], "f4"),), array(1e20, "f4")),
     (np.linalg.norm, (numpy.full(4, 1e-200),), 2e-200),
+    (np.linalg.norm, (numpy.full(4, 1e-40, "f4"),), 2 * array(1e-40, "f4")),
+    (lambda m: np.linalg.norm(m, axis=1), ([[3e300, 4e300], [3, 4], [0, 0]],), [5e300, 5, 0]),
     (np.linalg.norm, (numpy.full((2, 2), 1e200j),), 2e200),
     (lambda x: np.linalg.norm(x, 3), ([1e200, 1],), 1e200),
     (vast.linalg.det, (numpy.diag(array([1000] * 3, "f4")),), array(1e9, "f4")),

@@ -30,11 +30,23 @@ apply_unary (Unary routine, PyObject *self)
   return wrap (result, error);
 }
 
+/* A list times one of NumPy's scalars is repeated, as by any other number. */
+static gboolean
+is_repetition (VastArray *self, PyObject *other)
+{
+  return (PyList_Check (other) || PyTuple_Check (other)) && self != NULL
+         && vast_array_is_scalar (self);
+}
+
 static PyObject *
 apply_binary (Binary routine, PyObject *left, PyObject *right)
 {
   gboolean is_reflected = !is_array (left);
   VastArray *self = get_array (is_reflected ? right : left);
+
+  if (routine == vast_multiply && is_repetition (self, is_reflected ? left : right))
+    return decline ();
+
   VastArray *other = is_reflected ? convert_operand (left, right) : convert_operand (right, left);
   GError *error = NULL;
   VastArray *result;

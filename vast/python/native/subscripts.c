@@ -160,7 +160,19 @@ add_to_item (PyObject *module, PyObject *arguments)
   Py_RETURN_NONE;
 }
 
+/* `reversed`, `bisect` and other C code take an array as a sequence. */
+static PyObject *
+get_item_at (PyObject *self, Py_ssize_t position)
+{
+  PyObject *key = PyLong_FromSsize_t (position);
+  PyObject *item = key != NULL ? get_item (self, key) : NULL;
+
+  Py_XDECREF (key);
+  return item;
+}
+
 const PyType_Slot subscript_slots[] = {
+  { Py_sq_item, get_item_at },
   { Py_mp_subscript, get_item },
   { Py_mp_ass_subscript, set_item },
   { 0 },

@@ -17,6 +17,7 @@ from vast._bindings import (
     require_operand,
     to_arrays,
     to_diagonal,
+    to_integers,
 )
 from vast._fuse import fuse
 from vast._products import matmul, tensordot, vecdot
@@ -78,6 +79,8 @@ def vector_norm(
 ) -> Array:
     """Gives the norm of an order, which may be infinite. No power overflows on the way."""
     x = require_operand(x)
+    if ord == 2:
+        return Vast.norm_over(x, to_integers(range(x.ndim) if axis is None else axis), keepdims)
     sizes = abs(x if x.dtype.kind in "fc" else vast.astype(x, vast.float64))
     if math.isinf(ord):
         if ord > 0 and is_known(x.size) and x.size == 0:
@@ -86,8 +89,6 @@ def vector_norm(
     if ord in (0, 1):
         terms = sizes != 0 if ord == 0 else sizes
         return vast.sum(terms, axis=axis, dtype=sizes.dtype, keepdims=keepdims)
-    if ord == 2:
-        return _find_length(sizes, axis, keepdims)
     if is_known(x.size) and x.size == 0:
         return vast.sum(sizes, axis=axis, keepdims=keepdims) ** (1 / ord)
     # In units of the element that weighs most, each power is at most 1.
@@ -95,22 +96,6 @@ def vector_norm(
     unit = vast.where(vast.isfinite(unit) & (unit > 0), unit, 1)
     norms = unit * vast.sum((sizes / unit) ** ord, axis=axis, keepdims=True) ** (1 / ord)
     return norms if keepdims else vast.sum(norms, axis=axis)
-
-
-def _find_length(sizes: Array, axis: Integers | None, keepdims: bool) -> Array:
-    """Sums the squares at three scales in one pass, and takes a sum that is in range.
-
-    The scales are powers of two, so they change no digit.
-    """
-    limits = vast.finfo(sizes)
-    scale = 2.0 ** (90 if limits.bits == 32 else 600)
-    plain, shrunk, grown = (
-        vast.sum(vast.square(terms), axis=axis, keepdims=keepdims)
-        for terms in (sizes, sizes * (1 / scale), sizes * scale)
-    )
-    is_tiny = plain < limits.smallest_normal / limits.eps
-    length = vast.where(is_tiny, vast.sqrt(grown) / scale, vast.sqrt(plain))
-    return vast.where(vast.isinf(plain), vast.sqrt(shrunk) * scale, length)[()]
 
 
 def matrix_norm(x: Array, /, *, keepdims: bool = False, ord: float | str = "fro") -> Array:

@@ -248,8 +248,10 @@ def vector_norm(x: Any, /, *, axis: Any = None, keepdims: bool = False, ord: Any
 @FUNCTIONS("linalg.norm")
 def norm(x: Any, ord: Any = None, axis: Any = None, keepdims: bool = False) -> Array:
     x = to_array(x)
+    if ord is None and (axis is None or type(axis) is int):
+        return Vast.norm_over(x, list(range(x.ndim)) if axis is None else [axis], keepdims)
     axes = to_axes(axis, x.ndim)
-    if len(axes) == 1 or (ord is None and (axis is None or len(axes) == 2)):
+    if len(axes) == 1 or (ord is None and len(axes) == 2):
         return vector_norm(x, axis=axes, keepdims=keepdims, ord=ord)
     require(len(axes) == 2 and ord in ("fro", 1, -1, math.inf, -math.inf))
     norms = vast.linalg.matrix_norm(vast.moveaxis(x, axes, (-2, -1)), keepdims=keepdims, ord=ord)

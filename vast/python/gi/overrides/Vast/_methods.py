@@ -113,6 +113,7 @@ def install(cls: Any) -> None:
     cls.item = lambda self, *at: _FUNCTIONS["item"](self, *at) if at else read_only_item(self)
     cls.__str__ = _to_text
     cls.__dask_tokenize__ = _name_for_dask
+    cls.__rdivmod__ = lambda self, other: (other // self, other % self)
     cls.__round__ = _round
     cls.__trunc__ = lambda self: math.trunc(self.item())
     cls.__floor__ = lambda self: math.floor(self.item())
