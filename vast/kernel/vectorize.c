@@ -5,9 +5,11 @@
 
 /* Folding the lanes of an accumulator into one. */
 #define HORIZONTAL_COST 12.0
-/* Moving one lane by itself, in a strided access and in the last, partial vector of a run. */
+/* Moving one lane by itself, in a strided access and in the last, partial vector of that. */
 #define STRIDED_LANE_COST 0.75
 #define PARTIAL_LANE_COST 1.5
+/* Moving a partial vector of adjacent lanes under a mask. */
+#define MASKED_COST 4.0
 /* An outer axis must win clearly, since it also walks memory in a worse order. */
 #define OUTER_AXIS_HANDICAP 1.25
 /* The longest inner axis whose extent is compiled in. */
@@ -79,10 +81,10 @@ estimate_access (const Choice *choice, const VastAccess *access)
   gdouble partial = extent % VAST_VECTOR_WIDTH != 0
                         ? 1 / (gdouble) vast_divide_up (extent, VAST_VECTOR_WIDTH)
                         : 0;
-  gdouble whole =
-      access->strides[choice->vector_axis] == 1 ? 1 : STRIDED_LANE_COST * VAST_VECTOR_WIDTH;
 
-  return (1 - partial) * whole + partial * PARTIAL_LANE_COST * VAST_VECTOR_WIDTH;
+  if (access->strides[choice->vector_axis] == 1)
+    return 1 - partial + partial * MASKED_COST;
+  return ((1 - partial) * STRIDED_LANE_COST + partial * PARTIAL_LANE_COST) * VAST_VECTOR_WIDTH;
 }
 
 static gdouble

@@ -8,16 +8,9 @@
 #include <immintrin.h>
 #endif
 
-#if defined __AVX512F__
-#define VECTOR_SIZE 64
-#define LONG_STRIP 16
-#elif defined __AVX2__
-#define VECTOR_SIZE 32
-#define LONG_STRIP 8
-#else
-#define VECTOR_SIZE 16
-#define LONG_STRIP 8
-#endif
+#define VECTOR_SIZE VAST_VECTOR_SIZE
+/* Half of the registers. */
+#define LONG_STRIP (VECTOR_SIZE == 64 ? 16 : 8)
 
 /* A strip of this many vectors or more holds whole chunks. */
 #define SHORT_STRIP 8

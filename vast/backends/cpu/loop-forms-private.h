@@ -73,11 +73,7 @@ extern const VastMoves VAST_OF_SET (moves);
 /* The compiler fills its vectors by the narrowest type, so a loop that mixes widths needs more lanes at once. And
  * the long chain of steps in a function of floats runs faster beside those of other vectors. */
 #define MOST_LANES 64
-#ifdef __AVX512F__
-#define INTERLEAVED(T) (256 / (int) sizeof (T))
-#else
-#define INTERLEAVED(T) (128 / (int) sizeof (T))
-#endif
+#define INTERLEAVED(T) (4 * VAST_VECTOR_SIZE / (int) sizeof (T))
 
 #define APPLY_IN_CHUNKS(chunk, pragma, R, A, T, expression)                                    \
   for (; n_lanes > ((chunk) > VAST_CHUNK ? (chunk) -1 : 0);                                    \

@@ -58,3 +58,12 @@ extern const VastLoops vast_avx512_loops;
 
 /* In the files that are built for each instruction set, names a table of the one at hand. */
 #define VAST_OF_SET(table) G_PASTE (G_PASTE (vast_, VAST_SET), _##table)
+
+/* And the bytes of its registers. */
+#if defined __AVX512F__
+#define VAST_VECTOR_SIZE 64
+#elif defined __AVX2__
+#define VAST_VECTOR_SIZE 32
+#else
+#define VAST_VECTOR_SIZE 16
+#endif

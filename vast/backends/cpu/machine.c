@@ -208,7 +208,7 @@ take_step (Machine *self, const VastCpuStep *step)
       memcpy (self->blocks[step->result].start, &self->arguments[step->number], sizeof (gint64));
       break;
     case VAST_CPU_STEP_FILL:
-      fill_result (self, step, moves->move, (VastStrided){ (guint8 *) &step->number });
+      fill_result (self, step, moves->spread, (VastStrided){ (guint8 *) &step->number });
       break;
     case VAST_CPU_STEP_LOAD:
       load (self, step);
@@ -220,7 +220,7 @@ take_step (Machine *self, const VastCpuStep *step)
       fill_result (self, step, moves->count, locate (self, step->path));
       break;
     case VAST_CPU_STEP_SPREAD:
-      fill_result (self, step, moves->move, get_strided (self, step->operands[0], 0));
+      fill_result (self, step, moves->spread, get_strided (self, step->operands[0], 0));
       break;
     case VAST_CPU_STEP_APPLY:
       apply (self, step);

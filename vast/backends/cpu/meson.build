@@ -12,13 +12,15 @@ loops_source = custom_target(
   command: [python, files('../../../tools/generate_loops.py'), '@INPUT@', '@OUTPUT@'],
 )
 
-# None of these changes a result. Integers wrap, and each operation rounds by itself.
+# None of these changes a result. Integers wrap, and each operation rounds by itself. GCC's elimination of partial
+# redundancies turns chains of selections into branches, which it then cannot vectorise.
 loop_arguments = cc.get_supported_arguments(
   '-fopenmp-simd',
   '-fno-math-errno',
   '-fno-trapping-math',
   '-fno-strict-aliasing',
   '-ffp-contract=off',
+  '-fno-tree-pre',
   '-fwrapv',
   '-fno-sanitize=all',
   '-Wno-type-limits',

@@ -19,6 +19,9 @@ struct _VastMoves
 {
   VastMoveFunc move;
 
+  /* Fills each row of a block with the first element of that row. */
+  VastMoveFunc spread;
+
   /* Between adjacent lanes, and past the cache. Other threads see the elements after finish_streams. */
   VastMoveFunc stream;
   void (*finish_streams) (void);

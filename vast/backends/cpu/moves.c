@@ -43,13 +43,34 @@ take_every (gint64 size, gint64 step, guint8 *restrict to, const guint8 *restric
     memcpy (to + lane * size, from + lane * step * size, size);
 }
 
+#define SPREAD(type)                                                                     \
+  {                                                                                      \
+    typedef type Chunk __attribute__ ((                                                  \
+        vector_size (MIN (VAST_CHUNK * sizeof (type), VAST_VECTOR_SIZE)), aligned (1))); \
+    type item;                                                                           \
+    memcpy (&item, from, sizeof item);                                                   \
+    for (gsize i = 0; i < VAST_CHUNK * sizeof item / sizeof (Chunk); i++)                \
+      ((Chunk *) to)[i] = (Chunk){ 0 } + item;                                           \
+  }
+
+INLINE void
+fill_chunk (gint64 size, guint8 *to, const guint8 *from)
+{
+  if (size == sizeof (guint64))
+    SPREAD (guint64)
+  else if (size == sizeof (guint32))
+    SPREAD (guint32)
+  else if (size == sizeof (guint16))
+    SPREAD (guint16)
+  else
+    SPREAD (guint8)
+}
+
 /* Fills adjacent lanes. */
 INLINE void
 read_row (gint64 size, guint8 *to, const guint8 *from, gint64 stride, gint64 n_lanes)
 {
-  if (stride == 0 && n_lanes == VAST_CHUNK)
-    take_every (size, 0, to, from, VAST_CHUNK);
-  else if (stride == 0)
+  if (stride == 0)
     take_every (size, 0, to, from, n_lanes);
   else if (stride == size)
     memmove (to, from, n_lanes * size);
@@ -77,18 +98,24 @@ interleave (gint64 size, gint64 n_rows, guint8 *restrict to, const guint8 *restr
       memcpy (to + (lane * n_rows + row) * size, from + row * pitch + lane * size, size);
 }
 
+#ifdef __clang__
+#define SHUFFLE __builtin_shufflevector
+#else
+#define SHUFFLE(a, b, ...) __builtin_shuffle (a, b, (Row){ __VA_ARGS__ })
+#endif
+
 #define TRANSPOSE_SQUARE(type)                                                                 \
   {                                                                                            \
     typedef type Row __attribute__ ((vector_size (SQUARE_SIDE * sizeof (type)), aligned (1))); \
     const Row a = *(const Row *) from, b = *(const Row *) (from + from_pitch);                 \
     const Row c = *(const Row *) (from + 2 * from_pitch),                                      \
               d = *(const Row *) (from + 3 * from_pitch);                                      \
-    const Row e = { a[0], b[0], a[2], b[2] }, f = { a[1], b[1], a[3], b[3] };                  \
-    const Row g = { c[0], d[0], c[2], d[2] }, h = { c[1], d[1], c[3], d[3] };                  \
-    *(Row *) to = (Row){ e[0], e[1], g[0], g[1] };                                             \
-    *(Row *) (to + to_pitch) = (Row){ f[0], f[1], h[0], h[1] };                                \
-    *(Row *) (to + 2 * to_pitch) = (Row){ e[2], e[3], g[2], g[3] };                            \
-    *(Row *) (to + 3 * to_pitch) = (Row){ f[2], f[3], h[2], h[3] };                            \
+    const Row e = SHUFFLE (a, b, 0, 4, 2, 6), f = SHUFFLE (a, b, 1, 5, 3, 7);                  \
+    const Row g = SHUFFLE (c, d, 0, 4, 2, 6), h = SHUFFLE (c, d, 1, 5, 3, 7);                  \
+    *(Row *) to = SHUFFLE (e, g, 0, 1, 4, 5);                                                  \
+    *(Row *) (to + to_pitch) = SHUFFLE (f, h, 0, 1, 4, 5);                                     \
+    *(Row *) (to + 2 * to_pitch) = SHUFFLE (e, g, 2, 3, 6, 7);                                 \
+    *(Row *) (to + 3 * to_pitch) = SHUFFLE (f, h, 2, 3, 6, 7);                                 \
   }
 
 INLINE void
@@ -144,6 +171,21 @@ move_of_size (gint64 size, VastStrided to, VastStrided from, gint64 n_rows, gint
   else
     for (gint64 row = 0; row < n_rows; row++)
       move_each (size, get_row (&to, row), to.stride, get_row (&from, row), from.stride, n_lanes);
+}
+
+INLINE void
+spread_of_size (gint64 size, VastStrided to, VastStrided from, gint64 n_rows, gint64 n_lanes)
+{
+  for (gint64 row = 0; row < n_rows; row++)
+    for (gint64 lane = 0; lane < n_lanes; lane += VAST_CHUNK)
+      fill_chunk (size, get_row (&to, row) + lane * size, get_row (&from, row));
+}
+
+static void
+spread (const VastStrided *to, const VastStrided *from, gsize item_size, gsize n_rows,
+        gsize n_lanes)
+{
+  FOR_ITEM_SIZE (spread_of_size, item_size, *to, *from, (gint64) n_rows, (gint64) n_lanes);
 }
 
 static void
@@ -277,4 +319,4 @@ pick (const VastStrided *to, const VastStrided *from, gsize item_size, const Vas
     }
 }
 
-const VastMoves VAST_OF_SET (moves) = { move, stream, finish_streams, count, pick };
+const VastMoves VAST_OF_SET (moves) = { move, spread, stream, finish_streams, count, pick };
