@@ -6,6 +6,7 @@ Every value is a whole number, and floats stay small, so no order of summation r
 import copy
 import functools
 import random
+import re
 
 import numpy as np
 from kernels import COPY, HostCopy, kernel
@@ -20,8 +21,8 @@ MAX_FLOAT_SUM = 2**23
 
 
 def fresh(x):
-    """NumPy gives scalars and keeps the operands' memory order; Vast gives row-major arrays."""
-    return x if isinstance(x, vast.Array) else np.array(x, order="C")
+    """Makes a scalar an array, and gives NumPy's results the row-major order of Vast's."""
+    return vast.asarray(x) if isinstance(x, vast.Array) else np.array(x, order="C")
 
 
 @functools.cache
@@ -153,6 +154,7 @@ class Program:
             f"xp.where({name} > {other}, {name}, {third})",
             f"xp.astype({name}, xp.{self.random.choice(DTYPES)})",
             f"xp.zeros_like({name})",
+            f"xp.roll({name}, {self.random.randint(-3, 3)}, axis={axes or None}) - {other}",
             f"xp.{reduction}({name}, axis={axes}, {keep})",
             f"{name} - xp.{self.random.choice(['sum', 'max'])}({name}, axis={axes}, keepdims=True)",
             f"xp.argmax({name}, axis={self.random.choice([None, *axes])}, {keep})",
@@ -176,6 +178,9 @@ class Program:
         return f"{name}[{index}] {self.random.choice(['=', '=', '+=', '-='])} {value}"
 
     def _line(self):
+        if self.lines and self.random.random() < 0.2:
+            # An earlier line again, for value numbering and for writes that cover each other.
+            return re.sub(r"^v\d+ = ", f"v{len(self.variables)} = ", self.random.choice(self.lines))
         kind = self.random.random()
         if kind < (0.35 if self.operations else 0.25):
             return self._write()

@@ -6,26 +6,27 @@
 #include "vast/ir/trace-private.h"
 #include "vast/kernel/schedule-private.h"
 
+/* What the limits on one kernel count. */
 typedef struct
 {
   gint64 parameter_bytes;
   gint64 n_instructions;
   gint64 cost;
   gint64 n_axes;
-} VastBulk;
+} VastKernelSize;
 
 typedef struct
 {
-  VastKernel *kernel;        /* NULL if the root invokes an operation */
+  VastKernel *kernel;        /* NULL if the root is an invocation */
   const VastStatement *root; /* the kernel runs where this statement stands */
   guint number;              /* among the drafts, latest first */
   GArray *sources; /* for each instruction, the number of the storage that it stands for */
-  VastBulk bulk;
-  VastBulk promised;    /* what a decision in progress would add */
-  gboolean needs_split; /* it is a reduction that only runs well in two stages */
+  VastKernelSize size;
+  VastKernelSize reserved; /* what a decision in progress would add */
+  gboolean needs_split;    /* the root is a reduction that only runs well in two stages */
 } VastDraft;
 
-/* A placeholder. */
+/* A load of a temporary, as a placeholder in a draft. */
 typedef struct
 {
   VastDraft *draft;
@@ -62,8 +63,8 @@ VastAxisSet vast_draft_find_reduced_axes (const VastDraft *self, const VastState
 void vast_draft_inline (VastLoad load, const VastStatement *statement,
                         VastSubstitution *substitution, GArray *created);
 
-/* Adds to `promised` what inlining at @use would take, and says whether the kernel can hold it all. */
-gboolean vast_draft_promise (VastDraft *self, const VastStatement *statement, const VastAccess *use,
+/* Adds to `reserved` what inlining at @use would take, and says whether the kernel can hold it all. */
+gboolean vast_draft_reserve (VastDraft *self, const VastStatement *statement, const VastAccess *use,
                              const VastSubstitution *substitution, gboolean stores,
                              const VastTarget *target);
 

@@ -42,8 +42,8 @@ vast_draft_new (const VastStatement *root)
   for (gint axis = 0; axis < self->kernel->n_root_axes; axis++)
     vast_kernel_add_axis (self->kernel, root->result.layout->shape[order[axis]], axis - 1);
   /* The spare axis is for the parts of a split reduction. */
-  self->bulk.parameter_bytes = (gint64) VAST_AXIS_PARAMETER_BYTES * (self->kernel->n_axes + 1);
-  self->bulk.n_axes = self->kernel->n_axes;
+  self->size.parameter_bytes = (gint64) VAST_AXIS_PARAMETER_BYTES * (self->kernel->n_axes + 1);
+  self->size.n_axes = self->kernel->n_axes;
   return self;
 }
 
@@ -121,22 +121,23 @@ vast_draft_load (VastDraft *self, const VastStorage *storage, const VastAccess *
 
   *is_new = TRUE;
   g_array_append_val (self->sources, storage->number);
-  self->bulk.n_instructions++;
-  self->bulk.parameter_bytes += measure_load (self, storage, access, 0);
+  self->size.n_instructions++;
+  self->size.parameter_bytes += measure_load (self, storage, access, 0);
   if (storage->kind != VAST_STORAGE_SCALAR)
     return vast_kernel_add_load (self->kernel, access);
   return vast_kernel_add_instruction (
-      self->kernel, (VastInstruction){ .kind = VAST_INSTRUCTION_SCALAR,
-                                       .dtype = storage->dtype,
-                                       .scalar = storage->scalar,
-                                       .argument = storage->open != NULL ? storage->open->argument
-                                                                         : VAST_NO_ARGUMENT });
+      self->kernel,
+      (VastInstruction){ .kind = VAST_INSTRUCTION_SCALAR,
+                         .dtype = storage->dtype,
+                         .scalar = storage->scalar,
+                         .argument = storage->run_time != NULL ? storage->run_time->argument
+                                                               : VAST_NO_ARGUMENT });
 }
 
 void
 vast_draft_store (VastDraft *self, const VastAccess *access, gint value)
 {
-  self->bulk.parameter_bytes += measure_access (self, access, 0);
+  self->size.parameter_bytes += measure_access (self, access, 0);
   vast_kernel_add_store (self->kernel, access, value);
 }
 
@@ -173,8 +174,8 @@ open_reduction (VastDraft *self, const VastStatement *reduction, gint parent, Va
     {
       parent = vast_kernel_add_axis (self->kernel, layout->shape[added], parent);
       over |= VAST_AXIS (parent);
-      self->bulk.n_axes++;
-      self->bulk.parameter_bytes += VAST_AXIS_PARAMETER_BYTES;
+      self->size.n_axes++;
+      self->size.parameter_bytes += VAST_AXIS_PARAMETER_BYTES;
     }
   VAST_FOR_EACH_AXIS (loop, over)
     {
@@ -193,7 +194,7 @@ open_gather (VastLoad load, const VastStatement *gather, const VastAccess *sourc
   instruction->kind = VAST_INSTRUCTION_LOAD;
   instruction->n_operands = 1;
   instruction->access = g_memdup2 (source, sizeof *source);
-  load.draft->bulk.parameter_bytes += measure_access (load.draft, source, 0);
+  load.draft->size.parameter_bytes += measure_access (load.draft, source, 0);
   if (gather->operands[0].storage->kind == VAST_STORAGE_TEMPORARY)
     g_array_append_val (created, load);
 }
@@ -220,9 +221,9 @@ vast_draft_inline (VastLoad load, const VastStatement *statement, VastSubstituti
   };
 
   g_array_index (self->sources, gint, load.instruction) = NO_SOURCE;
-  self->bulk.parameter_bytes +=
+  self->size.parameter_bytes +=
       (count_further_stores (statement) - 1) * measure_access (self, use, 0);
-  self->bulk.cost += vast_primitive_get_info (statement->primitive)->cost;
+  self->size.cost += vast_primitive_get_info (statement->primitive)->cost;
   if (statement->kind == VAST_STATEMENT_REDUCE)
     {
       instruction.kind = VAST_INSTRUCTION_REDUCE;
@@ -249,10 +250,10 @@ vast_draft_inline (VastLoad load, const VastStatement *statement, VastSubstituti
 }
 
 gboolean
-vast_draft_promise (VastDraft *self, const VastStatement *statement, const VastAccess *use,
+vast_draft_reserve (VastDraft *self, const VastStatement *statement, const VastAccess *use,
                     const VastSubstitution *substitution, gboolean stores, const VastTarget *target)
 {
-  VastBulk *more = &self->promised;
+  VastKernelSize *more = &self->reserved;
   gint n_axes = vast_statement_count_reduced_axes (statement);
 
   more->n_axes += n_axes;
@@ -265,8 +266,8 @@ vast_draft_promise (VastDraft *self, const VastStatement *statement, const VastA
     more->parameter_bytes +=
         measure_load (self, statement->operands[i].storage, &substitution->operands[i], n_axes);
 
-  return self->bulk.n_axes + more->n_axes < VAST_MAX_AXES
-         && self->bulk.n_instructions + more->n_instructions <= MAX_INSTRUCTIONS
-         && self->bulk.cost + more->cost <= MAX_COST
-         && self->bulk.parameter_bytes + more->parameter_bytes <= (gint64) target->max_parameters;
+  return self->size.n_axes + more->n_axes < VAST_MAX_AXES
+         && self->size.n_instructions + more->n_instructions <= MAX_INSTRUCTIONS
+         && self->size.cost + more->cost <= MAX_COST
+         && self->size.parameter_bytes + more->parameter_bytes <= (gint64) target->max_parameters;
 }

@@ -14,7 +14,7 @@ typedef struct
   GArray *loads;   /* of a temporary: its placeholders */
   GArray *writers; /* of the first storage in a group: what writes to it, latest first */
   gboolean is_gathered;
-  const VastStatement *first_invocation; /* that is given it */
+  const VastStatement *first_invocation; /* that has the storage as an argument */
 } VastUsage;
 
 typedef struct
@@ -27,7 +27,7 @@ typedef struct
 } VastFusion;
 
 /* Optimises the trace, and groups its statements into drafts, latest first. Each has a finished kernel, whose buffers are the
- * numbers of storages, unless it stands for an operation. */
+ * numbers of storages, unless it stands for an invocation. */
 GPtrArray *vast_fuse (VastTrace *trace, const VastTarget *target);
 
 /* Whether a temporary must be in memory, wherever else it is computed. */

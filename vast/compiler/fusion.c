@@ -61,7 +61,7 @@ can_nest (const VastFusion *self, const VastStatement *reduction, const VastDraf
          && vast_fusion_keeps_whole (self, reduction, draft, depends);
 }
 
-/* Leaves a promise on the draft, for the caller to withdraw. */
+/* Reserves room in the draft, which the caller releases. */
 static gboolean
 can_compute_at (const VastFusion *self, const VastStatement *statement, VastDraft *draft,
                 const VastAccess *use, gboolean stores)
@@ -70,7 +70,7 @@ can_compute_at (const VastFusion *self, const VastStatement *statement, VastDraf
 
   return vast_substitute (statement, draft->kernel, use, &substitution)
          && vast_fusion_can_delay (self, statement, draft, &substitution)
-         && vast_draft_promise (draft, statement, use, &substitution, stores, self->target);
+         && vast_draft_reserve (draft, statement, use, &substitution, stores, self->target);
 }
 
 static gboolean
@@ -108,7 +108,7 @@ try_inline (VastFusion *self, const VastStatement *statement)
                  && can_compute_at (self, statement, items[i].draft, use, FALSE);
     }
   for (guint i = 0; i < loads->len; i++)
-    items[i].draft->promised = (VastBulk){ 0 };
+    items[i].draft->reserved = (VastKernelSize){ 0 };
   for (guint i = 0; possible && i < loads->len; i++)
     inline_at (self, statement, items[i]);
   return possible;
@@ -188,7 +188,7 @@ try_merge (VastFusion *self, const VastStatement *statement)
                           && suits (self, statement, draft, &access, n_loads > 0)
                           && can_compute_at (self, statement, draft, &access, TRUE);
 
-      draft->promised = (VastBulk){ 0 };
+      draft->reserved = (VastKernelSize){ 0 };
       if (possible)
         {
           compute_and_store (self, statement, draft, &access);

@@ -83,8 +83,8 @@ number_constant (Numbering *self, VastStorage *storage)
   description.n_words = 0;
   add_word (&description, -(gint64) storage->kind);
   add_word (&description, storage->dtype);
-  if (storage->kind == VAST_STORAGE_SCALAR && storage->open != NULL)
-    add_word (&description, storage->open->argument);
+  if (storage->kind == VAST_STORAGE_SCALAR && storage->run_time != NULL)
+    add_word (&description, storage->run_time->argument);
   else if (storage->kind == VAST_STORAGE_SCALAR)
     {
       add_word (&description, storage->scalar.integer);

@@ -21,7 +21,7 @@ typedef struct
   VastLayout reach; /* of an argument, in the items of its buffer */
 } VastPlanView;
 
-/* It has the access of a kernel, or the layout of an operation's argument. */
+/* A step's use of a buffer. A fused kernel has an access for it, and any other step a layout. */
 typedef struct
 {
   gint buffer;
@@ -41,7 +41,7 @@ typedef struct
 {
   VastStepKind kind;
   GArray *uses;
-  GArray *follows; /* the earlier steps that it conflicts with */
+  GArray *follows; /* the earlier steps that this step must wait for */
   guint stream;
   gint preceded_by
       [VAST_STREAMS]; /* on each stream, the last step that is sure to have ended before it */
@@ -49,13 +49,13 @@ typedef struct
   /* Of a fused kernel, or of a procedure. */
   VastKernel *kernel;
   GPtrArray *accesses;
-  GArray *arguments; /* the buffers that it takes */
+  GArray *arguments; /* the buffers that the kernel takes */
   GBytes *parameters;
   GArray *patches; /* of VastScalarPatch, or NULL */
   gint64 n_items;
   VastProgram *program;
-  gpointer translation; /* in its place, on `cpu` and on a device with two tiers */
-  VastTiers *tiers;     /* on the latter; it alone changes, under a lock of its own */
+  gpointer translation; /* in place of the program, on `cpu` and on a device with two tiers */
+  VastTiers *tiers; /* on a device with two tiers; the only part that changes, under its own lock */
 
   /* Of any step but a fused kernel. The executor's graph owns an operation. */
   VastInvocation invocation;
@@ -79,7 +79,7 @@ typedef struct
 {
   gint64 size;
   gboolean is_written;
-  gint last_steps[VAST_STREAMS]; /* that use it */
+  gint last_steps[VAST_STREAMS]; /* on each stream, the last step that uses the slot */
 } VastSlot;
 
 typedef struct

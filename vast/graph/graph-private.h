@@ -1,4 +1,4 @@
-/* A graph is a list of nodes in program order. Nodes only ever join it. */
+/* A graph is a list of nodes in program order. Nodes are added, and never removed. */
 
 #pragma once
 
@@ -38,7 +38,7 @@ typedef struct
   VastScalar scalar;
   VastCall call;
   VastOperation *operation;
-  guint *arguments; /* of either */
+  guint *arguments; /* the nodes that a call or an operation takes */
   guint n_arguments;
 } VastNode;
 
@@ -82,7 +82,7 @@ gboolean vast_graph_record (VastGraph *self, const VastCall *call, VastArray *co
 VastNode *vast_graph_record_operation (VastGraph *self, VastOperation *operation,
                                        VastArray *const *arrays, GError **error);
 
-/* Sets what this thread records in, which may be NULL, and gives what that was. */
+/* Sets the graph that this thread records in, which may be NULL, and gives the previous one. */
 VastGraph *vast_graph_swap_recording (VastGraph *graph);
 
 void vast_ports_init (VastPorts *self);

@@ -6,7 +6,7 @@
 #include "vast/array/signature-private.h"
 #include "vast/core/index-private.h"
 
-/* Of a routine that takes no list. */
+/* The limits of a routine. One that takes a list may have any number of arrays. */
 #define VAST_MAX_ARRAYS 3
 #define VAST_MAX_OPTIONS 4
 #define VAST_MAX_RESULTS 4
@@ -77,11 +77,12 @@ typedef struct
   guint n_more_arrays; /* beyond the routine's own number, if it takes a list */
 } VastCall;
 
-/* An optional array that is absent is NULL. After a failure the result means nothing. */
+/* A lowering adds the statements of a call to a trace. An optional array that is absent is NULL. After a failure
+ * the result means nothing. */
 typedef const VastValue *(*VastLowerFunc) (VastTrace *trace, const VastCall *call,
                                            const VastValue *const *arrays);
 
-/* The same for a routine with several results, each of which is a new array. */
+/* The lowering of a routine with several results, each of which is a new array. */
 typedef void (*VastLowerSeveralFunc) (VastTrace *trace, const VastCall *call,
                                       const VastValue *const *arrays, const VastValue **results);
 
@@ -139,7 +140,7 @@ void vast_call_free_options (VastCall *self);
 void vast_call_lower (const VastCall *self, VastTrace *trace, const VastValue *const *arrays,
                       const VastValue **results);
 
-/* The same, after adding the arrays as inputs and run-time scalars. @signatures has an entry for each
+/* Adds the arrays to a trace, as inputs and run-time scalars, and then the call. @signatures has an entry for each
  * array that is neither absent nor weak. A scalar's number is its position among @arrays. */
 void vast_call_trace (const VastCall *self, VastTrace *trace, VastArray *const *arrays,
                       const VastSignature *signatures, const VastValue **results);

@@ -105,6 +105,6 @@ vast_call_trace (const VastCall *self, VastTrace *trace, VastArray *const *array
       values[i] = vast_trace_add_input (trace, signatures++);
   for (guint i = 0; i < vast_call_count_arrays (self); i++)
     if (arrays[i] != NULL && arrays[i]->kind == VAST_ARRAY_WEAK)
-      values[i] = vast_trace_open_scalar (trace, arrays[i]->scalar, (gint) i);
+      values[i] = vast_trace_run_time_scalar (trace, arrays[i]->scalar, (gint) i);
   vast_call_lower (self, trace, values, results);
 }

@@ -18,7 +18,7 @@ const VastValue *vast_trace_reshape (VastTrace *self, const VastValue *value, co
                                      gint rank);
 const VastValue *vast_trace_flatten (VastTrace *self, const VastValue *value);
 
-/* In memory, row-major and dense. It is the value itself if that will do. */
+/* Gives the elements in memory, row-major and dense. A value that is already so is not copied. */
 const VastValue *vast_trace_pack (VastTrace *self, const VastValue *value, VastDType dtype);
 
 /* Moves the axes whose bits are set to the end, and makes them one. */
@@ -28,24 +28,25 @@ const VastValue *vast_trace_join_axes (VastTrace *self, const VastValue *value, 
 const VastValue *vast_trace_positions (VastTrace *self, const VastLayout *shape, gint axis,
                                        gint64 first);
 
-/* How one axis of an array is walked: by @index, which broadcasts to the result, else along @axis of that. */
+/* How a gather walks one axis of its source: by @index, which broadcasts to the result, or without an index
+ * along @axis of the result. */
 typedef struct
 {
   const VastValue *index;
   gint axis;
 } VastPick;
 
-/* Each axis follows the same one of the result. */
+/* Lets each axis of the source follow the same axis of the result. */
 void vast_picks_init (VastPick *picks, gint rank);
 
 const VastValue *vast_trace_pick (VastTrace *self, const VastValue *source, const VastLayout *shape,
                                   const VastPick *picks);
 
-/* Where in its storage each of those elements lies, counted from the first of @source, as int64. */
+/* The int64 offset of each element that vast_trace_pick () would read, from the first element of @source. */
 const VastValue *vast_trace_locate (VastTrace *self, const VastValue *source,
                                     const VastLayout *shape, const VastPick *picks);
 
-/* Both are unknown if an operand is. */
+/* A sum or a product of extents is unknown if an operand is, and saturates. */
 static inline gint64
 vast_extents_add (gint64 a, gint64 b)
 {

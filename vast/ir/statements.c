@@ -53,11 +53,11 @@ define (VastTrace *self, VastPrimitive primitive, VastDType dtype, const VastLay
 /* Whether a run-time scalar can take a dtype at the launch, which converts each scalar only once and checks
  * nothing. The key of the plan tells how many bits an integer needs, but not whether a float fits an integer. */
 static gboolean
-stays_open (const VastStorage *storage, VastDType dtype)
+converts_at_launch (const VastStorage *storage, VastDType dtype)
 {
-  return storage->open != NULL && !vast_dtype_is_complex (dtype)
+  return storage->run_time != NULL && !vast_dtype_is_complex (dtype)
          && (storage->dtype == dtype
-             || (storage->dtype == storage->open->dtype
+             || (storage->dtype == storage->run_time->dtype
                  && !(vast_dtype_is_inexact (storage->dtype) && vast_dtype_is_integer (dtype))));
 }
 
@@ -66,8 +66,8 @@ static const VastValue *
 convert_scalar (VastTrace *self, const VastValue *value, VastDType dtype)
 {
   const VastStorage *storage = *value->variable;
-  gboolean is_open = vast_dtype_check (dtype, NULL) && stays_open (storage, dtype);
-  VastScalar scalar = is_open ? storage->scalar : vast_value_get_scalar (value);
+  gboolean is_run_time = vast_dtype_check (dtype, NULL) && converts_at_launch (storage, dtype);
+  VastScalar scalar = is_run_time ? storage->scalar : vast_value_get_scalar (value);
 
   if (!vast_dtype_check (dtype, vast_trace_get_error (self))
       || ((value->is_weak || vast_dtype_is_complex (value->dtype))
@@ -76,7 +76,7 @@ convert_scalar (VastTrace *self, const VastValue *value, VastDType dtype)
 
   const VastValue *converted = vast_trace_scalar (self, vast_scalar_cast (scalar, dtype));
 
-  (*converted->variable)->open = is_open ? storage->open : NULL;
+  (*converted->variable)->run_time = is_run_time ? storage->run_time : NULL;
   return vast_trace_view (self, converted, value->layout);
 }
 

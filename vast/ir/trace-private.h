@@ -14,7 +14,7 @@
 #include "vast/device/device-private.h"
 #include "vast/memory/mem-ref.h"
 
-/* All that a plan may assume of an input. Where the input starts is not part of it. */
+/* All that a plan may assume of an input. The address of the input is not part of it. */
 typedef struct
 {
   VastDType dtype;
@@ -23,7 +23,7 @@ typedef struct
 
   /* Inputs whose ranges of bytes overlap form a group, named by the one that starts lowest. */
   gint group;
-  gint64 origin; /* the bytes from the start of that one to this one's first element */
+  gint64 origin; /* the bytes from the start of the group to this input's first element */
 } VastSignature;
 
 typedef enum
@@ -32,18 +32,19 @@ typedef enum
   VAST_STORAGE_TEMPORARY,
   VAST_STORAGE_SCALAR,  /* has the same value at every offset */
   VAST_STORAGE_COUNTER, /* has the offset as its value */
-  VAST_STORAGE_PAIR, /* of complex numbers, whose parts are in two others; no statement has one */
+  VAST_STORAGE_PAIR, /* complex numbers whose parts are two other storages; never in a statement */
 } VastStorageKind;
 
 #define VAST_NO_STATEMENT (-1)
 
-/* A weak argument of an eager call. Unless its value is looked at, the plan serves other values too. */
+/* A scalar argument of a call, whose value each launch fills in. If a routine looks at the value while it is
+ * lowered, the plan serves only that value. */
 typedef struct
 {
-  gint argument;
-  VastDType dtype;
+  gint argument;   /* its position among the scalars of a launch */
+  VastDType dtype; /* before any conversion */
   gboolean *is_looked_at;
-} VastOpenScalar;
+} VastRunTimeScalar;
 
 /* Statements know only real numbers. So the memory of a complex array is a storage of twice as many floats. */
 typedef struct _VastStorage VastStorage;
@@ -59,7 +60,7 @@ struct _VastStorage
   gint definition; /* the statement that fills a temporary */
   gboolean is_output;
   VastScalar scalar;
-  VastOpenScalar *open; /* if the scalar is that, or that converted once */
+  VastRunTimeScalar *run_time; /* set if the scalar is an argument, or an argument converted once */
 
   /* Of a pair. */
   VastStorage **parts[2];
@@ -71,7 +72,7 @@ typedef struct
 {
   VastStorage *storage;
   const VastLayout *layout;
-  const VastLayout *reach; /* all that may be touched, if the layout does not say that */
+  const VastLayout *reach; /* all that a gather or a complex argument may touch, and else NULL */
 } VastOperand;
 
 /* What a routine takes and gives. Views share a variable. Overwriting all of a temporary points the
@@ -88,7 +89,7 @@ typedef struct
 typedef enum
 {
   VAST_STATEMENT_APPLY,  /* defines a dense temporary from operands of its shape */
-  VAST_STATEMENT_REDUCE, /* the same, but its operands have further axes at the end */
+  VAST_STATEMENT_REDUCE, /* defines one from operands that have further axes at the end */
   VAST_STATEMENT_WRITE,  /* copies a temporary into a view of an existing storage */
   VAST_STATEMENT_INVOKE, /* becomes a step of its own, and has arguments in place of a result and operands */
   VAST_STATEMENT_NOTHING, /* what remains of a statement that the compiler has removed */
@@ -105,7 +106,7 @@ typedef enum
   VAST_STEP_CHECK,       /* the host reads statuses that kernels have computed */
 } VastStepKind;
 
-/* It fails the run, before any later step, if a status lies outside the bounds. */
+/* A check fails the run, before any later step, if a status lies outside these bounds. */
 typedef struct
 {
   gint64 lowest;
@@ -153,13 +154,13 @@ typedef struct
 typedef struct
 {
   GPtrArray *storages;
-  GArray *statements; /* none of them is empty */
+  GArray *statements; /* none has an empty result */
   GPtrArray *outputs; /* values */
   guint n_inputs;
   VastDevice
       *device;       /* NULL while recording, when extents may be unknown and strides are guesses */
-  gboolean is_eager; /* it holds one routine, so nothing will be fused with the result */
-  gboolean looks_at_scalars; /* at the value of an open one */
+  gboolean is_eager; /* the trace holds one call, so nothing will be fused with its result */
+  gboolean looks_at_scalars; /* a routine has read the value of a run-time scalar */
   gboolean has_check;        /* a run can fail because of the values in an array */
   const gchar *routine_name; /* for the messages of checks, if no caller will add it to the error */
   GError *error;
@@ -192,7 +193,7 @@ gpointer vast_trace_keep (VastTrace *self, gconstpointer data, gsize size);
 /* Sources of values. Inputs are added before all others. A scalar is weak. */
 const VastValue *vast_trace_add_input (VastTrace *self, const VastSignature *signature);
 const VastValue *vast_trace_scalar (VastTrace *self, VastScalar scalar);
-const VastValue *vast_trace_open_scalar (VastTrace *self, VastScalar scalar, gint argument);
+const VastValue *vast_trace_run_time_scalar (VastTrace *self, VastScalar scalar, gint argument);
 const VastValue *vast_trace_counter (VastTrace *self, VastDType dtype, const VastLayout *layout);
 const VastValue *vast_trace_allocate (VastTrace *self, VastDType dtype, const VastLayout *shape);
 
@@ -226,7 +227,7 @@ const VastValue *vast_trace_reduce (VastTrace *self, VastReducer reducer, const 
 /* Behaves as if all of @value were read first. */
 void vast_trace_write (VastTrace *self, const VastValue *target, const VastValue *value);
 
-/* The same, but it refuses a value of a wider kind, as NumPy does for `out`. */
+/* A write that refuses a value of a wider kind, as NumPy does for `out`. */
 void vast_trace_write_result (VastTrace *self, const VastValue *target, const VastValue *value);
 
 /* @access has the flags for each value. One that is read-only is never written. */
@@ -259,7 +260,7 @@ void vast_trace_require (VastTrace *self, const VastValue *condition, VastError 
 const VastValue *vast_trace_gather (VastTrace *self, const VastValue *source,
                                     const VastLayout *base, const VastValue *offsets);
 
-/* @b may be NULL. */
+/* The dtype in which two values combine, or that of @a if @b is NULL. */
 VastDType vast_value_promote (const VastValue *a, const VastValue *b);
 
 /* Whether both are integers that no integer dtype holds: uint64, and one with a sign. */
@@ -273,8 +274,8 @@ vast_values_mix_signs (const VastValue *a, const VastValue *b)
 static inline VastScalar
 vast_value_get_scalar (const VastValue *value)
 {
-  if ((*value->variable)->open != NULL)
-    *(*value->variable)->open->is_looked_at = TRUE;
+  if ((*value->variable)->run_time != NULL)
+    *(*value->variable)->run_time->is_looked_at = TRUE;
   return (*value->variable)->scalar;
 }
 
@@ -286,7 +287,7 @@ vast_operand_get_region (const VastOperand *operand)
                        (gint64) vast_dtype_get_size (operand->storage->dtype) };
 }
 
-/* Whether all that it does is to fill the arguments that it writes. */
+/* Whether a step has no effect but to fill the arguments that it writes. */
 static inline gboolean
 vast_invocation_is_pure (const VastInvocation *self)
 {

@@ -100,12 +100,12 @@ vast_trace_scalar (VastTrace *self, VastScalar scalar)
 }
 
 const VastValue *
-vast_trace_open_scalar (VastTrace *self, VastScalar scalar, gint argument)
+vast_trace_run_time_scalar (VastTrace *self, VastScalar scalar, gint argument)
 {
   const VastValue *value = vast_trace_scalar (self, scalar);
-  VastOpenScalar open = { argument, scalar.dtype, &self->looks_at_scalars };
+  VastRunTimeScalar run_time = { argument, scalar.dtype, &self->looks_at_scalars };
 
-  (*value->variable)->open = vast_trace_keep (self, &open, sizeof open);
+  (*value->variable)->run_time = vast_trace_keep (self, &run_time, sizeof run_time);
   return value;
 }
 

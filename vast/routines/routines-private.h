@@ -29,19 +29,19 @@ vast_find_binary_routine (const gchar *name)
 /* Calls the routine of a primitive. */
 VastArray *vast_apply (VastPrimitive primitive, VastArray *const *arrays, GError **error);
 
-/* What that routine lowers to, for routines that build on it. */
+/* The lowering of a primitive's routine, for the routines that build on it. */
 const VastValue *vast_lower_primitive (VastTrace *trace, VastPrimitive primitive,
                                        const VastValue *const *operands);
 
 /* Whether @value is a weak integer that lies below (-1) or above (1) all of an integer dtype. */
 gint vast_value_compare_with_range (const VastValue *value, VastDType dtype);
 
-/* Likewise. Axes are resolved. */
+/* More lowerings that routines share. Their axes do not count from the end. */
 const VastValue *vast_lower_concat (VastTrace *trace, const VastValue *const *pieces,
                                     guint n_pieces, gint axis);
 const VastValue *vast_lower_scan (VastTrace *trace, VastPrimitive primitive, const VastValue *x,
                                   gint axis);
-/* Along the last axis. It also gives the places, if it is asked to. */
+/* Sorts along the last axis, and also gives the indices unless @places is NULL. */
 const VastValue *vast_lower_sort (VastTrace *trace, const VastValue *x, gboolean descends,
                                   const VastValue **places);
 const VastValue *vast_lower_search (VastTrace *trace, const VastValue *sorted,

@@ -1,7 +1,6 @@
 """Indexing by arrays and masks, scatters and histograms."""
 
 import asyncio
-
 import re
 
 import numpy as np

@@ -85,7 +85,7 @@ trace_call (const VastPending *list, VastTrace *trace, const VastPendingCall *ca
           VastScalar scalar = g_array_index (list->scalars, VastScalar, argument.index);
 
           values[i] = prototype->takes_any_scalars
-                          ? vast_trace_open_scalar (trace, scalar, (gint) argument.index)
+                          ? vast_trace_run_time_scalar (trace, scalar, (gint) argument.index)
                           : vast_trace_scalar (trace, scalar);
         }
     }

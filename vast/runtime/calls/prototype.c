@@ -156,7 +156,7 @@ trace_alone (const VastPrototype *self, VastArray *const *arrays, const VastSign
       }
   for (guint i = 0; i < self->n_arrays; i++)
     if (self->arrays[i].kind == VAST_ARRAY_WEAK)
-      values[i] = vast_trace_open_scalar (trace, arrays[i]->scalar, (gint) i);
+      values[i] = vast_trace_run_time_scalar (trace, arrays[i]->scalar, (gint) i);
   vast_prototype_lower (self, trace, values, results);
   for (guint i = 0; trace->error == NULL && i < self->n_results; i++)
     vast_trace_add_output (trace, results[i]);
