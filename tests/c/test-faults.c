@@ -268,7 +268,7 @@ test_compiles (void)
 
   for (gboolean has_failed = TRUE; has_failed; n_errors += has_failed)
     {
-      spy_plant (SPY_COMPILE, MIN (n_errors, 1), FALSE);
+      spy_plant (SPY_COMPILE, MIN (n_errors, 1), TRUE);
 
       g_autoptr (GError) error = run_job (compute);
 

@@ -32,23 +32,6 @@ struct _VastTiers
   guint64 n_choices; /* since the compiled kernel has been ready */
 };
 
-static GTimeSpan
-guess_time (const VastKernel *kernel)
-{
-  gdouble cost = 0;
-
-  for (guint i = 0; i < kernel->instructions->len; i++)
-    {
-      const VastInstruction *instruction = vast_kernel_get_instruction (kernel, i);
-
-      cost += instruction->kind == VAST_INSTRUCTION_APPLY
-                  ? vast_primitive_get_info (instruction->primitive)->cost
-                  : 2;
-    }
-  cost *= (gdouble) vast_kernel_count_iterations (kernel);
-  return (GTimeSpan) MIN (cost / ADDITIONS_PER_MICROSECOND, LARGEST_GUESS);
-}
-
 /* A procedure is compiled from the same text on both tiers, so it has nothing to gain. */
 VastTiers *
 vast_tiers_new (const VastStep *step, const VastSchedule *schedule, VastDevice *device)
@@ -59,7 +42,8 @@ vast_tiers_new (const VastStep *step, const VastSchedule *schedule, VastDevice *
   if (schedule == NULL)
     return self;
   self->schedule = *schedule;
-  self->first_tier_time = self->unreported_time = guess_time (step->kernel);
+  self->first_tier_time = self->unreported_time = (GTimeSpan) MIN (
+      vast_kernel_estimate_work (step->kernel) / ADDITIONS_PER_MICROSECOND, LARGEST_GUESS);
   self->is_timed = self->first_tier_time >= LEAST_TIMED_GUESS && schedule->n_items < MAX_ITEMS
                    && device->info.rounds_as_host && vast_kernel_tiers_agree (step->kernel);
   return self;

@@ -7,6 +7,7 @@
 #include "vast/device/program-private.h"
 
 #include <glib/gstdio.h>
+#include <utime.h>
 
 #define CHECKSUM_LENGTH 64
 #define MAX_FILES 4096

@@ -125,7 +125,7 @@ vast_block_record (VastBlock *self, gboolean writes, VastEvent *event)
         vast_events_update (self->reads, event);
       return;
     }
-  g_set_object (&self->write, vast_event_is_known_complete (event) ? NULL : event);
+  g_set_object (&self->write, (vast_event_is_known_complete (event) ? NULL : event));
   if (self->reads->len > 0)
     g_ptr_array_set_size (self->reads, 0);
 }

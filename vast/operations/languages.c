@@ -2,6 +2,7 @@
 
 #include "vast/operations/kernel-operation-private.h"
 
+/* NOLINTBEGIN(bugprone-macro-parentheses): the name of a type cannot be put in parentheses. */
 #define DEFINE_LANGUAGE(Type, prefix, is_cuda)                                                    \
   G_DEFINE_TYPE (Type, prefix, VAST_TYPE_KERNEL_OPERATION)                                        \
                                                                                                   \
@@ -37,6 +38,7 @@
     vast_kernel_operation_set_buffer_retriever (VAST_KERNEL_OPERATION (self), func, user_data,    \
                                                 destroy);                                         \
   }
+/* NOLINTEND(bugprone-macro-parentheses) */
 
 /**
  * VastClOperation:

@@ -32,6 +32,12 @@ FORMULAS = [
     "{a}[::-1] + {b}[:, ::-1]",
     "vast.floor({a} * 7) + {b}",
     "{a} - vast.max({b}, axis={axis}, keepdims=True)",
+    "{a} / vast.sum({b}, axis={axis}, keepdims=True)",
+    "{a} - vast.mean({a} * {b}, axis={axis}, keepdims=True)",
+    "vast.exp(-{a} * {a}) + vast.log(abs({b}))",
+    "vast.sin({a}) * vast.tanh({b})",
+    "abs({a}) ** {b}",
+    "vast.cumulative_sum({a}, axis=1) + vast.roll({b}, 1, axis={axis})",
 ]
 
 
@@ -60,7 +66,7 @@ def count_compiles():
 
 
 def test_random_programs_give_the_same_bits_on_both_tiers():
-    seeds = os.environ.get("VAST_TEST_SEEDS", "0:18").replace(":", ",")
+    seeds = os.environ.get("VAST_TEST_SEEDS", "0:12").replace(":", ",")
     program = f"""
         from compiler.test_tiers import digest_random_program
         print(*map(digest_random_program, range({seeds})), sep="\\n")
