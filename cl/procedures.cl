@@ -226,10 +226,10 @@ row_scan_T (long item, __global T *results, __global const T *terms, long length
 }
 
 /* Stores or adds values at their offsets, in order. Equal offsets are neighbours, unless there is one work-item.
- * All of them go to the work-item that has the first. */
+ * All of them go to the work-item that has the first. If it truncates, each sum loses its fraction. */
 static inline void
 scatter_values_T (long item, __global T *target, __global const long *offsets, __global const T *values, long count,
-                  long span, long step, long adds)
+                  long span, long step, long adds, long truncates)
 {
   long first = item * span, end = first + span < count ? first + span : count;
   while (first > 0 && first < end && offsets[first] == offsets[first - 1])
@@ -237,7 +237,10 @@ scatter_values_T (long item, __global T *target, __global const long *offsets, _
   while (first < end && end < count && offsets[end] == offsets[end - 1])
     end++;
   for (long i = first; i < end; i++)
-    target[offsets[i]] = adds ? target[offsets[i]] + values[i * step] : values[i * step];
+    {
+      const T value = adds ? target[offsets[i]] + values[i * step] : values[i * step];
+      target[offsets[i]] = truncates && (float) value < 0x1p52f && (float) value > -0x1p52f ? (T) (long) value : value;
+    }
 }
 
 /* The marks among 64 elements. The count is narrow, so that it vectorises well. */

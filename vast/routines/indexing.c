@@ -326,7 +326,8 @@ vast_array_assign_at (VastArray *self, const gchar *index, VastArray **arrays, g
  * @error: return location for an error
  *
  * Adds values where [method@Vast.Array.select] reads. Several for one element are all added, in
- * their order, so every device gives the same sums.
+ * their order, so every device gives the same sums. Where floats are added to integers, each sum is
+ * rounded towards zero, as in `numpy.add.at`.
  *
  * Returns: whether it succeeded
  */

@@ -51,6 +51,7 @@ typedef enum
 {
   VAST_SCATTER_ASSIGN,
   VAST_SCATTER_ADD,
+  VAST_SCATTER_ADD_WHOLE,       /* each sum loses its fraction */
   VAST_SCATTER_ASSIGN_DISTINCT, /* no element is picked twice */
 } VastScatter;
 

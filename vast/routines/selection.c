@@ -234,14 +234,16 @@ scatter_reals (VastTrace *trace, VastScatter kind, const VastValue *target,
     offsets = vast_lower_sort (trace, offsets, FALSE, has_one_value ? NULL : &order.index);
   if (order.index != NULL)
     values = vast_trace_pick (trace, values, values->layout, &order);
-  vast_trace_scatter_values (trace, target->dtype, vast_divide_up (count, span),
-                             (VastScatterValues){ .target = target,
-                                                  .offsets = offsets,
-                                                  .values = values,
-                                                  .count = count,
-                                                  .span = span,
-                                                  .step = !has_one_value,
-                                                  .adds = kind == VAST_SCATTER_ADD });
+  vast_trace_scatter_values (
+      trace, target->dtype, vast_divide_up (count, span),
+      (VastScatterValues){ .target = target,
+                           .offsets = offsets,
+                           .values = values,
+                           .count = count,
+                           .span = span,
+                           .step = !has_one_value,
+                           .adds = kind == VAST_SCATTER_ADD || kind == VAST_SCATTER_ADD_WHOLE,
+                           .truncates = kind == VAST_SCATTER_ADD_WHOLE });
 }
 
 /* Gives @value dense and in memory that a write to @target leaves alone. It copies only if it must. */
@@ -291,6 +293,19 @@ vast_lower_scatter (VastTrace *trace, VastScatter kind, const VastValue *target,
                    vast_trace_part (trace, values, part));
 }
 
+/* As in NumPy, each sum is computed in floats and then converted. Only the selected elements make that round
+ * trip, which would cost a large integer its last digits. */
+static void
+add_floats_to_integers (VastTrace *trace, const Selection *self, const VastValue *values)
+{
+  const VastValue *sums =
+      vast_trace_copy (trace, self->view, vast_value_promote (self->view, values));
+
+  vast_lower_scatter (trace, VAST_SCATTER_ADD_WHOLE, sums, &self->shape, self->picks, values);
+  vast_lower_scatter (trace, VAST_SCATTER_ASSIGN, self->view, &self->shape, self->picks,
+                      vast_trace_pick (trace, sums, &self->shape, self->picks));
+}
+
 static const VastValue *
 lower_write_at (VastTrace *trace, const VastCall *call, const VastValue *const *arrays)
 {
@@ -299,9 +314,16 @@ lower_write_at (VastTrace *trace, const VastCall *call, const VastValue *const *
                                                                      : VAST_SCATTER_ASSIGN;
   Selection self;
 
-  if (read_selection (trace, call, arrays, 2, &self))
-    vast_lower_scatter (trace, kind, self.view, &self.shape, self.picks,
-                        vast_trace_drop_leading_axes (trace, arrays[1], self.shape.rank));
+  if (!read_selection (trace, call, arrays, 2, &self))
+    return arrays[0];
+
+  const VastValue *values = vast_trace_drop_leading_axes (trace, arrays[1], self.shape.rank);
+
+  if (kind == VAST_SCATTER_ADD && vast_dtype_is_integer (self.view->dtype)
+      && vast_dtype_is_float (values->dtype))
+    add_floats_to_integers (trace, &self, values);
+  else
+    vast_lower_scatter (trace, kind, self.view, &self.shape, self.picks, values);
   return arrays[0];
 }
 

@@ -2,6 +2,7 @@
 
 import bisect
 import copy
+import importlib
 import inspect
 import pickle
 import re
@@ -32,6 +33,13 @@ def test_each_name_of_numpy_is_there(path):
         if inspect.isfunction(getattr(original, name)) and name != "default_rng":
             assert inspect.signature(member) == inspect.signature(getattr(original, name))
     assert set(own.__all__) >= set(getattr(original, "__all__", ["as_strided"]))
+
+
+def test_numpys_other_modules_can_be_imported():
+    for name in ("typing", "testing", "polynomial.legendre", "lib.recfunctions"):
+        assert importlib.import_module(f"vast.numpy.{name}") is importlib.import_module(
+            f"numpy.{name}"
+        )
 
 
 def test_arrays_have_each_attribute_of_numpys():

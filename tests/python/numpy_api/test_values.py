@@ -71,6 +71,8 @@ def test_solve_leaves_a_small_residual():
     [
         (np.subtract, [10], array([1, 2], "u1"), [7]),
         (np.subtract, array([10], "u1"), array([1, 2]), array([7], "u1")),
+        (np.add, [-10], [0.6, 1.6], [-7]),
+        (np.add, [1, BIG + 1], [-1.5, 0.6], [0, BIG + 1]),
     ],
 )
 def test_at_converts_each_sum(run, ufunc, start, values, expected):

@@ -164,7 +164,9 @@ add_to_item (PyObject *module, PyObject *arguments)
 static PyObject *
 get_item_at (PyObject *self, Py_ssize_t position)
 {
-  PyObject *key = PyLong_FromSsize_t (position);
+  /* Python has added the length to a negative position already. */
+  PyObject *key = position < 0 ? PyErr_Format (PyExc_IndexError, "the index is out of range")
+                               : PyLong_FromSsize_t (position);
   PyObject *item = key != NULL ? get_item (self, key) : NULL;
 
   Py_XDECREF (key);

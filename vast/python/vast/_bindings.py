@@ -11,15 +11,8 @@ from vast._classes import Array, Device, Operation, Vast
 from gi.overrides.Vast import _conversions as conversions
 from gi.overrides.Vast import _exchange as exchange
 from gi.overrides.Vast import _methods as methods
-from gi.overrides.Vast._conversions import (
-    DTYPES,
-    HostOnlyError,
-    from_host,
-    require_operand,
-    to_copy_mode,
-    to_device,
-    to_dtype,
-)
+from gi.overrides.Vast._conversions import from_host, require_operand, to_copy_mode, to_device
+from gi.overrides.Vast._dtypes import DTYPES, HostOnlyError, has_dtype, to_dtype
 from gi.overrides.Vast._extents import is_known, may_match
 
 __all__ = [
@@ -31,6 +24,7 @@ __all__ = [
     "conversions",
     "exchange",
     "from_host",
+    "has_dtype",
     "is_known",
     "may_match",
     "methods",

@@ -100,8 +100,8 @@ def take_along_axis(x: Array, indices: Array, /, *, axis: int = -1) -> Array:
 
 
 def add_at(x: Array, index: object, values: Array | Number, /) -> None:
-    """Does `x[index] += values`, and adds every value where an element comes more than once."""
-    # A list of floats stays floats, so that an array of integers cannot cut them short unseen.
+    """As `numpy.add.at`: it adds every value, also where an element comes more than once."""
+    # A list of floats stays floats, so that an array of integers converts the sums, not the terms.
     is_inexact = conversions.is_host_data(values) and require_operand(values, x).dtype.kind in "fc"
     terms = require_operand(values, x) if is_inexact else values
     _vast_native.add_to_item(require_operand(x), index, terms)

@@ -8,7 +8,16 @@ from typing import Any
 import numpy as np
 
 import vast
-from vast._bindings import Array, HostOnlyError, Vast, conversions, to_device, to_dtype, to_integers
+from vast._bindings import (
+    Array,
+    HostOnlyError,
+    Vast,
+    conversions,
+    has_dtype,
+    to_device,
+    to_dtype,
+    to_integers,
+)
 from vast.numpy._registry import (
     FLOAT64,
     INT64,
@@ -58,7 +67,7 @@ def to_fill_value(value: Any, dtype: Any, *partners: Any) -> Array:
         return convert(value, dtype)
     require(not conversions.holds_array([value]))
     host = np.asarray(value)
-    require(conversions.has_dtype(host) and (host.dtype.kind != "c" or dtype.kind in "bc"))
+    require(has_dtype(host) and (host.dtype.kind != "c" or dtype.kind in "bc"))
     if type(value) is not int or dtype.kind == "b":
         host = host.astype(dtype.dtype, copy=False)
     return to_operand(host if host.ndim else host.item(), *partners)

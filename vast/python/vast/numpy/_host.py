@@ -13,7 +13,7 @@ from typing import Any
 
 import numpy as np
 
-from vast._bindings import Array, Vast, conversions, exchange, from_host
+from vast._bindings import Array, Vast, conversions, exchange, from_host, has_dtype, to_dtype
 from vast.numpy._registry import is_eager
 
 # These write to their first array. So do some others, when they are told not to copy.
@@ -35,9 +35,10 @@ def name_function(function: Any) -> str:
     owner = getattr(function, "__self__", None)
     if isinstance(owner, np.ufunc):
         return f"{name_function(owner)}.{function.__name__}"
+    if isinstance(function, np.ufunc) and getattr(np, function.__name__, None) is not function:
+        return function.__name__
     module = getattr(function, "__module__", None) or "numpy"
-    prefix = f"{module}." if conversions.is_from_numpy(function) else ""
-    return prefix + getattr(function, "__qualname__", function.__name__)
+    return f"{module}.{getattr(function, '__qualname__', function.__name__)}"
 
 
 def _warn_once(function: Any) -> None:
@@ -123,7 +124,7 @@ class _Loan:
             make = getattr(result, "_make", type(result))
             return make([self.take_back(x) for x in result])
         is_scalar = isinstance(result, np.generic) and bool(self.views)
-        if not (type(result) is np.ndarray or is_scalar) or not conversions.has_dtype(result):
+        if not (type(result) is np.ndarray or is_scalar) or not has_dtype(result):
             return result
         if any(result is x or np.may_share_memory(result, x) for x in self.host_memory):
             return result
@@ -141,7 +142,7 @@ class _Loan:
 def _view_again(array: Array, view: np.ndarray, result: np.ndarray) -> Any:
     """Lays `result` over the memory of `array`. Where Vast cannot, it stays a view on the host."""
     offset = array.get_offset() + _get_address(result) - _get_address(view)
-    dtype = conversions.to_dtype(result.dtype)
+    dtype = to_dtype(result.dtype)
     if not result.dtype.isnative:
         return result
     try:

@@ -11,7 +11,16 @@ from typing import Any, TypeVar
 import numpy as np
 from numpy.lib.array_utils import normalize_axis_tuple
 
-from vast._bindings import Array, DType, HostOnlyError, Vast, conversions, deliver, to_integers
+from vast._bindings import (
+    Array,
+    DType,
+    HostOnlyError,
+    Vast,
+    conversions,
+    deliver,
+    to_dtype,
+    to_integers,
+)
 
 _Function = TypeVar("_Function", bound=Callable[..., Any])
 
@@ -98,7 +107,7 @@ def to_axes(axis: Any, rank: int) -> tuple[int, ...]:
 
 def convert(x: Array, dtype: Any) -> Array:
     """Gives `x` itself if it has the dtype, or if that is None."""
-    if dtype is None or (dtype := conversions.to_dtype(dtype)) is x.dtype:
+    if dtype is None or (dtype := to_dtype(dtype)) is x.dtype:
         return x
     require(x.dtype.kind != "c" or dtype.kind in "bc")
     return Vast.astype(x, dtype)

@@ -250,7 +250,9 @@ def _at(ufunc: np.ufunc, a: Any, indices: Any, b: Any = None, /) -> None:
     a = to_shared(a)
     values = to_array(b, a)
     require(a.dtype.kind != "b" and (values.dtype.kind != "c" or a.dtype.kind == "c"))
-    require(a.dtype.kind in "fc" or values.dtype.kind != "f")
+    # Without an array in the index, Vast adds as `+=` does, which gives integers no floats.
+    items = indices if isinstance(indices, tuple) else (indices,)
+    require(a.dtype.kind in "fc" or values.dtype.kind != "f" or any(map(np.ndim, items)))
     # Integers wrap to the same result whether that happens before the sum or after it.
     if values.dtype.kind not in "fc":
         values = convert(values, a.dtype)

@@ -19,13 +19,8 @@ from . import _errors
 import _vast_native
 
 from . import _exchange, _extents, _indexing, _methods, _operations
-from ._conversions import (
-    DTYPES,
-    import_numpy,
-    to_device,
-    to_file,
-    to_operand,
-)
+from ._conversions import to_device, to_file, to_operand
+from ._dtypes import DTYPES, import_numpy
 from ._errors import Vast
 from ._graphs import Graph
 

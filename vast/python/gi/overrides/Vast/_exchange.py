@@ -8,7 +8,7 @@ from gi.repository import GLib, GObject
 
 import _vast_native
 
-from ._conversions import import_numpy
+from ._dtypes import import_numpy
 from ._errors import Vast
 
 _HOST = (1, 0)

@@ -8,7 +8,8 @@ from typing import Any, Literal, SupportsIndex
 
 from gi.overrides import override  # type: ignore[attr-defined]
 
-from ._conversions import from_host, is_host_data, require_operand, to_dtype, to_file
+from ._conversions import from_host, is_host_data, require_operand, to_file
+from ._dtypes import to_dtype
 from ._errors import Vast
 from ._extents import is_known
 

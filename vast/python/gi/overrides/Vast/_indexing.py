@@ -4,7 +4,8 @@ import contextlib
 import operator
 from typing import Any
 
-from ._conversions import from_host, import_numpy, is_host_data, require_operand
+from ._conversions import from_host, is_host_data, require_operand
+from ._dtypes import import_numpy
 from ._extents import Unknown
 
 
