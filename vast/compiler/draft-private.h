@@ -19,6 +19,7 @@ typedef struct
 {
   VastKernel *kernel;        /* NULL if the root is an invocation */
   const VastStatement *root; /* the kernel runs where this statement stands */
+  const VastLayout *loops;   /* the part of the root's result that the kernel covers */
   guint number;              /* among the drafts, latest first */
   GArray *sources; /* for each instruction, the number of the storage that it stands for */
   VastKernelSize size;
@@ -39,11 +40,11 @@ typedef struct
   VastAccess operands[VAST_MAX_ARITY];
 } VastSubstitution;
 
-/* Opens loops over the result of @root, in the order of its memory. */
-VastDraft *vast_draft_new (const VastStatement *root);
+/* Opens loops over the elements of @loops, in the order of their memory. */
+VastDraft *vast_draft_new (const VastStatement *root, const VastLayout *loops);
 void vast_draft_free (VastDraft *self);
 
-/* The access that visits each element of the root's result once. */
+/* The access that visits each element of the loops once. */
 VastAccess vast_draft_get_root_access (const VastDraft *self, const VastOperand *operand);
 
 /* The access that visits a dense temporary once, if the loops have its shape. */

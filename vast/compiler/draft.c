@@ -27,20 +27,21 @@ order_axes (const VastLayout *layout, gint *order)
 }
 
 VastDraft *
-vast_draft_new (const VastStatement *root)
+vast_draft_new (const VastStatement *root, const VastLayout *loops)
 {
   VastDraft *self = g_new0 (VastDraft, 1);
   gint order[VAST_MAX_RANK];
 
   self->root = root;
+  self->loops = loops;
   self->sources = g_array_sized_new (FALSE, FALSE, sizeof (gint), 32);
   if (root->kind == VAST_STATEMENT_INVOKE)
     return self;
 
   self->kernel = vast_kernel_new ();
-  self->kernel->n_root_axes = order_axes (root->result.layout, order);
+  self->kernel->n_root_axes = order_axes (loops, order);
   for (gint axis = 0; axis < self->kernel->n_root_axes; axis++)
-    vast_kernel_add_axis (self->kernel, root->result.layout->shape[order[axis]], axis - 1);
+    vast_kernel_add_axis (self->kernel, loops->shape[order[axis]], axis - 1);
   /* The spare axis is for the parts of a split reduction. */
   self->size.parameter_bytes = (gint64) VAST_AXIS_PARAMETER_BYTES * (self->kernel->n_axes + 1);
   self->size.n_axes = self->kernel->n_axes;
@@ -62,7 +63,7 @@ vast_draft_get_root_access (const VastDraft *self, const VastOperand *operand)
     operand->storage->number, operand->storage->dtype, operand->layout->offset, { 0 }
   };
   gint order[VAST_MAX_RANK];
-  gint n_axes = order_axes (self->root->result.layout, order);
+  gint n_axes = order_axes (self->loops, order);
 
   for (gint axis = 0; axis < n_axes; axis++)
     access.strides[axis] = operand->layout->strides[order[axis]];

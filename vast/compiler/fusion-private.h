@@ -50,6 +50,12 @@ gboolean vast_fusion_keeps_whole (const VastFusion *self, const VastStatement *r
 /* How many steps a reduction takes that are far apart in memory, or 0 if they are adjacent. */
 gint64 vast_reduction_measure_column (const VastStatement *reduction);
 
+/* The box of a large temporary that is written before anything reads it, if that box is most of the temporary,
+ * and else NULL. @starts gets the box's first position along each axis. */
+const VastLayout *vast_fusion_find_overwritten_box (const VastFusion *self,
+                                                    const VastStatement *definition,
+                                                    gint64 *starts);
+
 /* Whether the operands of @statement still have their values when @draft reads them. */
 gboolean vast_fusion_can_delay (const VastFusion *self, const VastStatement *statement,
                                 const VastDraft *draft, const VastSubstitution *substitution);

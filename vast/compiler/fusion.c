@@ -199,9 +199,9 @@ try_merge (VastFusion *self, const VastStatement *statement)
 }
 
 static VastDraft *
-start_draft (VastFusion *self, const VastStatement *statement)
+start_draft (VastFusion *self, const VastStatement *statement, const VastLayout *loops)
 {
-  VastDraft *draft = vast_draft_new (statement);
+  VastDraft *draft = vast_draft_new (statement, loops);
 
   draft->number = self->drafts->len;
   g_ptr_array_add (self->drafts, draft);
@@ -209,14 +209,42 @@ start_draft (VastFusion *self, const VastStatement *statement)
 }
 
 static void
-start_definition (VastFusion *self, const VastStatement *statement)
+define_part (VastFusion *self, const VastStatement *statement, const VastLayout *part)
 {
-  VastDraft *draft = start_draft (self, statement);
-  VastAccess access = vast_draft_get_root_access (draft, &statement->result);
+  VastDraft *draft = start_draft (self, statement, part);
+  VastAccess access =
+      vast_draft_get_root_access (draft, &(VastOperand){ statement->result.storage, part });
 
   draft->needs_split =
       statement->kind == VAST_STATEMENT_REDUCE && !can_nest (self, statement, draft, &access);
   compute_and_store (self, statement, draft, &access);
+}
+
+/* In `b = a.copy (); b[1:-1] = …`, only the borders are copied. */
+static void
+start_definition (VastFusion *self, const VastStatement *statement)
+{
+  VastLayout rest = *statement->result.layout;
+  gint64 starts[VAST_MAX_RANK];
+  const VastLayout *hole = vast_fusion_find_overwritten_box (self, statement, starts);
+
+  if (hole == NULL)
+    define_part (self, statement, statement->result.layout);
+  for (gint axis = 0; hole != NULL && axis < rest.rank; axis++)
+    {
+      gint64 end = starts[axis] + hole->shape[axis];
+      VastLayout before = rest, after = rest;
+
+      before.shape[axis] = starts[axis];
+      after.shape[axis] -= end;
+      after.offset += end * rest.strides[axis];
+      if (after.shape[axis] > 0)
+        define_part (self, statement, vast_layout_set_intern (self->trace->layouts, &after));
+      if (before.shape[axis] > 0)
+        define_part (self, statement, vast_layout_set_intern (self->trace->layouts, &before));
+      rest.shape[axis] = hole->shape[axis];
+      rest.offset += starts[axis] * rest.strides[axis];
+    }
 }
 
 static void
@@ -232,7 +260,7 @@ note_write (VastFusion *self, const VastDraft *draft, const VastOperand *target)
 static void
 start_invocation (VastFusion *self, const VastStatement *statement)
 {
-  const VastDraft *draft = start_draft (self, statement);
+  const VastDraft *draft = start_draft (self, statement, NULL);
 
   for (guint i = 0; i < statement->n_arguments; i++)
     {
@@ -247,7 +275,7 @@ start_invocation (VastFusion *self, const VastStatement *statement)
 static void
 start_write (VastFusion *self, const VastStatement *statement)
 {
-  VastDraft *draft = start_draft (self, statement);
+  VastDraft *draft = start_draft (self, statement, statement->result.layout);
   VastAccess from = vast_draft_get_root_access (draft, &statement->operands[0]);
   VastAccess to = vast_draft_get_root_access (draft, &statement->result);
   gboolean is_new;

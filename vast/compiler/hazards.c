@@ -1,4 +1,5 @@
-/* Fusion moves reads later in the program, never writes. This says when a write is in the way. */
+/* Fusion moves reads later in the program, never writes. This file says when a write is in the way of a read,
+ * and when it makes an earlier store needless. */
 
 #include "vast/compiler/fusion-private.h"
 
@@ -46,4 +47,42 @@ vast_fusion_can_delay (const VastFusion *self, const VastStatement *statement,
         }
     }
   return TRUE;
+}
+
+static gboolean
+is_used_until (const VastUsage *usage, const VastStatement *write)
+{
+  for (guint i = 0; usage->loads != NULL && i < usage->loads->len; i++)
+    if (g_array_index (usage->loads, VastLoad, i).draft->root <= write)
+      return TRUE;
+  return usage->first_invocation != NULL && usage->first_invocation <= write;
+}
+
+/* On a GPU, the launches for the borders cost more than they save. */
+const VastLayout *
+vast_fusion_find_overwritten_box (const VastFusion *self, const VastStatement *definition,
+                                  gint64 *starts)
+{
+  const VastUsage *usage = &self->usages[definition->result.storage->number];
+  const VastLayout *whole = definition->result.layout;
+  gint64 size = definition->result.storage->size;
+
+  if (usage->writers == NULL || definition->kind != VAST_STATEMENT_APPLY || size < VAST_SMALL_WORK
+      || self->target->is_grid)
+    return NULL;
+
+  const VastWriter *first = &g_array_index (usage->writers, VastWriter, usage->writers->len - 1);
+  const VastLayout *box = first->target->layout;
+
+  if (box->rank != whole->rank || vast_layout_get_size (box) < size - size / 8
+      || is_used_until (usage, first->draft->root))
+    return NULL;
+  for (gint axis = 0; axis < whole->rank; axis++)
+    {
+      starts[axis] = box->offset / whole->strides[axis] % whole->shape[axis];
+      if ((box->shape[axis] > 1 && box->strides[axis] != whole->strides[axis])
+          || starts[axis] + box->shape[axis] > whole->shape[axis])
+        return NULL;
+    }
+  return box;
 }

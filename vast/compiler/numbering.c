@@ -11,6 +11,9 @@
 #define MAX_ARGUMENTS 8
 #define MAX_WORDS (3 + sizeof (VastInvocation) / sizeof (gint64) + 4 * MAX_ARGUMENTS)
 
+/* That of a minimum. */
+#define MAX_INDEX_COST 2
+
 typedef struct
 {
   guint n_words;
@@ -23,6 +26,7 @@ typedef struct
   VastStorage *replacement; /* or NULL */
   gint final_write;         /* the last statement of the trace that writes to the storage */
   gint latest_write;        /* so far, to the group that the storage leads */
+  gboolean is_index;        /* a constant, a counter, or cheap arithmetic on those */
 } Facts;
 
 typedef struct
@@ -91,6 +95,7 @@ number_constant (Numbering *self, VastStorage *storage)
       add_word (&description, 0); /* unlike the description of a run-time scalar */
     }
   look_up (self, &description, storage, TRUE);
+  self->facts[storage->number].is_index = TRUE;
 }
 
 static void
@@ -176,6 +181,23 @@ replace_by_copy (Numbering *self, gint index, VastStorage *result, VastStorage *
     self->facts[result->number].replacement = earlier;
 }
 
+/* A cast costs nothing to repeat. Index arithmetic that many gathers shared would be stored, and their loops could
+ * then not be peeled. */
+static gboolean
+is_better_repeated (Numbering *self, const VastStatement *statement)
+{
+  if (statement->kind != VAST_STATEMENT_APPLY)
+    return FALSE;
+
+  gboolean is_index = vast_primitive_get_info (statement->primitive)->cost <= MAX_INDEX_COST;
+
+  for (gint i = 0; i < statement->n_operands; i++)
+    is_index &= self->facts[statement->operands[i].storage->number].is_index;
+  self->facts[statement->result.storage->number].is_index =
+      is_index && !vast_dtype_is_float (statement->result.storage->dtype);
+  return is_index || statement->primitive == VAST_PRIMITIVE_CAST;
+}
+
 static void
 number_statement (Numbering *self, gint index)
 {
@@ -198,10 +220,7 @@ number_statement (Numbering *self, gint index)
       VastStorage *earlier =
           look_up (self, &description, result, self->facts[result->number].final_write <= index);
 
-      /* A cast costs nothing to repeat, and fuses best by itself. */
-      if (earlier != NULL
-          && (statement->kind != VAST_STATEMENT_APPLY
-              || statement->primitive != VAST_PRIMITIVE_CAST))
+      if (!is_better_repeated (self, statement) && earlier != NULL)
         replace_by_copy (self, index, result, earlier);
     }
 

@@ -13,6 +13,7 @@ typedef struct
 {
   gint step;
   gboolean writes;
+  gboolean is_input;
   gboolean is_whole; /* else it touches only its layout */
   VastLayout layout;
   gint64 origin;
@@ -67,6 +68,7 @@ describe_touch (const VastPlan *self, gint index, guint number)
 
   touch->step = index;
   touch->writes = use->writes;
+  touch->is_input = use->buffer < (gint) self->n_inputs;
   touch->is_whole = buffer->holds_parts;
   touch->origin = buffer->origin;
   touch->item_size = buffer->item_size;
@@ -90,12 +92,12 @@ follow (VastStep *step, gint earlier)
     g_array_append_val (step->follows, earlier);
 }
 
-/* Neighbouring steps that fill one array, such as the pieces of a peeled kernel, stay in order. The array can
- * then take the memory of an earlier one. */
+/* The steps that fill parts of one temporary stay in order, so that it can take the memory of an earlier one. So
+ * do neighbouring steps that write to one input, such as the pieces of a peeled kernel. */
 static gboolean
 must_follow (const Touch *earlier, const Touch *touch)
 {
-  if (earlier->writes && touch->writes && earlier->step == touch->step - 1)
+  if (earlier->writes && touch->writes && (!touch->is_input || earlier->step == touch->step - 1))
     return TRUE;
   return (earlier->writes || touch->writes) && may_meet (earlier, touch);
 }

@@ -1,5 +1,6 @@
 """Value numbering, store forwarding and loop peeling: what they save, and what they must keep."""
 
+import math
 import re
 
 import numpy as np
@@ -116,6 +117,42 @@ def test_a_long_sum_of_products_keeps_few_of_its_terms():
     assert float(re.search(r"([\d.]+)\sMiB more", text)[1]) <= 16
 
 
+def overwrite_interiors(xp, a):
+    results = {}
+    inner = tuple(slice(1, -1) if extent > 35 else slice(None) for extent in a.shape)
+    for i, box in enumerate([inner, np.s_[2:], np.s_[..., :-3], np.s_[:0:-1]]):
+        copied, computed, updated, seen = a.copy(), a * 2 + a.max(), a + 1, a - 1
+        results[i, "before"] = seen[3] + 0
+        for target in (copied, computed, seen):
+            target[box] = a[::-1][box] * 3
+        updated[box] += 5
+        results |= {(i, k): x for k, x in enumerate([copied, computed, updated, seen])}
+    return results
+
+
+@pytest.mark.parametrize("shape", [(40_000,), (200, 190), (40, 1, 30, 41)])
+def test_a_temporary_keeps_the_borders_round_its_overwritten_interior(shape):
+    assert_matches_numpy(overwrite_interiors, draw(*shape))
+
+
+def count_elements(executor, unless):
+    """Counts the turns of the loops in the kernels that lack some work."""
+    if "EACH_LANE" in record(vast.negative, [2**20]).explain_source():
+        pytest.skip("the grid schedule cuts no loops")
+    kernels = re.findall(r"loops +(.*)\n +computes +(.*)", executor.explain())
+    shapes = [loops.split(" x ") for loops, work in kernels if unless not in work]
+    return sum(math.prod(map(int, shape)) for shape in shapes)
+
+
+def test_an_interior_that_is_overwritten_is_not_copied_first():
+    def relax(a):
+        b = a.copy()
+        b[1:-1, 1:-1] = a[2:, 1:-1] + a[:-2, 1:-1]
+        return b
+
+    assert count_elements(record(relax, [300, 300]), unless="add") == 300**2 - 298**2
+
+
 def laplacian(xp, z):
     return sum(xp.roll(z, shift, axis=axis) for axis in range(z.ndim) for shift in (1, -1)) - z
 
@@ -145,8 +182,14 @@ def test_peeled_rearrangements_are_numpys(shape):
 @pytest.mark.parametrize("name", ["laplacian", "halves", "constant", "reflect"])
 def test_the_bulk_of_a_rearrangement_needs_no_gather(name):
     executor = record(lambda z: REARRANGEMENTS[name](vast, z), [300, 300])
-    kernels = re.findall(r"loops +(.*)\n +computes +(.*)", executor.explain())
-    if "EACH_LANE" in record(vast.negative, [2**20]).explain_source():
-        pytest.skip("the grid schedule keeps gathers")
-    plain = [loops for loops, work in kernels if "gather" not in work]
-    assert sum(np.prod([int(n) for n in loops.split(" x ")]) for loops in plain) >= 298 * 298
+    assert count_elements(executor, unless="gather") >= 298 * 298
+
+
+def test_repeated_steps_share_no_stored_indices():
+    def smooth_edges(a):
+        for _ in range(20):
+            p = vast.pad(a, 1, mode="edge")
+            a = p[2:, 1:-1] + p[:-2, 1:-1] + p[1:-1, 2:] + p[1:-1, :-2]
+        return a
+
+    assert count_elements(record(smooth_edges, [300, 300]), unless="gather") >= 20 * 298 * 298
