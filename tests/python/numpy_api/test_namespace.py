@@ -12,7 +12,7 @@ import dask.array
 import numpy
 import pytest
 import scipy.special
-from support import ROOT, assert_same
+from support import ROOT, assert_same, run_python
 
 import vast
 import vast.numpy as np
@@ -73,6 +73,10 @@ def test_what_vast_lacks_runs_in_numpy_and_warns_once(call, name, xp, monkeypatc
     assert [x.filename for x in caught] == [__file__]
     assert isinstance(results[1], vast.Array)
     assert_same(results[1], call(numpy, host))
+
+
+def test_a_function_of_a_script_may_fall_back():
+    assert run_python("print((lambda: np.gcd(vast.asarray([4]), 6))())") == "[2]"
 
 
 FALLBACK_WRITES = """

@@ -47,7 +47,7 @@ def _warn_once(function: Any) -> None:
         return
     _warned.add(name)
     level, frame = 1, sys._getframe()
-    while frame.f_back and frame.f_globals.get("__package__", "").startswith(("vast", "gi.")):
+    while frame.f_back and frame.f_globals.get("__name__", "").startswith(("vast.", "gi.")):
         level, frame = level + 1, frame.f_back
     message = f"{name} runs in NumPy on the host, as Vast lacks it for these arguments"
     warnings.warn(message, FallbackWarning, stacklevel=level)

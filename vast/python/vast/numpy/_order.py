@@ -9,6 +9,7 @@ import numpy as np
 
 import vast
 from vast._bindings import Array, Vast, conversions, is_known, to_integers
+from vast.numpy._joining import concatenate
 from vast.numpy._registry import (
     FLOAT64,
     INT64,
@@ -258,7 +259,7 @@ def isin(
 
 @FUNCTIONS()
 def union1d(ar1: Any, ar2: Any) -> Array:
-    return unique(vast.concat(to_arrays((ar1, ar2)), axis=None))
+    return unique(concatenate((ar1, ar2), axis=None))
 
 
 @FUNCTIONS()
