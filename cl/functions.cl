@@ -2,8 +2,8 @@
  * schedule and the loops of cpu both compile this text. It has only operations that IEEE 754 defines exactly, and
  * no lane affects another, so both give the same bits. The polynomials are interpolated at Chebyshev points.
  *
- * The errors, in units in the last place, are below 1 for pow, 1.5 for exp, log, log1p and hypot, 2 for expm1,
- * log2, log10, sin and cos, and 3 for tanh. */
+ * The errors, in units in the last place, are within 1.5 for exp, the logarithms, pow and hypot, 2 for expm1, sin and
+ * cos, and 3 for tanh. The remainder is exact. */
 
 /* c0 + c1 x */
 static inline T

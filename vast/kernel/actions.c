@@ -200,8 +200,10 @@ vast_kernel_list_actions (const VastKernel *self, const VastSchedule *schedule,
   g_autofree gboolean *needed = g_new0 (gboolean, self->instructions->len);
   g_autofree gboolean *in_scope = g_new0 (gboolean, self->instructions->len);
   g_autofree gint *passes = count_passes (self);
-  Walk walk = { self, schedule, known_axes, g_array_new (FALSE, FALSE, sizeof (VastAction)),
-                0,    in_scope, passes };
+  Walk walk = { self,       schedule,
+                known_axes, g_array_sized_new (FALSE, FALSE, sizeof (VastAction), 32),
+                0,          in_scope,
+                passes };
 
   for (guint i = 0; i < self->stores->len; i++)
     needed[vast_kernel_get_store (self, i)->value] = TRUE;

@@ -17,8 +17,10 @@ visit (VastKernel *self, gint index, VastKernel *sorted, gint *numbers)
   for (gint i = 0; i < copy.n_operands; i++)
     copy.operands[i] = visit (self, copy.operands[i], sorted, numbers);
 
-  if (copy.kind == VAST_INSTRUCTION_APPLY && copy.primitive == VAST_PRIMITIVE_CAST
-      && vast_kernel_get_instruction (sorted, copy.operands[0])->dtype == copy.dtype)
+  if (copy.kind == VAST_INSTRUCTION_APPLY
+      && vast_kernel_get_instruction (sorted, copy.operands[0])->dtype == copy.dtype
+      && (copy.primitive == VAST_PRIMITIVE_CAST
+          || g_strcmp0 (vast_primitive_get_expression (copy.primitive, copy.dtype), "a") == 0))
     return numbers[index] = copy.operands[0];
 
   original->access = NULL;

@@ -16,7 +16,7 @@ only_moves_bits (VastPrimitive primitive)
   return primitive == VAST_PRIMITIVE_WHERE || primitive == VAST_PRIMITIVE_MAXIMUM
          || primitive == VAST_PRIMITIVE_MINIMUM || primitive == VAST_PRIMITIVE_ABS
          || primitive == VAST_PRIMITIVE_NEGATIVE || primitive == VAST_PRIMITIVE_COPYSIGN
-         || vast_primitive_get_info (primitive)->cost == 0;
+         || primitive == VAST_PRIMITIVE_IMAG;
 }
 
 /* One entry for each instruction up to @last. */

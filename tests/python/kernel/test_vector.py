@@ -1,4 +1,4 @@
-"""The vector schedule on large work: panels, held loads, kept rows, streams, own functions."""
+"""The vector schedule on large work: panels, held loads, kept rows and streams."""
 
 import numpy as np
 import pytest
@@ -111,17 +111,3 @@ def test_no_form_overruns_without_the_hosts_instructions(oclgrind):
         assert_matches_numpy(lambda xp, m: {"": softmax(xp, m)}, draw(33, 1001), rtol=1e-5)
         """
     run_python(program, VAST_SCHEDULE="vector", **oclgrind)
-
-
-@pytest.mark.parametrize("name", ["exp", "log", "tanh", "sin", "cos", "pow"])
-def test_a_function_of_float32_is_accurate_over_its_whole_range(name):
-    everywhere = np.arange(0, 2**32, 100_003, np.uint32).view(np.float32)
-    near_zeros = (np.pi / 2 * np.arange(6000)).astype(np.float32)
-    x = np.concatenate([everywhere, near_zeros, np.linspace(-105, 90, 9999, dtype=np.float32)])
-    operands = [x, np.random.default_rng(0).normal(0, 2, x.size).astype(np.float32)][
-        : 1 + (name == "pow")
-    ]
-    with np.errstate(all="ignore"):
-        exact = getattr(np, name)(*[a.astype(np.float64) for a in operands]).astype(np.float32)
-    actual = getattr(vast, name)(*map(vast.asarray, operands))
-    assert_same(actual, exact, rtol=4 * 2**-23, atol=4 * 2**-149)

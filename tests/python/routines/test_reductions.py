@@ -117,3 +117,22 @@ def test_a_bad_reduction_is_named(reduce, error, message, mode):
 
 def test_a_sum_of_negative_zero_is_zero():
     assert not np.signbit(vast.sum(vast.asarray([-0.0])).item())
+
+
+@pytest.mark.parametrize("dtype", ["uint8", "uint32", "int64", "float32", "float64"])
+def test_the_first_of_equal_extremes_is_found_in_any_order_of_the_loops(dtype):
+    def locate(xp, x, lowest):
+        views = {"plain": x, "turned": x.T, "reversed": x[::-1, ::-1], "lowest": lowest}
+        return {
+            (name, function, axis): getattr(xp, function)(view, axis=axis)
+            for name, view in views.items()
+            for function, axis in [("argmax", None), ("argmin", 0), ("argmax", 1)]
+        }
+
+    rng = np.random.default_rng(0)
+    x = rng.integers(0, 250, (211, 1003)).astype(dtype)
+    is_float = x.dtype.kind == "f"
+    if is_float:
+        x[rng.random(x.shape) < 0.002] = np.nan
+    lowest = np.full((3, 70), -np.inf if is_float else np.iinfo(dtype).min, dtype)
+    assert_matches_numpy(locate, x, lowest)

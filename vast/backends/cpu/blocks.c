@@ -10,7 +10,7 @@
 
 /* The sides of a block are powers of two, so that each carry of a sum falls between two blocks. */
 #define MOST_LANES 4096
-#define MOST_REDUCED_LANES ((gint64) VAST_TURNS_PER_LEVEL * VAST_CHUNK)
+#define MOST_SUMMED_LANES ((gint64) VAST_TURNS_PER_LEVEL * VAST_CHUNK)
 #define LEAST_LANES 64
 #define MOST_ROWS VAST_TURNS_PER_LEVEL
 /* A transposed operand is read in whole lines of the cache. */
@@ -131,8 +131,12 @@ find_lives (const VastCpuProgram *self, Life *lives)
       if (step->result != VAST_NO_SLOT)
         touch (&lives[step->result], index, time, FALSE);
       VAST_FOR_EACH_LINK (link, step)
-      if (has_block (link))
-        touch (&lives[link->slot], index, time++, link->kind != VAST_LINK_KEEP);
+        {
+          if (link->condition != VAST_NO_SLOT)
+            touch (&lives[link->condition], index, time, TRUE);
+          if (has_block (link))
+            touch (&lives[link->slot], index, time++, link->kind != VAST_LINK_KEEP);
+        }
       time++;
     }
   starts[self->steps->len] = time;
@@ -278,12 +282,20 @@ transposes (const VastCpuProgram *self)
   return FALSE;
 }
 
-static void
-choose_blocks (VastCpuProgram *self, const VastKernel *kernel, const Life *lives,
-               const gint *owners)
+static gint64
+find_most_lanes (const VastCpuProgram *self)
 {
-  gboolean reduces_lanes = (self->vector_axes & ~vast_kernel_get_root_axes (kernel)) != 0;
-  gint64 n_lanes = cover (self, self->vector_axes, reduces_lanes ? MOST_REDUCED_LANES : MOST_LANES);
+  for (gint index = 0; index < (gint) self->steps->len; index++)
+    if (get_step (self, index)->kind == VAST_CPU_STEP_CARRY
+        && (self->vector_axes & VAST_AXIS (get_step (self, index)->shape.lanes)))
+      return MOST_SUMMED_LANES;
+  return MOST_LANES;
+}
+
+static void
+choose_blocks (VastCpuProgram *self, const Life *lives, const gint *owners)
+{
+  gint64 n_lanes = cover (self, self->vector_axes, find_most_lanes (self));
   gint64 n_rows = cover (self, self->row_axes, MOST_ROWS);
   gint64 least_rows = transposes (self) ? LEAST_TRANSPOSED_ROWS : 1;
 
@@ -310,7 +322,7 @@ choose_pitch (const VastCpuProgram *self, const VastCpuSlot *slot, const Life *l
 }
 
 void
-vast_cpu_program_place_slots (VastCpuProgram *self, const VastKernel *kernel)
+vast_cpu_program_place_slots (VastCpuProgram *self)
 {
   g_autofree Life *lives = g_new0 (Life, self->slots->len);
   g_autofree gint *starts = find_lives (self, lives);
@@ -324,7 +336,7 @@ vast_cpu_program_place_slots (VastCpuProgram *self, const VastKernel *kernel)
 
   g_autofree gint *owners = choose_owners (self, lives);
 
-  choose_blocks (self, kernel, lives, owners);
+  choose_blocks (self, lives, owners);
   for (gint index = 0; index < (gint) self->slots->len; index++)
     {
       VastCpuSlot *slot = vast_cpu_program_get_slot (self, index);

@@ -52,7 +52,8 @@ typedef struct
 /* Makes the strip hold a slot. */
 void vast_builder_load (VastBuilder *self, VastFormulaPlace place, gint slot);
 /* @slot is VAST_NO_SLOT for a link that has no block. */
-void vast_builder_link (VastBuilder *self, VastFormulaPlace place, VastLinkKind kind, gint slot);
+VastLink *vast_builder_link (VastBuilder *self, VastFormulaPlace place, VastLinkKind kind,
+                             gint slot);
 /* Computes a primitive of floats into @result, if a formula can. */
 gboolean vast_builder_compute (VastBuilder *self, VastFormulaPlace place, VastPrimitive primitive,
                                const gint *operands, gint result);

@@ -1,6 +1,7 @@
 #include "vast/backends/cpu/builder-private.h"
 
-/* The link that computes a primitive when the strip holds its first operand, and when it holds the second. */
+/* The link that computes a primitive when the strip holds its first operand, and when it holds the second. A load
+ * in the second place stands for none. The condition of a selection does not count as an operand. */
 static const struct
 {
   VastPrimitive primitive;
@@ -10,6 +11,9 @@ static const struct
   { VAST_PRIMITIVE_SUBTRACT, { VAST_LINK_SUBTRACT, VAST_LINK_SUBTRACT_FROM } },
   { VAST_PRIMITIVE_MULTIPLY, { VAST_LINK_MULTIPLY, VAST_LINK_MULTIPLY } },
   { VAST_PRIMITIVE_DIVIDE, { VAST_LINK_DIVIDE, VAST_LINK_DIVIDE_INTO } },
+  { VAST_PRIMITIVE_MAXIMUM, { VAST_LINK_MAXIMUM } },
+  { VAST_PRIMITIVE_MINIMUM, { VAST_LINK_MINIMUM } },
+  { VAST_PRIMITIVE_WHERE, { VAST_LINK_LOAD_UNLESS, VAST_LINK_LOAD_IF } },
   { VAST_PRIMITIVE_ABS, { VAST_LINK_ABS } },
   { VAST_PRIMITIVE_NEGATIVE, { VAST_LINK_NEGATE } },
   { VAST_PRIMITIVE_SQUARE, { VAST_LINK_SQUARE } },
@@ -56,7 +60,7 @@ vast_builder_open (VastBuilder *self, gint axis)
   if (self->program->whole_axes & VAST_AXIS (axis))
     return;
   self->open_loops |= VAST_AXIS (axis);
-  self->bodies[axis + 1] = g_array_new (FALSE, FALSE, sizeof (VastCpuStep));
+  self->bodies[axis + 1] = g_array_sized_new (FALSE, FALSE, sizeof (VastCpuStep), 8);
 }
 
 void
@@ -109,9 +113,9 @@ static gboolean
 needs_formula (const VastCpuStep *step, const VastCpuStep *formula)
 {
   VAST_FOR_EACH_LINK (link, formula)
-  for (gint i = 0; i < step->n_operands; i++)
-    if (link->kind >= VAST_LINK_KEEP && link->slot == step->operands[i])
-      return TRUE;
+    for (gint i = 0; i < step->n_operands; i++)
+      if (link->kind >= VAST_LINK_KEEP && link->slot == step->operands[i])
+        return TRUE;
   return FALSE;
 }
 
@@ -172,14 +176,14 @@ find_formula (const VastBuilder *self, VastFormulaPlace place)
              : NULL;
 }
 
-void
+VastLink *
 vast_builder_link (VastBuilder *self, VastFormulaPlace place, VastLinkKind kind, gint slot)
 {
   const VastFormulaLoops *loops = self->program->loops->formulas;
   GArray *links = find_formula (self, place);
   gboolean broadcasts =
       kind < VAST_LINK_ABS && get_slot (self, slot)->shape.lanes != place.shape.lanes;
-  VastLink link = { kind + broadcasts, MAX (slot, 0),
+  VastLink link = { kind + broadcasts, MAX (slot, 0), VAST_NO_SLOT,
                     broadcasts || kind == VAST_LINK_SUM ? 0 : -1 };
 
   if (links == NULL)
@@ -190,12 +194,13 @@ vast_builder_link (VastBuilder *self, VastFormulaPlace place, VastLinkKind kind,
         VAST_NO_SLOT,
         .item_size = place.item_size,
         .formula = place.item_size == sizeof (gfloat) ? loops->float32 : loops->float64,
-        .links = links = g_array_new (FALSE, FALSE, sizeof link),
+        .links = links = g_array_sized_new (FALSE, FALSE, sizeof link, 16),
       };
 
       g_array_append_val (get_body (self, place.loop), step);
     }
   g_array_append_val (links, link);
+  return &g_array_index (links, VastLink, links->len - 1);
 }
 
 static gboolean
@@ -218,19 +223,24 @@ gboolean
 vast_builder_compute (VastBuilder *self, VastFormulaPlace place, VastPrimitive primitive,
                       const gint *operands, gint result)
 {
+  gint condition = primitive == VAST_PRIMITIVE_WHERE ? *operands++ : VAST_NO_SLOT;
+  const VastLinkKind *kinds = NULL;
+
   if (primitive == VAST_PRIMITIVE_MULTIPLY && operands[0] == operands[1])
     primitive = VAST_PRIMITIVE_SQUARE;
   for (guint i = 0; i < G_N_ELEMENTS (formula_primitives); i++)
-    if (formula_primitives[i].primitive == primitive)
-      {
-        gboolean is_binary = vast_primitive_get_info (primitive)->arity == 2;
-        gint held = is_binary && holds (self, place, operands[1]);
+    kinds = formula_primitives[i].primitive == primitive ? formula_primitives[i].links : kinds;
+  if (kinds == NULL
+      || (condition != VAST_NO_SLOT
+          && get_slot (self, condition)->shape.lanes != place.shape.lanes))
+    return FALSE;
 
-        vast_builder_load (self, place, operands[held]);
-        vast_builder_link (self, place, formula_primitives[i].links[held],
-                           is_binary ? operands[1 - held] : VAST_NO_SLOT);
-        vast_builder_link (self, place, VAST_LINK_KEEP, result);
-        return TRUE;
-      }
-  return FALSE;
+  gint held = kinds[1] != VAST_LINK_LOAD && holds (self, place, operands[1]);
+
+  vast_builder_load (self, place, operands[held]);
+  vast_builder_link (self, place, kinds[held],
+                     kinds[held] < VAST_LINK_ABS ? operands[1 - held] : VAST_NO_SLOT)
+      ->condition = condition;
+  vast_builder_link (self, place, VAST_LINK_KEEP, result);
+  return TRUE;
 }

@@ -18,11 +18,15 @@ typedef enum
   VAST_LINK_SUBTRACT = VAST_LINK_ADD + 2,
   VAST_LINK_MULTIPLY = VAST_LINK_SUBTRACT + 2,
   VAST_LINK_DIVIDE = VAST_LINK_MULTIPLY + 2,
-  VAST_LINK_SUBTRACT_FROM = VAST_LINK_DIVIDE + 2,
+  VAST_LINK_MAXIMUM = VAST_LINK_DIVIDE + 2,
+  VAST_LINK_MINIMUM = VAST_LINK_MAXIMUM + 2,
+  VAST_LINK_SUBTRACT_FROM = VAST_LINK_MINIMUM + 2,
   VAST_LINK_DIVIDE_INTO = VAST_LINK_SUBTRACT_FROM + 2,
+  VAST_LINK_LOAD_IF = VAST_LINK_DIVIDE_INTO + 2, /* only in the lanes where the condition holds */
+  VAST_LINK_LOAD_UNLESS = VAST_LINK_LOAD_IF + 2,
 
   /* With no block. */
-  VAST_LINK_ABS = VAST_LINK_DIVIDE_INTO + 2,
+  VAST_LINK_ABS = VAST_LINK_LOAD_UNLESS + 2,
   VAST_LINK_NEGATE,
   VAST_LINK_SQUARE,
   VAST_LINK_ROOT,
@@ -38,7 +42,8 @@ typedef struct
 {
   VastLinkKind kind;
   gint slot;
-  gint64 mask; /* of the strip's offset in its row; 0 if every strip uses the start of the row */
+  gint condition; /* a slot of bools with the lanes of the formula, or -1 */
+  gint mask;      /* of the strip's offset in its row; 0 if every strip uses the start of the row */
 } VastLink;
 
 /* @blocks has an entry for each slot. */

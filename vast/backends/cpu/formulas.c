@@ -66,24 +66,58 @@ take_root (gsize size, Floats a)
 #endif
 }
 
-INLINE Floats
-make_canonical (gsize size, Floats a)
-{
-  Floats nan = make_constant (size, NAN, NAN);
-
 #ifdef __AVX512F__
-  if (size == sizeof (float))
-    return _mm512_mask_mov_ps (a, _mm512_cmp_ps_mask (a, a, _CMP_UNORD_Q), nan);
-  return (Floats) _mm512_mask_mov_pd (
-      (Doubles) a, _mm512_cmp_pd_mask ((Doubles) a, (Doubles) a, _CMP_UNORD_Q), (Doubles) nan);
+#define MASK_OF(a, predicate, b)                                 \
+  (size == sizeof (float) ? _mm512_cmp_ps_mask (a, b, predicate) \
+                          : _mm512_cmp_pd_mask ((Doubles) (a), (Doubles) (b), predicate))
+#define IS_NAN(a) MASK_OF (a, _CMP_UNORD_Q, a)
+#define IS_BELOW(a, b) MASK_OF (a, _CMP_LT_OQ, b)
+
+typedef __mmask16 Mask;
+
+INLINE Floats
+choose (gsize size, Mask mask, Floats a, Floats b)
+{
+  return size == sizeof (float) ? (Floats) _mm512_mask_mov_ps (b, mask, a)
+                                : (Floats) _mm512_mask_mov_pd ((Doubles) b, mask, (Doubles) a);
+}
+
+INLINE Mask
+read_mask (gsize size, const guint8 *bools)
+{
+  __m128i bytes = size == sizeof (float) ? _mm_loadu_si128 ((const __m128i *) bools)
+                                         : _mm_loadl_epi64 ((const __m128i *) bools);
+
+  return _mm_test_epi8_mask (bytes, bytes);
+}
 #else
-  return ON_BITS (a, ^, ON_BITS (ON_BITS (a, ^, nan), &, COMPUTE (a, !=, a)));
+#define IS_NAN(a) ((Mask) COMPUTE (a, !=, a))
+#define IS_BELOW(a, b) ((Mask) COMPUTE (a, <, b))
+
+typedef Words Mask;
+
+INLINE Floats
+choose (gsize size, Mask mask, Floats a, Floats b)
+{
+  return ON_BITS (b, ^, ON_BITS (ON_BITS (a, ^, b), &, mask));
+}
+
+INLINE Mask
+read_mask (gsize size, const guint8 *bools)
+{
+#ifdef __AVX2__
+  return size == sizeof (float)
+             ? (Mask) - (Words) _mm256_cvtepu8_epi32 (_mm_loadl_epi64 ((const __m128i *) bools))
+             : (Mask) - (Longs) _mm256_cvtepu8_epi64 (_mm_loadu_si32 (bools));
+#else
+  return -(Words){ bools[0], bools[4 / size], bools[8 / size], bools[12 / size] };
 #endif
 }
+#endif
 
 /* Has all bits set in its first @n_bytes. */
 INLINE Floats
-make_mask (gint64 n_bytes)
+make_start_mask (gint64 n_bytes)
 {
   static const gint32 ones[2 * VECTOR_SIZE / 4] = { [0 ... VECTOR_SIZE / 4 - 1] = -1 };
 
@@ -96,11 +130,15 @@ write_start (Floats *to, Floats a, gint64 n_bytes)
 #if defined __AVX512F__
   _mm512_mask_storeu_ps (to, (1u << n_bytes / 4) - 1, a);
 #elif defined __AVX2__
-  _mm256_maskstore_ps ((float *) to, (__m256i) make_mask (n_bytes), a);
+  _mm256_maskstore_ps ((float *) to, (__m256i) make_start_mask (n_bytes), a);
 #else
   memcpy (to, &a, n_bytes);
 #endif
 }
+
+#define CONDITION                                                                      \
+  read_mask (size, blocks[link->condition].start + row * blocks[link->condition].pitch \
+                       + (offset + k * VECTOR_SIZE) / size)
 
 #define BINARY(kind, result)                    \
   case kind:                                    \
@@ -144,13 +182,20 @@ run_strip (gsize size, gint n_vectors, const VastLink *link, const VastLink *end
           BINARY (VAST_LINK_SUBTRACT, COMPUTE (strip[k], -, b));
           BINARY (VAST_LINK_MULTIPLY, COMPUTE (strip[k], *, b));
           BINARY (VAST_LINK_DIVIDE, COMPUTE (strip[k], /, b));
+          BINARY (VAST_LINK_MAXIMUM,
+                  choose (size, IS_BELOW (b, strip[k]) | IS_NAN (strip[k]), strip[k], b));
+          BINARY (VAST_LINK_MINIMUM,
+                  choose (size, IS_BELOW (strip[k], b) | IS_NAN (strip[k]), strip[k], b));
+          BINARY (VAST_LINK_LOAD_IF, choose (size, CONDITION, b, strip[k]));
+          BINARY (VAST_LINK_LOAD_UNLESS, choose (size, CONDITION, strip[k], b));
           BINARY (VAST_LINK_SUBTRACT_FROM, COMPUTE (b, -, strip[k]));
           BINARY (VAST_LINK_DIVIDE_INTO, COMPUTE (b, /, strip[k]));
           UNARY (VAST_LINK_ABS, ON_BITS (strip[k], &~, sign));
           UNARY (VAST_LINK_NEGATE, ON_BITS (strip[k], ^, sign));
           UNARY (VAST_LINK_SQUARE, COMPUTE (strip[k], *, strip[k]));
           UNARY (VAST_LINK_ROOT, take_root (size, strip[k]));
-          UNARY (VAST_LINK_CANONICAL, make_canonical (size, strip[k]));
+          UNARY (VAST_LINK_CANONICAL,
+                 choose (size, IS_NAN (strip[k]), make_constant (size, NAN, NAN), strip[k]));
         case VAST_LINK_KEEP:
           EACH_VECTOR block[k] = strip[k];
           break;
@@ -164,7 +209,7 @@ run_strip (gsize size, gint n_vectors, const VastLink *link, const VastLink *end
         case VAST_LINK_SUM:
           EACH_VECTOR block[k % n_in_chunk] =
               COMPUTE (block[k % n_in_chunk], +,
-                       k < last ? strip[k] : ON_BITS (strip[k], &, make_mask (n_last_bytes)));
+                       k < last ? strip[k] : ON_BITS (strip[k], &, make_start_mask (n_last_bytes)));
           break;
         default:
           __builtin_unreachable ();

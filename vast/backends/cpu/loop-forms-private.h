@@ -145,17 +145,22 @@ extern const VastMoves VAST_OF_SET (moves);
 
 #define ROW(type, block) ((type *) ((block).start + (gint64) row * (block).pitch))
 
-/* Combines the accumulator (@value, @position) with the term (@term, @place), where @is_taken. */
-#define UPDATE(T, M, LOCATES, rule, is_taken, value, position, term, place)        \
-  {                                                                                \
-    const T a = (value), b = (term);                                               \
-    G_GNUC_UNUSED const M c = LOCATES ? (position) : 0, d = LOCATES ? (place) : 0; \
-    const int takes = (is_taken) & (LOCATES ? (int) (rule) : 1);                   \
-    const T next = LOCATES ? b : (T) (rule);                                       \
-    (value) = takes ? next : a;                                                    \
-    if (LOCATES)                                                                   \
-      (position) = takes ? d : c;                                                  \
+/* Combines the accumulator (@value, @position) with the term (@term, @place), where @is_taken. The rule has less to
+ * compare if the term is known to be @is_later. */
+#define UPDATE_IN_ORDER(T, M, LOCATES, rule, is_taken, is_later, value, position, term, place) \
+  {                                                                                            \
+    const T a = (value), b = (term);                                                           \
+    const M own = LOCATES ? (position) : 0, other = LOCATES ? (place) : 0;                     \
+    G_GNUC_UNUSED const M c = (is_later) ? 0 : own, d = (is_later) ? 1 : other;                \
+    const int takes = (is_taken) & (LOCATES ? (int) (rule) : 1);                               \
+    const T next = LOCATES ? b : (T) (rule);                                                   \
+    (value) = takes ? next : a;                                                                \
+    if (LOCATES)                                                                               \
+      (position) = takes ? other : own;                                                        \
   }
+
+#define UPDATE(T, M, LOCATES, rule, is_taken, ...) \
+  UPDATE_IN_ORDER (T, M, LOCATES, rule, is_taken, 0, __VA_ARGS__)
 
 #define REDUCER_LOOP(name)                                                                 \
   static void name (const VastRows *to, const VastRows *from, guint varying, gsize n_rows, \
@@ -178,9 +183,9 @@ extern const VastMoves VAST_OF_SET (moves);
       }                                                                                    \
   }
 
-#define UPDATE_FROM(T, M, LOCATES, rule, is_taken, value, position, chunk)                   \
-  UPDATE (T, M, LOCATES, rule, is_taken, value, position, (terms + (chunk) *STEP (0))[lane], \
-          (places + (chunk) *STEP (1))[lane])
+#define JOIN_CHUNK(T, M, LOCATES, rule, chunk)                                                    \
+  UPDATE_IN_ORDER (T, M, LOCATES, rule, 1, 1, value, position, (terms + (chunk) *STEP (0))[lane], \
+                   (places + (chunk) *STEP (1))[lane])
 
 /* Copies of the accumulators stay in registers. If the rule REGROUPS with no effect on the result, four terms are
  * first combined with each other, so that the accumulators wait for fewer turns. */
@@ -196,20 +201,22 @@ extern const VastMoves VAST_OF_SET (moves);
         int rest = (int) n_lanes;                                                                  \
         FOR_EACH_LANE (lane)                                                                       \
         values[lane] = ROW (T, to[0])[lane], positions[lane] = LOCATES ? ROW (M, to[1])[lane] : 0; \
-        for (; REGROUPS && rest >= 4 * VAST_CHUNK;                                                 \
+        for (;                                                                                     \
+             REGROUPS && (!LOCATES || (varying & VAST_POSITIONS_RISE)) && rest >= 4 * VAST_CHUNK;  \
              rest -= 4 * VAST_CHUNK, terms += 4 * STEP (0), places += 4 * STEP (1))                \
           FOR_EACH_LANE (lane)                                                                     \
           {                                                                                        \
             T value = terms[lane];                                                                 \
             M position = LOCATES ? places[lane] : 0;                                               \
-            UPDATE_FROM (T, M, LOCATES, rule, 1, value, position, 1)                               \
-            UPDATE_FROM (T, M, LOCATES, rule, 1, value, position, 2)                               \
-            UPDATE_FROM (T, M, LOCATES, rule, 1, value, position, 3)                               \
+            JOIN_CHUNK (T, M, LOCATES, rule, 1)                                                    \
+            JOIN_CHUNK (T, M, LOCATES, rule, 2)                                                    \
+            JOIN_CHUNK (T, M, LOCATES, rule, 3)                                                    \
             UPDATE (T, M, LOCATES, rule, 1, values[lane], positions[lane], value, position)        \
           }                                                                                        \
         for (; rest > 0; rest -= VAST_CHUNK, terms += STEP (0), places += STEP (1))                \
           FOR_EACH_LANE (lane)                                                                     \
-        UPDATE_FROM (T, M, LOCATES, rule, lane < rest, values[lane], positions[lane], 0)           \
+        UPDATE (T, M, LOCATES, rule, lane < rest, values[lane], positions[lane], terms[lane],      \
+                places[lane])                                                                      \
         memcpy (ROW (T, to[0]), values, sizeof values);                                            \
         if (LOCATES)                                                                               \
           memcpy (ROW (M, to[1]), positions, sizeof positions);                                    \

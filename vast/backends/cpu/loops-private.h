@@ -27,6 +27,9 @@ typedef void (*VastLoop) (gpointer result, gconstpointer first, gconstpointer se
 typedef void (*VastReducerLoop) (const VastRows *to, const VastRows *from, guint varying,
                                  gsize n_rows, gsize n_lanes);
 
+/* A further bit there: the positions of the term rise from lane to lane. */
+#define VAST_POSITIONS_RISE (1 << VAST_MAX_STATE)
+
 typedef enum
 {
   VAST_COMBINE, /* each lane of a term with that lane of the accumulators */

@@ -161,7 +161,7 @@ void vast_cpu_program_unref (VastCpuProgram *self);
 void vast_cpu_program_choose_axes (VastCpuProgram *self, const VastKernel *kernel,
                                    const VastSchedule *schedule);
 /* After them: picks the size of the blocks, and lets slots share scratch memory. */
-void vast_cpu_program_place_slots (VastCpuProgram *self, const VastKernel *kernel);
+void vast_cpu_program_place_slots (VastCpuProgram *self);
 
 /* machine.c */
 

@@ -3,6 +3,9 @@
 #include "vast/backends/cpu/builder-private.h"
 #include "vast/kernel/actions-private.h"
 
+/* Room for so many from the start saves most kernels a reallocation. */
+#define USUAL_STEPS 16
+
 /* The slots of an accumulator. */
 typedef struct
 {
@@ -399,6 +402,10 @@ add_reducer_step (Translator *self, const VastInstruction *reduction, VastReduce
   set_operand (self, &step, VAST_MAX_STATE, from[0]);
   set_operand (self, &step, VAST_MAX_STATE + 1, from[last]);
   step.varying >>= VAST_MAX_STATE;
+  /* A counter of positions has no negative stride. */
+  if (from[last] == self->values[reduction->operands[last]] && last > 0
+      && get_instruction (self, reduction->operands[last])->access->buffer == VAST_NO_BUFFER)
+    step.varying |= VAST_POSITIONS_RISE;
   vast_builder_append (&self->builder, step);
 }
 
@@ -496,9 +503,9 @@ make_empty_program (const GPtrArray *accesses, const VastLoops *loops)
 {
   VastCpuProgram *self = g_atomic_rc_box_new0 (VastCpuProgram);
 
-  self->steps = g_array_new (FALSE, FALSE, sizeof (VastCpuStep));
+  self->steps = g_array_sized_new (FALSE, FALSE, sizeof (VastCpuStep), USUAL_STEPS);
   g_array_set_clear_func (self->steps, clear_step);
-  self->slots = g_array_new (FALSE, FALSE, sizeof (VastCpuSlot));
+  self->slots = g_array_sized_new (FALSE, FALSE, sizeof (VastCpuSlot), USUAL_STEPS);
   self->loops = loops;
   self->n_accesses = accesses->len;
   self->item_sizes = g_new0 (gint64, accesses->len);
@@ -542,7 +549,7 @@ vast_cpu_program_new (const VastKernel *kernel, const VastSchedule *schedule,
        action < &g_array_index (actions, VastAction, actions->len); action++)
     translators[action->kind](&translator, action);
   vast_builder_finish (&translator.builder);
-  vast_cpu_program_place_slots (self, kernel);
+  vast_cpu_program_place_slots (self);
   return self;
 }
 
