@@ -2,6 +2,7 @@
 
 import bisect
 import copy
+import fractions
 import importlib
 import inspect
 import pickle
@@ -146,6 +147,23 @@ def test_numbers_stay_numbers_and_other_dtypes_stay_numpys():
     assert np.arange(2).astype(str).tolist() == ["0", "1"]
     assert isinstance(names, np.ndarray)
     assert isinstance(np.ones(1), np.ndarray)
+
+
+def test_the_other_byte_order_is_kept_for_writing_bytes():
+    made = [
+        np.ones(1).astype(">u2"),
+        np.array([1], ">u2"),
+        np.ones(1, ">u2"),
+        np.eye(1, dtype=">u2"),
+    ]
+    assert [x.tobytes() for x in made] == [b"\0\1"] * 4
+    assert (np.ones(1) + np.frombuffer(b"\0\1", ">u2")).tolist() == [2]
+
+
+def test_an_element_takes_what_numpys_does():
+    x = np.zeros(3)
+    x[0], x[1], x[2] = "1.5", None, fractions.Fraction(1, 4)
+    assert_same(x, [1.5, np.nan, 0.25])
 
 
 def test_a_seed_gives_numpys_numbers():

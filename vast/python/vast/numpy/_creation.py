@@ -15,7 +15,6 @@ from vast._bindings import (
     conversions,
     has_dtype,
     to_device,
-    to_dtype,
     to_integers,
 )
 from vast.numpy._registry import (
@@ -27,6 +26,7 @@ from vast.numpy._registry import (
     is_dense,
     require,
     to_arrays,
+    to_dtype,
     to_operand,
     to_row_major,
 )
@@ -97,8 +97,9 @@ def array(
     subok: bool = False,
     ndmin: int = 0,
 ) -> Array:
+    own = None if dtype is None else to_dtype(dtype)
     if type(object) in (list, tuple) and copy is not False and order in ("K", None):
-        x = conversions.from_host(object, dtype, None, copy=True)
+        x = conversions.from_host(object, own, None, copy=True)
     elif type(object) is Array:
         x = convert(object, dtype)
         x = arrange(x, order, copy=bool(copy) and x is object)
@@ -107,9 +108,7 @@ def array(
         x = copy_array(x)[...] if x.is_scalar() else x
     else:
         require(not subok or type(object) is np.ndarray or not isinstance(object, np.ndarray))
-        x = arrange(
-            vast.asarray(object, dtype=dtype, copy=None if copy else copy), order, copy=False
-        )
+        x = arrange(vast.asarray(object, dtype=own, copy=None if copy else copy), order, copy=False)
     return x[(None,) * (ndmin - x.ndim)] if ndmin > x.ndim else x
 
 
@@ -203,15 +202,17 @@ def eye(
     *,
     device: Any = None,
 ) -> Array:
-    return arrange(vast.eye(N, M, k=k, dtype=dtype, device=device), order, copy=False)
+    return arrange(vast.eye(N, M, k=k, dtype=to_dtype(dtype), device=device), order, copy=False)
 
 
-FUNCTIONS["identity"] = lambda n, dtype=None: vast.eye(n, dtype=dtype)
+FUNCTIONS["identity"] = lambda n, dtype=None: eye(n, dtype=dtype)
 
 
 @FUNCTIONS()
 def tri(N: int, M: int | None = None, k: int = 0, dtype: Any = None) -> Array:  # noqa: N803
-    return vast.tril(vast.ones((max(N, 0), max(N if M is None else M, 0)), dtype=dtype), k=k)
+    return vast.tril(
+        vast.ones((max(N, 0), max(N if M is None else M, 0)), dtype=to_dtype(dtype)), k=k
+    )
 
 
 @FUNCTIONS()

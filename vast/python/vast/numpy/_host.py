@@ -124,7 +124,8 @@ class _Loan:
             make = getattr(result, "_make", type(result))
             return make([self.take_back(x) for x in result])
         is_scalar = isinstance(result, np.generic) and bool(self.views)
-        if not (type(result) is np.ndarray or is_scalar) or not has_dtype(result):
+        is_array = type(result) is np.ndarray or is_scalar
+        if not (is_array and has_dtype(result) and result.dtype.isnative):
             return result
         if any(result is x or np.may_share_memory(result, x) for x in self.host_memory):
             return result
@@ -143,8 +144,6 @@ def _view_again(array: Array, view: np.ndarray, result: np.ndarray) -> Any:
     """Lays `result` over the memory of `array`. Where Vast cannot, it stays a view on the host."""
     offset = array.get_offset() + _get_address(result) - _get_address(view)
     dtype = to_dtype(result.dtype)
-    if not result.dtype.isnative:
-        return result
     try:
         again = Vast.Array.new_strided(
             array.get_mem_ref(), dtype, result.shape, result.strides, offset

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.lib.array_utils import normalize_axis_index
 
 import vast
-from vast._bindings import Array, Integers, Vast, to_diagonal, to_dtype, to_integers
+from vast._bindings import Array, Integers, Vast, to_diagonal, to_integers
 from vast.numpy._creation import to_fill_value
 from vast.numpy._registry import (
     Registry,
@@ -18,6 +18,7 @@ from vast.numpy._registry import (
     to_array,
     to_arrays,
     to_axes,
+    to_dtype,
     to_index,
     to_out,
     to_read_only,

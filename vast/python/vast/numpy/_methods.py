@@ -6,14 +6,14 @@ from typing import Any
 
 import numpy as np
 
-from vast._bindings import Array, HostOnlyError, Vast, exchange, to_dtype, to_integers
+from vast._bindings import Array, HostOnlyError, Vast, exchange, to_integers
 from vast.numpy._creation import arrange
 from vast.numpy._dispatch import UFUNCS, apply_function, apply_ufunc, find_function
 from vast.numpy._host import run_on_host
-from vast.numpy._registry import Registry, convert, copy_array, is_dense, to_array
+from vast.numpy._registry import Registry, convert, copy_array, is_dense, to_array, to_dtype
 
 _FUNCTIONS = """
-    all any argmax argmin argpartition argsort choose cumprod cumsum diagonal dot max mean min
+    all any argmax argmin argpartition argsort cumprod cumsum diagonal dot max mean min
     nonzero prod put ravel repeat round searchsorted squeeze std sum swapaxes take trace var
 """
 _IF_NEEDED = Vast.CopyMode.IF_NEEDED
@@ -21,9 +21,9 @@ _IF_NEEDED = Vast.CopyMode.IF_NEEDED
 METHODS = Registry({name: find_function(getattr(np, name)) for name in _FUNCTIONS.split()})
 METHODS.update(apply_function=apply_function, apply_ufunc=apply_ufunc)
 
-_clip, _compress, _reshape, _sort, _transpose = (
+_choose, _clip, _compress, _reshape, _sort, _transpose = (
     find_function(getattr(np, name))
-    for name in ("clip", "compress", "reshape", "sort", "transpose")
+    for name in ("choose", "clip", "compress", "reshape", "sort", "transpose")
 )
 
 
@@ -74,6 +74,11 @@ def reshape(self: Array, first: Any, /, *rest: Any, **options: Any) -> Array:
     if options or self.ndim == 0:
         return _reshape(self, shape, **options)
     return Vast.reshape(self, to_integers(shape), _IF_NEEDED)
+
+
+@METHODS()
+def choose(self: Array, *choices: Any, **options: Any) -> Array:
+    return _choose(self, choices[0] if len(choices) == 1 else choices, **options)
 
 
 @METHODS()

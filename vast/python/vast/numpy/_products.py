@@ -8,7 +8,7 @@ from typing import Any, TypeAlias
 import numpy as np
 
 import vast
-from vast._bindings import Array, HostOnlyError, Vast, is_known, may_match, to_dtype, to_integers
+from vast._bindings import Array, HostOnlyError, Vast, is_known, may_match, to_integers
 from vast.numpy._registry import (
     Registry,
     check,
@@ -18,6 +18,7 @@ from vast.numpy._registry import (
     to_array,
     to_arrays,
     to_axes,
+    to_dtype,
     to_out,
     to_row_major,
     to_scalar,

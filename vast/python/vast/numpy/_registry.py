@@ -11,16 +11,8 @@ from typing import Any, TypeVar
 import numpy as np
 from numpy.lib.array_utils import normalize_axis_tuple
 
-from vast._bindings import (
-    Array,
-    DType,
-    HostOnlyError,
-    Vast,
-    conversions,
-    deliver,
-    to_dtype,
-    to_integers,
-)
+from vast import _bindings
+from vast._bindings import Array, DType, HostOnlyError, Vast, conversions, deliver, to_integers
 
 _Function = TypeVar("_Function", bound=Callable[..., Any])
 
@@ -47,6 +39,15 @@ def require(condition: object) -> None:
     """Leaves the call to NumPy unless `condition` holds."""
     if not condition:
         raise HostOnlyError
+
+
+def to_dtype(dtype: Any) -> DType:
+    """The other byte order is asked for to write bytes, so Vast's order will not do for it."""
+    own = _bindings.to_dtype(dtype)
+    is_plain = dtype is own or dtype is None or isinstance(dtype, type)
+    if not is_plain and not np.dtype(dtype).isnative:
+        raise HostOnlyError(warns=False)
+    return own
 
 
 def to_operand(value: Any, *partners: Any) -> Array:

@@ -10,16 +10,7 @@ import numpy as np
 from numpy.lib.array_utils import normalize_axis_index
 
 import vast
-from vast._bindings import (
-    Array,
-    Integers,
-    Vast,
-    is_known,
-    to_copy_mode,
-    to_diagonal,
-    to_dtype,
-    to_integers,
-)
+from vast._bindings import Array, Integers, Vast, is_known, to_copy_mode, to_diagonal, to_integers
 from vast.numpy._creation import arrange, to_fill_value
 from vast.numpy._registry import (
     Registry,
@@ -29,6 +20,7 @@ from vast.numpy._registry import (
     to_array,
     to_arrays,
     to_axes,
+    to_dtype,
     to_read_only,
     to_scalar,
     to_shared,

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 import vast
-from vast._bindings import Array, Vast, is_known, may_match, to_dtype, to_integers
+from vast._bindings import Array, Vast, is_known, may_match, to_integers
 from vast.numpy._creation import to_fill_value
 from vast.numpy._registry import (
     FLOAT64,
@@ -20,6 +20,7 @@ from vast.numpy._registry import (
     to_array,
     to_arrays,
     to_axes,
+    to_dtype,
     to_inexact,
     to_out,
     to_scalar,

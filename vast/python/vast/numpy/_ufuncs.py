@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 import vast
-from vast._bindings import DTYPES, Array, HostOnlyError, to_dtype
+from vast._bindings import DTYPES, Array, HostOnlyError
 from vast.numpy import _statistics
 from vast.numpy._registry import (
     convert,
@@ -16,6 +16,7 @@ from vast.numpy._registry import (
     require,
     to_array,
     to_arrays,
+    to_dtype,
     to_dtype_on,
     to_operands,
     to_out,

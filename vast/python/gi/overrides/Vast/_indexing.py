@@ -27,6 +27,7 @@ def to_item(array: Any, item: Any) -> Any:
 
 
 def to_value(array: Any, value: object) -> Any:
-    if not is_host_data(value):
+    """NumPy converts what is no number, such as the text "1.5"."""
+    if isinstance(value, int | float | complex | Unknown) and not is_host_data(value):
         return require_operand(value, array)
     return from_host(value, array.dtype, array.device, copy=None)
