@@ -1,13 +1,13 @@
 #include "vast/compiler/tiers-private.h"
 
+#include <math.h>
+
 /* Times are in microseconds. */
 #define ADDITIONS_PER_MICROSECOND 20000
 #define LEAST_TIMED_GUESS 15
 #define LARGEST_GUESS 10000
-/* Waking the driver's threads and unmapping take about this long, so a shorter step cannot gain. */
+/* Waking the driver's threads and handing memory over take about this long, so a shorter step cannot gain. */
 #define LEAST_COMPILED_TIME 150
-/* Mapping the memory again, which the next step on the first tier pays for. */
-#define HANDOVER_TIME 50
 /* A step has taken this long before its source is worth printing. */
 #define PRINTING_TIME 2000
 /* A compiled kernel runs this often before it is judged. Its first launch loads its code. */
@@ -15,21 +15,37 @@
 /* The helper process builds the code for grids below this size. */
 #define MAX_ITEMS 65535
 
+#define N_SIZES 64
+
+typedef struct
+{
+  gdouble time;
+  guint64 n_samples;
+} Estimate;
+
+/* What the two tiers take for a unit of work. Steps with the same program and about the same size share
+ * this, so that a loop with many such steps tries the slower tier no more often than one step would. */
+typedef struct
+{
+  GMutex lock;
+  Estimate first_tier;
+  Estimate compiled;
+  guint64 n_choices; /* since the compiled kernel has been ready */
+} Comparison;
+
 struct _VastTiers
 {
   VastDevice *device;
   VastSchedule schedule;
+  gdouble work; /* in additions */
   gboolean is_timed;
 
   VastProgram *program; /* set once, after the source */
   VastSource source;
 
   GMutex lock;               /* guards the rest */
-  GTimeSpan first_tier_time; /* of a launch; a guess until one has been timed */
-  GTimeSpan compiled_time;   /* 0 until one has been timed */
+  Estimate own;              /* of a launch on the first tier; a guess until one has been timed */
   GTimeSpan unreported_time; /* on the first tier, which the program has not been told of */
-  gboolean has_run;
-  guint64 n_choices; /* since the compiled kernel has been ready */
 };
 
 /* A procedure is compiled from the same text on both tiers, so it has nothing to gain. */
@@ -42,9 +58,10 @@ vast_tiers_new (const VastStep *step, const VastSchedule *schedule, VastDevice *
   if (schedule == NULL)
     return self;
   self->schedule = *schedule;
-  self->first_tier_time = self->unreported_time = (GTimeSpan) MIN (
-      vast_kernel_estimate_work (step->kernel) / ADDITIONS_PER_MICROSECOND, LARGEST_GUESS);
-  self->is_timed = self->first_tier_time >= LEAST_TIMED_GUESS && schedule->n_items < MAX_ITEMS
+  self->work = vast_kernel_estimate_work (step->kernel);
+  self->own.time = MIN (self->work / ADDITIONS_PER_MICROSECOND, LARGEST_GUESS);
+  self->unreported_time = (GTimeSpan) self->own.time;
+  self->is_timed = self->own.time >= LEAST_TIMED_GUESS && schedule->n_items < MAX_ITEMS
                    && device->info.rounds_as_host && vast_kernel_tiers_agree (step->kernel);
   return self;
 }
@@ -103,7 +120,7 @@ is_hot (VastTiers *self, GTimeSpan *time)
 {
   g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->lock);
 
-  if (self->first_tier_time < LEAST_COMPILED_TIME
+  if (self->own.time < LEAST_COMPILED_TIME
       || (g_atomic_pointer_get (&self->program) == NULL && self->unreported_time < PRINTING_TIME))
     return FALSE;
   *time = self->unreported_time;
@@ -111,14 +128,24 @@ is_hot (VastTiers *self, GTimeSpan *time)
   return TRUE;
 }
 
-/* The slower tier is tried again at each doubling of the count, since a time may have been a stray one. */
+static Comparison *
+get_comparison (const VastTiers *self, VastProgram *program)
+{
+  Comparison *by_size = vast_program_get_notes (program, N_SIZES * sizeof (Comparison));
+
+  return &by_size[MIN (ilogb (self->work), N_SIZES - 1)];
+}
+
+/* The slower tier is tried again at each doubling of the count, since its time may have been a stray one. A
+ * plan chooses for all its steps before it runs any, so the first trials may not have been timed yet. */
 static gboolean
-prefers_compiled (VastTiers *self)
+prefers_compiled (Comparison *self)
 {
   g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->lock);
   guint64 count = ++self->n_choices;
   gboolean is_faster =
-      !self->has_run || self->compiled_time + HANDOVER_TIME < self->first_tier_time;
+      self->first_tier.n_samples == 0
+      || (self->compiled.n_samples > 0 && self->compiled.time < self->first_tier.time);
 
   return count <= FIRST_TRIALS || is_faster != ((count & (count - 1)) == 0);
 }
@@ -140,14 +167,19 @@ vast_step_choose_tier (const VastStep *self)
 
   gpointer compiled = vast_program_poll (program, time);
 
-  return compiled != NULL && prefers_compiled (tiers) ? compiled : NULL;
+  return compiled != NULL && prefers_compiled (get_comparison (tiers, program)) ? compiled : NULL;
 }
 
-/* Disturbances only add time, so an estimate falls at once and rises slowly. */
-static GTimeSpan
-update_estimate (GTimeSpan estimate, GTimeSpan time)
+/* The first launches fault pages in and load code, so the least of their times counts. After those it is a
+ * running mean, since a busy machine delays the two tiers unequally. One stray time moves it only a little. */
+static void
+add_sample (Estimate *self, gdouble time)
 {
-  return estimate > 0 ? MIN (time, estimate + estimate / 16 + 1) : time;
+  if (self->n_samples < FIRST_TRIALS)
+    self->time = self->n_samples == 0 ? time : MIN (time, self->time);
+  else
+    self->time += (MIN (time, 3 * self->time) - self->time) / (time < self->time ? 2 : 4);
+  self->n_samples++;
 }
 
 void
@@ -155,13 +187,20 @@ vast_step_note_time (const VastStep *self, gboolean was_compiled, GTimeSpan time
 {
   VastTiers *tiers = self->tiers;
   g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&tiers->lock);
+  VastProgram *program = g_atomic_pointer_get (&tiers->program);
 
-  if (was_compiled)
+  if (!was_compiled)
     {
-      tiers->compiled_time = update_estimate (tiers->compiled_time, time);
-      return;
+      add_sample (&tiers->own, (gdouble) time);
+      tiers->unreported_time += MIN (time, (GTimeSpan) tiers->own.time);
     }
-  tiers->first_tier_time = update_estimate (tiers->has_run ? tiers->first_tier_time : 0, time);
-  tiers->unreported_time += tiers->first_tier_time;
-  tiers->has_run = TRUE;
+  if (program == NULL)
+    return;
+
+  Comparison *comparison = get_comparison (tiers, program);
+
+  g_mutex_lock (&comparison->lock);
+  add_sample (was_compiled ? &comparison->compiled : &comparison->first_tier,
+              (gdouble) time / tiers->work);
+  g_mutex_unlock (&comparison->lock);
 }

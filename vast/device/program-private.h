@@ -12,6 +12,9 @@ VastProgram *vast_program_lookup (VastDevice *device, const VastProgramSource *s
 void vast_program_unref (VastProgram *self);
 const gchar *vast_program_get_source (const VastProgram *self);
 
+/* Memory that all users of the program share. It starts as zeros, and @size is the same at each call. */
+gpointer vast_program_get_notes (VastProgram *self, gsize size);
+
 /* Gives the back end's handle, from memory, from disk or from the compiler. The handle lasts as long as
  * the program. */
 gpointer vast_program_build (VastProgram *self, GError **error);

@@ -19,6 +19,7 @@ struct _VastProgram
   VastDevice *device;
   VastProgramSource source;
   gpointer native; /* atomic */
+  gpointer notes;  /* set once */
 
   /* The table's lock guards these. */
   guint n_references;
@@ -99,6 +100,7 @@ free_program (VastProgram *self)
   g_free ((gchar *) self->source.kernel_name);
   g_free ((gchar *) self->source.cuda_text);
   g_clear_pointer (&self->binary, g_bytes_unref);
+  g_free (self->notes);
   g_free (self);
 }
 
@@ -127,6 +129,14 @@ const gchar *
 vast_program_get_source (const VastProgram *self)
 {
   return self->source.text;
+}
+
+gpointer
+vast_program_get_notes (VastProgram *self, gsize size)
+{
+  if (g_once_init_enter (&self->notes))
+    g_once_init_leave (&self->notes, g_malloc0 (size));
+  return self->notes;
 }
 
 /* Takes over @binary, which may be NULL. */

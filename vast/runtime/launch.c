@@ -49,6 +49,13 @@ wait_for_steps (VastLaunch *self, guint n_steps, GError **error)
   return TRUE;
 }
 
+static gboolean
+is_for_first_tier (const VastLaunch *self, guint step)
+{
+  return g_array_index (self->batch.commands, VastCommand, self->marks[step].command)
+      .is_for_first_tier;
+}
+
 /* With a progress function, the last command of each step signals. */
 static gboolean
 submit_steps (VastLaunch *self, guint first, guint end, GError **error)
@@ -60,6 +67,9 @@ submit_steps (VastLaunch *self, guint first, guint end, GError **error)
 
   work.signals = signals;
   work.is_detached = self->is_detached;
+  /* One wait then covers the kernel and the mapping that the next step needs, and its time counts both. */
+  work.returns_to_host = vast_step_is_timed (vast_plan_get_step (self->plan, first))
+                         && !is_for_first_tier (self, first) && !self->is_detached;
 
   GError *failure = NULL;
   gboolean succeeded = vast_submit (self->queue, &work, &event, &failure);
@@ -76,13 +86,6 @@ submit_steps (VastLaunch *self, guint first, guint end, GError **error)
     add_milestone (self, signals->pdata[i], first + i + 1);
   add_milestone (self, event, end);
   return TRUE;
-}
-
-static gboolean
-is_for_first_tier (const VastLaunch *self, guint step)
-{
-  return g_array_index (self->batch.commands, VastCommand, self->marks[step].command)
-      .is_for_first_tier;
 }
 
 /* Submits steps that find_end_of_part () has grouped. A step that is timed is waited for. */

@@ -13,6 +13,8 @@ typedef struct
   guint n_commands;
   GPtrArray *signals;   /* if given, it receives the event of each command that signals */
   gboolean is_optional; /* it is left out if it would have to wait for another device */
+  gboolean
+      returns_to_host; /* its blocks are mapped again behind it, and the submission waits for that */
   gboolean is_detached; /* nobody waits for it; a wait for the other tier cannot be interrupted */
 } VastWork;
 

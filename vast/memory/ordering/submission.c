@@ -162,10 +162,14 @@ hand_back (Submission *self, VastQueue *queue, GError **error)
         succeeded &= vast_block_hand_to_device (block, outside, TRUE, succeeded ? error : NULL);
       else if (outside != NULL && outside != self->queue)
         succeeded &= vast_block_follow_outside_work (block, succeeded ? error : NULL);
-      if (!vast_block_conflicts_with_views (block, use->writes))
+
+      gboolean returns =
+          self->work->returns_to_host && outside == NULL && block->buffer.host != NULL;
+
+      if (!returns && !vast_block_conflicts_with_views (block, use->writes))
         continue;
 
-      gboolean writable = vast_block_has_writable_views (block);
+      gboolean writable = block->n_views == 0 || vast_block_has_writable_views (block);
 
       succeeded &= vast_block_hand_to_host (block, queue, writable, succeeded ? error : NULL);
       collect_events (self, block, writable);
