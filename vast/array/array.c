@@ -2,6 +2,7 @@
 
 #include "vast/array/array-private.h"
 #include "vast/core/error-private.h"
+#include "vast/core/spares-private.h"
 
 /**
  * VastArray:
@@ -15,22 +16,51 @@
  */
 G_DEFINE_FINAL_TYPE (VastArray, vast_array, G_TYPE_OBJECT)
 
-static void
-vast_array_finalize (GObject *object)
-{
-  VastArray *self = VAST_ARRAY (object);
+static _Thread_local VastSpares spares;
 
+static void
+clear (VastArray *self)
+{
   if (self->lazy != NULL)
     self->lazy->free (self->lazy);
   g_clear_pointer (&self->mem_ref, vast_mem_ref_unref);
   g_clear_object (&self->graph);
+}
+
+static void
+vast_array_finalize (GObject *object)
+{
+  clear (VAST_ARRAY (object));
   G_OBJECT_CLASS (vast_array_parent_class)->finalize (object);
+}
+
+/* The extents and strides of axes that are not in use mean nothing. */
+static void
+reset (VastArray *self)
+{
+  memset (&self->kind, 0, offsetof (VastArray, layout.shape) - offsetof (VastArray, kind));
+}
+
+static void
+unref_quickly (VastArray *self)
+{
+  if (!vast_object_can_be_spare (self))
+    {
+      g_object_unref (self);
+      return;
+    }
+  clear (self);
+  reset (self);
+  vast_spares_keep (&spares, self);
 }
 
 static void
 vast_array_class_init (VastArrayClass *klass)
 {
   G_OBJECT_CLASS (klass)->finalize = vast_array_finalize;
+  /* For Python's extension, and no part of the public interface. */
+  g_type_set_qdata (G_TYPE_FROM_CLASS (klass), g_quark_from_static_string ("vast-unref"),
+                    unref_quickly);
 }
 
 static void
@@ -66,7 +96,7 @@ VastArray *
 vast_array_new_view (VastMemRef *mem_ref, VastDType dtype, const VastLayout *layout,
                      gboolean read_only)
 {
-  VastArray *self = g_object_new (VAST_TYPE_ARRAY, NULL);
+  VastArray *self = vast_spares_take (&spares, VAST_TYPE_ARRAY);
 
   set_view (self, g_object_ref (mem_ref), dtype, layout, read_only);
   return self;
@@ -75,7 +105,7 @@ vast_array_new_view (VastMemRef *mem_ref, VastDType dtype, const VastLayout *lay
 VastArray *
 vast_array_new_weak (VastScalar scalar)
 {
-  VastArray *self = g_object_new (VAST_TYPE_ARRAY, NULL);
+  VastArray *self = vast_spares_take (&spares, VAST_TYPE_ARRAY);
 
   set_weak (self, scalar);
   return self;
@@ -89,9 +119,8 @@ init_borrowed (VastArray *self)
 
   if (g_once_init_enter (&klass))
     g_once_init_leave (&klass, g_type_class_ref (VAST_TYPE_ARRAY));
-  memset (self, 0, offsetof (VastArray, layout.shape));
-  self->parent_instance.g_type_instance.g_class = klass;
-  self->parent_instance.ref_count = 1;
+  self->parent_instance = (GObject){ { klass }, .ref_count = 1 };
+  reset (self);
 }
 
 void

@@ -9,6 +9,7 @@ sources += files(
   'primitive.c',
   'reducer.c',
   'scalar.c',
+  'spares.c',
   'text.c',
   'version.c',
 )

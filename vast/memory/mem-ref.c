@@ -1,4 +1,5 @@
 #include "vast/core/error-private.h"
+#include "vast/core/spares-private.h"
 #include "vast/memory/handover-private.h"
 #include "vast/memory/mem-ref-private.h"
 #include "vast/memory/retirement-private.h"
@@ -13,15 +14,7 @@
  */
 G_DEFINE_FINAL_TYPE (VastMemRef, vast_mem_ref, G_TYPE_OBJECT)
 
-/* Making and finalizing a GObject costs more than all the rest of a small allocation. So each thread keeps
- * a few empty MemRefs, linked by their `parent`. */
-#define MAX_SPARES 64
-
-typedef struct
-{
-  VastMemRef *first;
-  guint count;
-} Spares;
+static _Thread_local VastSpares spares;
 
 static void
 give_up_memory (VastMemRef *self)
@@ -56,69 +49,24 @@ vast_mem_ref_init (VastMemRef *self)
 {
 }
 
-static VastMemRef *
-pop_spare (Spares *spares)
-{
-  VastMemRef *self = spares->first;
-
-  spares->first = g_steal_pointer (&self->parent);
-  spares->count--;
-  return self;
-}
-
-static void
-free_spares (gpointer data)
-{
-  g_autofree Spares *spares = data;
-
-  while (spares->count > 0)
-    g_object_unref (pop_spare (spares));
-}
-
-static Spares *
-get_spares (void)
-{
-  static GPrivate own = G_PRIVATE_INIT (free_spares);
-  Spares *spares = g_private_get (&own);
-
-  if (spares == NULL)
-    g_private_set (&own, spares = g_new0 (Spares, 1));
-  return spares;
-}
-
-static VastMemRef *
-new_empty (void)
-{
-  Spares *spares = get_spares ();
-
-  return spares->count > 0 ? pop_spare (spares) : g_object_new (VAST_TYPE_MEM_REF, NULL);
-}
-
-/* Weak references and the wrappers of other languages lie in an object's data, so nothing can notice that
- * an object without data is used again. */
 void
 vast_mem_ref_unref (VastMemRef *self)
 {
-  GObject *object = &self->parent_instance;
-  Spares *spares = get_spares ();
-
-  if (!VAST_CACHING || g_atomic_int_get (&object->ref_count) > 1
-      || g_atomic_pointer_get (&object->qdata) != NULL || spares->count >= MAX_SPARES)
+  if (!vast_object_can_be_spare (self))
     {
       g_object_unref (self);
       return;
     }
   give_up_memory (self);
-  *self = (VastMemRef){ *object, .parent = spares->first };
-  spares->first = self;
-  spares->count++;
+  *self = (VastMemRef){ self->parent_instance };
+  vast_spares_keep (&spares, self);
 }
 
 VastMemRef *
 vast_mem_ref_new_for_block (VastBlock *block, gsize size, VastTakeBackFunc take_back,
                             gpointer allocator)
 {
-  VastMemRef *self = new_empty ();
+  VastMemRef *self = vast_spares_take (&spares, VAST_TYPE_MEM_REF);
 
   self->device = block->device;
   self->block = block;
@@ -186,7 +134,7 @@ vast_mem_ref_new_foreign (VastDevice *device, gpointer address, gsize size, gboo
 VastMemRef *
 vast_mem_ref_new_promise (VastDevice *device, gsize size)
 {
-  VastMemRef *self = new_empty ();
+  VastMemRef *self = vast_spares_take (&spares, VAST_TYPE_MEM_REF);
 
   self->device = device;
   self->size = size;

@@ -6,8 +6,9 @@
 static GMutex lock;
 static GCond changed;
 static GQueue claims; /* oldest first */
+static guint n_waiting;
 static guint64 n_made;
-static GPrivate adopted;
+static _Thread_local VastClaim *adopted;
 
 /* Atomic counts, which spare the lock. */
 static gint n_claims;
@@ -41,9 +42,7 @@ vast_claims_lock (void)
 static guint64
 get_own_serial (void)
 {
-  const VastClaim *own = g_private_get (&adopted);
-
-  return own != NULL ? own->serial : n_made;
+  return adopted != NULL ? adopted->serial : n_made;
 }
 
 static void
@@ -91,7 +90,7 @@ vast_claim_init_deferred (VastClaim *self, VastQueue *queue, VastStartFunc start
 void
 vast_claim_adopt (VastClaim *self)
 {
-  g_private_set (&adopted, self);
+  adopted = self;
 }
 
 void
@@ -108,7 +107,8 @@ vast_claim_release (VastClaim *self)
   g_atomic_int_add (&n_with_foreign, -self->has_foreign);
   g_atomic_int_add (&n_claims, -1);
   g_queue_unlink (&claims, &self->link);
-  g_cond_broadcast (&changed);
+  if (n_waiting > 0)
+    g_cond_broadcast (&changed);
 }
 
 void
@@ -117,7 +117,8 @@ vast_claim_postpone (VastClaim *self)
   g_autoptr (GMutexLocker) locker = vast_claims_lock ();
 
   self->runner = NULL;
-  g_cond_broadcast (&changed);
+  if (n_waiting > 0)
+    g_cond_broadcast (&changed);
 }
 
 gboolean
@@ -232,7 +233,7 @@ start_uncancellable (VastClaim *claim, GError **error)
 static gboolean
 start (VastClaim *claim, GError **error)
 {
-  VastClaim *previous = g_private_get (&adopted);
+  VastClaim *previous = adopted;
   /* The claim may be gone before its start returns. */
   VastClaim place = { .serial = claim->serial, .start = claim->start };
 
@@ -250,16 +251,16 @@ start (VastClaim *claim, GError **error)
 gboolean
 vast_claims_are_starting (void)
 {
-  const VastClaim *own = g_private_get (&adopted);
-
-  return own != NULL && own->start != NULL;
+  return adopted != NULL && adopted->start != NULL;
 }
 
 /* Gives up the lock. */
 static gboolean
 wait_a_while (GError **error)
 {
+  n_waiting++;
   g_cond_wait_until (&changed, &lock, g_get_monotonic_time () + VAST_WAIT_SLICE);
+  n_waiting--;
   unlock_claims ();
   return vast_wait_goes_on (error);
 }

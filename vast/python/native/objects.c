@@ -11,6 +11,12 @@ static const struct
   PyObject *(*wrap_object) (GObject *object);
 } * pygobject;
 
+/* Where an object's data has its wrapper. */
+static GQuark wrapper_key;
+
+/* Like g_object_unref (), but it keeps the object for a later array. */
+static GDestroyNotify unref_array;
+
 gboolean
 import_pygobject (void)
 {
@@ -18,6 +24,9 @@ import_pygobject (void)
   PyObject *capsule = module != NULL ? PyObject_GetAttrString (module, "_PyGObject_API") : NULL;
 
   pygobject = capsule != NULL ? PyCapsule_GetPointer (capsule, "gobject._PyGObject_API") : NULL;
+  wrapper_key = g_quark_from_static_string ("PyGObject::wrapper");
+  g_type_class_ref (VAST_TYPE_ARRAY);
+  unref_array = g_type_get_qdata (VAST_TYPE_ARRAY, g_quark_from_static_string ("vast-unref"));
   Py_XDECREF (capsule);
   Py_XDECREF (module);
   return pygobject != NULL;
@@ -86,7 +95,8 @@ release_wrapper (PyObject *self)
 
   /* The owner of foreign memory may be a Python object. */
   PyErr_Fetch (&type, &value, &traceback);
-  WITHOUT_GIL (g_object_unref (object));
+  g_object_steal_qdata (object, wrapper_key);
+  WITHOUT_GIL (unref_array (object));
   PyErr_Restore (type, value, traceback);
 }
 
@@ -105,7 +115,7 @@ find_scalar (gboolean is_float, gint64 bits)
   if (entry->scalar == NULL || entry->bits != bits)
     {
       memcpy (&real, &bits, sizeof real);
-      g_clear_object (&entry->scalar);
+      g_clear_pointer (&entry->scalar, unref_array);
       entry->scalar = is_float ? vast_array_new_double (real) : vast_array_new_int (bits);
       entry->bits = bits;
     }

@@ -9,9 +9,10 @@
 typedef struct
 {
   VastPending *list; /* the latest, which may have been flushed */
-  guint fuse_depth;
   GPtrArray *shared; /* MemRefs whose work is deferred although others can see it */
 } Thread;
+
+static _Thread_local guint fuse_depth;
 
 /* Lists that ended threads have left. The lock of the claims guards them. */
 static GSList *orphans;
@@ -146,13 +147,12 @@ judge (const Thread *self, const VastPrototype *prototype, VastArray *const *arr
     return verdict;
   if (prefers_alone && !depends)
     return RUN_ALONE;
-  if (self->fuse_depth == 0 && may_lack_memory (list, prototype))
+  if (fuse_depth == 0 && may_lack_memory (list, prototype))
     return list != NULL ? FLUSH_FIRST : RUN_ALONE;
   /* After a fork, the calls for a driver can only fail, and do so when their results are read. */
   if (list != NULL && list->claim.queue != queue)
     return vast_device_is_forked (list->claim.queue->device) ? JOIN : FLUSH_FIRST;
-  if (list != NULL
-      && vast_pending_is_full (list, prototype, self->fuse_depth > 0 ? FUSED_SCALE : 1))
+  if (list != NULL && vast_pending_is_full (list, prototype, fuse_depth > 0 ? FUSED_SCALE : 1))
     return FLUSH_FIRST;
   return JOIN;
 }
@@ -203,14 +203,15 @@ VastDeferralOutcome
 vast_defer (VastPrototype *prototype, VastArray *const *arrays, VastQueue *queue, gboolean insists,
             VastMemRef **results, GError **error)
 {
-  Thread *self = get_thread ();
-  gboolean prefers_alone = prototype->is_tiny && !insists && self->fuse_depth == 0;
+  gboolean prefers_alone = prototype->is_tiny && !insists && fuse_depth == 0;
 
   /* The error of a check must come from its call. */
   if ((prefers_alone && !may_be_claimed (prototype, arrays)) || prototype->has_check
       || prototype->n_arrays > VAST_MAX_PENDING_ARRAYS || vast_debug_is_on (VAST_DEBUG_NO_DEFER)
       || vast_claims_are_starting ())
     return VAST_DEFERRAL_DECLINED;
+
+  Thread *self = get_thread ();
 
   for (;;)
     {
@@ -258,7 +259,7 @@ vast_fuse_begin (VastArray **shared, gsize n_shared)
 {
   Thread *self = get_thread ();
 
-  self->fuse_depth++;
+  fuse_depth++;
   for (gsize i = 0; shared != NULL && i < n_shared; i++)
     {
       VastMemRef *memory = VAST_IS_ARRAY (shared[i]) ? shared[i]->mem_ref : NULL;
@@ -285,10 +286,10 @@ vast_fuse_end (GError **error)
   Thread *self = get_thread ();
   gboolean had_failed = vast_error_is_set (error);
 
-  if (self->fuse_depth == 0)
+  if (fuse_depth == 0)
     return vast_fail (had_failed ? NULL : error, VAST_ERROR_STATE,
                       "fuse_end: this thread has not called fuse_begin");
-  if (--self->fuse_depth > 0)
+  if (--fuse_depth > 0)
     return !had_failed;
 
   gboolean succeeded = vast_claims_flush_own (had_failed ? NULL : error);

@@ -173,10 +173,17 @@ VastDirectOutcome
 vast_run_directly (const VastPlan *plan, VastArray *const *inputs, const VastScalar *scalars,
                    VastMemRef **outputs, GError **error)
 {
-  Run run = { plan, scalars };
+  Run run;
 
   if (!suits (plan))
     return VAST_DIRECT_DECLINED;
+  run.plan = plan;
+  run.scalars = scalars;
+  for (guint i = 0; i < plan->slots->len; i++)
+    {
+      run.memories[i] = NULL;
+      run.offsets[i] = 0;
+    }
 
   VastDirectOutcome outcome = !find_memory (&run, inputs, error) ? VAST_DIRECT_FAILED
                               : run_steps (&run)                 ? VAST_DIRECT_DONE
