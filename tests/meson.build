@@ -13,7 +13,7 @@ test_environment.set('LSAN_OPTIONS', 'suppressions=' + meson.current_source_dir(
 test_environment.set('G_SLICE', 'always-malloc')
 sanitizer_support = get_option('b_sanitize') == 'thread' ? ['c/glib-locks.c'] : []
 
-foreach name : ['array', 'dlpack', 'executor', 'kernels', 'layout', 'mem-ref', 'opencl', 'operation', 'pool-model', 'threads']
+foreach name : ['array', 'deferral', 'dlpack', 'executor', 'kernels', 'layout', 'mem-ref', 'opencl', 'operation', 'pool-model', 'threads']
   test_programs += {
     name: executable(
       'test-' + name,
