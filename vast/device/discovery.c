@@ -168,6 +168,7 @@ vast_device_set_default (VastDevice *self, GError **error)
  * @error: return location for an error
  *
  * Gets the device that was set or that `VAST_DEVICE` names, else a GPU, else another OpenCL device, else `cpu`.
+ * In a forked child, `cpu` replaces a default whose driver started in the parent.
  *
  * Returns: (transfer none): the device
  */
@@ -177,7 +178,7 @@ vast_device_get_default (GError **error)
   VastDevice *device = g_atomic_pointer_get (&chosen);
 
   if (device != NULL)
-    return device;
+    return vast_device_is_forked (device) ? vast_device_get_host () : device;
 
   const gchar *spec = g_getenv ("VAST_DEVICE");
 
@@ -196,7 +197,7 @@ vast_device_get_default (GError **error)
           device = devices->pdata[i];
     }
   g_atomic_pointer_compare_and_exchange (&chosen, NULL, device);
-  return device != NULL ? g_atomic_pointer_get (&chosen) : NULL;
+  return device != NULL ? vast_device_get_default (error) : NULL;
 }
 
 VastDevice *

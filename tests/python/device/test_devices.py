@@ -138,6 +138,20 @@ def test_a_forked_child_gets_an_error_and_not_a_hang():
 
 
 @pytest.mark.opencl
+def test_a_forked_worker_makes_new_arrays_on_cpu():
+    program = """
+        import multiprocessing
+        def total(length):
+            x = vast.ones(length)
+            return str(x.device), float(vast.sum(x))
+        total(2)
+        with multiprocessing.get_context("fork").Pool(1) as pool:
+            print(pool.map_async(total, [3, 100_000]).get(60))
+        """
+    assert run_python(program) == "[('cpu', 3.0), ('cpu', 100000.0)]"
+
+
+@pytest.mark.opencl
 def test_a_forked_worker_gets_its_arrays_on_cpu():
     program = """
         import multiprocessing
