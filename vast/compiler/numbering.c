@@ -8,7 +8,7 @@
 #include "vast/compiler/passes-private.h"
 
 /* The longest description is that of an invocation, with four words for each argument. */
-#define MAX_ARGUMENTS 8
+#define MAX_ARGUMENTS ((gsize) 8)
 #define MAX_WORDS (3 + sizeof (VastInvocation) / sizeof (gint64) + 4 * MAX_ARGUMENTS)
 
 /* That of a minimum. */

@@ -51,7 +51,6 @@ lay_out_access (Touch *touch, const VastAccess *access, const VastKernel *kernel
 {
   VastAxisSet axes = vast_access_get_axes (access, kernel);
 
-  touch->layout.rank = 0;
   touch->layout.offset = access->offset;
   touch->is_whole |= access->is_indexed || __builtin_popcountll (axes) > VAST_MAX_RANK;
   VAST_FOR_EACH_AXIS (axis, touch->is_whole ? 0 : axes)
@@ -64,7 +63,7 @@ describe_touch (const VastPlan *self, gint index, guint number)
   const VastStep *step = vast_plan_get_step (self, index);
   const VastBufferUse *use = &g_array_index (step->uses, VastBufferUse, number);
   const VastPlanBuffer *buffer = vast_plan_get_buffer (self, use->buffer);
-  Touch *touch = g_new (Touch, 1);
+  Touch *touch = g_new0 (Touch, 1);
 
   touch->step = index;
   touch->writes = use->writes;

@@ -38,7 +38,7 @@ typedef struct
   GPtrArray *pieces;
 
   /* Of the box that was analysed last. */
-  const Box *box;
+  Box box;
   Form *forms; /* for each instruction */
   GArray *cuts;
 } Peeling;
@@ -51,7 +51,7 @@ find_bounds (const Peeling *self, const Form *form, gint64 *lowest, gint64 *high
   *lowest = *highest = form->offset;
   for (gint axis = 0; axis < self->kernel->n_axes; axis++)
     *(form->strides[axis] < 0 ? lowest : highest) +=
-        form->strides[axis] * (self->box->extents[axis] - 1);
+        form->strides[axis] * (self->box.extents[axis] - 1);
 }
 
 static gdouble
@@ -94,8 +94,8 @@ describe_access (const Peeling *self, const VastAccess *access)
 
   for (gint axis = 0; axis < self->kernel->n_axes; axis++)
     {
-      form.offset += access->strides[axis] * self->box->starts[axis];
-      form.strides[axis] = self->box->extents[axis] > 1 ? access->strides[axis] : 0;
+      form.offset += access->strides[axis] * self->box.starts[axis];
+      form.strides[axis] = self->box.extents[axis] > 1 ? access->strides[axis] : 0;
     }
   return form;
 }
@@ -115,7 +115,7 @@ decide_less (Peeling *self, const Form *a, const Form *b)
       gint64 stride = difference.strides[axis];
       Cut cut = { axis };
 
-      if (ABS (stride) * (self->box->extents[axis] - 1) != highest - lowest)
+      if (ABS (stride) * (self->box.extents[axis] - 1) != highest - lowest)
         continue;
       cut.position = stride > 0 ? vast_divide_up (-difference.offset, stride)
                                 : difference.offset / -stride + 1;
@@ -208,7 +208,7 @@ restrict_access (const Peeling *self, const VastAccess *access, const Form *furt
                         .is_indexed = access->is_indexed };
 
   for (gint axis = 0, loop = 0; axis < self->kernel->n_axes; axis++)
-    if (self->box->extents[axis] > 1)
+    if (self->box.extents[axis] > 1)
       result.strides[loop++] = form.strides[axis] + further->strides[axis];
   return result;
 }
@@ -245,9 +245,9 @@ add_piece (Peeling *self)
   VastKernel *piece = vast_kernel_new ();
 
   for (gint axis = 0; axis < kernel->n_axes; axis++)
-    if (self->box->extents[axis] > 1)
+    if (self->box.extents[axis] > 1)
       piece->n_root_axes =
-          vast_kernel_add_axis (piece, self->box->extents[axis], piece->n_axes - 1) + 1;
+          vast_kernel_add_axis (piece, self->box.extents[axis], piece->n_axes - 1) + 1;
   for (guint i = 0; i < kernel->instructions->len; i++)
     vast_kernel_add_instruction (
         piece, restrict_instruction (self, *vast_kernel_get_instruction (kernel, i)));
@@ -281,11 +281,11 @@ find_widest_interval (Peeling *self, gint64 *start, gint64 *end)
   gint64 previous = 0;
 
   *start = *end = 0;
-  for (guint i = 0; previous < self->box->extents[cuts->axis]; i++)
+  for (guint i = 0; previous < self->box.extents[cuts->axis]; i++)
     {
       gint64 next = i < self->cuts->len && cuts[i].axis == cuts->axis
                         ? cuts[i].position
-                        : self->box->extents[cuts->axis];
+                        : self->box.extents[cuts->axis];
 
       if (next - previous > *end - *start)
         *start = previous, *end = next;
@@ -299,13 +299,13 @@ peel (Peeling *self, const Box *box, gint64 size)
 {
   gint64 bounds[4] = { 0 };
 
-  self->box = box;
+  self->box = *box;
   g_array_set_size (self->cuts, 0);
   for (guint i = 0; i < self->kernel->instructions->len; i++)
     self->forms[i] = analyse_instruction (self, vast_kernel_get_instruction (self->kernel, i));
 
   gint axis = self->cuts->len > 0 ? find_widest_interval (self, &bounds[1], &bounds[2]) : 0;
-  gint64 slab_size = size / box->extents[axis];
+  gint64 slab_size = size / MAX (box->extents[axis], 1);
 
   if (slab_size * (bounds[2] - bounds[1]) < self->min_size)
     {
@@ -346,14 +346,15 @@ vast_kernel_peel (VastKernel *kernel, const VastTarget *target)
   if (n_gathers > 0 && !target->is_grid && kernel->n_axes == kernel->n_root_axes
       && size >= MIN_SIZE)
     {
-      g_autofree Form *forms = g_new (Form, kernel->instructions->len);
+      g_autofree Form *forms = g_new0 (Form, kernel->instructions->len);
       g_autoptr (GArray) cuts = g_array_new (FALSE, FALSE, sizeof (Cut));
+      Peeling self = { kernel, MAX (MIN_SIZE, size / MIN_SHARE), pieces, .forms = forms,
+                       .cuts = cuts };
       Box whole = { { 0 } };
 
       for (gint axis = 0; axis < kernel->n_axes; axis++)
         whole.extents[axis] = kernel->axes[axis].extent;
-      peel (&(Peeling){ kernel, MAX (MIN_SIZE, size / MIN_SHARE), pieces, NULL, forms, cuts },
-            &whole, size);
+      peel (&self, &whole, size);
     }
   for (guint i = 0; i < pieces->len; i++)
     if (count_gathers (pieces->pdata[i]) < n_gathers)

@@ -103,8 +103,8 @@ struct _VastRoutine
   gboolean takes_list; /* any number of arrays may stand for its last */
 
   /* A routine with several results has these in place of `lower`. */
-  VastLowerSeveralFunc lower_several;
   guint n_results;
+  VastLowerSeveralFunc lower_several;
 };
 
 /* A write counts its destination as its result. */

@@ -5,7 +5,7 @@ import re
 
 import numpy as np
 import pytest
-from support import assert_matches_numpy, count_kernels, record
+from support import assert_matches_numpy, assert_same, count_kernels, counting, record
 
 import vast
 
@@ -45,6 +45,16 @@ def test_equal_results_stay_apart_and_see_the_writes_between_them(function):
     one, other = vast.fuse(lambda a: (function(a), function(a)))(vast.ones((64, 64)))
     one[...] = -1
     assert vast.min(other) > 0
+
+
+def test_plain_calls_compute_equal_products_once():
+    a = vast.asarray(draw(64, 64))
+    with counting() as once:
+        total = a @ a + 1
+    with counting() as twice:
+        total = a @ a + a @ a
+    assert twice.launches == once.launches
+    assert_same(total, 2 * draw(64, 64) @ draw(64, 64))
 
 
 def test_scalars_that_are_equal_in_one_call_may_differ_in_the_next():
