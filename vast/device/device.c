@@ -100,6 +100,22 @@ vast_device_has_float64 (VastDevice *self)
 }
 
 /**
+ * vast_device_shares_host_memory:
+ * @self: a device
+ *
+ * Checks whether the device computes in the host's memory, so that a mapping copies nothing.
+ *
+ * Returns: whether it does
+ */
+gboolean
+vast_device_shares_host_memory (VastDevice *self)
+{
+  g_return_val_if_fail (VAST_IS_DEVICE (self), FALSE);
+
+  return self->info.shares_host_memory;
+}
+
+/**
  * vast_device_get_queue:
  * @self: a device
  *

@@ -60,6 +60,21 @@ def test_a_value_is_right(run, function, inputs, expected):
     assert_same(run(function, *inputs), expected, **({"rtol": 1e-15} if is_inexact else {}))
 
 
+@pytest.mark.parametrize(
+    "call",
+    [
+        lambda xp, m: xp.median(m),
+        lambda xp, m: xp.percentile(xp.where(m > 3.5, nan, m), 99.9, axis=1),
+        lambda xp, m: xp.partition(m, 7)[:, 7],
+        lambda xp, m: xp.minimum.accumulate(m, axis=1),
+        lambda xp, m: xp.convolve(m.ravel(), m[0, :40], "same"),
+    ],
+)
+def test_a_large_array_gets_the_same_values_by_another_algorithm(run, call):
+    host = numpy.random.default_rng(0).normal(size=(20, 1000))
+    assert_same(run(lambda m: call(np, m), host), call(numpy, host), rtol=1e-12, atol=1e-12)
+
+
 def test_solve_leaves_a_small_residual():
     right = VANDERMONDE @ numpy.ones(18)
     solution = vast.linalg.solve(vast.asarray(VANDERMONDE), vast.asarray(right))

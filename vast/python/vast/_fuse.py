@@ -3,7 +3,7 @@
 import dataclasses
 import functools
 from collections.abc import Callable, Iterable, Iterator
-from typing import ParamSpec, TypeVar
+from typing import Any, ParamSpec, TypeVar
 
 from vast._bindings import Array, Vast
 
@@ -25,6 +25,15 @@ def _find_arrays(values: Iterable[object], depth: int = _MAX_DEPTH) -> Iterator[
             yield from _find_arrays([getattr(value, x.name, None) for x in fields], depth - 1)
 
 
+def _call(function: Callable[..., _Result], args: Any, kwargs: Any) -> _Result:
+    """It is no part of the wrapper, since cloudpickle cannot send a function that names `Vast`."""
+    Vast.fuse_begin(list(_find_arrays((*args, *kwargs.values()))))
+    try:
+        return function(*args, **kwargs)
+    finally:
+        Vast.fuse_end()
+
+
 def fuse(function: Callable[_Parameters, _Result]) -> Callable[_Parameters, _Result]:
     """Makes all the array code of a function run as a few kernels, which start when it returns.
 
@@ -34,10 +43,6 @@ def fuse(function: Callable[_Parameters, _Result]) -> Callable[_Parameters, _Res
 
     @functools.wraps(function)
     def fused(*args: _Parameters.args, **kwargs: _Parameters.kwargs) -> _Result:
-        Vast.fuse_begin(list(_find_arrays((*args, *kwargs.values()))))
-        try:
-            return function(*args, **kwargs)
-        finally:
-            Vast.fuse_end()
+        return _call(function, args, kwargs)
 
     return fused

@@ -15,6 +15,7 @@ from vast.numpy._registry import (
     Registry,
     convert,
     copy_array,
+    prefer_host,
     require,
     to_array,
     to_arrays,
@@ -320,6 +321,9 @@ def _slide(a: Array, v: Array, mode: str) -> Array:
     """Sums the products of `v` with each window of `a`, which is at least as long."""
     widths = {"valid": (0, 0), "same": (len(v) // 2, (len(v) - 1) // 2), "full": (len(v) - 1,) * 2}
     require(isinstance(mode, str) and mode in widths)
+    # NumPy takes a dot product for each window, which is faster where windows are long.
+    if len(v) > 32:
+        prefer_host(a)
     before, after = widths[mode]
     a, v = (convert(x, vast.result_type(a, v)) for x in (a, v))
     parts = [_sum_cut_windows(a, v, -before, before)] if before else []

@@ -9,6 +9,7 @@ import numpy as np
 
 import vast
 from vast._bindings import Array, Vast, conversions, is_known, to_integers
+from vast.numpy._host import run_on_host
 from vast.numpy._joining import concatenate
 from vast.numpy._registry import (
     FLOAT64,
@@ -17,6 +18,8 @@ from vast.numpy._registry import (
     check,
     convert,
     copy_array,
+    is_large_on_host,
+    prefer_host,
     require,
     to_array,
     to_arrays,
@@ -54,9 +57,10 @@ def _sorting(routine: Callable[..., Array]) -> Callable[..., Array]:
 
 
 def _partitioning(sort: Callable[..., Array]) -> Callable[..., Array]:
-    """What is sorted is partitioned at every position."""
+    """What is sorted is partitioned at every position. NumPy's selection takes linear time."""
 
     def partition(a: Any, kth: Any, axis: Any = -1) -> Array:
+        prefer_host(to_array(a))
         ordered, positions = sort(a, axis), np.asarray(kth)
         length = ordered.shape[axis or 0]
         require(positions.dtype.kind in "iu" and positions.ndim <= 1)
@@ -117,23 +121,31 @@ def _interpolate(low: Array, high: Array, share: Any) -> Array:
     return vast.where(share == 0, low, inside)
 
 
-def _sort_slices(a: Array, axes: tuple[int, ...]) -> Array:
-    """Gives the elements along `axes` in one sorted last axis."""
+def _sort_slices(a: Array, axes: tuple[int, ...], q: float | None) -> Array:
+    """Gives the elements along `axes` in one last axis.
+
+    That axis is sorted, or at least the neighbours of the quantile `q` and the greatest are.
+    """
     moved = vast.moveaxis(a, axes, range(-len(axes), 0))
     if len(axes) != 1:
         length = math.prod(to_integers(moved.shape[a.ndim - len(axes) :]))
         moved = moved.reshape(*moved.shape[: a.ndim - len(axes)], length)
-    return vast.sort(moved)
+    if q is None or not is_large_on_host(moved):
+        return vast.sort(moved)
+    last = moved.shape[-1] - 1
+    places = [int(q * last), min(int(q * last) + 1, last), last]
+    return run_on_host(np.partition, (moved, places), {}, warns=False)
 
 
 def _find_quantiles(a: Array, q: Any, axis: Any, keepdims: bool, *, skips_nan: bool) -> Array:
     """By NumPy's default method. `q` is a Python number, or an array of floats."""
     axes = to_axes(axis, a.ndim)
-    ordered = _sort_slices(a, axes)
+    is_one = type(q) is not Array and not skips_nan
+    ordered = _sort_slices(a, axes, q if is_one else None)
     length = to_integers(ordered.shape[-1])[0]
     require(length > 0)
     dtype = vast.result_type(to_inexact(ordered), q)
-    if type(q) is not Array and not skips_nan:
+    if is_one:
         share, below = math.modf(q * (length - 1))
         low, high = ordered[..., int(below)], ordered[..., min(int(below) + 1, length - 1)]
         result = _interpolate(low, high, vast.full((), share, dtype=dtype, device=a.device))

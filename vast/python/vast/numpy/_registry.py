@@ -35,6 +35,16 @@ def is_eager() -> bool:
     return Vast.Graph.get_recording() is None
 
 
+def is_large_on_host(x: Array) -> bool:
+    """Whether an algorithm that only NumPy has would repay the wait, with no copy from a device."""
+    return is_eager() and x.device is not None and x.size >= 2**14 and x.device.shares_host_memory()
+
+
+def prefer_host(x: Array) -> None:
+    if is_large_on_host(x):
+        raise HostOnlyError(warns=False)
+
+
 def require(condition: object) -> None:
     """Leaves the call to NumPy unless `condition` holds."""
     if not condition:

@@ -13,6 +13,7 @@ from vast.numpy import _statistics
 from vast.numpy._registry import (
     convert,
     copy_array,
+    prefer_host,
     require,
     to_array,
     to_arrays,
@@ -241,6 +242,7 @@ def _accumulate(
         scan = _statistics.FUNCTIONS["cumsum" if name == "add" else "cumprod"]
         return scan(x, axis, dtype, _unwrap_out(out))
     require(name in ("maximum", "minimum") and x.dtype.kind != "c")
+    prefer_host(x)
     return to_out(
         _accumulate_by_doubling(ROUTINES[name], convert(x, dtype), axis), _unwrap_out(out)
     )
