@@ -42,5 +42,6 @@ typedef struct
 
 const VastReducerInfo *vast_reducer_get_info (VastReducer reducer);
 
-/* Where the value (@item 0) or the position (@item 1) of an accumulator starts. */
+/* Where the value (@item 0) or the position (@item 1) of an accumulator starts. The position 0 is right if no
+ * term is better than the identity, and loses otherwise. */
 VastScalar vast_reducer_get_identity (VastReducer reducer, gint item, VastDType dtype);

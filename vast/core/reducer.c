@@ -30,7 +30,7 @@ get_extreme (VastDType dtype, gboolean highest)
 VastScalar
 vast_reducer_get_identity (VastReducer reducer, gint item, VastDType dtype)
 {
-  VastIdentity identity = item == 0 ? reducers[reducer].identity : VAST_IDENTITY_HIGHEST;
+  VastIdentity identity = item == 0 ? reducers[reducer].identity : VAST_IDENTITY_ZERO;
 
   if (identity == VAST_IDENTITY_ZERO || identity == VAST_IDENTITY_ONE)
     return vast_scalar_cast (VAST_INTEGER (identity == VAST_IDENTITY_ONE), dtype);

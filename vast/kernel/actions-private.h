@@ -82,3 +82,15 @@ vast_reduction_get_identity (const VastInstruction *self, const VastKernel *kern
   return vast_reducer_get_identity (
       self->reducer, item, vast_kernel_get_instruction (kernel, self->operands[item])->dtype);
 }
+
+/* Whether an action takes terms whose positions only rise, as those of a counter do. A rule then need not compare them. */
+static inline gboolean
+vast_action_has_rising_positions (const VastAction *self, const VastKernel *kernel)
+{
+  const VastInstruction *reduction = vast_kernel_get_instruction (kernel, self->index);
+
+  return self->kind == VAST_ACTION_ACCUMULATE && self->from.axis == VAST_NO_AXIS
+         && reduction->n_operands > 1
+         && vast_kernel_get_instruction (kernel, reduction->operands[1])->access->buffer
+                == VAST_NO_BUFFER;
+}

@@ -199,23 +199,36 @@ vast_printer_name_accumulator (VastPrinter *self, guint index, VastAccumulator w
   return state;
 }
 
+static const gchar *
+format_rule (VastPrinter *self, VastReducer reducer, VastDType dtype, const gchar *const *operands)
+{
+  const VastReducerInfo *info = vast_reducer_get_info (reducer);
+
+  return vast_templates_expand (self->templates,
+                                vast_dtype_is_float (dtype) ? info->on_floats : info->on_integers,
+                                dtype, operands);
+}
+
+/* The value follows its own rule, so that the next turn does not wait for the choice of the position. */
 const gchar *
 vast_printer_format_combination (VastPrinter *self, guint index, VastStateText to,
                                  VastStateText from)
 {
   const VastInstruction *reduction = vast_printer_get_instruction (self, index);
-  const VastReducerInfo *info = vast_reducer_get_info (reduction->reducer);
   VastDType dtype = get_item_dtype (self, reduction, 0);
-  const gchar *operands[] = { to.items[0], from.items[0], to.items[1], from.items[1] };
-  const gchar *rule = vast_dtype_is_float (dtype) ? info->on_floats : info->on_integers;
+  gboolean rises = vast_action_has_rising_positions (self->action, self->kernel);
+  const gchar *operands[] = { to.items[0], from.items[0],
+                              rises ? vast_printer_expand (self, "(M) 0", dtype) : to.items[1],
+                              rises ? vast_printer_expand (self, "(M) 1", dtype) : from.items[1] };
+  const gchar *value = FORMAT (
+      "%s = %s;", to.items[0],
+      format_rule (self, vast_reducer_get_info (reduction->reducer)->finds, dtype, operands));
 
-  return vast_templates_expand (
-      self->templates,
-      FORMAT (info->state == VAST_STATE_POSITION
-                  ? "{ const M takes = %s; a = takes ? b : a; c = takes ? d : c; }"
-                  : "a = %s;",
-              rule),
-      dtype, operands);
+  if (reduction->n_operands == 1)
+    return value;
+  return FORMAT ("{ %s = (%s) ? %s : %s; %s }", to.items[1],
+                 format_rule (self, reduction->reducer, dtype, operands), from.items[1],
+                 to.items[1], value);
 }
 
 static const gchar *

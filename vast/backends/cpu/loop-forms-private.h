@@ -183,15 +183,15 @@ extern const VastMoves VAST_OF_SET (moves);
       }                                                                                    \
   }
 
-#define JOIN_CHUNK(T, M, LOCATES, rule, chunk)                                                    \
-  UPDATE_IN_ORDER (T, M, LOCATES, rule, 1, 1, value, position, (terms + (chunk) *STEP (0))[lane], \
-                   (places + (chunk) *STEP (1))[lane])
+#define TERM(chunk) (terms + (chunk) *STEP (0))[lane]
+#define PLACE(chunk) (places + (chunk) *STEP (1))[lane]
 
 /* Copies of the accumulators stay in registers. If the rule REGROUPS with no effect on the result, four terms are
  * first combined with each other, so that the accumulators wait for fewer turns. */
 #define CONDENSE(name, T, M, LOCATES, rule, REGROUPS)                                              \
   REDUCER_LOOP (name)                                                                              \
   {                                                                                                \
+    const gboolean regroups = REGROUPS && (!LOCATES || (varying & VAST_POSITIONS_RISE));           \
     for (gsize row = 0; row < n_rows; row++)                                                       \
       {                                                                                            \
         T values[VAST_CHUNK];                                                                      \
@@ -201,22 +201,22 @@ extern const VastMoves VAST_OF_SET (moves);
         int rest = (int) n_lanes;                                                                  \
         FOR_EACH_LANE (lane)                                                                       \
         values[lane] = ROW (T, to[0])[lane], positions[lane] = LOCATES ? ROW (M, to[1])[lane] : 0; \
-        for (;                                                                                     \
-             REGROUPS && (!LOCATES || (varying & VAST_POSITIONS_RISE)) && rest >= 4 * VAST_CHUNK;  \
+        for (; regroups && rest >= 4 * VAST_CHUNK;                                                 \
              rest -= 4 * VAST_CHUNK, terms += 4 * STEP (0), places += 4 * STEP (1))                \
           FOR_EACH_LANE (lane)                                                                     \
           {                                                                                        \
-            T value = terms[lane];                                                                 \
-            M position = LOCATES ? places[lane] : 0;                                               \
-            JOIN_CHUNK (T, M, LOCATES, rule, 1)                                                    \
-            JOIN_CHUNK (T, M, LOCATES, rule, 2)                                                    \
-            JOIN_CHUNK (T, M, LOCATES, rule, 3)                                                    \
-            UPDATE (T, M, LOCATES, rule, 1, values[lane], positions[lane], value, position)        \
+            T early = TERM (0), late = TERM (2);                                                   \
+            M early_place = LOCATES ? PLACE (0) : 0, late_place = LOCATES ? PLACE (2) : 0;         \
+            UPDATE_IN_ORDER (T, M, LOCATES, rule, 1, 1, early, early_place, TERM (1), PLACE (1))   \
+            UPDATE_IN_ORDER (T, M, LOCATES, rule, 1, 1, late, late_place, TERM (3), PLACE (3))     \
+            UPDATE_IN_ORDER (T, M, LOCATES, rule, 1, 1, early, early_place, late, late_place)      \
+            UPDATE_IN_ORDER (T, M, LOCATES, rule, 1, 1, values[lane], positions[lane], early,      \
+                             early_place)                                                          \
           }                                                                                        \
         for (; rest > 0; rest -= VAST_CHUNK, terms += STEP (0), places += STEP (1))                \
           FOR_EACH_LANE (lane)                                                                     \
-        UPDATE (T, M, LOCATES, rule, lane < rest, values[lane], positions[lane], terms[lane],      \
-                places[lane])                                                                      \
+        UPDATE (T, M, LOCATES, rule, lane < rest, values[lane], positions[lane], TERM (0),         \
+                PLACE (0))                                                                         \
         memcpy (ROW (T, to[0]), values, sizeof values);                                            \
         if (LOCATES)                                                                               \
           memcpy (ROW (M, to[1]), positions, sizeof positions);                                    \

@@ -391,9 +391,10 @@ start_accumulator (Translator *self, const VastAction *action)
 }
 
 static void
-add_reducer_step (Translator *self, const VastInstruction *reduction, VastReducerLoopKind kind,
+add_reducer_step (Translator *self, const VastAction *action, VastReducerLoopKind kind,
                   VastBlockShape shape, const gint *to, const gint *from)
 {
+  const VastInstruction *reduction = get_instruction (self, action->index);
   VastDType dtype = get_instruction (self, reduction->operands[0])->dtype;
   gint last = reduction->n_operands - 1;
   VastCpuStep step = { VAST_CPU_STEP_REDUCE, shape, VAST_NO_SLOT, .operands = { to[0], to[last] },
@@ -402,10 +403,7 @@ add_reducer_step (Translator *self, const VastInstruction *reduction, VastReduce
   set_operand (self, &step, VAST_MAX_STATE, from[0]);
   set_operand (self, &step, VAST_MAX_STATE + 1, from[last]);
   step.varying >>= VAST_MAX_STATE;
-  /* A counter of positions has no negative stride. */
-  if (from[last] == self->values[reduction->operands[last]] && last > 0
-      && get_instruction (self, reduction->operands[last])->access->buffer == VAST_NO_BUFFER)
-    step.varying |= VAST_POSITIONS_RISE;
+  step.varying |= vast_action_has_rising_positions (action, self->kernel) ? VAST_POSITIONS_RISE : 0;
   vast_builder_append (&self->builder, step);
 }
 
@@ -429,7 +427,7 @@ accumulate (Translator *self, const VastAction *action)
     place.shape.rows = action->to.axis;
 
   if (reduction->reducer != VAST_REDUCER_ADD || !vast_dtype_is_float (reduction->dtype))
-    add_reducer_step (self, reduction, condenses ? VAST_CONDENSE : VAST_COMBINE, place.shape, to,
+    add_reducer_step (self, action, condenses ? VAST_CONDENSE : VAST_COMBINE, place.shape, to,
                       from);
   else if (!condenses)
     vast_builder_compute (&self->builder, place, VAST_PRIMITIVE_ADD, (gint[]){ from[0], to[0] },
@@ -466,7 +464,7 @@ finish_reduction (Translator *self, const VastAction *action)
     {
       result = vast_builder_add_slot (&self->builder, own.item_size,
                                       find_shape (self, reduction->depends), own.loop);
-      add_reducer_step (self, reduction, VAST_FOLD, own.shape, (gint[]){ result, result }, state);
+      add_reducer_step (self, action, VAST_FOLD, own.shape, (gint[]){ result, result }, state);
     }
   self->values[action->index] = result;
 }
