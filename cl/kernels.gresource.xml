@@ -8,6 +8,7 @@
     <file>arithmetic.cl</file>
     <file>grid.cl</file>
     <file>procedures.cl</file>
+    <file>matrices.cl</file>
     <file>notes.cuh</file>
     <file>opencl.cuh</file>
     <file>vast.h</file>

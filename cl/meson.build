@@ -5,5 +5,8 @@ kernel_resources = gnome.compile_resources(
   extra_args: '--internal',
 )
 
+# kernel/template.c and the list of resources name these files too.
+procedure_files = files('procedures.cl', 'matrices.cl')
+
 # The library has it built in; this copy is for editors and other compilers.
 install_headers('vast.h', subdir: 'vast-' + api_version / 'cl')

@@ -17,6 +17,8 @@ REDUCER = re.compile(r'^REDUCER \((\w+), \w+, (\w+), .*"(.*)", "(.*)"\)$', re.MU
 GUARD = re.compile(r"any \((is_far\w+ \([ab, ]+\))\)")
 # An expression of these alone gives the same bits for signed integers as for unsigned ones.
 SIGNLESS = re.compile(r"[abc +\-*&|^~?:=!]*")
+# The procedures of these files are compiled for floats only.
+FLOAT_FILES = {"matrices.cl"}
 
 
 class DType(NamedTuple):
@@ -156,7 +158,7 @@ class Writer:
         self.add("ELEMENTWISE", entry, choose_width(*types), *types, self.expand(text, source))
 
 
-def list_lines(tables: str, templates: str) -> Iterator[str]:
+def list_lines(tables: str, templates: str, for_floats: set[str]) -> Iterator[str]:
     templates = templates.replace("#pragma unroll", "#pragma GCC unroll 16").replace(
         "__global ", ""
     )
@@ -172,7 +174,8 @@ def list_lines(tables: str, templates: str) -> Iterator[str]:
         for name, state, *rules in REDUCER.findall(tables):
             writer.add_reducer(name, state, dtype, rules[dtype.is_float])
         for index, (name, parameters) in enumerate(PROCEDURE.findall(templates)):
-            writer.add_procedure(index, name, parameters, dtype)
+            if dtype.is_float or name not in for_floats:
+                writer.add_procedure(index, name, parameters, dtype)
 
     yield "/* Generated from the tables in vast/core and the templates in cl. */\n"
     yield '#include "vast/backends/cpu/loop-forms-private.h"\n'
@@ -190,7 +193,13 @@ def main() -> None:
         "".join(path.read_text(encoding="utf-8") for path in inputs if path.suffix == suffix)
         for suffix in (".def", ".cl")
     )
-    source.write_text("\n".join(list_lines(tables, templates)), encoding="utf-8")
+    for_floats = {
+        name
+        for path in inputs
+        if path.name in FLOAT_FILES
+        for name, _ in PROCEDURE.findall(path.read_text(encoding="utf-8"))
+    }
+    source.write_text("\n".join(list_lines(tables, templates, for_floats)), encoding="utf-8")
 
 
 if __name__ == "__main__":

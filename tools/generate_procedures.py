@@ -1,6 +1,6 @@
 """Writes, for each procedure, a function that adds a call of it to a trace, with named arguments.
 
-Usage: generate_procedures.py procedures.cl HEADER
+Usage: generate_procedures.py PROCEDURES.cl… HEADER
 """
 
 import re
@@ -46,10 +46,10 @@ def define(index: int, name: str, declarations: str) -> str:
 
 
 def main() -> None:
-    templates, header = map(Path, sys.argv[1:])
-    procedures = PROCEDURE.findall(templates.read_text(encoding="utf-8"))
+    *files, header = map(Path, sys.argv[1:])
+    procedures = PROCEDURE.findall("".join(path.read_text(encoding="utf-8") for path in files))
     header.write_text(
-        "/* Generated from cl/procedures.cl. */\n\n#pragma once\n\n"
+        "/* Generated from the procedures in cl. */\n\n#pragma once\n\n"
         '#include "vast/ir/trace-private.h"\n'
         + "".join(define(index, *procedure) for index, procedure in enumerate(procedures)),
         encoding="utf-8",

@@ -20,6 +20,8 @@ sources += files(
   'cuda/program.c',
   'cuda/tokens.c',
   'host/calls.c',
+  'host/factorisations.c',
+  'host/lapack.c',
   'host/loading.c',
   'host/matmul.c',
   'host/matvec.c',

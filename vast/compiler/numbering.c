@@ -118,8 +118,8 @@ describe_invocation (const Numbering *self, const VastStatement *statement,
   if (!vast_invocation_is_pure (invocation) || statement->n_arguments > MAX_ARGUMENTS)
     return NULL;
 
-  gsize size = invocation->kind == VAST_STEP_LIBRARY ? sizeof invocation->library
-                                                     : sizeof invocation->procedure;
+  gsize size = invocation->kind != VAST_STEP_PROCEDURE ? sizeof invocation->library
+                                                       : sizeof invocation->procedure;
 
   memcpy (description->words + description->n_words, &invocation->library, size);
   description->n_words += size / sizeof (gint64);

@@ -11,7 +11,8 @@ G_DEFINE_ENUM_TYPE (VastError, vast_error, G_DEFINE_ENUM_VALUE (VAST_ERROR_VALUE
                     G_DEFINE_ENUM_VALUE (VAST_ERROR_BUILD, "build"),
                     G_DEFINE_ENUM_VALUE (VAST_ERROR_FORMAT, "format"),
                     G_DEFINE_ENUM_VALUE (VAST_ERROR_STATE, "state"),
-                    G_DEFINE_ENUM_VALUE (VAST_ERROR_NOT_SUPPORTED, "not-supported"))
+                    G_DEFINE_ENUM_VALUE (VAST_ERROR_NOT_SUPPORTED, "not-supported"),
+                    G_DEFINE_ENUM_VALUE (VAST_ERROR_LINALG, "linalg"))
 
 /**
  * vast_error_quark:

@@ -21,6 +21,7 @@ G_BEGIN_DECLS
  * @VAST_ERROR_FORMAT: a file is truncated or malformed
  * @VAST_ERROR_STATE: the object is not ready for this call
  * @VAST_ERROR_NOT_SUPPORTED: Vast, or this device, cannot do what is asked
+ * @VAST_ERROR_LINALG: a matrix does not suit the call: it is singular, say, or not square
  *
  * The errors of Vast. File access and cancellation give `G_IO_ERROR` instead.
  */
@@ -38,6 +39,7 @@ typedef enum
   VAST_ERROR_FORMAT,
   VAST_ERROR_STATE,
   VAST_ERROR_NOT_SUPPORTED,
+  VAST_ERROR_LINALG,
 } VastError;
 
 VAST_API GType vast_error_get_type (void);

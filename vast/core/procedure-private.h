@@ -4,15 +4,15 @@
 
 #include "vast/core/dtype-private.h"
 
-#define VAST_MAX_PROCEDURES 32
+#define VAST_MAX_PROCEDURES 64
 #define VAST_MAX_PROCEDURE_NUMBERS 6
 #define VAST_MAX_LIBRARY_ARRAYS 6
 
-/* A procedure is a hand-written kernel in cl/procedures.cl. */
+/* A procedure is a hand-written kernel in one of the files of procedures that cl/meson.build lists. */
 typedef struct
 {
   const gchar *name;
-  gint procedure; /* its position in that file */
+  gint procedure; /* its position in those files */
   VastDType dtype;
   gint64 n_items;
   gint64 n_numbers;
@@ -47,6 +47,22 @@ typedef struct
 #undef LIBRARY_CALL
   };
 } VastLibraryCall;
+
+/* How a factorisation ended. The least of several is the one to report. */
+typedef enum
+{
+  VAST_OUTCOME_NOT_FINITE = -2,
+  VAST_OUTCOME_NO_MEMORY,
+  VAST_OUTCOME_FAILED,
+  VAST_OUTCOME_DONE,
+} VastOutcome;
+
+/* A device that lacks a library of its own computes products faster than it could move their factors. */
+static inline gboolean
+vast_library_function_may_pass_through_host (VastLibraryFunction function)
+{
+  return function != VAST_LIBRARY_MATMUL && function != VAST_LIBRARY_MATVEC;
+}
 
 static inline const gchar *
 vast_library_function_get_name (VastLibraryFunction function)

@@ -186,8 +186,8 @@ typedef struct
    * binary, or NULL. That process ends with the calling thread. */
   GBytes *(*compile_apart) (gpointer device, const VastProgramSource *source);
 
-  /* Whether a library has the function for the device. The first call loads that library. */
-  gboolean (*serves) (gpointer device, VastLibraryFunction function, VastDType dtype);
+  /* The name of the library that has the function for the device, or NULL. The first call loads that library. */
+  const gchar *(*find_library) (gpointer device, VastLibraryFunction function, VastDType dtype);
 
   /* Queues run their commands in order. */
   gpointer (*queue_new) (gpointer device, GError **error);

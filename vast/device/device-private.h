@@ -65,6 +65,14 @@ vast_device_get_runner (VastDevice *self, gboolean is_first_tier)
 /* The device that holds plain host memory. */
 VastDevice *vast_device_get_host (void);
 
+static inline gboolean
+vast_host_has_library (VastLibraryFunction function, VastDType dtype)
+{
+  const VastDevice *host = vast_device_get_host ();
+
+  return host->backend->find_library (host->native, function, dtype) != NULL;
+}
+
 /* Refuses a device that was not opened, and one that a fork made unusable. */
 gboolean vast_device_check (VastDevice *self, GError **error);
 

@@ -16,6 +16,7 @@ VAST_API const gchar *vast_device_get_spec (VastDevice *self);
 VAST_API guint64 vast_device_get_memory_size (VastDevice *self);
 VAST_API gboolean vast_device_has_float64 (VastDevice *self);
 VAST_API gboolean vast_device_shares_host_memory (VastDevice *self);
+VAST_API gchar **vast_device_list_libraries (VastDevice *self);
 VAST_API VastQueue *vast_device_get_queue (VastDevice *self);
 VAST_API VastStats *vast_device_get_stats (VastDevice *self);
 VAST_API gboolean vast_device_synchronize (VastDevice *self, GError **error);

@@ -5,6 +5,7 @@ sources += files(
   'event.c',
   'host-memory.c',
   'kernel-info.c',
+  'libraries.c',
   'lifetime.c',
   'program.c',
   'queue.c',

@@ -65,8 +65,14 @@ void
 vast_trace_call_library (VastTrace *self, const VastLibraryCall *call,
                          const VastValue *const *values, guint n_values, guint written)
 {
-  invoke_built_in (self, (VastInvocation){ VAST_STEP_LIBRARY, .library = *call }, values, n_values,
-                   written);
+  gboolean is_own = vast_trace_has_library (self, call->function, call->dtype);
+
+  g_assert (is_own || vast_library_function_may_pass_through_host (call->function));
+  self->has_check |= !is_own;
+  invoke_built_in (
+      self,
+      (VastInvocation){ is_own ? VAST_STEP_LIBRARY : VAST_STEP_HOST_LIBRARY, .library = *call },
+      values, n_values, written);
 }
 
 void

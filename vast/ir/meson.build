@@ -1,6 +1,6 @@
 procedures_header = custom_target(
   'procedures',
-  input: '../../cl/procedures.cl',
+  input: procedure_files,
   output: 'procedures-private.h',
   command: [python, files('../../tools/generate_procedures.py'), '@INPUT@', '@OUTPUT@'],
 )

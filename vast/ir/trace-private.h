@@ -98,12 +98,13 @@ typedef enum
 /* What a step of a plan is. runtime/steps.c has a row for each kind. */
 typedef enum
 {
-  VAST_STEP_KERNEL,      /* fused statements */
-  VAST_STEP_PROCEDURE,   /* a hand-written kernel, such as a pass of a sort */
-  VAST_STEP_LIBRARY,     /* a call of a library that the back end has loaded */
-  VAST_STEP_USER_KERNEL, /* an operation that only launches its kernel */
-  VAST_STEP_OPERATION,   /* an operation that runs code on the host */
-  VAST_STEP_CHECK,       /* the host reads statuses that kernels have computed */
+  VAST_STEP_KERNEL,       /* fused statements */
+  VAST_STEP_PROCEDURE,    /* a hand-written kernel, such as a pass of a sort */
+  VAST_STEP_LIBRARY,      /* a call of a library that the back end has loaded */
+  VAST_STEP_HOST_LIBRARY, /* a call of the host's library, on memory that the device hands over */
+  VAST_STEP_USER_KERNEL,  /* an operation that only launches its kernel */
+  VAST_STEP_OPERATION,    /* an operation that runs code on the host */
+  VAST_STEP_CHECK,        /* the host reads statuses that kernels have computed */
 } VastStepKind;
 
 /* A check fails the run, before any later step, if a status lies outside these bounds. */
@@ -161,7 +162,7 @@ typedef struct
       *device;       /* NULL while recording, when extents may be unknown and strides are guesses */
   gboolean is_eager; /* the trace holds one call, so nothing will be fused with its result */
   gboolean looks_at_scalars; /* a routine has read the value of a run-time scalar */
-  gboolean has_check;        /* a run can fail because of the values in an array */
+  gboolean has_check;        /* a run waits for the device, and may fail because of a value */
   const gchar *routine_name; /* for the messages of checks, if no caller will add it to the error */
   GError *error;
 
@@ -241,11 +242,12 @@ void vast_trace_call_procedure (VastTrace *self, const VastProcedureCall *call,
 void vast_trace_call_library (VastTrace *self, const VastLibraryCall *call,
                               const VastValue *const *values, guint n_values, guint written);
 
-/* A routine lowers to primitives and procedures where no library serves the device. */
+/* Whether the device itself has a library for the function. If only the host has one, a call passes through the
+ * host, and waits as a check does. A routine may lower to primitives and procedures instead. */
 static inline gboolean
 vast_trace_has_library (const VastTrace *self, VastLibraryFunction function, VastDType dtype)
 {
-  return self->device->backend->serves (self->device->native, function, dtype);
+  return self->device->backend->find_library (self->device->native, function, dtype) != NULL;
 }
 
 /* Each status is one integer or bool. The message gets the routine's name, if the trace has one. */
@@ -291,7 +293,8 @@ vast_operand_get_region (const VastOperand *operand)
 static inline gboolean
 vast_invocation_is_pure (const VastInvocation *self)
 {
-  return self->kind == VAST_STEP_PROCEDURE || self->kind == VAST_STEP_LIBRARY;
+  return self->kind == VAST_STEP_PROCEDURE || self->kind == VAST_STEP_LIBRARY
+         || self->kind == VAST_STEP_HOST_LIBRARY;
 }
 
 /* Lists what a statement reads or changes, apart from the temporary that it defines. Gives NULL after the last. */

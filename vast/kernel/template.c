@@ -20,9 +20,19 @@ typedef struct
   GHashTable *functions; /* from a name, such as load_T, to its text */
 } Library;
 
+static const gchar *const vector_files[] = {
+  "arithmetic.cl", "access.cl", "workarounds.cl", "functions.cl", NULL,
+};
+
+/* Procedures are printed as grid kernels are. */
+static const gchar *const grid_files[] = {
+  "arithmetic.cl", "grid.cl", "procedures.cl", "matrices.cl", NULL,
+};
+
 static gchar *
-read_resource (const gchar *path)
+read_resource (const gchar *name)
 {
+  g_autofree gchar *path = g_strconcat (RESOURCE_FOLDER, name, NULL);
   g_autoptr (GBytes) bytes = g_resources_lookup_data (path, G_RESOURCE_LOOKUP_FLAGS_NONE, NULL);
 
   return g_strndup (g_bytes_get_data (bytes, NULL), g_bytes_get_size (bytes));
@@ -31,9 +41,9 @@ read_resource (const gchar *path)
 /* A function starts with "static" or with its comment, has its name at the start of a line, and
  * ends with a brace at the start of a line. */
 static void
-read_functions (GHashTable *functions, const gchar *path)
+read_functions (GHashTable *functions, const gchar *name)
 {
-  g_autofree gchar *text = read_resource (path);
+  g_autofree gchar *text = read_resource (name);
   g_autoptr (GRegex) pattern =
       g_regex_new ("^(?:/\\*(?:[^*]|\\*(?!/))*\\*/\\n)?static [^\\n]*\\n(\\w+) .*?^}\\n",
                    G_REGEX_MULTILINE | G_REGEX_DOTALL, 0, NULL);
@@ -54,13 +64,9 @@ get_library (gboolean is_grid)
     {
       GHashTable *functions = g_hash_table_new (g_str_hash, g_str_equal);
 
-      read_functions (functions, RESOURCE_FOLDER "arithmetic.cl");
-      read_functions (functions, is_grid ? RESOURCE_FOLDER "grid.cl" : RESOURCE_FOLDER "access.cl");
-      read_functions (functions,
-                      is_grid ? RESOURCE_FOLDER "procedures.cl" : RESOURCE_FOLDER "workarounds.cl");
-      if (!is_grid)
-        read_functions (functions, RESOURCE_FOLDER "functions.cl");
-      library->prelude = read_resource (RESOURCE_FOLDER "prelude.cl");
+      for (const gchar *const *name = is_grid ? grid_files : vector_files; *name != NULL; name++)
+        read_functions (functions, *name);
+      library->prelude = read_resource ("prelude.cl");
       g_once_init_leave (&library->functions, functions);
     }
   return library;

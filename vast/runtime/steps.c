@@ -1,5 +1,6 @@
 /* What each kind of step does. The table is at the end. */
 
+#include "vast/backends/host/host-private.h"
 #include "vast/compiler/description-private.h"
 #include "vast/compiler/tiers-private.h"
 #include "vast/operations/kernel-operation-private.h"
@@ -200,6 +201,29 @@ run_operation (VastLaunch *self, const VastStep *step, GError **error)
 }
 
 static gboolean
+run_host_library (VastLaunch *self, const VastStep *step, GError **error)
+{
+  g_autoptr (GPtrArray) arrays = make_arguments (self, step);
+  g_autoptr (GPtrArray) mappings = g_ptr_array_new_with_free_func ((GDestroyNotify) g_bytes_unref);
+  VastHostCall call = { step->invocation.library };
+
+  for (guint i = 0; i < arrays->len; i++)
+    {
+      VastArray *array = arrays->pdata[i];
+      GBytes *mapping =
+          vast_array_map (array, VAST_MAP_READ | (array->read_only ? 0 : VAST_MAP_WRITE), error);
+
+      if (mapping == NULL)
+        return FALSE;
+      g_ptr_array_add (mappings, mapping);
+      call.buffers[i] = (guint8 *) g_bytes_get_data (mapping, NULL);
+      call.offsets[i] = vast_array_get_offset (array);
+    }
+  vast_host_call_run (&call);
+  return TRUE;
+}
+
+static gboolean
 run_check (VastLaunch *self, const VastStep *step, GError **error)
 {
   const VastCheck *check = &step->invocation.check;
@@ -241,6 +265,8 @@ static void
 describe_library_call (GString *text, const VastStep *step, VastDevice *device)
 {
   g_string_append (text, vast_library_function_get_name (step->invocation.library.function));
+  if (step->kind == VAST_STEP_HOST_LIBRARY)
+    g_string_append (text, " on the host");
 }
 
 static void
@@ -276,6 +302,7 @@ const VastStepClass vast_step_classes[] = {
   [VAST_STEP_KERNEL] = { describe_kernel, .encode = encode_generated_kernel },
   [VAST_STEP_PROCEDURE] = { describe_procedure, .encode = encode_generated_kernel },
   [VAST_STEP_LIBRARY] = { describe_library_call, .encode = encode_library_call },
+  [VAST_STEP_HOST_LIBRARY] = { describe_library_call, .run_on_host = run_host_library },
   [VAST_STEP_USER_KERNEL] = { describe_user_kernel, .encode = encode_user_kernel },
   [VAST_STEP_OPERATION] = { describe_operation, .run_on_host = run_operation },
   [VAST_STEP_CHECK] = { describe_check, .run_on_host = run_check },

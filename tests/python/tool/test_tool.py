@@ -91,6 +91,9 @@ def test_devices_says_why_a_back_end_has_none(tmp_path):
     assert re.search(r"^opencl:0 .*\(default\)\n(.*\n)*cpu ", succeed("devices"))
     without_driver = succeed("devices", OCL_ICD_VENDORS=tmp_path, VAST_DEVICE="")
     assert "opencl: no OpenCL driver is installed" in without_driver
+    assert re.search(r"^cpu .*\n +libraries: BLAS, .*LAPACK", without_driver, re.MULTILINE)
+    assert "LAPACK on the host" in succeed("devices", VAST_DEBUG="discrete")
+    assert "BLAS" not in succeed("devices", VAST_DEBUG="no-blas")
 
 
 def assert_fails_harmlessly(folder, arguments, message, **environment):

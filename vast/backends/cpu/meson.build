@@ -6,7 +6,7 @@ loops_source = custom_target(
     '../../core/reducers.def',
     '../../../cl/arithmetic.cl',
     '../../../cl/functions.cl',
-    '../../../cl/procedures.cl',
+    procedure_files,
   ],
   output: 'loops.c',
   command: [python, files('../../../tools/generate_loops.py'), '@INPUT@', '@OUTPUT@'],

@@ -69,6 +69,7 @@ gpointer vast_cuda_load (gpointer device, const VastProgramSource *source, GByte
 const VastKernelInfo *vast_cuda_describe (gpointer program);
 void vast_cuda_unload (gpointer device, gpointer program);
 
-gboolean vast_cuda_serves (gpointer device, VastLibraryFunction function, VastDType dtype);
+const gchar *vast_cuda_find_library (gpointer device, VastLibraryFunction function,
+                                     VastDType dtype);
 gboolean vast_cuda_call_library (const VastCudaDevice *device, gpointer stream,
-                             const VastCommand *command, GError **error);
+                                 const VastCommand *command, GError **error);

@@ -36,11 +36,11 @@ load (void)
   return create != NULL && set_stream != NULL && sgemm != NULL && dgemm != NULL;
 }
 
-gboolean
-vast_cuda_serves (gpointer native, VastLibraryFunction function, VastDType dtype)
+const gchar *
+vast_cuda_find_library (gpointer native, VastLibraryFunction function, VastDType dtype)
 {
   if (function != VAST_LIBRARY_MATMUL || !vast_dtype_is_float (dtype))
-    return FALSE;
+    return NULL;
 
   VastCudaDevice *device = native;
   g_autoptr (VastCudaScope) scope = load () ? vast_cuda_enter (device, NULL) : NULL;
@@ -48,12 +48,12 @@ vast_cuda_serves (gpointer native, VastLibraryFunction function, VastDType dtype
 
   if (scope != NULL && device->blas == NULL && create (&device->blas) != 0)
     device->blas = NULL;
-  return device->blas != NULL;
+  return device->blas != NULL ? "cuBLAS" : NULL;
 }
 
 gboolean
 vast_cuda_call_library (const VastCudaDevice *device, gpointer stream, const VastCommand *command,
-                    GError **error)
+                        GError **error)
 {
   static const gfloat singles[] = { 1, 0 };
   static const gdouble doubles[] = { 1, 0 };
@@ -68,9 +68,9 @@ vast_cuda_call_library (const VastCudaDevice *device, gpointer stream, const Vas
     status = (is_single ? sgemm : dgemm) (
         device->blas, p->is_transposed[2], p->is_transposed[1], (gint) p->n_columns,
         (gint) p->n_rows, (gint) p->n_terms, is_single ? (gconstpointer) singles : doubles, at[2],
-        (gint) p->pitches[2], p->matrix_strides[2], at[1], (gint) p->pitches[1], p->matrix_strides[1],
-        is_single ? (gconstpointer) (singles + 1) : doubles + 1, at[0], (gint) p->pitches[0],
-        p->matrix_strides[0], (gint) p->n_matrices);
+        (gint) p->pitches[2], p->matrix_strides[2], at[1], (gint) p->pitches[1],
+        p->matrix_strides[1], is_single ? (gconstpointer) (singles + 1) : doubles + 1, at[0],
+        (gint) p->pitches[0], p->matrix_strides[0], (gint) p->n_matrices);
   return status == 0
          || vast_fail (error, VAST_ERROR_DEVICE, "cuBLAS failed to multiply matrices: status %d",
                        status);

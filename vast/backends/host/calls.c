@@ -6,8 +6,8 @@ static const VastHostFunction *const functions[] = {
 #undef LIBRARY_CALL
 };
 
-gboolean
-vast_host_serves (gpointer device, VastLibraryFunction function, VastDType dtype)
+const gchar *
+vast_host_find_library (gpointer device, VastLibraryFunction function, VastDType dtype)
 {
   return functions[function]->load (dtype);
 }

@@ -1,4 +1,5 @@
-/* Library calls on the host's memory, for cpu and for OpenCL devices that compute on the host. */
+/* Library calls on the host's memory, for cpu, for OpenCL devices that compute on the host, and for calls that
+ * pass through the host. */
 
 #pragma once
 
@@ -10,7 +11,8 @@
 
 typedef struct
 {
-  gboolean (*load) (VastDType dtype); /* whether a library has the function for that dtype */
+  /* The name of the library that has the function for that dtype, or NULL. */
+  const gchar *(*load) (VastDType dtype);
   void (*run) (const VastLibraryCall *call, guint8 *const *arrays);
 } VastHostFunction;
 
@@ -27,7 +29,8 @@ typedef struct
 } VastHostCall;
 
 /* It ignores @device, and so can stand in a VastBackend. */
-gboolean vast_host_serves (gpointer device, VastLibraryFunction function, VastDType dtype);
+const gchar *vast_host_find_library (gpointer device, VastLibraryFunction function,
+                                     VastDType dtype);
 VastHostCall vast_host_call_of (const VastCommand *command);
 void vast_host_call_run (const VastHostCall *self);
 

@@ -7,10 +7,10 @@
    gconstpointer a, gint a_pitch, gconstpointer b, gint b_pitch, type beta, gpointer c,  \
    gint c_pitch)
 
-static gboolean
+static const gchar *
 load (VastDType dtype)
 {
-  return vast_dtype_is_float (dtype) && vast_blas_find ("cblas_dgemm") != NULL;
+  return vast_dtype_is_float (dtype) && vast_blas_find ("cblas_dgemm") != NULL ? "BLAS" : NULL;
 }
 
 static void

@@ -6,10 +6,10 @@
   (gint order, gint transposes, gint m, gint n, type alpha, gconstpointer a, gint pitch, \
    gconstpointer x, gint x_step, type beta, gpointer y, gint y_step)
 
-static gboolean
+static const gchar *
 load (VastDType dtype)
 {
-  return vast_dtype_is_float (dtype) && vast_blas_find ("cblas_dgemv") != NULL;
+  return vast_dtype_is_float (dtype) && vast_blas_find ("cblas_dgemv") != NULL ? "BLAS" : NULL;
 }
 
 static void

@@ -53,10 +53,10 @@ gboolean vast_message_send (gint socket, gconstpointer data, gsize size);
 /* The data is followed by a zero byte. Gives NULL once the other side has gone. */
 GBytes *vast_message_receive (gint socket);
 
-gboolean vast_cl_serves (gpointer device, VastLibraryFunction function, VastDType dtype);
+const gchar *vast_cl_find_library (gpointer device, VastLibraryFunction function, VastDType dtype);
 cl_int vast_cl_call_library (const VastClDevice *device, cl_command_queue queue,
-                         const VastCommand *command, cl_uint n_after, const cl_event *after,
-                         cl_event *event);
+                             const VastCommand *command, cl_uint n_after, const cl_event *after,
+                             cl_event *event);
 
 gboolean vast_cl_event_wait (gpointer event, GError **error);
 gboolean vast_cl_event_has_ended (gpointer event, GTimeSpan patience);

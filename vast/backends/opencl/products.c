@@ -41,12 +41,16 @@ is_the_host (const VastClDevice *device)
   return !device->info.is_gpu && device->info.shares_host_memory;
 }
 
-gboolean
-vast_cl_serves (gpointer native, VastLibraryFunction function, VastDType dtype)
+const gchar *
+vast_cl_find_library (gpointer native, VastLibraryFunction function, VastDType dtype)
 {
   const VastClDevice *device = native;
 
-  return is_the_host (device) ? device->runs_native_kernels && vast_host_serves (NULL, function, dtype) : function == VAST_LIBRARY_MATMUL && vast_dtype_is_float (dtype) && load_clblast ();
+  if (is_the_host (device))
+    return device->runs_native_kernels ? vast_host_find_library (NULL, function, dtype) : NULL;
+  return function == VAST_LIBRARY_MATMUL && vast_dtype_is_float (dtype) && load_clblast ()
+             ? "CLBlast"
+             : NULL;
 }
 
 typedef struct
@@ -106,8 +110,8 @@ enqueue_matrix (cl_command_queue queue, const VastCommand *command, gint64 matri
   for (gint i = 0; i < 3; i++)
     {
       at[i] = command->arguments[i].buffer->handle;
-      offsets[i] =
-          command->arguments[i].offset / vast_dtype_get_size (dtype) + matrix * p->matrix_strides[i];
+      offsets[i] = command->arguments[i].offset / vast_dtype_get_size (dtype)
+                   + matrix * p->matrix_strides[i];
     }
   if (dtype == VAST_DTYPE_FLOAT32)
     return sgemm (VAST_BLAS_ROW_MAJOR, first, second, p->n_rows, p->n_columns, p->n_terms, 1, at[1],
@@ -119,8 +123,9 @@ enqueue_matrix (cl_command_queue queue, const VastCommand *command, gint64 matri
 }
 
 cl_int
-vast_cl_call_library (const VastClDevice *device, cl_command_queue queue, const VastCommand *command,
-                  cl_uint n_after, const cl_event *after, cl_event *event)
+vast_cl_call_library (const VastClDevice *device, cl_command_queue queue,
+                      const VastCommand *command, cl_uint n_after, const cl_event *after,
+                      cl_event *event)
 {
   if (is_the_host (device))
     return enqueue_native (queue, command, n_after, after, event);
@@ -130,7 +135,8 @@ vast_cl_call_library (const VastClDevice *device, cl_command_queue queue, const 
   VastSignalHandlers handlers;
 
   vast_signal_handlers_save (&handlers);
-  for (gint64 matrix = 0; status == CL_SUCCESS && matrix < command->library->matmul.n_matrices; matrix++)
+  for (gint64 matrix = 0; status == CL_SUCCESS && matrix < command->library->matmul.n_matrices;
+       matrix++)
     status = enqueue_matrix (queue, command, matrix);
   vast_signal_handlers_restore (&handlers);
   return status == CL_SUCCESS && event != NULL ? clEnqueueMarkerWithWaitList (queue, 0, NULL, event)

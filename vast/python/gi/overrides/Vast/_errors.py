@@ -2,6 +2,7 @@
 
 import errno
 import functools
+import importlib
 import itertools
 import sys
 import threading
@@ -59,6 +60,8 @@ def _make_error(message: str, domain: str, code: int) -> Exception:
     elif domain == "vast-error-quark" and code == Vast.Error.AXIS and "numpy" in sys.modules:
         error = _define_error((sys.modules["numpy"].exceptions.AxisError,))(message)
         error.axis = error.ndim = None
+    elif domain == "vast-error-quark" and code == Vast.Error.LINALG:
+        error = _define_error((importlib.import_module("numpy.linalg").LinAlgError,))(message)
     else:
         bases = _VAST_ERRORS.get(code, ()) if domain == "vast-error-quark" else ()
         error = _define_error(bases)(message)
