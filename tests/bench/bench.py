@@ -9,6 +9,7 @@ import time
 import call_checks
 import file_checks
 import kernel_checks
+import linalg_checks
 import memory_checks
 import process_checks
 import program_checks
@@ -30,6 +31,7 @@ SECTIONS = {
     "ten": ("The ten workloads", [workload_checks.check_ten]),
     "others": ("Other work", [workload_checks.check_others]),
     "routines": ("Products, scans, sorts and searches", routine_checks.CHECKS),
+    "linalg": ("Linear algebra", linalg_checks.CHECKS),
     "files": ("Files", file_checks.CHECKS),
     "start": ("Starting", [process_checks.check_demo, process_checks.check_import]),
     "first": ("The first call", [process_checks.check_first_calls]),

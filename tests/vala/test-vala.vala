@@ -43,6 +43,21 @@ void test_lists_and_several_results () throws Error {
     assert (Vast.matmul (make_matrix (), rows[0]).to_string () == "[14. 32.]");
 }
 
+void test_linear_algebra () throws Error {
+    var square = Vast.einsum ("ij,kj->ik", { make_matrix (), make_matrix () });
+    Vast.Array values;
+
+    Vast.svd (square, false, out values, null);
+    assert (Vast.round (values).to_string () == "[90.  1.]");
+    assert (Vast.round (Vast.solve (square, Vast.sum_over (square, { 1 }, false))).to_string () == "[1. 1.]");
+    try {
+        Vast.inv (Vast.zeros_like (square, INVALID));
+        assert_not_reached ();
+    } catch (Vast.Error.LINALG error) {
+        assert (error.message == "inv: Singular matrix");
+    }
+}
+
 void test_mapping () throws Error {
     var memory = new Vast.MemRef (null, 3);
     var bytes = memory.map (WRITE);
@@ -138,6 +153,7 @@ int main (string[] args) {
     add ("/vala/shapes-and-reductions", test_shapes_and_reductions);
     add ("/vala/brackets-and-foreach", test_brackets_and_foreach);
     add ("/vala/lists-and-several-results", test_lists_and_several_results);
+    add ("/vala/linear-algebra", test_linear_algebra);
     add ("/vala/mapping", test_mapping);
     add ("/vala/errors-are-caught-by-code", test_errors_are_caught_by_code);
     add ("/vala/run-async-and-call", test_run_async_and_call);

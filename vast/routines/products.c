@@ -188,6 +188,12 @@ multiply_matrices (VastTrace *trace, const VastValue *a, const VastValue *b)
                        vast_trace_expand (trace, b, b->layout->rank - 2));
 }
 
+const VastValue *
+vast_lower_matmul (VastTrace *trace, const VastValue *a, const VastValue *b)
+{
+  return trace->error == NULL ? multiply_matrices (trace, a, b) : a;
+}
+
 static gboolean
 check_extents (VastTrace *trace, const VastValue *const *arrays, gint first, gint second)
 {

@@ -98,6 +98,12 @@ norm (const Scope *self, const VastValue *x)
   return OVER (OF (SQRT, reduce (self, VAST_REDUCER_ADD, squares, dtype)), scale);
 }
 
+const VastValue *
+vast_lower_norm (VastTrace *trace, const VastValue *x, guint64 axes)
+{
+  return norm (&(Scope){ trace, axes }, x);
+}
+
 static const VastValue *
 compute (const Scope *self, VastReduction reduction, const VastValue *x, gdouble correction)
 {

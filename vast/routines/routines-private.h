@@ -39,6 +39,8 @@ gint vast_value_compare_with_range (const VastValue *value, VastDType dtype);
 /* More lowerings that routines share. Their axes do not count from the end. */
 const VastValue *vast_lower_concat (VastTrace *trace, const VastValue *const *pieces,
                                     guint n_pieces, gint axis);
+const VastValue *vast_lower_matmul (VastTrace *trace, const VastValue *a, const VastValue *b);
+const VastValue *vast_lower_norm (VastTrace *trace, const VastValue *x, guint64 axes);
 const VastValue *vast_lower_scan (VastTrace *trace, VastPrimitive primitive, const VastValue *x,
                                   gint axis);
 /* Sorts along the last axis, and also gives the indices unless @places is NULL. */

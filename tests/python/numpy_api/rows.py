@@ -43,7 +43,8 @@ quantile: t, [[0.1], [0.9]], (0, 2), keepdims=True
 percentile nanpercentile: m, 30; m, [0, 50, 100], 1; holes, (10, 75), 1; m, -1; m, 101; m, i, 0;
     s, 5
 cov corrcoef: m; v; v, w; m, rowvar=False; m, v; m, v[:3]; t; m[:1], rowvar=False; holes; e1
-cov: m, bias=True; m, ddof=2; m, ddof=9; m, ddof=0.5; m, fweights=i + 1
+cov: m, bias=True; m, ddof=2; m, ddof=9; m, ddof=0.5; m, fweights=i + 1; m, aweights=o;
+    m, None, True, False, 2, i + 1, i; m, aweights=i - 1; m, fweights=i[:3]
 bincount: i; i, v; i, minlength=6; i - 1; i, v[:2]; v * v; m; i[:0]; i, minlength=-1; k[0]
 histogram: m; m, 3; m, [-2, 0, 1, 5]; m, up; m, 4, (0, 2); m, 2, density=True; m, [1, 0, 2]; m, 0;
     m, 2, (2, 1); v, 2, weights=f4; m, 2, weights=v; e; s; holes; holes, 2, (0, 3); m, "auto"
@@ -193,6 +194,17 @@ linalg.matrix_norm: t; m, ord=1, keepdims=True; v; m, ord="nuc"
 linalg.matrix_power: sq, 0; sq, 1; sq, 3; m, 2; sq, 1.5; f4[:1, None], -2
 linalg.inv linalg.det linalg.slogdet linalg.cholesky: square; square[None]; square * 0; m; v;
     e[:, :0]
+linalg.eigvalsh linalg.eigh linalg.eigvals linalg.eig: square; square[None]; m; v; e[:, :0]
+linalg.eigvalsh: sq; sq, "U"; sq, "x"
+linalg.eigvals: sq.T - sq * 2
+linalg.svdvals linalg.pinv linalg.matrix_rank linalg.cond: m; m.T; square[None]; v; e
+linalg.pinv linalg.matrix_rank: m, 0.5; m, rtol=0.5; m, rtol=None; t, rtol=f4[::2] / 8
+linalg.cond: m, -2; square, 1; square * 0
+linalg.svd: square; m, False; m, compute_uv=False; v; e; square, hermitian=True
+linalg.qr: m; m.T; m.T, "complete"; m, "r"; m, "raw"; v; e.T, "complete"
+linalg.lstsq: m.T, v; m, sq; m.T, m.T, 0.5; m, v; t, v; m, v[:3], -1; e, e1
+polyfit: up, v, 1; up, m.T, 2; up, v, 1, w=i + 1; up, v, 1, full=True; up, v, -1; m, v, 1;
+    up, v[:3], 1; e1, e1, 1; up, v, 0
 linalg.solve: square, v[:3]; square, m; square * 0, m; square, v; m, m; square[None], sq
 
 array asarray asanyarray ascontiguousarray asfortranarray: x; m.T; m, "f8"; s; e; [v, w]; [s, 1];
@@ -248,6 +260,9 @@ KNOWN_DIFFERENCES = [
     r"(float_)?power\(m, 1000\) complex",
     # NumPy computes this in float64, and Vast wraps as it does for the other integers.
     r"subtract.at\(.*\) uint64 ",
+    # A graph cannot know the rank, and NumPy keeps the dtype of an empty matrix.
+    r"(linalg.lstsq|polyfit)\(.* call_in_graph: \w+\(\d,\) is not \w+\(0,\)",
+    r"linalg.pinv\(e\) (bool|u?int)",
     # NumPy leaves the order unspecified.
     r"unique_values\(up\) u?int",
     # NumPy refuses these for the way in which it computes them.

@@ -78,3 +78,30 @@ def test_matplotlib():
         return pixels.getvalue()
 
     assert draw(vast.numpy) == draw(numpy)
+
+
+def test_scikit_learn_fits_models_to_vast_arrays():
+    program = """
+        import warnings, sklearn
+        from sklearn import decomposition, discriminant_analysis, linear_model
+        warnings.simplefilter("error")
+        rng = np.random.default_rng(0)
+        labels = np.arange(60) % 3
+        x = rng.normal(size=(60, 5)) + labels[:, None] * [1, 2, 0, 0, -1]
+        for model, y, method in [
+            (decomposition.PCA(3, svd_solver="full"), labels, "transform"),
+            (decomposition.PCA(3, svd_solver="covariance_eigh"), labels, "transform"),
+            (decomposition.PCA(2, svd_solver="randomized", power_iteration_normalizer="QR",
+                               random_state=0), labels, "transform"),
+            (linear_model.Ridge(solver="svd"), labels * 1.5, "predict"),
+            (discriminant_analysis.LinearDiscriminantAnalysis(), labels, "predict_proba"),
+            (discriminant_analysis.LinearDiscriminantAnalysis(), labels, "predict"),
+        ]:
+            expected = getattr(model.fit(x, y), method)(x)
+            with sklearn.config_context(array_api_dispatch=True):
+                model.fit(vast.asarray(x), vast.asarray(y))
+                actual = getattr(model, method)(vast.asarray(x))
+            assert isinstance(actual, vast.Array), model
+            np.testing.assert_allclose(np.asarray(actual), expected, atol=1e-9)
+        """
+    run_python(program, SCIPY_ARRAY_API=1)

@@ -57,7 +57,7 @@ def test_the_manual_lists_what_runs_on_the_device():
 @pytest.mark.parametrize(
     ("call", "name"),
     [
-        (lambda xp, x: xp.linalg.svd(x)[1], "numpy.linalg.svd"),
+        (lambda xp, x: xp.linalg.tensorinv(x, 1), "numpy.linalg.tensorinv"),
         (lambda xp, x: xp.fft.fft(x), "numpy.fft.fft"),
         (lambda xp, x: xp.spacing(x), "numpy.spacing"),
         (lambda xp, x: xp.divide.reduce(x), "numpy.divide.reduce"),

@@ -88,27 +88,6 @@ def test_a_library_multiplies_in_a_pool(device):
     assert_same(a @ b + 1, draw(40, 50) @ draw(50, 60) + 1)
 
 
-@pytest.mark.parametrize("dtype", ["float64", "complex128"])
-def test_linear_algebra_is_numpys(dtype):
-    a = draw(2, 6, 6, dtype=dtype) + (1j * draw(6, 6) if "complex" in dtype else 0)
-    a[0, 0, 0] = 0
-
-    def compute(xp, a):
-        positive = a @ xp.conj(a.mT)
-        return {
-            "solve": xp.linalg.solve(a, a[0, 1]),
-            "inv": xp.linalg.matrix_power(a, -3),
-            "det": xp.linalg.det(a),
-            "singular": xp.linalg.det(a * xp.arange(6)),
-            "cholesky": xp.linalg.cholesky(positive, upper=True),
-            "trace": xp.linalg.trace(a, offset=-1),
-            "cross": xp.linalg.cross(a[..., :3], a[0, :, 3:]),
-            "norms": xp.linalg.matrix_norm(a, ord=1) + xp.linalg.vector_norm(a, axis=(1, 2), ord=3),
-        }
-
-    assert_matches_numpy(compute, a, mode=lambda function: function, rtol=1e-11, atol=1e-12)
-
-
 @pytest.mark.parametrize(
     ("call", "cause"),
     [
@@ -116,7 +95,6 @@ def test_linear_algebra_is_numpys(dtype):
         (lambda x: x @ 2, "rank 0"),
         (lambda x: vast.vecdot(x, x[:, :1]), "does not match"),
         (lambda x: vast.tensordot(x, x, axes=([0], [0, 1])), "1 axes cannot be contracted with 2"),
-        (vast.linalg.inv, "square matrices"),
     ],
 )
 def test_wrong_shapes_are_named(call, cause):

@@ -13,6 +13,7 @@ from vast._bindings import Array, Device, HostOnlyError, Vast, conversions, meth
 from vast.numpy import (
     _creation,
     _joining,
+    _linalg,
     _numerics,
     _order,
     _products,
@@ -25,7 +26,17 @@ from vast.numpy._host import run_on_host
 
 _Function = Callable[..., Any]
 
-_MODULES = (_creation, _joining, _numerics, _order, _products, _selection, _shapes, _statistics)
+_MODULES = (
+    _creation,
+    _joining,
+    _linalg,
+    _numerics,
+    _order,
+    _products,
+    _selection,
+    _shapes,
+    _statistics,
+)
 _NUMBERS = frozenset((bool, int, float, complex, np.float64, np.int64))
 _OPERANDS = frozenset((Array, bool, int, float, complex))
 # The host is the only place for these, so they do not warn.

@@ -11,21 +11,18 @@ import vast
 from vast._bindings import Array, Vast, is_known, may_match, to_integers
 from vast.numpy._creation import to_fill_value
 from vast.numpy._registry import (
-    FLOAT64,
     Registry,
     check,
     convert,
     get_inexact,
     require,
     to_array,
-    to_arrays,
     to_axes,
     to_dtype,
     to_inexact,
     to_out,
     to_scalar,
 )
-from vast.numpy._shapes import add_axes
 
 FUNCTIONS = Registry()
 
@@ -354,33 +351,7 @@ for _name, _filler in (("max", -math.inf), ("min", math.inf)):
     FUNCTIONS[f"nan{_name}"] = _extreme_without_nan(_name, _filler)
     FUNCTIONS[f"nanarg{_name}"] = _locating_without_nan(_name)
 
-# Covariance and counts
-
-
-@FUNCTIONS()
-def cov(
-    m: Any, y: Any = None, rowvar: bool = True, bias: bool = False, ddof: int | None = None
-) -> Array:
-    parts = to_arrays([m] if y is None else [m, y])
-    require(all(x.ndim in (1, 2) for x in parts) and (ddof is None or ddof == int(ddof)))
-    require(all(not is_known(n) or n > 1 or x.ndim == 1 for x in parts for n in x.shape))
-    rows = vast.concat([add_axes(x, 2) if x.ndim == 1 or rowvar else x.T for x in parts])
-    centred = convert(rows, vast.result_type(rows, FLOAT64))
-    centred = centred - mean(centred, 1, keepdims=True)
-    freedom = to_integers(rows.shape)[1] - (int(not bias) if ddof is None else ddof)
-    return (centred @ centred.T.conj() / max(freedom, 0)).squeeze()
-
-
-@FUNCTIONS()
-def corrcoef(x: Any, y: Any = None, rowvar: bool = True) -> Array:
-    c = cov(x, y, rowvar)
-    if c.ndim == 0:
-        return c / c
-    deviations = vast.sqrt(c.diagonal().real)
-    c = c / deviations[:, None] / deviations
-    for part in (c.real, c.imag) if c.dtype.kind == "c" else (c,):
-        part[...] = vast.clip(part, -1, 1)
-    return c
+# Counts
 
 
 @FUNCTIONS()
