@@ -13,12 +13,15 @@ typedef enum
   VAST_ARRAY_SYMBOLIC,
 } VastArrayKind;
 
-/* What an array has while the extent of its first axis is still to be counted. */
+/* What an array has while it lacks its memory, and perhaps the extent of its first axis. */
 typedef struct
 {
   gboolean (*resolve) (VastArray *array, GError **error);
-  GDestroyNotify free;
+  GDestroyNotify free; /* may be NULL */
 } VastLazyShape;
+
+/* That of an inline scalar, whose element lies in the object. */
+extern const VastLazyShape vast_inline_scalar;
 
 /* No field changes after construction, but that resolving a lazy shape fills in the layout and the memory. */
 struct _VastArray
@@ -31,6 +34,7 @@ struct _VastArray
   gboolean is_scalar;  /* NumPy would give a scalar, not an array of rank 0 */
   VastMemRef *mem_ref; /* of a concrete array; it starts at a multiple of the item size */
   VastScalar scalar;   /* of a weak one */
+  guint64 element;     /* the bytes of an inline scalar */
   VastGraph *graph;    /* of a symbolic one */
   guint node;
   VastDevice *device;  /* of a concrete one */
@@ -43,6 +47,13 @@ struct _VastArray
 VastArray *vast_array_new_view (VastMemRef *mem_ref, VastDType dtype, const VastLayout *layout,
                                 gboolean read_only);
 VastArray *vast_array_new_weak (VastScalar scalar);
+VastArray *vast_array_new_inline (VastDevice *device, VastDType dtype, guint64 element);
+
+static inline gboolean
+vast_array_is_inline (VastArray *self)
+{
+  return g_atomic_pointer_get (&self->lazy) == &vast_inline_scalar;
+}
 
 /* An array in the caller's own memory, which costs no object. It holds no reference, and must not be given to
  * code that keeps one, as a graph does. */

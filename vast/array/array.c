@@ -21,7 +21,7 @@ static _Thread_local VastSpares spares;
 static void
 clear (VastArray *self)
 {
-  if (self->lazy != NULL)
+  if (self->lazy != NULL && self->lazy->free != NULL)
     self->lazy->free (self->lazy);
   g_clear_pointer (&self->mem_ref, vast_mem_ref_unref);
   g_clear_object (&self->graph);
@@ -108,6 +108,19 @@ vast_array_new_weak (VastScalar scalar)
   VastArray *self = vast_spares_take (&spares, VAST_TYPE_ARRAY);
 
   set_weak (self, scalar);
+  return self;
+}
+
+VastArray *
+vast_array_new_inline (VastDevice *device, VastDType dtype, guint64 element)
+{
+  VastArray *self = vast_spares_take (&spares, VAST_TYPE_ARRAY);
+
+  self->kind = VAST_ARRAY_CONCRETE;
+  self->dtype = dtype;
+  self->device = device;
+  self->element = element;
+  self->lazy = (VastLazyShape *) &vast_inline_scalar;
   return self;
 }
 
@@ -210,7 +223,6 @@ vast_array_new_complex (gdouble real, gdouble imaginary)
   return vast_array_new_weak (VAST_COMPLEX (real, imaginary));
 }
 
-/* A getter cannot report a failure. The extent then stays -1, and the next call gives the error. */
 static gboolean
 resolve (VastArray *self, GError **error)
 {
@@ -222,6 +234,14 @@ resolve (VastArray *self, GError **error)
 
   g_bit_unlock (&self->lock, 0);
   return lazy.resolve == NULL || lazy.resolve (self, error);
+}
+
+/* A getter cannot report a failure. The extent then stays -1, and the next call gives the error. */
+static void
+resolve_layout (VastArray *self)
+{
+  if (!vast_array_is_inline (self))
+    resolve (self, NULL);
 }
 
 gboolean
@@ -308,7 +328,7 @@ vast_array_get_shape (VastArray *self, gsize *rank)
 {
   g_return_val_if_fail (VAST_IS_ARRAY (self), NULL);
 
-  resolve (self, NULL);
+  resolve_layout (self);
   if (rank != NULL)
     *rank = self->layout.rank;
   return self->layout.shape;
@@ -327,7 +347,7 @@ vast_array_get_size (VastArray *self)
 {
   g_return_val_if_fail (VAST_IS_ARRAY (self), 0);
 
-  resolve (self, NULL);
+  resolve_layout (self);
   return vast_layout_get_size (&self->layout);
 }
 
@@ -345,7 +365,7 @@ vast_array_get_strides (VastArray *self, gsize *rank)
 {
   g_return_val_if_fail (VAST_IS_ARRAY (self), NULL);
 
-  resolve (self, NULL);
+  resolve_layout (self);
 
   gint64 *strides = g_new (gint64, self->layout.rank);
 
@@ -369,7 +389,7 @@ vast_array_get_offset (VastArray *self)
 {
   g_return_val_if_fail (VAST_IS_ARRAY (self), 0);
 
-  resolve (self, NULL);
+  resolve_layout (self);
   return self->layout.offset * (gint64) vast_dtype_get_size (self->dtype);
 }
 
@@ -419,7 +439,7 @@ vast_array_is_contiguous (VastArray *self)
 {
   g_return_val_if_fail (VAST_IS_ARRAY (self), FALSE);
 
-  resolve (self, NULL);
+  resolve_layout (self);
   return self->kind != VAST_ARRAY_SYMBOLIC && vast_layout_is_contiguous (&self->layout);
 }
 

@@ -2,6 +2,7 @@ sources += files(
   'array.c',
   'construction.c',
   'formatting.c',
+  'inline-scalar.c',
   'printing.c',
   'reading.c',
   'signature.c',

@@ -106,6 +106,11 @@ read_item (VastArray *self, VastScalar *item, GError **error)
 {
   guint8 element[VAST_MAX_ITEM_SIZE] = { 0 };
 
+  if (!vast_error_is_set (error) && VAST_IS_ARRAY (self) && vast_array_is_inline (self))
+    {
+      *item = vast_scalar_read (self->dtype, &self->element);
+      return TRUE;
+    }
   if (!check_readable (self, error))
     return FALSE;
   if (vast_array_get_size (self) != 1)

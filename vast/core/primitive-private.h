@@ -45,5 +45,9 @@ const VastPrimitiveInfo *vast_primitive_get_info (VastPrimitive primitive);
 VastDType vast_primitive_get_operand_dtype (VastPrimitive primitive, VastDType promoted);
 gboolean vast_primitive_is_predicate (VastPrimitive primitive);
 
+/* Whether it makes no NaN of its own, and whether it gives its operand as it is. */
+gboolean vast_primitive_only_moves_bits (VastPrimitive primitive);
+gboolean vast_primitive_is_identity (VastPrimitive primitive, VastDType from, VastDType to);
+
 /* NULL where the primitive is not defined on @dtype. */
 const gchar *vast_primitive_get_expression (VastPrimitive primitive, VastDType dtype);

@@ -52,3 +52,20 @@ vast_primitive_get_expression (VastPrimitive primitive, VastDType dtype)
     return info->on_bools;
   return vast_dtype_is_float (dtype) ? info->on_floats : info->on_integers;
 }
+
+gboolean
+vast_primitive_only_moves_bits (VastPrimitive primitive)
+{
+  return primitive == VAST_PRIMITIVE_WHERE || primitive == VAST_PRIMITIVE_MAXIMUM
+         || primitive == VAST_PRIMITIVE_MINIMUM || primitive == VAST_PRIMITIVE_ABS
+         || primitive == VAST_PRIMITIVE_NEGATIVE || primitive == VAST_PRIMITIVE_COPYSIGN
+         || primitive == VAST_PRIMITIVE_IMAG;
+}
+
+gboolean
+vast_primitive_is_identity (VastPrimitive primitive, VastDType from, VastDType to)
+{
+  return from == to
+         && (primitive == VAST_PRIMITIVE_CAST
+             || g_strcmp0 (vast_primitive_get_expression (primitive, from), "a") == 0);
+}

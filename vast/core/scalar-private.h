@@ -37,6 +37,30 @@ void vast_scalar_write (VastScalar scalar, gpointer address);
 VastScalar vast_scalar_cast (VastScalar scalar, VastDType dtype);
 gdouble vast_scalar_to_double (VastScalar scalar);
 
+/* The bytes of a real scalar as an element of @dtype, which is not complex. */
+static inline guint64
+vast_scalar_get_bytes (const VastScalar *scalar, VastDType dtype)
+{
+  guint64 bytes = scalar->natural;
+
+  if (scalar->dtype != dtype || dtype == VAST_DTYPE_FLOAT32)
+    vast_scalar_write (vast_scalar_cast (*scalar, dtype), &bytes);
+  return bytes;
+}
+
+/* Weak integers of one class fit the same dtypes. Any other scalar has the class 0. */
+static inline gint64
+vast_scalar_classify (const VastScalar *scalar)
+{
+  if (scalar->dtype != VAST_DTYPE_INT64 && scalar->dtype != VAST_DTYPE_UINT64)
+    return 0;
+
+  gboolean is_negative = scalar->dtype == VAST_DTYPE_INT64 && scalar->integer < 0;
+  gint64 n_bits = g_bit_storage (is_negative ? ~scalar->natural : scalar->natural);
+
+  return (n_bits % 8 == 0 ? n_bits : n_bits | 7) << 1 | is_negative;
+}
+
 /* Refuses a number outside the range of an integer dtype, and a complex one for a real dtype but bool. */
 gboolean vast_scalar_check_fits (VastScalar scalar, VastDType dtype, GError **error);
 

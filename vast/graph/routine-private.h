@@ -68,6 +68,15 @@ typedef enum
   VAST_EFFECT_WRITE, /* changes the first array, and has no result */
 } VastEffect;
 
+/* A routine with a form lowers in the same way for every shape, so a small call of it needs no plan. */
+typedef enum
+{
+  VAST_FORM_NONE,
+  VAST_FORM_ELEMENTWISE,
+  VAST_FORM_REDUCTION,     /* if it is over all axes */
+  VAST_FORM_INNER_PRODUCT, /* if it is given two vectors */
+} VastForm;
+
 typedef struct _VastRoutine VastRoutine;
 
 typedef struct
@@ -101,6 +110,7 @@ struct _VastRoutine
   gboolean gives_arrays;
   gboolean copies;
   gboolean takes_list; /* any number of arrays may stand for its last */
+  VastForm form;
 
   /* A routine with several results has these in place of `lower`. */
   guint n_results;

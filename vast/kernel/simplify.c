@@ -18,9 +18,9 @@ visit (VastKernel *self, gint index, VastKernel *sorted, gint *numbers)
     copy.operands[i] = visit (self, copy.operands[i], sorted, numbers);
 
   if (copy.kind == VAST_INSTRUCTION_APPLY
-      && vast_kernel_get_instruction (sorted, copy.operands[0])->dtype == copy.dtype
-      && (copy.primitive == VAST_PRIMITIVE_CAST
-          || g_strcmp0 (vast_primitive_get_expression (copy.primitive, copy.dtype), "a") == 0))
+      && vast_primitive_is_identity (copy.primitive,
+                                     vast_kernel_get_instruction (sorted, copy.operands[0])->dtype,
+                                     copy.dtype))
     return numbers[index] = copy.operands[0];
 
   original->access = NULL;

@@ -10,15 +10,6 @@
 
 #include <math.h>
 
-static gboolean
-only_moves_bits (VastPrimitive primitive)
-{
-  return primitive == VAST_PRIMITIVE_WHERE || primitive == VAST_PRIMITIVE_MAXIMUM
-         || primitive == VAST_PRIMITIVE_MINIMUM || primitive == VAST_PRIMITIVE_ABS
-         || primitive == VAST_PRIMITIVE_NEGATIVE || primitive == VAST_PRIMITIVE_COPYSIGN
-         || primitive == VAST_PRIMITIVE_IMAG;
-}
-
 /* One entry for each instruction up to @last. */
 static gboolean *
 find_computed_nans (const VastKernel *kernel, gint last)
@@ -31,7 +22,8 @@ find_computed_nans (const VastKernel *kernel, gint last)
 
       for (gint k = 0; vast_dtype_is_float (own->dtype) && k < own->n_operands; k++)
         if (vast_dtype_is_float (vast_kernel_get_instruction (kernel, own->operands[k])->dtype))
-          computes[i] |= own->kind == VAST_INSTRUCTION_REDUCE || !only_moves_bits (own->primitive)
+          computes[i] |= own->kind == VAST_INSTRUCTION_REDUCE
+                         || !vast_primitive_only_moves_bits (own->primitive)
                          || computes[own->operands[k]];
     }
   return computes;

@@ -1,6 +1,7 @@
 from typing import Any
 
 ArrayBase: Any
+UfuncBase: Any
 
 def bind(hooks: object, /) -> None: ...
 def speed_up(namespace: object, /) -> None: ...

@@ -29,6 +29,7 @@ shared_module(
     'native/operators.c',
     'native/reading.c',
     'native/subscripts.c',
+    'native/ufuncs.c',
   ),
   name_prefix: '',
   name_suffix: 'abi3.so',

@@ -10,7 +10,7 @@ lower_assign (VastTrace *trace, const VastCall *call, const VastValue *const *ar
   return arrays[0];
 }
 
-VAST_ROUTINE (assign, lower_assign, 2, .effect = VAST_EFFECT_WRITE,
+VAST_ROUTINE (assign, lower_assign, 2, .effect = VAST_EFFECT_WRITE, .form = VAST_FORM_ELEMENTWISE,
               .array_names = "destination, value");
 
 /**
@@ -54,7 +54,7 @@ lower_update (VastTrace *trace, const VastCall *call, const VastValue *const *ar
   return target;
 }
 
-VAST_ROUTINE (update, lower_update, 2, .effect = VAST_EFFECT_WRITE,
+VAST_ROUTINE (update, lower_update, 2, .effect = VAST_EFFECT_WRITE, .form = VAST_FORM_ELEMENTWISE,
               .array_names = "destination, value",
               .options = { { "operation", VAST_OPTION_TEXT, TRUE } });
 

@@ -18,7 +18,8 @@ lower_clip (VastTrace *trace, const VastCall *call, const VastValue *const *arra
   return vast_trace_copy (trace, result, result->dtype);
 }
 
-VAST_ROUTINE (clip, lower_clip, 3, .n_optional = 2, .array_names = "x, min, max");
+VAST_ROUTINE (clip, lower_clip, 3, .n_optional = 2, .form = VAST_FORM_ELEMENTWISE,
+              .array_names = "x, min, max");
 
 /**
  * vast_clip:

@@ -15,8 +15,8 @@ lower_astype (VastTrace *trace, const VastCall *call, const VastValue *const *ar
   return vast_trace_copy (trace, arrays[0], (VastDType) call->options[0].integer);
 }
 
-VAST_ROUTINE (astype, lower_astype, 1, .copies = TRUE, .array_names = "x",
-              .options = { { "dtype", VAST_OPTION_DTYPE, TRUE } });
+VAST_ROUTINE (astype, lower_astype, 1, .copies = TRUE, .form = VAST_FORM_ELEMENTWISE,
+              .array_names = "x", .options = { { "dtype", VAST_OPTION_DTYPE, TRUE } });
 
 /**
  * vast_astype:

@@ -19,6 +19,9 @@ gboolean vast_selection_update (VastArray *self, const gchar *operation, VastArr
 /* The whole array of which @self is the part that @mask marks now. */
 VastArray *vast_selection_get_whole (VastArray *self, VastArray *mask);
 
+/* Of a selection of single elements: its whole array and its mask, to be reduced in its place. */
+gboolean vast_selection_split (VastArray *self, VastArray **whole, VastArray **mask);
+
 /* As vast_dispatch (), for an elementwise routine. */
 VastArray *vast_dispatch_elementwise (const VastCall *call, VastArray *const *arrays,
                                       GError **error);

@@ -56,7 +56,7 @@ unlock_selection (VastArray *array)
 static gboolean
 is_selection (VastArray *array)
 {
-  return array != NULL && g_atomic_pointer_get (&array->lazy) != NULL;
+  return array != NULL && array->layout.rank > 0 && g_atomic_pointer_get (&array->lazy) != NULL;
 }
 
 /* Within an epoch nothing is written. 0 stands for none. */
@@ -377,4 +377,16 @@ vast_selection_get_whole (VastArray *array, VastArray *mask)
   Selection current = { .mask = mask, .source_mask = mask, .epoch = get_epoch () };
 
   return open_selection (array, &current);
+}
+
+gboolean
+vast_selection_split (VastArray *array, VastArray **whole, VastArray **mask)
+{
+  g_auto (Selection) own = { 0 };
+
+  if (!is_selection (array) || array->layout.rank != 1
+      || (*whole = open_selection (array, &own)) == NULL)
+    return FALSE;
+  *mask = g_steal_pointer (&own.mask);
+  return TRUE;
 }

@@ -146,6 +146,7 @@ const VastRoutine vast_primitive_routines[] = {
   { #name,                                                                                       \
     lower,                                                                                       \
     arity,                                                                                       \
+    .form = VAST_FORM_ELEMENTWISE,                                                               \
     .variant = VAST_PRIMITIVE_##id,                                                              \
     .gives_arrays = VAST_PRIMITIVE_##id == VAST_PRIMITIVE_WHERE,                                 \
     .effect =                                                                                    \

@@ -225,7 +225,7 @@ lower_matmul (VastTrace *trace, const VastCall *call, const VastValue *const *ar
                                    | (second == 1 ? VAST_AXIS (rank - 1) : 0));
 }
 
-VAST_ROUTINE (matmul, lower_matmul, 2, .array_names = "x1, x2");
+VAST_ROUTINE (matmul, lower_matmul, 2, .form = VAST_FORM_INNER_PRODUCT, .array_names = "x1, x2");
 
 /**
  * vast_matmul:

@@ -1,8 +1,8 @@
 /* What the reductions compute; their public functions are in statistics.c. */
 
 #include "vast/ir/formula-private.h"
+#include "vast/routines/masks-private.h"
 #include "vast/routines/reductions-private.h"
-#include "vast/routines/routines-private.h"
 
 enum
 {
@@ -163,38 +163,82 @@ lower (VastTrace *trace, const VastCall *call, const VastValue *const *arrays)
   return vast_trace_view (trace, result, &squeezed);
 }
 
-#define REDUCTION(id, name, ...)                                              \
+#define REDUCTION(id, name, own_form, ...)                                    \
   [VAST_REDUCTION_##id] = { name,                                             \
                             lower,                                            \
                             1,                                                \
                             .variant = VAST_REDUCTION_##id,                   \
+                            .form = VAST_FORM_##own_form,                     \
                             .array_names = "x",                               \
                             .options = { { "axes", VAST_OPTION_INTEGERS },    \
                                          { "keepdims", VAST_OPTION_BOOLEAN }, \
                                          __VA_ARGS__ } }
 
 const VastRoutine vast_reduction_routines[] = {
-  REDUCTION (SUM, "sum"),
-  REDUCTION (PROD, "prod"),
-  REDUCTION (MIN, "min"),
-  REDUCTION (MAX, "max"),
-  REDUCTION (ALL, "all"),
-  REDUCTION (ANY, "any"),
-  REDUCTION (ARGMIN, "argmin"),
-  REDUCTION (ARGMAX, "argmax"),
-  REDUCTION (COUNT_NONZERO, "count_nonzero"),
-  REDUCTION (MEAN, "mean"),
-  REDUCTION (VAR, "var", { "correction", VAST_OPTION_REAL }),
-  REDUCTION (STD, "std", { "correction", VAST_OPTION_REAL }),
-  REDUCTION (NORM, "norm"),
+  REDUCTION (SUM, "sum", REDUCTION),
+  REDUCTION (PROD, "prod", REDUCTION),
+  REDUCTION (MIN, "min", REDUCTION),
+  REDUCTION (MAX, "max", REDUCTION),
+  REDUCTION (ALL, "all", REDUCTION),
+  REDUCTION (ANY, "any", REDUCTION),
+  REDUCTION (ARGMIN, "argmin", NONE),
+  REDUCTION (ARGMAX, "argmax", NONE),
+  REDUCTION (COUNT_NONZERO, "count_nonzero", REDUCTION),
+  REDUCTION (MEAN, "mean", NONE),
+  REDUCTION (VAR, "var", NONE, { "correction", VAST_OPTION_REAL }),
+  REDUCTION (STD, "std", NONE, { "correction", VAST_OPTION_REAL }),
+  REDUCTION (NORM, "norm", NONE),
   { NULL },
 };
+
+static VastArray *
+reduce_plainly (VastReduction reduction, VastArray *x, GError **error)
+{
+  return vast_dispatch (&(VastCall){ &vast_reduction_routines[reduction] }, NULL, VAST_ARRAYS (x), error);
+}
+
+/* The sum or the mean of `x[mask]` needs neither a packed copy nor a wait for its length. */
+static VastArray *
+reduce_where (VastReduction reduction, VastArray *whole, VastArray *mask, GError **error)
+{
+  g_autoptr (VastArray) zero = vast_array_new_boolean (FALSE);
+  g_autoptr (VastArray) terms = vast_where (mask, whole, zero, error);
+
+  if (reduction == VAST_REDUCTION_SUM)
+    return reduce_plainly (VAST_REDUCTION_SUM, terms, error);
+
+  VastDType dtype = vast_dtype_is_inexact (whole->dtype) ? whole->dtype : VAST_DTYPE_FLOAT64;
+  g_autoptr (VastArray) inexact = vast_astype (terms, dtype, error);
+  g_autoptr (VastArray) sum = reduce_plainly (VAST_REDUCTION_SUM, inexact, error);
+  g_autoptr (VastArray) count = reduce_plainly (VAST_REDUCTION_COUNT_NONZERO, mask, error);
+  g_autoptr (VastArray) divisor = vast_astype (count, vast_dtype_get_real (dtype), error);
+
+  return vast_divide (sum, divisor, error);
+}
+
+static VastArray *
+dispatch_reduction (const VastCall *call, VastArray *x, GError **error)
+{
+  VastReduction reduction = call->routine->variant;
+  const VastOption *axes = &call->options[AXES];
+  gboolean is_total = !call->options[KEEPDIMS].integer
+                      && (!axes->is_given
+                          || (axes->n_items == 1 && axes->items != NULL
+                              && (axes->items[0] == 0 || axes->items[0] == -1)));
+  g_autoptr (VastArray) whole = NULL;
+  g_autoptr (VastArray) mask = NULL;
+
+  if ((reduction == VAST_REDUCTION_SUM || reduction == VAST_REDUCTION_MEAN) && is_total
+      && vast_selection_split (x, &whole, &mask))
+    return reduce_where (reduction, whole, mask, error);
+  return vast_dispatch (call, NULL, VAST_ARRAYS (x), error);
+}
 
 VastArray *
 vast_reduce_all (VastReduction reduction, VastArray *x, GError **error)
 {
-  return vast_dispatch (&(VastCall){ .routine = &vast_reduction_routines[reduction] }, NULL,
-                        VAST_ARRAYS (x), error);
+  return dispatch_reduction (&(VastCall){ .routine = &vast_reduction_routines[reduction] }, x,
+                             error);
 }
 
 VastArray *
@@ -206,5 +250,5 @@ vast_reduce_over (VastReduction reduction, VastArray *x, const gint64 *axes, gsi
 
   if (correction != 0)
     call.options[CORRECTION] = VAST_REAL_OPTION (correction);
-  return vast_dispatch (&call, NULL, VAST_ARRAYS (x), error);
+  return dispatch_reduction (&call, x, error);
 }

@@ -203,11 +203,12 @@ write_item (VastSelection routine, VastArray *self, const gint64 *index, gsize l
     return target != NULL;
   if (routine == VAST_SELECTION_ADD_AT)
     return vast_array_update (target, "add", value, error);
-  if (!vast_array_check (value, error))
+  if (!vast_array_check_dtype (value, error))
     return FALSE;
   /* Python's `x[i] += y` ends by assigning a view to itself. */
-  if (target->mem_ref != NULL && target->mem_ref == value->mem_ref && !target->read_only
-      && target->dtype == value->dtype && vast_layout_equal (&target->layout, &value->layout))
+  if (g_atomic_pointer_get (&value->lazy) == NULL && target->mem_ref != NULL
+      && target->mem_ref == value->mem_ref && !target->read_only && target->dtype == value->dtype
+      && vast_layout_equal (&target->layout, &value->layout))
     return TRUE;
   return vast_array_assign (target, value, error);
 }

@@ -1,4 +1,4 @@
-"""The functions of cl/functions.cl keep the errors that it states, and are exact where users look."""
+"""The functions of cl/functions.cl keep their stated errors, and are exact where users look."""
 
 import os
 

@@ -94,3 +94,12 @@ def test_another_thread_may_write_to_the_source_meanwhile():
         writer.start()
         assert_same(selection, np.ones(50_000))
         writer.join()
+
+
+@pytest.mark.parametrize("dtype", ["bool", "int8", "float32", "complex128"])
+def test_sums_and_means_of_selections_need_no_count(dtype, mode):
+    def reduce(xp, x, y):
+        picked = xp.where(y > 0, x, xp.astype(y / 0, x.dtype) if x.dtype.kind == "f" else x)[y > 0]
+        return {"sum": xp.sum(picked), "mean": picked.mean(), "none": x[y > 99].sum(axis=0)}
+
+    assert_matches_numpy(reduce, X.astype(dtype), Y, mode=mode, rtol=1e-6)

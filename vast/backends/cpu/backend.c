@@ -2,6 +2,7 @@
 
 #include "vast/backends/cpu/cpu-private.h"
 #include "vast/backends/cpu/program-private.h"
+#include "vast/backends/cpu/recipe-private.h"
 #include "vast/backends/host/host-private.h"
 #include "vast/core/debug-private.h"
 
@@ -34,6 +35,12 @@ choose_instruction_set (void)
 #else
   return &baseline;
 #endif
+}
+
+const VastLoops *
+vast_cpu_get_loops (void)
+{
+  return choose_instruction_set ()->loops;
 }
 
 static gboolean

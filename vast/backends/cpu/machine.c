@@ -1,9 +1,7 @@
 /* Runs the steps of a program for one work-item. */
 
 #include "vast/backends/cpu/program-private.h"
-
-/* No page of memory is smaller. */
-#define PAGE_SIZE 4096
+#include "vast/backends/cpu/thread-private.h"
 
 typedef struct
 {
@@ -18,27 +16,6 @@ typedef struct
   gint64 begins[VAST_MAX_AXES];
   gint64 ends[VAST_MAX_AXES];
 } Machine;
-
-typedef struct
-{
-  gsize size;
-  _Alignas(VAST_CACHE_LINE) guint8 bytes[];
-} Scratch;
-
-static guint8 *
-get_scratch (gsize size)
-{
-  static GPrivate own = G_PRIVATE_INIT (g_aligned_free);
-  Scratch *scratch = g_private_get (&own);
-
-  if (scratch == NULL || scratch->size < size)
-    {
-      scratch = g_aligned_alloc0 (1, sizeof *scratch + size, VAST_CACHE_LINE);
-      scratch->size = size;
-      g_private_replace (&own, scratch);
-    }
-  return scratch->bytes;
-}
 
 /* Blocks */
 
@@ -80,16 +57,13 @@ fill_result (const Machine *self, const VastCpuStep *step, VastMoveFunc func, Va
   move (self, step, func, get_strided (self, step->result, step->item_size), from);
 }
 
-/* Loops read whole chunks. That is harmless beyond the end of an array, as long as it reaches no further page. */
 static inline gboolean
 can_read_in_place (const Machine *self, const VastCpuStep *step, VastStrided from)
 {
-  gsize n_lanes = self->counts[step->shape.lanes];
-  guintptr last = (guintptr) from.start + (self->counts[step->shape.rows] - 1) * MAX (from.pitch, 0)
-                  + n_lanes * step->item_size - 1;
-
   return from.stride == (gint64) step->item_size
-         && last % PAGE_SIZE + -n_lanes % VAST_CHUNK * step->item_size < PAGE_SIZE;
+         && vast_chunks_stay_in_page (
+             from.start + (self->counts[step->shape.rows] - 1) * MAX (from.pitch, 0),
+             self->counts[step->shape.lanes], step->item_size);
 }
 
 static inline void
@@ -280,7 +254,8 @@ run_steps (const VastCpuProgram *self, const gint64 *arguments, gint64 item)
 
   machine.program = self;
   machine.arguments = arguments;
-  machine.scratch = get_scratch (self->scratch_size + self->slots->len * sizeof (VastRows));
+  machine.scratch =
+      vast_thread_get_scratch (self->scratch_size + self->slots->len * sizeof (VastRows));
   machine.blocks = (VastRows *) (machine.scratch + self->scratch_size);
   find_tiles (&machine, item);
   for (gint slot = 0; slot < (gint) self->slots->len; slot++)
@@ -295,8 +270,11 @@ run_steps (const VastCpuProgram *self, const gint64 *arguments, gint64 item)
 void
 vast_cpu_program_run (const VastCpuProgram *self, const gint64 *arguments, gint64 item)
 {
+  VastFloatFlags flags = vast_float_flags_save ();
+
   if (self->procedure != NULL)
     self->procedure (item, arguments, self->numbers);
   else
     run_steps (self, arguments, item);
+  vast_float_flags_restore (flags);
 }

@@ -62,6 +62,16 @@ unpack (PyObject *arguments, PyObject *keywords, gint count, PyObject **items)
   return TRUE;
 }
 
+static VastArray *
+call_routine (const Function *function, VastArray *const *x, GError **error)
+{
+  if (function->n_arrays == 1)
+    return ((typeof (vast_sin) *) function->routine) (x[0], error);
+  if (function->n_arrays == 2)
+    return ((typeof (vast_add) *) function->routine) (x[0], x[1], error);
+  return ((typeof (vast_where) *) function->routine) (x[0], x[1], x[2], error);
+}
+
 static PyObject *
 call_on_arrays (PyObject *self, PyObject *arguments, PyObject *keywords)
 {
@@ -73,15 +83,42 @@ call_on_arrays (PyObject *self, PyObject *arguments, PyObject *keywords)
   if (!unpack (arguments, keywords, function->n_arrays, items)
       || !read_arrays (items, function->n_arrays, x))
     return call_original (self, arguments, keywords);
-  WITHOUT_GIL ({
-    if (function->n_arrays == 1)
-      result = ((typeof (vast_sin) *) function->routine) (x[0], &error);
-    else if (function->n_arrays == 2)
-      result = ((typeof (vast_add) *) function->routine) (x[0], x[1], &error);
-    else
-      result = ((typeof (vast_where) *) function->routine) (x[0], x[1], x[2], &error);
-  });
+  WITHOUT_GIL (result = call_routine (function, x, &error));
   return wrap (result, error);
+}
+
+PyObject *
+try_routine (PyObject *function, PyObject *arguments, Py_ssize_t first)
+{
+  if (!PyCFunction_Check (function)
+      || PyCFunction_GetFunction (function) != (PyCFunction) call_on_arrays)
+    return NULL;
+
+  const Function *own = get_function (PyCFunction_GetSelf (function));
+  VastArray *x[3] = { NULL }, *partner = NULL, *result = NULL;
+  GError *error = NULL;
+  gint count = 0;
+
+  if (PyTuple_Size (arguments) != first + own->n_arrays)
+    return NULL;
+  for (gint i = 0; i < own->n_arrays; i++)
+    if (is_array (PyTuple_GetItem (arguments, first + i)))
+      partner = get_array (PyTuple_GetItem (arguments, first + i));
+  if (partner == NULL)
+    return NULL;
+  while (count < own->n_arrays
+         && (x[count] = convert_operand (PyTuple_GetItem (arguments, first + count), partner))
+                != NULL)
+    count++;
+  WITHOUT_GIL ({
+    if (count == own->n_arrays)
+      result = call_routine (own, x, &error);
+    while (count > 0)
+      g_object_unref (x[--count]);
+  });
+  if (g_error_matches (error, VAST_ERROR, VAST_ERROR_TYPE))
+    g_clear_error (&error);
+  return result != NULL || error != NULL ? wrap (result, error) : NULL;
 }
 
 static PyObject *

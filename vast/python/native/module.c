@@ -29,6 +29,16 @@ make_base (void)
       .flags = Py_TPFLAGS_DEFAULT | Py_TPFLAGS_BASETYPE | Py_TPFLAGS_DISALLOW_INSTANTIATION });
 }
 
+/* Takes over @type, which is NULL after an exception. */
+static gboolean
+add_type (PyObject *module, const gchar *name, PyObject *type)
+{
+  gboolean is_added = type != NULL && PyModule_AddObjectRef (module, name, type) == 0;
+
+  Py_XDECREF (type);
+  return is_added;
+}
+
 static PyMethodDef functions[] = {
   { "bind", bind, METH_O, "Takes the class Array and the functions for rare cases." },
   { "speed_up", speed_up, METH_O, "Replaces the commonest functions of the namespace Vast." },
@@ -48,10 +58,10 @@ PyInit__vast_native (void)
   static PyModuleDef definition = { PyModuleDef_HEAD_INIT, "_vast_native", .m_size = -1,
                                     .m_methods = functions };
   PyObject *module = import_pygobject () ? PyModule_Create (&definition) : NULL;
-  PyObject *base = module != NULL ? make_base () : NULL;
 
-  if (base == NULL || PyModule_AddObjectRef (module, "ArrayBase", base) < 0)
+  if (module != NULL
+      && !(add_type (module, "ArrayBase", make_base ())
+           && add_type (module, "UfuncBase", make_ufunc_base ())))
     Py_CLEAR (module);
-  Py_XDECREF (base);
   return module;
 }

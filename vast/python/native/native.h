@@ -16,15 +16,14 @@ typedef struct
   PyObject *attributes;
 } Wrapper;
 
-/* What the override passes to `bind`, under these names. Each function handles a rare case. */
-#define HOOKS(HOOK)                                                              \
-  HOOK (array_type)                                                              \
-  HOOK (dtypes)                                                                  \
-  HOOK (make_exception)                                                          \
-  HOOK (to_operand)                                                              \
-  HOOK (to_item)                                                                 \
-  HOOK (to_value) HOOK (refuse_number) HOOK (unknown_extent) HOOK (unknown_size) \
-      HOOK (unknown_length)
+/* What the override passes to `bind`, under these names. Each function handles a rare case. `scalar_dtypes` maps
+ * the types of NumPy's real scalars to dtypes, and `ufunc_routines` its ufuncs to functions of `speed_up`. */
+#define HOOKS(HOOK)                                                                              \
+  HOOK (array_type)                                                                              \
+  HOOK (scalar_dtypes)                                                                           \
+  HOOK (ufunc_routines) HOOK (apply_ufunc) HOOK (dtypes) HOOK (make_exception) HOOK (to_operand) \
+      HOOK (to_item) HOOK (to_value) HOOK (refuse_number) HOOK (unknown_extent)                  \
+          HOOK (unknown_size) HOOK (unknown_length)
 
 typedef struct
 {
@@ -75,6 +74,12 @@ void release_wrapper (PyObject *wrapper);
 /* Gives a reference for an array or a plain number, and else NULL, with no exception. */
 VastArray *convert_plain (PyObject *object);
 
+/* The dtype of one of NumPy's real scalars, and else VAST_DTYPE_INVALID. */
+VastDType find_scalar_dtype (PyObject *object);
+
+/* As convert_plain (), and also for such a scalar, which keeps its dtype beside @partner. */
+VastArray *convert_operand (PyObject *object, VastArray *partner);
+
 /* Takes over what a hook has returned. Gives NULL for None, and after an exception. */
 VastArray *convert_answer (PyObject *answer);
 
@@ -82,5 +87,12 @@ extern const PyType_Slot operator_slots[], subscript_slots[], reading_slots[];
 
 PyObject *add_to_item (PyObject *module, PyObject *arguments);
 PyObject *speed_up (PyObject *module, PyObject *function);
+PyObject *make_ufunc_base (void);
+PyObject *override_ufunc (PyObject *self, PyObject *arguments, PyObject *keywords);
+
+/* Calls a function of `speed_up` with the items of a tuple from @first on, which are arrays and numbers. It gives
+ * NULL with no exception if one is neither, or if the routine refuses their dtypes. */
+PyObject *try_routine (PyObject *function, PyObject *arguments, Py_ssize_t first);
+
 PyObject *wrap_tensor (PyObject *module, PyObject *arguments);
 PyObject *take_tensor (PyObject *module, PyObject *capsule);

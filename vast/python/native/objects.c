@@ -148,6 +148,47 @@ convert_plain (PyObject *object)
   return NULL;
 }
 
+VastDType
+find_scalar_dtype (PyObject *object)
+{
+  PyObject *dtype = PyDict_GetItem (hooks.scalar_dtypes, (PyObject *) Py_TYPE (object));
+
+  return dtype != NULL ? PyLong_AsLong (dtype) : VAST_DTYPE_INVALID;
+}
+
+static VastArray *
+convert_to_weak (PyObject *scalar, VastDType dtype)
+{
+  PyObject *number = dtype == VAST_DTYPE_BOOL     ? PyBool_FromLong (PyObject_IsTrue (scalar))
+                     : dtype < VAST_DTYPE_FLOAT32 ? PyNumber_Index (scalar)
+                                                  : PyNumber_Float (scalar);
+  VastArray *weak = number != NULL ? convert_plain (number) : NULL;
+
+  Py_XDECREF (number);
+  return weak;
+}
+
+VastArray *
+convert_operand (PyObject *object, VastArray *partner)
+{
+  VastArray *plain = convert_plain (object), *typed;
+  VastDType dtype =
+      plain == NULL && partner != NULL ? find_scalar_dtype (object) : VAST_DTYPE_INVALID;
+
+  if (dtype == VAST_DTYPE_INVALID)
+    return plain;
+
+  g_autoptr (VastArray) weak = convert_to_weak (object, dtype);
+  VastDType other = vast_array_get_dtype (partner);
+
+  /* Beside these, the scalar promotes as the cheaper weak scalar does. */
+  if (weak == NULL || other == dtype || other == VAST_DTYPE_FLOAT64
+      || other == VAST_DTYPE_COMPLEX128)
+    return g_steal_pointer (&weak);
+  WITHOUT_GIL (typed = vast_full (vast_array_get_device (partner), dtype, NULL, 0, weak, NULL));
+  return typed;
+}
+
 VastArray *
 convert_answer (PyObject *answer)
 {

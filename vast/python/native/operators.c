@@ -6,9 +6,9 @@ typedef VastArray *(*Unary) (VastArray *x, GError **error);
 typedef VastArray *(*Binary) (VastArray *x1, VastArray *x2, GError **error);
 
 static VastArray *
-convert_operand (PyObject *operand, PyObject *partner)
+convert_other (PyObject *operand, PyObject *partner)
 {
-  VastArray *array = convert_plain (operand);
+  VastArray *array = convert_operand (operand, get_array (partner));
 
   return array != NULL ? array : convert_answer (call_hook (hooks.to_operand, operand, partner));
 }
@@ -47,7 +47,7 @@ apply_binary (Binary routine, PyObject *left, PyObject *right)
   if (routine == vast_multiply && is_repetition (self, is_reflected ? left : right))
     return decline ();
 
-  VastArray *other = is_reflected ? convert_operand (left, right) : convert_operand (right, left);
+  VastArray *other = is_reflected ? convert_other (left, right) : convert_other (right, left);
   GError *error = NULL;
   VastArray *result;
 
@@ -67,7 +67,7 @@ apply_in_place (Binary routine, const gchar *name, PyObject *self, PyObject *ope
   if (get_array (self) == NULL || vast_array_is_scalar (get_array (self)))
     return apply_binary (routine, self, operand);
 
-  VastArray *other = convert_operand (operand, self);
+  VastArray *other = convert_other (operand, self);
   GError *error = NULL;
 
   if (other == NULL)

@@ -258,6 +258,7 @@ static PyGetSetDef properties[] = {
 static PyMethodDef methods[] = {
   { "item", read_item, METH_NOARGS,
     "Waits for the only element, and gives it as a Python number." },
+  { "__array_ufunc__", (PyCFunction) override_ufunc, METH_VARARGS | METH_KEYWORDS, NULL },
   { "__complex__", to_complex, METH_NOARGS, NULL },
   { NULL },
 };

@@ -49,6 +49,14 @@ read_slice (PyObject *slice, Item *item)
 }
 
 static gboolean
+is_numpy_integer (PyObject *object)
+{
+  VastDType dtype = find_scalar_dtype (object);
+
+  return dtype >= VAST_DTYPE_INT8 && dtype <= VAST_DTYPE_UINT64;
+}
+
+static gboolean
 read_item (Index *index, PyObject *self, PyObject *object)
 {
   Item *item = memset (&index->items[index->n_items++], 0, sizeof *item);
@@ -60,9 +68,9 @@ read_item (Index *index, PyObject *self, PyObject *object)
       item->kind = object == Py_None ? VAST_INDEX_NEW_AXIS : VAST_INDEX_ELLIPSIS;
       return TRUE;
     }
-  object = PyLong_CheckExact (object) || is_array (object)
-               ? Py_NewRef (object)
-               : call_hook (hooks.to_item, self, object);
+  object = PyLong_CheckExact (object) || is_array (object) ? Py_NewRef (object)
+           : is_numpy_integer (object)                     ? PyNumber_Index (object)
+                                       : call_hook (hooks.to_item, self, object);
   if (object == NULL)
     return FALSE;
   item->kind = is_array (object) ? VAST_INDEX_ARRAY : VAST_INDEX_INTEGER;
@@ -112,10 +120,22 @@ get_item (PyObject *self, PyObject *key)
   return wrap (result, error);
 }
 
+/* NumPy has rules of its own for converting one of its scalars to another dtype. */
+static VastArray *
+convert_value (PyObject *value, VastArray *destination)
+{
+  VastArray *plain = convert_plain (value);
+
+  if (plain != NULL || destination == NULL
+      || find_scalar_dtype (value) != vast_array_get_dtype (destination))
+    return plain;
+  return convert_operand (value, destination);
+}
+
 static int
 write_item (typeof (vast_array_set_item) *routine, PyObject *self, PyObject *key, PyObject *value)
 {
-  VastArray *array = convert_plain (value);
+  VastArray *array = convert_value (value, get_array (self));
   GError *error = NULL;
   Index index;
 

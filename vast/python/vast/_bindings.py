@@ -8,6 +8,7 @@ from vast._classes import Array, Device, Operation, Vast
 
 # The override can only be imported once the line above has loaded it.
 # isort: split
+from _vast_native import UfuncBase
 from gi.overrides.Vast import _conversions as conversions
 from gi.overrides.Vast import _exchange as exchange
 from gi.overrides.Vast import _methods as methods
@@ -20,6 +21,7 @@ __all__ = [
     "Array",
     "Device",
     "HostOnlyError",
+    "UfuncBase",
     "Vast",
     "conversions",
     "exchange",

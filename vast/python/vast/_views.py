@@ -46,6 +46,8 @@ def squeeze(x: Array, /, axis: Integers) -> Array:
 def flip(x: Array, /, *, axis: Integers | None = None) -> Array:
     """Reverses the order along some axes, or along all."""
     x = require_operand(x)
+    if axis is None and x.ndim:
+        return x[(slice(None, None, -1),) * x.ndim]
     return Vast.flip(x, to_integers(range(x.ndim) if axis is None else axis))
 
 

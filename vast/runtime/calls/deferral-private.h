@@ -20,3 +20,6 @@ VastDeferralOutcome vast_defer (VastPrototype *prototype, VastArray *const *arra
 /* A stretch of this thread's pending calls without a write. While it lasts, no memory that those calls use
  * changes. 0 stands for none. */
 gint64 vast_deferral_get_epoch (void);
+
+/* Whether this thread defers tiny calls too, as it does in a fused function. */
+gboolean vast_deferral_is_forced (void);

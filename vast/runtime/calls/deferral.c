@@ -233,6 +233,12 @@ vast_defer (VastPrototype *prototype, VastArray *const *arrays, VastQueue *queue
     }
 }
 
+gboolean
+vast_deferral_is_forced (void)
+{
+  return fuse_depth > 0;
+}
+
 gint64
 vast_deferral_get_epoch (void)
 {

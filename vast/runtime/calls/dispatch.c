@@ -1,10 +1,11 @@
-/* The way of every call of a routine: into a graph, into a view, into the pending calls, or to the device
- * by itself. */
+/* The way of every call of a routine: into a graph, through a recipe, into a view, into the pending calls, or to
+ * the device by itself. */
 
 #include "vast/graph/dynamic-views-private.h"
 #include "vast/runtime/calls/deferral-private.h"
 #include "vast/runtime/calls/dispatch-private.h"
 #include "vast/runtime/calls/single-call-private.h"
+#include "vast/runtime/calls/small-calls-private.h"
 
 gboolean
 vast_unify_device (VastDevice **device, VastArray *array, GError **error)
@@ -138,6 +139,13 @@ dispatch (const VastCall *call, VastDevice *device, VastArray *const *arrays, Ma
 
   if (vast_error_is_set (error))
     return FALSE;
+  if (graph == NULL && manner == PLAIN && call->routine->form != VAST_FORM_NONE
+      && call->routine->effect != VAST_EFFECT_VIEW
+      && (results[0] = vast_run_small_call (call, arrays)) != NULL)
+    {
+      mark_scalars (call, arrays, results);
+      return TRUE;
+    }
   if (!vast_call_check (call, arrays, error)
       || !(graph != NULL ? record (graph, call, arrays, results, error)
                          : call_now (call, device, arrays, manner, results, error)))

@@ -23,19 +23,6 @@ vast_prototype_unref (VastPrototype *self)
   g_atomic_rc_box_release_full (self, clear_prototype);
 }
 
-/* Integers of one class fit the same dtypes. */
-static gint64
-classify_scalar (VastScalar scalar)
-{
-  if (!vast_dtype_is_integer (scalar.dtype))
-    return 0;
-
-  gboolean is_negative = scalar.dtype == VAST_DTYPE_INT64 && scalar.integer < 0;
-  gint64 n_bits = g_bit_storage (is_negative ? ~scalar.natural : scalar.natural);
-
-  return (n_bits % 8 == 0 ? n_bits : n_bits | 7) << 1 | is_negative;
-}
-
 /* It holds the class of each weak scalar, but not its value. */
 static void
 make_key (VastKey *key, const VastCall *call, VastDevice *device, VastArray *const *arrays,
@@ -58,7 +45,8 @@ make_key (VastKey *key, const VastCall *call, VastDevice *device, VastArray *con
     if (arrays[i] == NULL)
       vast_key_append (key, -1);
     else if (arrays[i]->kind == VAST_ARRAY_WEAK)
-      vast_key_append (key, -2 - (classify_scalar (arrays[i]->scalar) << 8 | arrays[i]->dtype));
+      vast_key_append (key,
+                       -2 - (vast_scalar_classify (&arrays[i]->scalar) << 8 | arrays[i]->dtype));
     else
       vast_key_append_signature (key, &(VastSignature){ .dtype = arrays[i]->dtype,
                                                         .layout = &arrays[i]->layout,
@@ -246,8 +234,10 @@ make_prototype (const VastCall *call, VastDevice *device, VastArray *const *arra
     }
   learn_from (self, trace);
 
-  /* The first two run by themselves. Only a plan shows that a call computes in float64. */
-  if (!self->is_view && (self->is_tiny || self->has_check || !device->info.target.has_float64)
+  /* The first two mostly run by themselves. Only a plan shows that a call computes in float64. */
+  if (!self->is_view
+      && ((self->is_tiny && call->routine->form == VAST_FORM_NONE) || self->has_check
+          || !device->info.target.has_float64)
       && (self->plan = vast_plan_new (trace, device, error)) == NULL)
     return NULL;
   return g_steal_pointer (&self);

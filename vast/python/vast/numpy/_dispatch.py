@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from vast._bindings import Array, Device, HostOnlyError, Vast, conversions, methods
+from vast._bindings import Array, Device, HostOnlyError, UfuncBase, Vast, conversions, methods
 from vast.numpy import (
     _creation,
     _joining,
@@ -48,14 +48,6 @@ _HOST_WORK = """
 """
 _QUIET = {getattr(np, name) for name in _HOST_WORK.split()}
 _ARRAYS = (Array, np.ndarray)
-# An operator takes a Python number without a call of Python code.
-_OPERATORS: dict[str, _Function] = {
-    "add": operator.add,
-    "divide": operator.truediv,
-    "multiply": operator.mul,
-    "power": operator.pow,
-    "subtract": operator.sub,
-}
 
 methods.ROUTINES.update(
     {getattr(np, x): getattr(Vast, own) for x, own in _ufuncs.OWN_NAMES.items() if x != "vecdot"}
@@ -91,17 +83,15 @@ def _wrap_missing(original: _Function) -> _Function:
     return lambda *arguments, **options: run_on_host(original, arguments, options, warns=warns)
 
 
-class Ufunc:
+class Ufunc(UfuncBase):
     """One of NumPy's ufuncs, with its methods and attributes."""
 
     def __init__(self, original: np.ufunc) -> None:
+        super().__init__(original)
         self._original = original
         self._n_inputs = original.nin
         self.__name__, self.__doc__ = original.__name__, original.__doc__
         self._call = self._wrap_method("__call__", original)
-        self._on_arrays = methods.ROUTINES.get(original, self._call)
-        routine = _ufuncs.ROUTINES.get(original.__name__, self._call)
-        self._on_operands = _OPERATORS.get(original.__name__, routine)
         for name in ("accumulate", "at", "outer", "reduce", "reduceat"):
             setattr(self, name, self._wrap_method(name, getattr(original, name)))
 
@@ -109,19 +99,11 @@ class Ufunc:
         own = functools.partial(_ufuncs.METHODS[name], self._original)
         return _wrap(original, own, needs_array=True)
 
-    def __call__(self, *inputs: Any, **options: Any) -> Any:
-        if not options and len(inputs) == self._n_inputs:
-            first, last = type(inputs[0]), type(inputs[-1])
-            try:
-                if first is Array and last is Array:
-                    return self._on_arrays(*inputs)
-                if (first is Array and last in _OPERANDS) or (last is Array and first in _OPERANDS):
-                    return self._on_operands(*inputs)
-            except TypeError:
-                # The general way runs on the host what the routine refuses, or raises again.
-                return self._call(*inputs)
-            if first in _NUMBERS and last in _NUMBERS:
-                return self._original(*inputs)
+    def _call_generally(self, *inputs: Any, **options: Any) -> Any:
+        """The base class has tried the routine of a plain call on arrays."""
+        is_plain = not options and len(inputs) == self._n_inputs
+        if is_plain and type(inputs[0]) in _NUMBERS and type(inputs[-1]) in _NUMBERS:
+            return self._original(*inputs)
         return self._call(*inputs, **options)
 
     def __getattr__(self, name: str) -> Any:

@@ -26,11 +26,13 @@ FUNCTIONS = Registry()
 def dot(a: Any, b: Any, out: Any = None) -> Array:
     if type(a) is not Array or type(b) is not Array:
         a, b = to_arrays((a, b))
-    if a.ndim == 0 or b.ndim == 0:
-        result = a * b
+    if a.ndim and (rank := b.ndim):
+        result = a @ b if rank <= 2 else Vast.tensordot(a, b, [-1], [-2])
     else:
-        result = Vast.matmul(a, b) if b.ndim <= 2 else Vast.tensordot(a, b, [-1], [-2])
-    require(out is None or getattr(out, "dtype", None) == result.dtype)
+        result = a * b
+    if out is None:
+        return result
+    require(getattr(out, "dtype", None) == result.dtype)
     return to_out(result, out)
 
 

@@ -20,7 +20,7 @@ import _vast_native
 
 from . import _exchange, _extents, _indexing, _methods, _operations
 from ._conversions import to_device, to_file, to_operand
-from ._dtypes import DTYPES, import_numpy
+from ._dtypes import DTYPES, SCALAR_DTYPES, import_numpy
 from ._errors import Vast
 from ._graphs import Graph
 
@@ -35,7 +35,9 @@ if TYPE_CHECKING:
 
         def __getattr__(self, name: str) -> Any: ...
 
-    class _ArrayBase: ...
+    class _ArrayBase:
+        def __floordiv__(self, other: Operand) -> Array: ...
+        def __mod__(self, other: Operand) -> Array: ...
 
 else:
     _IntrospectedArray, _ArrayBase = Vast.Array, _vast_native.ArrayBase
@@ -60,7 +62,7 @@ def _restore(data: bytes, dtype: str, shape: tuple[int, ...], spec: str | None) 
 class Array(_ArrayBase, _IntrospectedArray):
     """An n-dimensional array on a device, with NumPy's operators, indexing and methods."""
 
-    def __imatmul__(self, other: Array) -> Array:  # type: ignore[misc]
+    def __imatmul__(self, other: Array) -> Array:
         return _methods.call("matmul", self, other, out=self)
 
     def __divmod__(self, other: Operand) -> tuple[Array, Array]:
@@ -180,6 +182,9 @@ _vast_native.bind(
     SimpleNamespace(
         array_type=Array,
         dtypes=(Vast.DType.INVALID, *sorted(DTYPES.values(), key=int)),
+        scalar_dtypes=SCALAR_DTYPES,
+        ufunc_routines=_methods.ROUTINES,
+        apply_ufunc=_methods.apply_ufunc,
         make_exception=_errors.make_exception,
         refuse_number=_errors.refuse_number,
         to_operand=to_operand,

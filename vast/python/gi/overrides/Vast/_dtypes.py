@@ -13,7 +13,8 @@ _DTYPE_NAMES = """
     bool int8 int16 int32 int64 uint8 uint16 uint32 uint64 float32 float64 complex64 complex128
 """
 DTYPES = {name: getattr(Vast.DType, name.upper()) for name in _DTYPE_NAMES.split()}
-
+# The dtype of each of NumPy's real scalar types, once NumPy is imported.
+SCALAR_DTYPES: dict[type, Any] = {}
 
 _DTYPE_ATTRIBUTES = """
     alignment base byteorder char descr fields flags hasobject isalignedstruct isbuiltin isnative
@@ -30,10 +31,12 @@ class HostOnlyError(TypeError):
         self.warns = warns
 
 
+@functools.cache
 def import_numpy() -> ModuleType:
     """NumPy is needed only by programs that exchange data with it."""
     import numpy  # noqa: PLC0415
 
+    SCALAR_DTYPES.update({numpy.dtype(x).type: DTYPES[x] for x in DTYPES if "complex" not in x})
     return numpy
 
 

@@ -58,13 +58,7 @@ def _make_reduction(name: str) -> Callable[..., Any]:
     return method
 
 
-def _array_ufunc(_self: Any, ufunc: Any, method: str, *inputs: object, **keywords: object) -> Any:
-    routine = ROUTINES.get(ufunc)
-    if routine and method == "__call__" and not keywords and type(inputs[0]) is type(inputs[-1]):
-        try:
-            return routine(*inputs)
-        except TypeError:
-            pass
+def apply_ufunc(ufunc: Any, method: str, *inputs: object, **keywords: object) -> Any:
     return _FUNCTIONS["apply_ufunc"](ufunc, method, inputs, keywords)
 
 
@@ -105,7 +99,6 @@ def install(cls: Any) -> None:
     cls.flat = property(_make_method("flat"), lambda self, x: self.flat.__setitem__(..., x))
 
     cls.__array_function__ = _make_method("apply_function")
-    cls.__array_ufunc__ = _array_ufunc
     cls.__array_interface__ = property(_exchange.describe_for_host)
     cls.__array_priority__ = 1.0
 

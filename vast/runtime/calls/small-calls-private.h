@@ -1,0 +1,9 @@
+/* The quickest way of a call: by a recipe, on the calling thread, whatever its shapes. */
+
+#pragma once
+
+#include "vast/graph/routine-private.h"
+
+/* Gives the result, or the destination of a write. It gives NULL, and has done nothing, for a call that is not
+ * small, that would have to wait, or that is wrong in any way. The arguments need not have been checked. */
+VastArray *vast_run_small_call (const VastCall *call, VastArray *const *arrays);

@@ -1,0 +1,248 @@
+#include "vast/runtime/calls/small-calls-private.h"
+
+#include "vast/memory/allocation/allocator-private.h"
+#include "vast/runtime/calls/deferral-private.h"
+#include "vast/runtime/calls/recipes-private.h"
+#include "vast/runtime/profile-private.h"
+
+/* A longer inner product is worth sharing between threads. Its operands are in memory, so it has little to fuse
+ * with. */
+#define MAX_INNER_PRODUCT 16384
+
+typedef struct
+{
+  const VastCall *call;
+  VastArray *const *arrays;
+  gboolean writes;
+  VastDevice *device;
+  VastLayout shape;
+  gint64 size;
+
+  guint n_memories;
+  VastMemRef *memories[VAST_MAX_ARRAYS + 1]; /* NULL for a number; then that of a new result */
+  VastRecipeArray operands[VAST_MAX_ARRAYS + 1];
+} SmallCall;
+
+/* Arguments */
+
+static inline gboolean
+add_array (SmallCall *self, guint index)
+{
+  VastArray *array = self->arrays[index];
+
+  self->memories[index] = NULL;
+  if (array == NULL)
+    return TRUE;
+  if (!VAST_IS_ARRAY (array))
+    return FALSE;
+  self->operands[index] = (VastRecipeArray){ (guint8 *) &array->element, NULL, &array->scalar };
+  if (array->kind != VAST_ARRAY_CONCRETE)
+    return array->kind == VAST_ARRAY_WEAK;
+  if (self->device != NULL && self->device != array->device)
+    return FALSE;
+  self->device = array->device;
+
+  const VastLazyShape *lazy = g_atomic_pointer_get (&array->lazy);
+
+  if (lazy != NULL)
+    return lazy == &vast_inline_scalar;
+  self->memories[index] = array->mem_ref;
+  self->operands[index].layout = &array->layout;
+  self->n_memories++;
+  return g_atomic_pointer_get (&array->mem_ref->block) != NULL;
+}
+
+/* Only a shape that is not yet fixed may widen. */
+static inline gboolean
+broadcast (VastLayout *shape, const VastLayout *own, gboolean is_fixed)
+{
+  if (own->rank > shape->rank)
+    {
+      gint added = own->rank - shape->rank;
+
+      if (is_fixed)
+        return FALSE;
+      for (gint axis = own->rank - 1; axis >= 0; axis--)
+        shape->shape[axis] = axis >= added ? shape->shape[axis - added] : 1;
+      shape->rank = own->rank;
+    }
+  for (gint axis = 0; axis < own->rank; axis++)
+    {
+      gint64 *extent = &shape->shape[axis + shape->rank - own->rank];
+
+      if (*extent == 1 && !is_fixed)
+        *extent = own->shape[axis];
+      else if (own->shape[axis] != 1 && own->shape[axis] != *extent)
+        return FALSE;
+    }
+  return TRUE;
+}
+
+static inline gboolean
+is_vector (const VastLayout *layout, gint64 size)
+{
+  return layout != NULL && layout->rank == 1 && layout->shape[0] == size;
+}
+
+/* The options of a reduction are its axes, and whether it keeps them. */
+static inline gboolean
+reduces_all_axes (const VastCall *call, gint rank)
+{
+  const VastOption *axes = &call->options[0];
+  guint64 all;
+
+  return !call->options[1].is_given
+         && (!axes->is_given
+             || (axes->n_items == (gsize) rank && axes->items != NULL
+                 && vast_axes_resolve (axes->items, axes->n_items, rank, &all, NULL)));
+}
+
+static inline gboolean
+find_shape (SmallCall *self)
+{
+  const VastRoutine *routine = self->call->routine;
+  const VastLayout *first = self->operands[0].layout;
+  gint64 limit = routine->form == VAST_FORM_INNER_PRODUCT ? MAX_INNER_PRODUCT : VAST_TINY_WORK;
+
+  self->shape.rank = 0;
+  self->size = 1;
+  for (guint i = 0; i < routine->n_arrays; i++)
+    if (self->memories[i] != NULL
+        && !broadcast (&self->shape, self->operands[i].layout, self->writes && i > 0))
+      return FALSE;
+  for (gint axis = self->shape.rank - 1; axis >= 0; axis--)
+    {
+      self->shape.strides[axis] = self->size;
+      if (self->shape.shape[axis] > limit || (self->size *= self->shape.shape[axis]) > limit)
+        return FALSE;
+    }
+  self->shape.offset = 0;
+  if (routine->form == VAST_FORM_ELEMENTWISE)
+    return self->size > 0;
+  if (self->size < 2 || self->memories[0] == NULL)
+    return FALSE;
+  if (routine->form == VAST_FORM_REDUCTION)
+    return reduces_all_axes (self->call, first->rank)
+           && (first->rank == 1 || vast_layout_is_contiguous (first));
+  return self->memories[1] != NULL && is_vector (first, self->size)
+         && is_vector (self->operands[1].layout, self->size);
+}
+
+static inline gboolean
+read_call (SmallCall *self)
+{
+  self->writes = self->call->routine->effect == VAST_EFFECT_WRITE;
+  self->device = NULL;
+  self->n_memories = 0;
+  self->operands[0].layout = NULL;
+  for (guint i = 0; i < self->call->routine->n_arrays; i++)
+    if (!add_array (self, i))
+      return FALSE;
+  if (self->device == NULL || vast_device_get_translator (self->device) == NULL
+      || !self->device->info.target.has_float64 || vast_device_is_forked (self->device))
+    return FALSE;
+  return (!self->writes || (self->memories[0] != NULL && !self->arrays[0]->read_only))
+         && find_shape (self);
+}
+
+/* Memory */
+
+static inline gboolean
+is_claimed (const SmallCall *self)
+{
+  for (guint i = 0; i < self->call->routine->n_arrays; i++)
+    if (self->memories[i] != NULL && vast_block_may_be_claimed (self->memories[i]->block))
+      {
+        g_autoptr (GMutexLocker) locker = vast_claims_lock ();
+
+        if (vast_claims_contest (NULL,
+                                 (VastUse){ self->memories[i]->block, self->writes && i == 0 }))
+          return TRUE;
+      }
+  return FALSE;
+}
+
+/* It needs the device's lock. */
+static inline gboolean
+find_addresses (SmallCall *self)
+{
+  guint n_arrays = self->call->routine->n_arrays;
+
+  for (guint i = 0; i <= n_arrays; i++)
+    {
+      const VastMemRef *memory = self->memories[i];
+
+      if (memory == NULL)
+        continue;
+      if (!vast_block_is_usable_by_host (memory->block, i == n_arrays || (self->writes && i == 0)))
+        return FALSE;
+      self->operands[i].address = memory->block->buffer.host + memory->offset;
+      if (i < n_arrays)
+        self->operands[i].address +=
+            self->arrays[i]->layout.offset * (gint64) vast_dtype_get_size (self->arrays[i]->dtype);
+    }
+  return TRUE;
+}
+
+/* A result of rank 0 goes to @element. */
+static inline gboolean
+run (SmallCall *self, const VastRecipe *recipe, guint64 *element)
+{
+  guint n_arrays = self->call->routine->n_arrays;
+  g_autoptr (GMutexLocker) locker =
+      self->n_memories > 0 ? g_mutex_locker_new (&self->device->lock) : NULL;
+
+  self->operands[n_arrays] = (VastRecipeArray){ (guint8 *) element, &self->shape };
+  if (!find_addresses (self))
+    return FALSE;
+  if (recipe->reduces)
+    *element = vast_recipe_reduce (recipe, self->operands, self->size);
+  else
+    vast_recipe_apply (recipe, self->operands, &self->shape, self->size,
+                       self->operands[self->writes ? 0 : n_arrays]);
+  if (self->shape.rank > 0)
+    VAST_COUNT (self->device, launches, 1);
+  return TRUE;
+}
+
+VastArray *
+vast_run_small_call (const VastCall *call, VastArray *const *arrays)
+{
+  SmallCall self;
+  guint64 element = 0;
+
+  self.call = call;
+  self.arrays = arrays;
+  if (!read_call (&self) || vast_deferral_is_forced () || vast_profile_get_current () != NULL)
+    return NULL;
+
+  const VastRecipe *recipe = vast_recipe_find (
+      call->routine->form == VAST_FORM_REDUCTION ? &(VastCall){ call->routine } : call, self.device,
+      arrays);
+
+  if (recipe == NULL || is_claimed (&self))
+    return NULL;
+
+  VastDType dtype = recipe->values[recipe->result].dtype;
+  VastMemRef **memory = &self.memories[call->routine->n_arrays];
+
+  *memory = NULL;
+  if (self.writes)
+    return run (&self, recipe, &element) ? g_object_ref (arrays[0]) : NULL;
+  if (recipe->reduces || self.shape.rank == 0)
+    return run (&self, recipe, &element) ? vast_array_new_inline (self.device, dtype, element)
+                                         : NULL;
+
+  *memory = vast_device_allocate (self.device, NULL, self.size * vast_dtype_get_size (dtype), NULL);
+  if (*memory == NULL)
+    return NULL;
+  /* Allocating may run an application's code, whose own calls may drop the recipe. */
+  recipe = vast_recipe_find (call, self.device, arrays);
+
+  VastArray *result = run (&self, recipe, &element)
+                          ? vast_array_new_view (*memory, dtype, &self.shape, FALSE)
+                          : NULL;
+
+  vast_mem_ref_unref (*memory);
+  return result;
+}
