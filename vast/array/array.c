@@ -54,6 +54,19 @@ unref_quickly (VastArray *self)
   vast_spares_keep (&spares, self);
 }
 
+/* As that, but it gives FALSE and does nothing if memory would be freed, which can wait or run other code. */
+static gboolean
+unref_lightly (VastArray *self)
+{
+  if (!vast_object_can_be_spare (self) || self->graph != NULL
+      || (self->lazy != NULL && !vast_array_is_inline (self))
+      || (self->mem_ref != NULL && !vast_object_unref_unless_last (self->mem_ref)))
+    return FALSE;
+  reset (self);
+  vast_spares_keep (&spares, self);
+  return TRUE;
+}
+
 static void
 vast_array_class_init (VastArrayClass *klass)
 {
@@ -61,6 +74,8 @@ vast_array_class_init (VastArrayClass *klass)
   /* For Python's extension, and no part of the public interface. */
   g_type_set_qdata (G_TYPE_FROM_CLASS (klass), g_quark_from_static_string ("vast-unref"),
                     unref_quickly);
+  g_type_set_qdata (G_TYPE_FROM_CLASS (klass), g_quark_from_static_string ("vast-unref-lightly"),
+                    unref_lightly);
 }
 
 static void

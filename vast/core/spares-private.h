@@ -31,5 +31,15 @@ vast_object_can_be_spare (gpointer object)
          && g_atomic_pointer_get (&G_OBJECT (object)->qdata) == NULL;
 }
 
+/* Drops a reference to an object without data, if another remains. */
+static inline gboolean
+vast_object_unref_unless_last (gpointer object)
+{
+  gint *count = (gint *) &G_OBJECT (object)->ref_count, before = g_atomic_int_get (count);
+
+  return before > 1 && g_atomic_pointer_get (&G_OBJECT (object)->qdata) == NULL
+         && g_atomic_int_compare_and_exchange (count, before, before - 1);
+}
+
 /* Takes over the only reference to an object that holds nothing. */
 void vast_spares_keep (VastSpares *self, gpointer object);

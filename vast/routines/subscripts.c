@@ -3,6 +3,7 @@
 #include "vast/array/transfer-private.h"
 #include "vast/graph/dynamic-views-private.h"
 #include "vast/routines/selection-private.h"
+#include "vast/runtime/calls/small-calls-private.h"
 
 /* An index in which each integer of rank 0 that can be read has become a plain position. */
 typedef struct
@@ -119,6 +120,24 @@ picks_one_element (const VastArray *x, VastIndex index)
   return index.n_items == (gsize) x->layout.rank;
 }
 
+/* Gives FALSE unless the index is a position within each axis of a concrete array, outside a graph. */
+static gboolean
+locate_element (const VastArray *x, VastIndex index, gint64 *offset)
+{
+  if (x->kind != VAST_ARRAY_CONCRETE || !picks_one_element (x, index))
+    return FALSE;
+  *offset = x->layout.offset;
+  for (gint axis = 0; axis < x->layout.rank; axis++)
+    {
+      gint64 position = index.items[axis].start, extent = x->layout.shape[axis];
+
+      if (position < -extent || position >= extent)
+        return FALSE;
+      *offset += (position < 0 ? position + extent : position) * x->layout.strides[axis];
+    }
+  return vast_graph_get_recording () == NULL;
+}
+
 static VastArray *
 select_by_arrays (VastArray *x, const Subscript *subscript, GError **error)
 {
@@ -171,6 +190,16 @@ vast_array_get_item (VastArray *self, const gint64 *index, gsize length, VastArr
     return NULL;
   if (subscript.n_arrays > 0)
     return select_by_arrays (self, &subscript, error);
+
+  gint64 offset;
+  VastArray *number =
+      locate_element (self, subscript.index, &offset) ? vast_read_small_element (self, offset) : NULL;
+
+  if (number != NULL)
+    {
+      number->is_scalar = TRUE;
+      return number;
+    }
   if (picks_one_element (self, subscript.index))
     {
       g_autoptr (VastArray) element = borrow_view (&room, self, subscript.index, error);
@@ -193,6 +222,13 @@ write_item (VastSelection routine, VastArray *self, const gint64 *index, gsize l
 
   if (!read_subscript (&subscript, self, index, length, arrays, n_arrays, error))
     return FALSE;
+
+  gint64 offset;
+
+  if (routine == VAST_SELECTION_ASSIGN_AT && subscript.n_arrays == 0 && VAST_IS_ARRAY (value)
+      && locate_element (self, subscript.index, &offset)
+      && vast_write_small_element (self, offset, value))
+    return TRUE;
 
   g_autoptr (VastArray) target =
       subscript.n_arrays > 0 ? vast_apply_index (routine, self, subscript.index, subscript.arrays,

@@ -17,6 +17,9 @@ static GQuark wrapper_key;
 /* Like g_object_unref (), but it keeps the object for a later array. */
 static GDestroyNotify unref_array;
 
+/* The same if that is sure not to wait, and else it gives FALSE. */
+static gboolean (*unref_array_lightly) (gpointer array);
+
 gboolean
 import_pygobject (void)
 {
@@ -27,6 +30,7 @@ import_pygobject (void)
   wrapper_key = g_quark_from_static_string ("PyGObject::wrapper");
   g_type_class_ref (VAST_TYPE_ARRAY);
   unref_array = g_type_get_qdata (VAST_TYPE_ARRAY, g_quark_from_static_string ("vast-unref"));
+  unref_array_lightly = g_type_get_qdata (VAST_TYPE_ARRAY, g_quark_from_static_string ("vast-unref-lightly"));
   Py_XDECREF (capsule);
   Py_XDECREF (module);
   return pygobject != NULL;
@@ -93,9 +97,11 @@ release_wrapper (PyObject *self)
   GObject *object = g_steal_pointer (&wrapper->object);
   PyObject *type, *value, *traceback;
 
+  g_object_steal_qdata (object, wrapper_key);
+  if (unref_array_lightly (object))
+    return;
   /* The owner of foreign memory may be a Python object. */
   PyErr_Fetch (&type, &value, &traceback);
-  g_object_steal_qdata (object, wrapper_key);
   WITHOUT_GIL (unref_array (object));
   PyErr_Restore (type, value, traceback);
 }

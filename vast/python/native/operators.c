@@ -47,9 +47,16 @@ apply_binary (Binary routine, PyObject *left, PyObject *right)
   if (routine == vast_multiply && is_repetition (self, is_reflected ? left : right))
     return decline ();
 
-  VastArray *other = is_reflected ? convert_other (left, right) : convert_other (right, left);
   GError *error = NULL;
   VastArray *result;
+
+  if (!is_reflected && is_array (right))
+    {
+      WITHOUT_GIL (result = routine (self, get_array (right), &error));
+      return wrap (result, error);
+    }
+
+  VastArray *other = is_reflected ? convert_other (left, right) : convert_other (right, left);
 
   if (other == NULL)
     return decline ();

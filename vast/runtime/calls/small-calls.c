@@ -23,6 +23,19 @@ typedef struct
   VastRecipeArray operands[VAST_MAX_ARRAYS + 1];
 } SmallCall;
 
+static inline gboolean
+computes_on_host (VastDevice *device)
+{
+  return vast_device_get_translator (device) != NULL && device->info.target.has_float64
+         && !vast_device_is_forked (device);
+}
+
+static inline gboolean
+is_allowed (void)
+{
+  return !vast_deferral_is_forced () && vast_profile_get_current () == NULL;
+}
+
 /* Arguments */
 
 static inline gboolean
@@ -138,8 +151,7 @@ read_call (SmallCall *self)
   for (guint i = 0; i < self->call->routine->n_arrays; i++)
     if (!add_array (self, i))
       return FALSE;
-  if (self->device == NULL || vast_device_get_translator (self->device) == NULL
-      || !self->device->info.target.has_float64 || vast_device_is_forked (self->device))
+  if (self->device == NULL || !computes_on_host (self->device))
     return FALSE;
   return (!self->writes || (self->memories[0] != NULL && !self->arrays[0]->read_only))
          && find_shape (self);
@@ -148,17 +160,23 @@ read_call (SmallCall *self)
 /* Memory */
 
 static inline gboolean
+is_contested (VastUse use)
+{
+  if (!vast_block_may_be_claimed (use.block))
+    return FALSE;
+
+  g_autoptr (GMutexLocker) locker = vast_claims_lock ();
+
+  return vast_claims_contest (NULL, use);
+}
+
+static inline gboolean
 is_claimed (const SmallCall *self)
 {
   for (guint i = 0; i < self->call->routine->n_arrays; i++)
-    if (self->memories[i] != NULL && vast_block_may_be_claimed (self->memories[i]->block))
-      {
-        g_autoptr (GMutexLocker) locker = vast_claims_lock ();
-
-        if (vast_claims_contest (NULL,
-                                 (VastUse){ self->memories[i]->block, self->writes && i == 0 }))
-          return TRUE;
-      }
+    if (self->memories[i] != NULL
+        && is_contested ((VastUse){ self->memories[i]->block, self->writes && i == 0 }))
+      return TRUE;
   return FALSE;
 }
 
@@ -213,7 +231,7 @@ vast_run_small_call (const VastCall *call, VastArray *const *arrays)
 
   self.call = call;
   self.arrays = arrays;
-  if (!read_call (&self) || vast_deferral_is_forced () || vast_profile_get_current () != NULL)
+  if (!read_call (&self) || !is_allowed ())
     return NULL;
 
   const VastRecipe *recipe = vast_recipe_find (
@@ -245,4 +263,49 @@ vast_run_small_call (const VastCall *call, VastArray *const *arrays)
 
   vast_mem_ref_unref (*memory);
   return result;
+}
+
+/* Single elements */
+
+static inline gboolean
+move_element (VastArray *array, gint64 offset, guint64 *element, gboolean writes)
+{
+  VastBlock *block = g_atomic_pointer_get (&array->mem_ref->block);
+  gsize size = vast_dtype_get_size (array->dtype);
+
+  if (block == NULL || array->dtype >= VAST_DTYPE_COMPLEX64 || !computes_on_host (array->device)
+      || !is_allowed () || is_contested ((VastUse){ block, writes }))
+    return FALSE;
+
+  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&array->device->lock);
+
+  if (!vast_block_is_usable_by_host (block, writes))
+    return FALSE;
+
+  guint8 *address = block->buffer.host + array->mem_ref->offset + offset * (gint64) size;
+
+  memcpy (writes ? address : (guint8 *) element, writes ? (guint8 *) element : address, size);
+  return TRUE;
+}
+
+VastArray *
+vast_read_small_element (VastArray *array, gint64 offset)
+{
+  guint64 element = 0;
+
+  if (!move_element (array, offset, &element, FALSE))
+    return NULL;
+  return vast_array_new_inline (array->device, array->dtype,
+                                array->dtype == VAST_DTYPE_BOOL ? element != 0 : element);
+}
+
+gboolean
+vast_write_small_element (VastArray *array, gint64 offset, VastArray *value)
+{
+  gboolean is_weak = value->kind == VAST_ARRAY_WEAK;
+  guint64 element = is_weak ? value->scalar.natural : value->element;
+
+  return value->dtype == array->dtype && !array->read_only
+         && (is_weak || (vast_array_is_inline (value) && value->device == array->device))
+         && move_element (array, offset, &element, TRUE);
 }
