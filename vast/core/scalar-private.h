@@ -37,7 +37,7 @@ void vast_scalar_write (VastScalar scalar, gpointer address);
 VastScalar vast_scalar_cast (VastScalar scalar, VastDType dtype);
 gdouble vast_scalar_to_double (VastScalar scalar);
 
-/* The bytes of a real scalar as an element of @dtype, which is not complex. */
+/* The first bytes of a scalar as an element of @dtype, which is its own or not complex. */
 static inline guint64
 vast_scalar_get_bytes (const VastScalar *scalar, VastDType dtype)
 {

@@ -194,7 +194,8 @@ const VastRoutine vast_reduction_routines[] = {
 static VastArray *
 reduce_plainly (VastReduction reduction, VastArray *x, GError **error)
 {
-  return vast_dispatch (&(VastCall){ &vast_reduction_routines[reduction] }, NULL, VAST_ARRAYS (x), error);
+  return vast_dispatch (&(VastCall){ &vast_reduction_routines[reduction] }, NULL, VAST_ARRAYS (x),
+                        error);
 }
 
 /* The sum or the mean of `x[mask]` needs neither a packed copy nor a wait for its length. */

@@ -192,8 +192,9 @@ vast_array_get_item (VastArray *self, const gint64 *index, gsize length, VastArr
     return select_by_arrays (self, &subscript, error);
 
   gint64 offset;
-  VastArray *number =
-      locate_element (self, subscript.index, &offset) ? vast_read_small_element (self, offset) : NULL;
+  VastArray *number = locate_element (self, subscript.index, &offset)
+                          ? vast_read_small_element (self, offset)
+                          : NULL;
 
   if (number != NULL)
     {

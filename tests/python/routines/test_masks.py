@@ -75,7 +75,7 @@ def test_errors_name_the_packed_shapes():
 
 def test_a_graph_refuses_a_use_of_the_length():
     with pytest.raises(TypeError, match="cannot be recorded in a graph"):
-        recorded(lambda x: x[x > 0].sum())(vast.arange(3))
+        recorded(lambda x: x[x > 0].max())(vast.arange(3))
 
 
 def test_selections_that_are_kept_take_little_memory(device):

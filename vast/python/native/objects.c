@@ -30,7 +30,8 @@ import_pygobject (void)
   wrapper_key = g_quark_from_static_string ("PyGObject::wrapper");
   g_type_class_ref (VAST_TYPE_ARRAY);
   unref_array = g_type_get_qdata (VAST_TYPE_ARRAY, g_quark_from_static_string ("vast-unref"));
-  unref_array_lightly = g_type_get_qdata (VAST_TYPE_ARRAY, g_quark_from_static_string ("vast-unref-lightly"));
+  unref_array_lightly =
+      g_type_get_qdata (VAST_TYPE_ARRAY, g_quark_from_static_string ("vast-unref-lightly"));
   Py_XDECREF (capsule);
   Py_XDECREF (module);
   return pygobject != NULL;

@@ -303,7 +303,7 @@ gboolean
 vast_write_small_element (VastArray *array, gint64 offset, VastArray *value)
 {
   gboolean is_weak = value->kind == VAST_ARRAY_WEAK;
-  guint64 element = is_weak ? value->scalar.natural : value->element;
+  guint64 element = is_weak ? vast_scalar_get_bytes (&value->scalar, value->dtype) : value->element;
 
   return value->dtype == array->dtype && !array->read_only
          && (is_weak || (vast_array_is_inline (value) && value->device == array->device))
