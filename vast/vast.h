@@ -29,6 +29,7 @@
 #include <vast/operations/kernel-operation.h>
 #include <vast/operations/operation.h>
 #include <vast/operations/parameter.h>
+#include <vast/routines/gradients/tape.h>
 #include <vast/routines/routines.h>
 #include <vast/runtime/calls/deferral.h>
 #include <vast/runtime/executor.h>

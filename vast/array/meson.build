@@ -3,6 +3,7 @@ sources += files(
   'construction.c',
   'formatting.c',
   'inline-scalar.c',
+  'observer.c',
   'printing.c',
   'reading.c',
   'signature.c',

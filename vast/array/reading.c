@@ -1,6 +1,6 @@
 /* The host's access to the elements of an array. Each call waits for the work on them. */
 
-#include "vast/array/array-private.h"
+#include "vast/array/observer-private.h"
 #include "vast/core/error-private.h"
 
 /**
@@ -22,6 +22,8 @@ vast_array_map (VastArray *self, VastMapFlags flags, GError **error)
   if ((flags & VAST_MAP_WRITE) && self->read_only)
     return vast_fail_null (error, VAST_ERROR_VALUE,
                            "a read-only array cannot be mapped for writing");
+  if ((flags & VAST_MAP_WRITE) && !vast_array_escape (self, TRUE, "mapping for writing", error))
+    return NULL;
   return vast_mem_ref_map (self->mem_ref, flags, error);
 }
 

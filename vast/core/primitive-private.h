@@ -38,6 +38,7 @@ typedef struct
   const gchar *on_bools;
   const gchar *on_integers;
   const gchar *on_floats;
+  const gchar *derivative;
 } VastPrimitiveInfo;
 
 const VastPrimitiveInfo *vast_primitive_get_info (VastPrimitive primitive);

@@ -249,19 +249,37 @@ read_arguments (Reader *reader, JsonNode *node, VastCall *call, GPtrArray *array
   return TRUE;
 }
 
+/* Reads a kernel with its sizes, and likewise its backward kernel. */
+static VastKernelOperation *
+read_launch (Reader *reader, JsonNode *entry, GError **error)
+{
+  const gchar *id = NULL;
+
+  if (vast_json_read_object (entry, "backward", NULL, error) == NULL
+      || !vast_json_read_text (vast_json_get_member (entry, "kernel"), "kernel", &id, error))
+    return NULL;
+  if (!g_hash_table_contains (reader->kernels, id))
+    return vast_fail_null (error, VAST_ERROR_FORMAT, "no kernel has the id '%s'", id);
+
+  g_autoptr (VastKernelOperation) operation =
+      vast_json_read_kernel_call (entry, g_hash_table_lookup (reader->kernels, id), error);
+
+  if (operation == NULL || vast_json_get_member (entry, "backward") == NULL)
+    return g_steal_pointer (&operation);
+
+  g_autoptr (VastKernelOperation) backward =
+      read_launch (reader, vast_json_get_member (entry, "backward"), error);
+
+  return backward != NULL && vast_operation_set_backward (VAST_OPERATION (operation), VAST_OPERATION (backward), error)
+             ? g_steal_pointer (&operation)
+             : NULL;
+}
+
 static gboolean
 read_kernel_call (Reader *reader, JsonNode *entry, GError **error)
 {
   g_autoptr (GPtrArray) arrays = g_ptr_array_new_null_terminated (1, g_object_unref, TRUE);
-  const gchar *id = NULL;
-
-  if (!vast_json_read_text (vast_json_get_member (entry, "kernel"), "kernel", &id, error))
-    return FALSE;
-  if (!g_hash_table_contains (reader->kernels, id))
-    return vast_json_fail (error, "no kernel has the id '%s'", id);
-
-  g_autoptr (VastKernelOperation) operation =
-      vast_json_read_kernel_call (entry, g_hash_table_lookup (reader->kernels, id), error);
+  g_autoptr (VastKernelOperation) operation = read_launch (reader, entry, error);
   JsonArray *list = operation != NULL
                         ? vast_json_read_list (vast_json_get_member (entry, "args"), "args", error)
                         : NULL;

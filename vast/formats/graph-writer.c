@@ -92,50 +92,66 @@ append_arguments (Writer *writer, const VastNode *node)
 }
 
 static void
-append_kernel_call (Writer *writer, const VastNode *node)
+append_launch (Writer *writer, VastOperation *operation, const VastNode *node)
 {
   g_auto (VastKernelSettings) settings = { NULL };
 
-  vast_kernel_operation_get_settings (VAST_KERNEL_OPERATION (node->operation), &settings);
-  g_string_append_printf (
-      writer->json, "\n    {\"op\": \"" VAST_KERNEL_OP "\", \"kernel\": \"k%u\"",
-      GPOINTER_TO_UINT (g_hash_table_lookup (writer->kernels, settings.kernel)));
-  append_arguments (writer, node);
+  vast_kernel_operation_get_settings (VAST_KERNEL_OPERATION (operation), &settings);
+  g_string_append_printf (writer->json, "\"kernel\": \"k%u\"",
+                          GPOINTER_TO_UINT (g_hash_table_lookup (writer->kernels, settings.kernel)));
+  if (node != NULL)
+    append_arguments (writer, node);
   vast_json_append_kernel_sizes (writer->json, &settings);
+  if (vast_operation_get_backward (operation) != NULL)
+    {
+      g_string_append (writer->json, ", \"backward\": {");
+      append_launch (writer, vast_operation_get_backward (operation), NULL);
+    }
   g_string_append_c (writer->json, '}');
+}
+
+static void
+append_kernel_call (Writer *writer, const VastNode *node)
+{
+  g_string_append (writer->json, "\n    {\"op\": \"" VAST_KERNEL_OP "\", ");
+  append_launch (writer, node->operation, node);
 }
 
 /* Lists each kernel once, and numbers it. */
 static gboolean
+append_kernel (Writer *writer, VastOperation *operation, GError **error)
+{
+  g_auto (VastKernelSettings) settings = { NULL };
+  guint number = g_hash_table_size (writer->kernels) + 1;
+
+  if (!vast_operation_is_plain_kernel (operation))
+    return vast_fail (error, VAST_ERROR_NOT_SUPPORTED,
+                      "the graph holds an operation of the subclass %s, whose code a file "
+                      "cannot hold; only a plain ClOperation or CudaOperation can be saved",
+                      G_OBJECT_TYPE_NAME (operation));
+  vast_kernel_operation_get_settings (VAST_KERNEL_OPERATION (operation), &settings);
+  if (g_hash_table_contains (writer->kernels, settings.kernel))
+    return TRUE;
+  g_hash_table_insert (writer->kernels, settings.kernel, GUINT_TO_POINTER (number));
+  g_string_append_printf (writer->json, "%s\n    {\"id\": \"k%u\"",
+                          number == 1 ? "  \"kernels\": [" : ",", number);
+  if (!vast_json_append_kernel (writer->json, settings.kernel, error))
+    {
+      vast_kernel_settings_prefix_error (&settings, error);
+      return FALSE;
+    }
+  g_string_append_c (writer->json, '}');
+  return TRUE;
+}
+
+static gboolean
 append_kernels (Writer *writer, GError **error)
 {
   for (guint i = 0; i < writer->graph->nodes->len; i++)
-    {
-      VastOperation *operation = vast_graph_get_node (writer->graph, i)->operation;
-      g_auto (VastKernelSettings) settings = { NULL };
-      guint number = g_hash_table_size (writer->kernels) + 1;
-
-      if (operation == NULL)
-        continue;
-      if (!vast_operation_is_plain_kernel (operation))
-        return vast_fail (error, VAST_ERROR_NOT_SUPPORTED,
-                          "the graph holds an operation of the subclass %s, whose code a file "
-                          "cannot hold; only a plain ClOperation or CudaOperation can be saved",
-                          G_OBJECT_TYPE_NAME (operation));
-      vast_kernel_operation_get_settings (VAST_KERNEL_OPERATION (operation), &settings);
-      if (g_hash_table_contains (writer->kernels, settings.kernel))
-        continue;
-
-      g_hash_table_insert (writer->kernels, settings.kernel, GUINT_TO_POINTER (number));
-      g_string_append_printf (writer->json, "%s\n    {\"id\": \"k%u\"",
-                              number == 1 ? "  \"kernels\": [" : ",", number);
-      if (!vast_json_append_kernel (writer->json, settings.kernel, error))
-        {
-          vast_kernel_settings_prefix_error (&settings, error);
-          return FALSE;
-        }
-      g_string_append_c (writer->json, '}');
-    }
+    for (VastOperation *operation = vast_graph_get_node (writer->graph, i)->operation;
+         operation != NULL; operation = vast_operation_get_backward (operation))
+      if (!append_kernel (writer, operation, error))
+        return FALSE;
   g_string_append (writer->json, g_hash_table_size (writer->kernels) > 0 ? "\n  ],\n" : "");
   return TRUE;
 }

@@ -164,7 +164,7 @@ vast_json_read_kernel_call (JsonNode *entry, VastKernelOperation *kernel, GError
 
   if (vast_json_read_object (entry, "entry",
                              VAST_KEYS ("op", "kernel", "args", "global_size", "local_size",
-                                        "local_memory", "comment"),
+                                        "local_memory", "backward", "comment"),
                              error)
           == NULL
       || !read_work_size (entry, "global_size", operation, vast_kernel_operation_set_global_size,

@@ -79,7 +79,7 @@ typedef enum
 
 typedef struct _VastRoutine VastRoutine;
 
-typedef struct
+typedef struct _VastCall
 {
   const VastRoutine *routine;
   VastOption options[VAST_MAX_OPTIONS];
@@ -94,6 +94,26 @@ typedef const VastValue *(*VastLowerFunc) (VastTrace *trace, const VastCall *cal
 /* The lowering of a routine with several results, each of which is a new array. */
 typedef void (*VastLowerSeveralFunc) (VastTrace *trace, const VastCall *call,
                                       const VastValue *const *arrays, const VastValue **results);
+
+/* What a rule is given. Of a complex value z, a cotangent or a gradient holds ∂/∂(re z) + i ∂/∂(im z), so the rule
+ * of a linear routine is its conjugate transpose. */
+typedef struct
+{
+  const VastCall *call;
+  const VastValue *const *arrays; /* read-only, and as they were at the call */
+  const VastValue *const *results;
+  const VastValue *const *cotangents; /* for each result; of several, those that are unused are NULL */
+  gboolean has_gaps; /* a zero among them may stand for a value that was discarded, such as a NaN */
+
+  /* The rule sets one for each array, or leaves NULL for zeros. It may have any shape that the array broadcasts
+   * to, and is then summed. A real array gets the real part. What nobody needs is never computed. */
+  const VastValue **gradients;
+} VastBackward;
+
+/* A routine that lowers to statements needs no rule, since those are differentiated. One that calls a procedure
+ * or a library on floats needs one. The rule adds statements, and calls such routines through vast_call_lower (),
+ * so that it can be differentiated in its turn. */
+typedef void (*VastGradientFunc) (VastTrace *trace, const VastBackward *backward);
 
 struct _VastRoutine
 {
@@ -115,6 +135,8 @@ struct _VastRoutine
   /* A routine with several results has these in place of `lower`. */
   guint n_results;
   VastLowerSeveralFunc lower_several;
+
+  VastGradientFunc gradient; /* or NULL */
 };
 
 /* A write counts its destination as its result. */
@@ -149,6 +171,14 @@ void vast_call_free_options (VastCall *self);
  * each result. The results mean nothing if the trace has an error. */
 void vast_call_lower (const VastCall *self, VastTrace *trace, const VastValue *const *arrays,
                       const VastValue **results);
+
+/* The same for a call with one result and up to two arrays. After a failure it gives @a. */
+const VastValue *vast_call_apply (const VastCall *self, VastTrace *trace, const VastValue *a,
+                                  const VastValue *b);
+
+/* The same as vast_call_lower (), but that no journal learns of the call. */
+void vast_call_lower_plainly (const VastCall *self, VastTrace *trace,
+                              const VastValue *const *arrays, const VastValue **results);
 
 /* Adds the arrays to a trace, as inputs and run-time scalars, and then the call. @signatures has an entry for each
  * array that is neither absent nor weak. A scalar's number is its position among @arrays. */

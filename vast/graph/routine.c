@@ -1,4 +1,5 @@
 #include "vast/graph/routine-private.h"
+#include "vast/ir/journal-private.h"
 
 const VastRoutine *
 vast_routine_lookup (const gchar *name)
@@ -84,13 +85,30 @@ vast_call_free_options (VastCall *self)
 }
 
 void
-vast_call_lower (const VastCall *self, VastTrace *trace, const VastValue *const *arrays,
+vast_call_lower_plainly (const VastCall *self, VastTrace *trace, const VastValue *const *arrays,
                  const VastValue **results)
 {
   if (self->routine->lower_several != NULL)
     self->routine->lower_several (trace, self, arrays, results);
   else
     results[0] = self->routine->lower (trace, self, arrays);
+}
+
+void
+vast_call_lower (const VastCall *self, VastTrace *trace, const VastValue *const *arrays,
+                 const VastValue **results)
+{
+  (trace->journal != NULL ? trace->journal->lower : vast_call_lower_plainly) (self, trace, arrays, results);
+}
+
+const VastValue *
+vast_call_apply (const VastCall *self, VastTrace *trace, const VastValue *a, const VastValue *b)
+{
+  const VastValue *result = a;
+
+  if (trace->error == NULL)
+    vast_call_lower (self, trace, (const VastValue *[VAST_MAX_ARRAYS]){ a, b }, &result);
+  return trace->error == NULL ? result : a;
 }
 
 void

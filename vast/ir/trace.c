@@ -1,6 +1,6 @@
 /* The storages and views of a trace; values.c computes with them. */
 
-#include "vast/ir/trace-private.h"
+#include "vast/ir/journal-private.h"
 
 /* The first chunk of the arena holds the trace of one call, and each further chunk is twice as large. */
 #define FIRST_CHUNK_SIZE 4096
@@ -24,6 +24,8 @@ vast_trace_new (VastDevice *device)
 void
 vast_trace_free (VastTrace *self)
 {
+  if (self->journal != NULL)
+    self->journal->free (self->journal);
   g_ptr_array_unref (self->storages);
   g_array_unref (self->statements);
   g_ptr_array_unref (self->outputs);

@@ -1,6 +1,7 @@
 /* Computing with values of any dtype: each function passes them on as real or as complex numbers. */
 
 #include "vast/ir/complex-private.h"
+#include "vast/ir/journal-private.h"
 
 const VastValue *
 vast_trace_fill (VastTrace *self, const VastValue *value, VastDType dtype, const VastLayout *shape)
@@ -44,7 +45,8 @@ vast_trace_apply (VastTrace *self, VastPrimitive primitive, const VastValue *a, 
     if (vast_dtype_is_complex (dtype) || vast_dtype_is_complex (operands[i]->dtype))
       operands[i] = vast_trace_cast (self, operands[i], i < first ? VAST_DTYPE_BOOL : dtype);
   if (vast_dtype_is_complex (dtype))
-    return vast_trace_apply_complex (self, primitive, dtype, operands);
+    return (self->journal != NULL ? self->journal->apply_complex
+                                  : vast_trace_apply_complex) (self, primitive, dtype, operands);
   return vast_trace_apply_real (self, primitive, operands[0], operands[1], operands[2]);
 }
 

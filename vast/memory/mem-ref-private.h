@@ -16,6 +16,7 @@ struct _VastMemRef
   gsize offset;
   gsize size;
   gboolean read_only;
+  guint64 serial; /* atomic; 0 until a tape needs to know it again without keeping it alive */
 
   /* A slice keeps its parent alive; any other gives the block back itself. */
   VastMemRef *parent;

@@ -1,3 +1,4 @@
+#include "vast/array/observer-private.h"
 #include "vast/graph/dynamic-views-private.h"
 #include "vast/memory/ordering/task-private.h"
 #include "vast/operations/operation-private.h"
@@ -5,6 +6,7 @@
 typedef struct
 {
   VastOperationTraits traits;
+  VastOperation *backward;
 } VastOperationPrivate;
 
 /**
@@ -33,9 +35,23 @@ refuse_invocation (VastOperation *self, VastArray **arrays, GError **error)
                     G_OBJECT_TYPE_NAME (self));
 }
 
+static VastOperation **
+locate_backward (VastOperation *self)
+{
+  return &((VastOperationPrivate *) vast_operation_get_instance_private (self))->backward;
+}
+
+static void
+vast_operation_dispose (GObject *object)
+{
+  g_clear_object (locate_backward (VAST_OPERATION (object)));
+  G_OBJECT_CLASS (vast_operation_parent_class)->dispose (object);
+}
+
 static void
 vast_operation_class_init (VastOperationClass *klass)
 {
+  G_OBJECT_CLASS (klass)->dispose = vast_operation_dispose;
   klass->invokev = refuse_invocation;
   klass->get_access = get_default_access;
 }
@@ -57,10 +73,63 @@ vast_operation_set_traits (VastOperation *self, const VastOperationTraits *trait
   *get_traits (self) = *traits;
 }
 
+/**
+ * vast_operation_set_backward:
+ * @self: an operation
+ * @backward: (nullable): the operation that computes its gradients, or %NULL for none
+ * @error: return location for an error
+ *
+ * Makes an operation differentiable. @backward gets the arguments of @self, with the values that they had before
+ * the call, and then a dense *adjoint* for each of those that is an array of floats or complex numbers.
+ *
+ * The adjoint of an argument that @self can write holds the gradient for its values after the call, and any other
+ * holds zeros. @backward leaves in each adjoint the gradient for the values before the call. For a result that
+ * @self only overwrites, that is zero; Vast takes it to be so if the access of that argument is only to write.
+ *
+ * Returns: whether it succeeded
+ */
+gboolean
+vast_operation_set_backward (VastOperation *self, VastOperation *backward, GError **error)
+{
+  g_return_val_if_fail (VAST_IS_OPERATION (self), FALSE);
+  g_return_val_if_fail (backward == NULL || VAST_IS_OPERATION (backward), FALSE);
+
+  if (vast_error_is_set (error))
+    return FALSE;
+  if (get_traits (self)->is_made_of_routines)
+    return vast_fail (error, VAST_ERROR_TYPE, "a routine has its own gradient");
+  for (VastOperation *next = backward; next != NULL; next = *locate_backward (next))
+    if (next == self)
+      return vast_fail (error, VAST_ERROR_VALUE, "an operation cannot be its own backward operation");
+  g_set_object (locate_backward (self), backward);
+  return TRUE;
+}
+
+/**
+ * vast_operation_get_backward:
+ * @self: an operation
+ *
+ * Gets what [method@Vast.Operation.set_backward] has set.
+ *
+ * Returns: (transfer none) (nullable): the backward operation
+ */
+VastOperation *
+vast_operation_get_backward (VastOperation *self)
+{
+  g_return_val_if_fail (VAST_IS_OPERATION (self), NULL);
+
+  return *locate_backward (self);
+}
+
 static VastOperation *
 freeze (VastOperation *self)
 {
-  return get_traits (self)->freeze != NULL ? get_traits (self)->freeze (self) : g_object_ref (self);
+  VastOperation *frozen =
+      get_traits (self)->freeze != NULL ? get_traits (self)->freeze (self) : g_object_ref (self);
+
+  if (frozen != self && *locate_backward (self) != NULL)
+    *locate_backward (frozen) = freeze (*locate_backward (self));
+  return frozen;
 }
 
 VastDevice *
@@ -91,7 +160,7 @@ static gboolean
 give_memory (VastArray *const *arrays, GError **error)
 {
   for (guint i = 0; arrays[i] != NULL; i++)
-    if (arrays[i]->mem_ref != NULL && !vast_mem_ref_check (arrays[i]->mem_ref, error))
+    if (arrays[i]->mem_ref != NULL && !(vast_array_escape (arrays[i], !arrays[i]->read_only, "an asynchronous call", error) && vast_mem_ref_check (arrays[i]->mem_ref, error)))
       return FALSE;
   return TRUE;
 }
@@ -149,10 +218,14 @@ vast_operation_invokev (VastOperation *self, VastArray **arrays, GError **error)
   arrays = arrays != NULL ? arrays : &none;
   if (!check_arguments (arrays, graph != NULL, error))
     return FALSE;
-  if (graph == NULL || get_traits (self)->is_made_of_routines)
+  if ((graph == NULL && vast_observer == NULL) || get_traits (self)->is_made_of_routines)
     return call_override (self, arrays, error);
+  if (graph != NULL)
+    return record (self, graph, arrays, error);
 
-  return record (self, graph, arrays, error);
+  g_autoptr (VastOperation) frozen = freeze (self);
+
+  return vast_observer->invoke (self, frozen, arrays, error);
 }
 
 /**

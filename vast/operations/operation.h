@@ -32,6 +32,9 @@ VAST_API void vast_operation_invokev_async (VastOperation *self, VastArray **arr
 VAST_API gboolean vast_operation_invokev_finish (VastOperation *self, GAsyncResult *result,
                                                  GError **error);
 VAST_API VastMapFlags vast_operation_get_access (VastOperation *self, guint index, guint n_arrays);
+VAST_API gboolean vast_operation_set_backward (VastOperation *self, VastOperation *backward,
+                                               GError **error);
+VAST_API VastOperation *vast_operation_get_backward (VastOperation *self);
 VAST_API GList *vast_operation_list_parameters (VastOperation *self, GError **error);
 
 G_END_DECLS

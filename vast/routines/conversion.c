@@ -1,5 +1,6 @@
 /* Changes of dtype and of device. */
 
+#include "vast/array/observer-private.h"
 #include "vast/array/transfer-private.h"
 #include "vast/graph/graph-private.h"
 #include "vast/routines/masks-private.h"
@@ -69,6 +70,8 @@ convert (VastArray *x, VastDevice *device, VastDType dtype, VastCopyMode copy, G
     return vast_fail_null (error, VAST_ERROR_VALUE, "making %s from %s needs a copy",
                            vast_dtype_get_name (dtype),
                            is_weak ? "a weak scalar" : vast_dtype_get_name (x->dtype));
+  if (moves && !vast_array_escape (x, FALSE, "a move to another device", error))
+    return NULL;
   if (moves && copy == VAST_COPY_NEVER)
     return vast_array_share (x, device, error);
   if (!moves && !is_weak && dtype == x->dtype && copy != VAST_COPY_ALWAYS)

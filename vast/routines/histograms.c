@@ -70,7 +70,7 @@ static const VastValue *
 count_inside (VastTrace *trace, const VastValue *bins, const VastValue *weights, gint64 n_bins,
               VastDType dtype)
 {
-  gboolean scatters = weights == NULL || vast_dtype_is_complex (dtype)
+  gboolean scatters = weights == NULL || trace->journal != NULL || vast_dtype_is_complex (dtype)
                       || vast_trace_only_infers (trace, bins->layout)
                       || trace->device->info.target.is_grid;
   const VastValue *sums =

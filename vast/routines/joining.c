@@ -32,7 +32,7 @@ measure_pieces (VastTrace *trace, const VastValue *const *pieces, guint n_pieces
   return vast_trace_check_shape (trace, shape);
 }
 
-/* A selection fuses with what follows, if it stores none of its pieces for that. */
+/* A selection fuses with what follows, if it stores none of its pieces for that. Its gradient is a scatter. */
 static gboolean
 prefers_selecting (const VastTrace *trace, const VastValue *const *pieces, guint n_pieces,
                    gint axis)
@@ -40,7 +40,7 @@ prefers_selecting (const VastTrace *trace, const VastValue *const *pieces, guint
   for (guint i = 0; i < n_pieces; i++)
     if (pieces[i]->layout->shape[axis] > 1 && (*pieces[i]->variable)->kind != VAST_STORAGE_INPUT)
       return FALSE;
-  return !trace->is_eager && n_pieces <= MAX_SELECTED_PIECES;
+  return !trace->is_eager && trace->journal == NULL && n_pieces <= MAX_SELECTED_PIECES;
 }
 
 static const VastValue *

@@ -5,6 +5,7 @@ routine_sources = files(
   'clip.c',
   'conversion.c',
   'creation.c',
+  'gradients/nodes.c',
   'histograms.c',
   'indexing.c',
   'joining.c',
@@ -39,7 +40,22 @@ routine_sources = files(
 )
 
 sources += routine_sources
-headers += {'routines': files('brackets.h', 'conversion.h')}
+sources += files(
+  'gradients/adjoints.c',
+  'gradients/derivatives.c',
+  'gradients/entries.c',
+  'gradients/graphs.c',
+  'gradients/jacobian.c',
+  'gradients/journal.c',
+  'gradients/observing.c',
+  'gradients/playback.c',
+  'gradients/recomputation.c',
+  'gradients/rules.c',
+  'gradients/saving.c',
+  'gradients/sweep.c',
+  'gradients/tape.c',
+)
+headers += {'routines': files('brackets.h', 'conversion.h', 'gradients/tape.h')}
 
 generated_routines = custom_target(
   'routines',

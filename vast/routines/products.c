@@ -146,10 +146,13 @@ multiply_by_vector (VastTrace *trace, const VastValue *matrix, const VastValue *
   return result;
 }
 
+static const VastValue *multiply_matrices (VastTrace *trace, const VastValue *a, const VastValue *b);
+
 /* Both have two axes or more. */
 static const VastValue *
-multiply_matrices (VastTrace *trace, const VastValue *a, const VastValue *b)
+lower_product (VastTrace *trace, const VastCall *call, const VastValue *const *arrays)
 {
+  const VastValue *a = arrays[0], *b = arrays[1];
   VastDType dtype = vast_dtype_promote (a->dtype, b->dtype);
   VastLayout shape = *a->layout, others = *b->layout;
   gint64 sides[] = { shape.shape[shape.rank - 2], shape.shape[shape.rank - 1],
@@ -186,6 +189,60 @@ multiply_matrices (VastTrace *trace, const VastValue *a, const VastValue *b)
   b = vast_trace_move_axis (trace, b, b->layout->rank - 1, b->layout->rank - 2);
   return sum_products (trace, vast_trace_expand (trace, a, a->layout->rank - 1),
                        vast_trace_expand (trace, b, b->layout->rank - 2));
+}
+
+/* The conjugate transpose of a factor. Where a whole line of the product was discarded, a NaN that went into that
+ * line alone does not count. */
+static const VastValue *
+transpose_factor (VastTrace *trace, const VastBackward *backward, gint which)
+{
+  const VastValue *factor = backward->arrays[which], *cotangent = backward->cotangents[0];
+
+  if (backward->has_gaps && factor->layout->rank == cotangent->layout->rank)
+    {
+      const VastValue *is_used =
+          vast_trace_reduce (trace, VAST_REDUCER_MAXIMUM, CAST (cotangent, VAST_DTYPE_BOOL),
+                             VAST_AXIS (cotangent->layout->rank - 1 - which));
+
+      factor = WHERE (OF2 (LOGICAL_OR, is_used, OF (ISFINITE, factor)), factor, WHOLE (0));
+    }
+  factor = vast_dtype_is_complex (factor->dtype) ? OF (CONJ, factor) : factor;
+  return vast_trace_move_axis (trace, factor, factor->layout->rank - 1, factor->layout->rank - 2);
+}
+
+static const VastValue *
+join_rows (VastTrace *trace, const VastValue *stack)
+{
+  gint64 n_columns = stack->layout->shape[stack->layout->rank - 1];
+
+  return vast_trace_reshape (trace, stack, (gint64[]){ vast_layout_get_size (stack->layout) / MAX (n_columns, 1), n_columns }, 2);
+}
+
+static void
+differentiate_product (VastTrace *trace, const VastBackward *backward)
+{
+  const VastValue *cotangent = backward->cotangents[0], *a = backward->arrays[0];
+  VastBackward joined = *backward;
+
+  backward->gradients[0] = multiply_matrices (trace, cotangent, transpose_factor (trace, backward, 1));
+
+  /* For one matrix beside a stack, the sum over the stack is part of one product. */
+  if (backward->arrays[1]->layout->rank == 2 && vast_layout_get_size (a->layout) > 0)
+    {
+      a = join_rows (trace, a);
+      cotangent = join_rows (trace, cotangent);
+    }
+  joined.arrays = &a;
+  joined.cotangents = &cotangent;
+  backward->gradients[1] = multiply_matrices (trace, transpose_factor (trace, &joined, 0), cotangent);
+}
+
+static const VastValue *
+multiply_matrices (VastTrace *trace, const VastValue *a, const VastValue *b)
+{
+  static const VastRoutine product = { "matmul", lower_product, 2, .gradient = differentiate_product };
+
+  return vast_call_apply (&(VastCall){ &product }, trace, a, b);
 }
 
 const VastValue *

@@ -58,7 +58,19 @@ lower_roll (VastTrace *trace, const VastCall *call, const VastValue *const *arra
                              arrays[0]->layout->shape, arrays[0]->layout->rank);
 }
 
-VAST_ROUTINE (roll, lower_roll, 1, .array_names = "x",
+static void
+roll_back (VastTrace *trace, const VastBackward *backward)
+{
+  VastCall call = *backward->call;
+  gint64 *shifts = vast_trace_reserve (trace, call.options[0].n_items * sizeof (gint64));
+
+  for (gsize i = 0; i < call.options[0].n_items; i++)
+    shifts[i] = -MAX (call.options[0].items[i], -G_MAXINT64);
+  call.options[0].items = shifts;
+  backward->gradients[0] = vast_call_apply (&call, trace, backward->cotangents[0], NULL);
+}
+
+VAST_ROUTINE (roll, lower_roll, 1, .gradient = roll_back, .array_names = "x",
               .options = { { "shifts", VAST_OPTION_INTEGERS, TRUE },
                            { "axes", VAST_OPTION_INTEGERS } });
 
@@ -107,7 +119,7 @@ static const VastValue *
 repeat_along (VastTrace *trace, const VastValue *x, const gint64 *counts, gboolean repeats_blocks)
 {
   VastLayout shape = *x->layout, spread = { .offset = x->layout->offset };
-  gboolean fuses = !trace->is_eager && (*x->variable)->kind == VAST_STORAGE_INPUT;
+  gboolean fuses = !trace->is_eager && trace->journal == NULL && (*x->variable)->kind == VAST_STORAGE_INPUT;
   VastPick picks[VAST_MAX_RANK];
 
   for (gint axis = 0; axis < shape.rank; axis++)
@@ -257,6 +269,18 @@ measure_padding (VastTrace *trace, const VastCall *call, const gchar *mode, Vast
   return vast_trace_check_shape (trace, shape);
 }
 
+/* The gradient of a write is a view, whereas that of a gather is a scatter. */
+static const VastValue *
+write_inside (VastTrace *trace, const VastValue *padded, const VastValue *x, const gint64 *starts)
+{
+  const VastValue *inside = padded;
+
+  for (gint axis = 0; trace->error == NULL && axis < x->layout->rank; axis++)
+    inside = vast_trace_slice (trace, inside, axis, starts[axis], x->layout->shape[axis]);
+  vast_trace_write (trace, inside, x);
+  return padded;
+}
+
 static const VastValue *
 lower_pad (VastTrace *trace, const VastCall *call, const VastValue *const *arrays)
 {
@@ -271,6 +295,8 @@ lower_pad (VastTrace *trace, const VastCall *call, const VastValue *const *array
   if (vast_trace_only_infers (trace, x->layout))
     return vast_trace_fill (trace, filler, x->dtype, &shape);
 
+  if (trace->journal != NULL && g_str_equal (mode, "constant"))
+    return write_inside (trace, vast_trace_fill (trace, filler, x->dtype, &shape), x, call->options[0].items);
   vast_picks_init (picks, shape.rank);
   for (gint axis = 0; axis < shape.rank; axis++)
     if (shape.shape[axis] > x->layout->shape[axis])

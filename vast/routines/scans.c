@@ -56,9 +56,10 @@ scan_columns (VastTrace *trace, gboolean multiplies, const VastValue *terms)
   return results;
 }
 
-/* A procedure has no pairs of accumulators, so each round doubles how far the products reach back. */
+/* Each round doubles how far the products reach back. A procedure has no pairs of accumulators for complex numbers,
+ * and the gradient of these rounds is right also where a factor is 0. */
 static const VastValue *
-multiply_complex (VastTrace *trace, const VastValue *x, gint axis)
+multiply_by_doubling (VastTrace *trace, const VastValue *x, gint axis)
 {
   gint64 length = x->layout->shape[axis];
 
@@ -73,16 +74,17 @@ multiply_complex (VastTrace *trace, const VastValue *x, gint axis)
   return x;
 }
 
-const VastValue *
-vast_lower_scan (VastTrace *trace, VastPrimitive primitive, const VastValue *x, gint axis)
+static const VastValue *
+lower_running (VastTrace *trace, const VastCall *call, const VastValue *const *arrays)
 {
+  VastPrimitive primitive = (VastPrimitive) call->options[0].integer;
+  gint axis = (gint) call->options[1].integer;
+  const VastValue *x = arrays[0];
   const VastLayout *layout = x->layout;
   gint64 shape[3] = { 1, 1, 1 };
 
   if (vast_trace_only_infers (trace, layout))
     return vast_trace_allocate (trace, x->dtype, layout);
-  if (vast_dtype_is_complex (x->dtype) && primitive == VAST_PRIMITIVE_MULTIPLY)
-    return multiply_complex (trace, x, axis);
   if (vast_dtype_is_complex (x->dtype))
     return vast_trace_pair (
         trace, vast_lower_scan (trace, primitive, vast_trace_part (trace, x, FALSE), axis),
@@ -97,6 +99,33 @@ vast_lower_scan (VastTrace *trace, VastPrimitive primitive, const VastValue *x, 
                                            vast_trace_reshape (trace, terms, shape, 3));
 
   return CAST (vast_trace_reshape (trace, results, layout->shape, layout->rank), x->dtype);
+}
+
+static const VastValue *
+reverse (VastTrace *trace, const VastValue *x, gint64 axis)
+{
+  return vast_call_apply (&(VastCall){ vast_flip_routine, { VAST_LIST_OPTION (&axis, 1) } }, trace, x, NULL);
+}
+
+static void
+sum_from_the_end (VastTrace *trace, const VastBackward *backward)
+{
+  gint64 axis = backward->call->options[1].integer;
+  const VastValue *sums =
+      vast_call_apply (backward->call, trace, reverse (trace, backward->cotangents[0], axis), NULL);
+
+  backward->gradients[0] = reverse (trace, sums, axis);
+}
+
+const VastValue *
+vast_lower_scan (VastTrace *trace, VastPrimitive primitive, const VastValue *x, gint axis)
+{
+  static const VastRoutine running = { "scan", lower_running, 1, .gradient = sum_from_the_end };
+
+  if (primitive == VAST_PRIMITIVE_MULTIPLY && !vast_trace_only_infers (trace, x->layout)
+      && (vast_dtype_is_complex (x->dtype) || (trace->journal != NULL && vast_dtype_is_float (x->dtype))))
+    return multiply_by_doubling (trace, x, axis);
+  return vast_call_apply (&(VastCall){ &running, { VAST_INTEGER_OPTION (primitive), VAST_INTEGER_OPTION (axis) } }, trace, x, NULL);
 }
 
 #define SCAN_ROUTINE(name, primitive)                                       \

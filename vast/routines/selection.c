@@ -45,7 +45,7 @@ check_index (VastTrace *trace, const VastValue *index, gint64 extent, gint axis)
   if (extent == 0 && vast_layout_get_size (index->layout) > 0)
     vast_trace_fail (trace, VAST_ERROR_INDEX,
                      "any index is out of range for axis %d, which is empty", axis);
-  if (trace->error != NULL || vast_layout_get_size (index->layout) == 0)
+  if (trace->error != NULL || extent == VAST_UNKNOWN || vast_layout_get_size (index->layout) == 0)
     return index;
 
   gboolean is_signed = vast_dtype_get_kind (index->dtype) != VAST_KIND_UNSIGNED;

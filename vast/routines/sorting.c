@@ -133,8 +133,16 @@ vast_lower_sort (VastTrace *trace, const VastValue *x, gboolean descends, const 
         *places = vast_trace_allocate (trace, VAST_DTYPE_INT64, x->layout);
       return vast_trace_allocate (trace, x->dtype, x->layout);
     }
-  if (!vast_dtype_is_complex (x->dtype))
+  if (!vast_dtype_is_complex (x->dtype) && trace->journal == NULL)
     return sort_reals (trace, x, descends, places);
+
+  /* A gradient follows each element back to its place. */
+  if (!vast_dtype_is_complex (x->dtype))
+    {
+      places = places != NULL ? places : &major;
+      sort_reals (trace, x, descends, places);
+      return pick_along_last (trace, x, *places);
+    }
 
   sort_reals (trace, vast_trace_part (trace, x, TRUE), descends, &minor);
   sort_reals (trace, pick_along_last (trace, vast_trace_part (trace, x, FALSE), minor), descends,

@@ -40,5 +40,9 @@ gboolean vast_graph_executor_collect (VastGraphExecutor *self, GPtrArray *arrays
 VastPlan *vast_graph_executor_plan (VastGraphExecutor *self, const VastSignature *signatures,
                                     GError **error);
 
+/* Adds a call of an operation to a trace for a device. The plan does not own the operation. */
+void vast_trace_operate (VastTrace *trace, VastOperation *operation,
+                         const VastValue *const *arguments, guint n_arguments);
+
 gboolean vast_graph_executor_has_listeners (VastGraphExecutor *self);
 void vast_graph_executor_emit_progress (VastGraphExecutor *self, guint n_done, guint n_steps);

@@ -1,5 +1,6 @@
 /* Traces a graph for the inputs of a run, which gives every node its true shape and strides. */
 
+#include "vast/ir/journal-private.h"
 #include "vast/operations/kernel-operation-private.h"
 #include "vast/runtime/executor-private.h"
 
@@ -21,27 +22,31 @@ replay_call (VastTrace *trace, const VastNode *node, const VastValue **values)
     g_prefix_error (&trace->error, "%s: ", routine->name);
 }
 
-static void
-replay_operation (VastTrace *trace, const VastNode *node, const VastValue *const *values,
-                  VastDevice *device)
+void
+vast_trace_operate (VastTrace *trace, VastOperation *operation, const VastValue *const *arguments,
+                    guint n_arguments)
 {
-  g_autofree const VastValue **arguments = g_new (const VastValue *, node->n_arguments);
-  g_autofree VastMapFlags *access = g_new (VastMapFlags, node->n_arguments);
+  g_autofree VastMapFlags *access = g_new (VastMapFlags, n_arguments);
+  VastInvocation invocation = { vast_operation_is_plain_kernel (operation) ? VAST_STEP_USER_KERNEL
+                                                                           : VAST_STEP_OPERATION,
+                                .operation = operation };
 
   /* Else a plan would be kept that only guesses at the kernel's access. */
-  if (!vast_operation_build_on (node->operation, device, &trace->error))
+  if (trace->error != NULL || !vast_operation_build_on (operation, trace->device, &trace->error))
     return;
+  for (guint i = 0; i < n_arguments; i++)
+    access[i] = vast_operation_get_access_on (operation, trace->device, i, n_arguments);
+  (trace->journal != NULL ? trace->journal->invoke : vast_trace_invoke) (trace, invocation, arguments, access, n_arguments);
+}
+
+static void
+replay_operation (VastTrace *trace, const VastNode *node, const VastValue *const *values)
+{
+  g_autofree const VastValue **arguments = g_new (const VastValue *, node->n_arguments);
+
   for (guint i = 0; i < node->n_arguments; i++)
-    {
-      arguments[i] = values[node->arguments[i]];
-      access[i] = vast_operation_get_access_on (node->operation, device, i, node->n_arguments);
-    }
-  vast_trace_invoke (trace,
-                     (VastInvocation){ vast_operation_is_plain_kernel (node->operation)
-                                           ? VAST_STEP_USER_KERNEL
-                                           : VAST_STEP_OPERATION,
-                                       .operation = node->operation },
-                     arguments, access, node->n_arguments);
+    arguments[i] = values[node->arguments[i]];
+  vast_trace_operate (trace, node->operation, arguments, node->n_arguments);
 }
 
 static void
@@ -66,7 +71,7 @@ replay (VastGraphExecutor *self, VastTrace *trace, const VastSignature *signatur
       else if (node->kind == VAST_NODE_CALL)
         replay_call (trace, node, values);
       else if (node->kind == VAST_NODE_OPERATION)
-        replay_operation (trace, node, values, self->device);
+        replay_operation (trace, node, values);
     }
   for (guint i = 0; trace->error == NULL && i < self->outputs.names->len; i++)
     vast_trace_add_output (trace, values[vast_ports_get (&self->outputs, i)->number]);

@@ -1,5 +1,6 @@
 /* The three ways to run an executor: waiting, on the main loop, and like a routine. */
 
+#include "vast/array/observer-private.h"
 #include "vast/array/staging-private.h"
 #include "vast/memory/ordering/task-private.h"
 #include "vast/runtime/calls/dispatch-private.h"
@@ -49,6 +50,18 @@ copy_back (Run *run, GError **error)
         && vast_plan_get_slot (run->plan, (gint) i)->is_written
         && !(vast_launch_wait (&run->launch, error)
              && vast_unstage (run->staged->pdata[i], run->inputs->pdata[i], error)))
+      return FALSE;
+  return TRUE;
+}
+
+/* Only a call, which gives its outputs as a routine does, can be differentiated. */
+static gboolean
+escape_tapes (Run *run, GError **error)
+{
+  for (guint i = 0; i < run->inputs->len; i++)
+    if (!vast_array_escape (run->inputs->pdata[i],
+                            ((const VastNode *) run->executor->sources->pdata[i])->is_written,
+                            "an executor's run, unlike its call,", error))
       return FALSE;
   return TRUE;
 }
@@ -125,7 +138,7 @@ vast_graph_executor_run (VastGraphExecutor *self, GCancellable *cancellable, GEr
   g_autoptr (Run) run = run_new (self);
 
   if (!vast_graph_executor_check (self, error)
-      || !vast_graph_executor_collect (self, run->inputs, error)
+      || !vast_graph_executor_collect (self, run->inputs, error) || !escape_tapes (run, error)
       || g_cancellable_set_error_if_cancelled (cancellable, error))
     return FALSE;
   watch_progress (run, report_at_once, self);
@@ -176,7 +189,9 @@ vast_graph_executor_call (VastGraphExecutor *self, VastArray **inputs, gsize n_i
       if (!vast_unify_device (&device, admitted, error))
         return NULL;
     }
-  if (!vast_graph_executor_collect (self, run->inputs, error) || !enqueue (run, error))
+  if (!vast_graph_executor_collect (self, run->inputs, error)
+      || (vast_observer != NULL && !vast_observer->call_graph (self, run->inputs, &run->outputs, error))
+      || (run->outputs == NULL && !(escape_tapes (run, error) && enqueue (run, error))))
     return NULL;
   *n_outputs = run->outputs->len;
   g_ptr_array_add (run->outputs, NULL);
@@ -267,7 +282,7 @@ vast_graph_executor_run_async (VastGraphExecutor *self, GCancellable *cancellabl
 
   g_task_set_source_tag (task, vast_graph_executor_run_async);
   if (!vast_graph_executor_check (self, &error)
-      || !vast_graph_executor_collect (self, run->inputs, &error))
+      || !vast_graph_executor_collect (self, run->inputs, &error) || !escape_tapes (run, &error))
     {
       g_task_return_error (task, error);
       return;

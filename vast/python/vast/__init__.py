@@ -30,6 +30,9 @@ Files
     `load`, `save` and `savez` read and write NumPy's files, `loadtxt` and `savetxt` tables, and
     `save_png` pictures.
 
+Gradients
+    `vast.grad(f)` and `vast.value_and_grad(f)` differentiate a function, in-place writes included.
+
 Graphs and kernels
     `vast.record(f, x=(dtype, shape))` gives a Graph to call, explain or save. `ClOperation` and
     `CudaOperation` run your own kernels, and `with vast.Profile() as p:` times what runs.
@@ -58,6 +61,7 @@ from vast._classes import (
     Operation,
     Profile,
     Queue,
+    Tape,
 )
 from vast._creation import (
     arange,
@@ -148,6 +152,7 @@ from vast._elementwise import (
 )
 from vast._files import load, loadtxt, save, save_png, savetxt, savez, savez_compressed
 from vast._fuse import fuse
+from vast._gradients import checkpoint, grad, jacobian, stop_gradient, value_and_grad, vjp
 from vast._manipulation import (
     add_at,
     concat,
@@ -240,6 +245,7 @@ if not _TYPE_CHECKING:
 
 # fmt: off
 __all__ = [  # noqa: RUF022
+    "Tape", "checkpoint", "grad", "jacobian", "stop_gradient", "value_and_grad", "vjp",
     "Array", "ClOperation", "CudaOperation", "DType", "Device", "Graph", "GraphExecutor",
     "KernelOperation", "MapFlags", "MemRef", "MemoryPool", "Operation", "Profile", "Queue",
     "__array_namespace_info__", "abs", "acos", "acosh", "add", "add_at", "all", "any", "arange",

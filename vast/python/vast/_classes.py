@@ -23,3 +23,4 @@ MemoryPool = Vast.MemoryPool
 Operation = Vast.Operation
 Profile = Vast.Profile
 Queue = Vast.Queue
+Tape = Vast.Tape

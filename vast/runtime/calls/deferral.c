@@ -1,3 +1,4 @@
+#include "vast/array/observer-private.h"
 #include "vast/core/debug-private.h"
 #include "vast/memory/allocation/budget-private.h"
 #include "vast/runtime/calls/deferral-private.h"
@@ -5,6 +6,9 @@
 
 /* How much longer the lists of a fused function may be. */
 #define FUSED_SCALE 4
+
+/* A gradient computes what it needs of its function anew, so calls that stay pending to the end never run. */
+#define TAPED_SCALE 64
 
 typedef struct
 {
@@ -152,7 +156,8 @@ judge (const Thread *self, const VastPrototype *prototype, VastArray *const *arr
   /* After a fork, the calls for a driver can only fail, and do so when their results are read. */
   if (list != NULL && list->claim.queue != queue)
     return vast_device_is_forked (list->claim.queue->device) ? JOIN : FLUSH_FIRST;
-  if (list != NULL && vast_pending_is_full (list, prototype, fuse_depth > 0 ? FUSED_SCALE : 1))
+  if (list != NULL
+      && vast_pending_is_full (list, prototype, fuse_depth == 0 ? 1 : vast_observer == NULL ? FUSED_SCALE : TAPED_SCALE))
     return FLUSH_FIRST;
   return JOIN;
 }

@@ -1,6 +1,7 @@
 /* The way of every call of a routine: into a graph, through a recipe, into a view, into the pending calls, or to
  * the device by itself. */
 
+#include "vast/array/observer-private.h"
 #include "vast/graph/dynamic-views-private.h"
 #include "vast/runtime/calls/deferral-private.h"
 #include "vast/runtime/calls/dispatch-private.h"
@@ -96,8 +97,13 @@ call_now (const VastCall *call, VastDevice *device, VastArray *const *arrays, Ma
   g_autoptr (VastPrototype) prototype =
       device != NULL ? vast_prototype_find (call, device, arrays, has_destination, error) : NULL;
 
-  if (prototype == NULL || !run (prototype, arrays, manner == INSISTS, results, error))
+  const VastObserver *observer = vast_observer;
+
+  if (prototype == NULL || (observer != NULL && !observer->prepare_call (prototype, arrays, error))
+      || !run (prototype, arrays, manner == INSISTS, results, error))
     return FALSE;
+  if (observer != NULL)
+    observer->note_call (prototype, arrays, results);
   if (prototype->written >= 0)
     results[0] = g_object_ref (arrays[prototype->written]);
   return TRUE;

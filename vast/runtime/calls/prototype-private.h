@@ -19,7 +19,7 @@ typedef struct
 } VastArrayType;
 
 /* It never changes, but for its plan. */
-typedef struct
+typedef struct _VastPrototype
 {
   gint64 id; /* never reused, so that it can stand in a key */
   VastCall call;

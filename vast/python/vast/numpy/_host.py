@@ -90,6 +90,13 @@ def _get_address(host: np.ndarray) -> int:
     return host.__array_interface__["data"][0]
 
 
+def _holds_floats(result: Any) -> bool:
+    if isinstance(result, list | tuple):
+        return any(map(_holds_floats, result))
+    is_numpy = isinstance(result, np.ndarray | np.generic)
+    return result.dtype.kind in "fc" if is_numpy else isinstance(result, float | complex)
+
+
 class _Loan:
     """The views that one call gets, and the way back for its results."""
 
@@ -118,6 +125,14 @@ class _Loan:
         elif isinstance(value, bytearray | memoryview):
             self.host_memory.append(np.asarray(memoryview(value)))
         return value.dtype if isinstance(value, Vast.DType) else value
+
+    def refuse_lost_gradient(self, function: Any, result: Any) -> None:
+        """Floats from the host would count as constants. Other results have no gradient anyway."""
+        if self.written - {id(None)} or _holds_floats(result):
+            for array in (*(x for x, _ in self.views.values()), *self.scalars):
+                exchange.refuse_differentiated(
+                    array, f"{name_function(function)}, which runs on the host,"
+                )
 
     def take_back(self, result: Any) -> Any:
         if isinstance(result, list | tuple):
@@ -178,6 +193,7 @@ def run_on_host(
         if options.get("overwrite_input"):
             options["overwrite_input"] = False
         result = function(*arguments, **options)
+        loan.refuse_lost_gradient(function, result)
     result = loan.take_back(result)
     if warns and (loan.views or loan.has_uploaded) and not loan.has_foreign:
         _warn_once(function)

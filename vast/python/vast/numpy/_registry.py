@@ -37,7 +37,8 @@ def is_eager() -> bool:
 
 def is_large_on_host(x: Array) -> bool:
     """Whether an algorithm that only NumPy has would repay the wait, with no copy from a device."""
-    return is_eager() and x.device is not None and x.size >= 2**14 and x.device.shares_host_memory()
+    is_large = is_eager() and x.device is not None and x.size >= 2**14
+    return is_large and x.device.shares_host_memory() and not Vast.Tape.is_recording()
 
 
 def prefer_host(x: Array) -> None:

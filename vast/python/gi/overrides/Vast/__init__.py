@@ -78,7 +78,7 @@ class Array(_ArrayBase, _IntrospectedArray):
 
     def tolist(self) -> Any:
         """Waits for the elements, and gives them as nested lists."""
-        return self.__array__().tolist()
+        return _exchange.view_on_host(self, writable=False).tolist()
 
     def __format__(self, spec: str) -> str:
         return format(self.item(), spec) if spec else str(self)
@@ -91,6 +91,7 @@ class Array(_ArrayBase, _IntrospectedArray):
 
     def __array__(self, dtype: object = None, copy: bool | None = None) -> NDArray[Any]:
         """Waits, then gives a read-only view that follows later writes to this array."""
+        _exchange.refuse_differentiated(self, "a NumPy array of its values")
         view = _exchange.view_on_host(self, writable=False)
         return import_numpy().asarray(view, dtype=dtype, copy=copy)
 

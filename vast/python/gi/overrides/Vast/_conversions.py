@@ -161,6 +161,7 @@ def _stack(items: Any, dtype: object, device: Any) -> Any:
         len(items) >= _MANY_SCALARS
         and not any(isinstance(x, _SEQUENCES) or getattr(x, "ndim", 0) for x in items)
         and Vast.Graph.get_recording() is None
+        and not any(isinstance(x, Vast.Array) and x.is_differentiated() for x in items)
     ):
         numbers = [x.dtype.type(x.item()) if isinstance(x, Vast.Array) else x for x in items]
         return from_host(numbers, dtype, device, copy=True)

@@ -41,6 +41,20 @@ def describe_for_host(self: Any, *, writable: bool = False) -> dict[str, Any]:
     }
 
 
+def refuse_differentiated(self: Any, what: str) -> None:
+    """What another library computes would count as a constant, and give a wrong gradient."""
+    if self.is_differentiated():
+        raise TypeError(
+            f"the array is being differentiated, and {what} has no gradient; "
+            "vast.stop_gradient makes it a constant"
+        )
+
+
+def describe_for_numpy(self: Any) -> dict[str, Any]:
+    refuse_differentiated(self, "a NumPy array of its values")
+    return describe_for_host(self)
+
+
 def view_on_host(self: Any, *, writable: bool) -> Any:
     """Waits, then gives a NumPy array that follows later writes to this one."""
     interface = describe_for_host(self, writable=writable)
@@ -73,6 +87,7 @@ def to_dlpack(
 ) -> object:
     """Lends the memory in a capsule, after the work on it. It can also be asked for on the host."""
     own = dlpack_device(self)
+    refuse_differentiated(self, "an export")
     wanted = own if dl_device is None else tuple(dl_device)
     _check_stream(stream, wanted)
     if wanted not in (own, _HOST):
@@ -151,6 +166,7 @@ def describe_for_cuda(self: Any) -> dict[str, object]:
     """Version 3 of the CUDA array interface, which only an array on a CUDA device has."""
     if self.get_device() is None or dlpack_device(self)[0] not in _CUDA_TYPES:
         raise AttributeError("only an array on a CUDA device has a __cuda_array_interface__")
+    refuse_differentiated(self, "an export")
     return {
         "version": 3,
         "data": (self.get_cuda_address(0), self.is_read_only()),
@@ -227,6 +243,7 @@ def array_to_pyopencl(self: Any, queue: Any = None) -> Any:
     memory = self.get_mem_ref()
     if memory is None or self.is_read_only():
         raise ValueError("PyOpenCL needs an array that has memory, and is not read-only")
+    refuse_differentiated(self, "an export")
     queue = queue_to_pyopencl(self.get_device().get_queue()) if queue is None else queue
     _, handle, start = memory.get_cl_mem(_wrap_queue(queue))
     buffer: Any = pyopencl.Buffer.from_int_ptr(handle)

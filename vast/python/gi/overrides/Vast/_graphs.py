@@ -68,6 +68,10 @@ class Graph(Vast.Graph):
         """Writes the graph as JSON to a path or a Gio.File."""
         return super().save(to_file(file))
 
+    def differentiate(self, output: str, inputs: str | Iterable[str]) -> Any:
+        """Gives a graph that also has the gradient of `output` for each input x, as `grad_x`."""
+        return super().differentiate(output, [inputs] if isinstance(inputs, str) else list(inputs))
+
     def _to_input(self, name: str, inputs: dict[str, Any]) -> Any:
         """Host data is copied. The copy is read-only, so that a write to it cannot be lost."""
         value = inputs[name]

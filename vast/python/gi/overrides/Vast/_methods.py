@@ -99,7 +99,7 @@ def install(cls: Any) -> None:
     cls.flat = property(_make_method("flat"), lambda self, x: self.flat.__setitem__(..., x))
 
     cls.__array_function__ = _make_method("apply_function")
-    cls.__array_interface__ = property(_exchange.describe_for_host)
+    cls.__array_interface__ = property(_exchange.describe_for_numpy)
     cls.__array_priority__ = 1.0
 
     read_only_item = cls.item
