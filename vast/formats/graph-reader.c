@@ -270,7 +270,9 @@ read_launch (Reader *reader, JsonNode *entry, GError **error)
   g_autoptr (VastKernelOperation) backward =
       read_launch (reader, vast_json_get_member (entry, "backward"), error);
 
-  return backward != NULL && vast_operation_set_backward (VAST_OPERATION (operation), VAST_OPERATION (backward), error)
+  return backward != NULL
+                 && vast_operation_set_backward (VAST_OPERATION (operation),
+                                                 VAST_OPERATION (backward), error)
              ? g_steal_pointer (&operation)
              : NULL;
 }

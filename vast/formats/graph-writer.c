@@ -97,8 +97,9 @@ append_launch (Writer *writer, VastOperation *operation, const VastNode *node)
   g_auto (VastKernelSettings) settings = { NULL };
 
   vast_kernel_operation_get_settings (VAST_KERNEL_OPERATION (operation), &settings);
-  g_string_append_printf (writer->json, "\"kernel\": \"k%u\"",
-                          GPOINTER_TO_UINT (g_hash_table_lookup (writer->kernels, settings.kernel)));
+  g_string_append_printf (
+      writer->json, "\"kernel\": \"k%u\"",
+      GPOINTER_TO_UINT (g_hash_table_lookup (writer->kernels, settings.kernel)));
   if (node != NULL)
     append_arguments (writer, node);
   vast_json_append_kernel_sizes (writer->json, &settings);

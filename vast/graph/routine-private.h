@@ -102,7 +102,8 @@ typedef struct
   const VastCall *call;
   const VastValue *const *arrays; /* read-only, and as they were at the call */
   const VastValue *const *results;
-  const VastValue *const *cotangents; /* for each result; of several, those that are unused are NULL */
+  const VastValue *const
+      *cotangents;   /* for each result; of several, those that are unused are NULL */
   gboolean has_gaps; /* a zero among them may stand for a value that was discarded, such as a NaN */
 
   /* The rule sets one for each array, or leaves NULL for zeros. It may have any shape that the array broadcasts

@@ -86,7 +86,7 @@ vast_call_free_options (VastCall *self)
 
 void
 vast_call_lower_plainly (const VastCall *self, VastTrace *trace, const VastValue *const *arrays,
-                 const VastValue **results)
+                         const VastValue **results)
 {
   if (self->routine->lower_several != NULL)
     self->routine->lower_several (trace, self, arrays, results);
@@ -98,7 +98,8 @@ void
 vast_call_lower (const VastCall *self, VastTrace *trace, const VastValue *const *arrays,
                  const VastValue **results)
 {
-  (trace->journal != NULL ? trace->journal->lower : vast_call_lower_plainly) (self, trace, arrays, results);
+  (trace->journal != NULL ? trace->journal->lower : vast_call_lower_plainly) (self, trace, arrays,
+                                                                              results);
 }
 
 const VastValue *

@@ -90,7 +90,8 @@ vast_trace_reduce (VastTrace *self, VastReducer reducer, const VastValue *value,
 {
   /* The gradient of a tree of products is right also where a factor is 0. */
   if (vast_dtype_is_complex (value->dtype)
-      || (self->journal != NULL && reducer == VAST_REDUCER_MULTIPLY && vast_dtype_is_float (value->dtype)))
+      || (self->journal != NULL && reducer == VAST_REDUCER_MULTIPLY
+          && vast_dtype_is_float (value->dtype)))
     return reduce_complex (self, reducer, value, axes);
 
   gint last = vast_reducer_get_info (reducer)->state == VAST_STATE_POSITION;

@@ -166,7 +166,7 @@ typedef struct
   gboolean looks_at_scalars; /* a routine has read the value of a run-time scalar */
   gboolean has_check;        /* a run waits for the device, and may fail because of a value */
   const gchar *routine_name; /* for the messages of checks, if no caller will add it to the error */
-  VastJournal *journal; /* set if a gradient may be taken of the statements that are added */
+  VastJournal *journal;      /* set if a gradient may be taken of the statements that are added */
   GError *error;
 
   GHashTable *layouts;

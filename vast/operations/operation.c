@@ -100,7 +100,8 @@ vast_operation_set_backward (VastOperation *self, VastOperation *backward, GErro
     return vast_fail (error, VAST_ERROR_TYPE, "a routine has its own gradient");
   for (VastOperation *next = backward; next != NULL; next = *locate_backward (next))
     if (next == self)
-      return vast_fail (error, VAST_ERROR_VALUE, "an operation cannot be its own backward operation");
+      return vast_fail (error, VAST_ERROR_VALUE,
+                        "an operation cannot be its own backward operation");
   g_set_object (locate_backward (self), backward);
   return TRUE;
 }
@@ -160,7 +161,9 @@ static gboolean
 give_memory (VastArray *const *arrays, GError **error)
 {
   for (guint i = 0; arrays[i] != NULL; i++)
-    if (arrays[i]->mem_ref != NULL && !(vast_array_escape (arrays[i], !arrays[i]->read_only, "an asynchronous call", error) && vast_mem_ref_check (arrays[i]->mem_ref, error)))
+    if (arrays[i]->mem_ref != NULL
+        && !(vast_array_escape (arrays[i], !arrays[i]->read_only, "an asynchronous call", error)
+             && vast_mem_ref_check (arrays[i]->mem_ref, error)))
       return FALSE;
   return TRUE;
 }

@@ -146,7 +146,8 @@ multiply_by_vector (VastTrace *trace, const VastValue *matrix, const VastValue *
   return result;
 }
 
-static const VastValue *multiply_matrices (VastTrace *trace, const VastValue *a, const VastValue *b);
+static const VastValue *multiply_matrices (VastTrace *trace, const VastValue *a,
+                                           const VastValue *b);
 
 /* Both have two axes or more. */
 static const VastValue *
@@ -215,7 +216,9 @@ join_rows (VastTrace *trace, const VastValue *stack)
 {
   gint64 n_columns = stack->layout->shape[stack->layout->rank - 1];
 
-  return vast_trace_reshape (trace, stack, (gint64[]){ vast_layout_get_size (stack->layout) / MAX (n_columns, 1), n_columns }, 2);
+  return vast_trace_reshape (
+      trace, stack,
+      (gint64[]){ vast_layout_get_size (stack->layout) / MAX (n_columns, 1), n_columns }, 2);
 }
 
 static void
@@ -224,7 +227,8 @@ differentiate_product (VastTrace *trace, const VastBackward *backward)
   const VastValue *cotangent = backward->cotangents[0], *a = backward->arrays[0];
   VastBackward joined = *backward;
 
-  backward->gradients[0] = multiply_matrices (trace, cotangent, transpose_factor (trace, backward, 1));
+  backward->gradients[0] =
+      multiply_matrices (trace, cotangent, transpose_factor (trace, backward, 1));
 
   /* For one matrix beside a stack, the sum over the stack is part of one product. */
   if (backward->arrays[1]->layout->rank == 2 && vast_layout_get_size (a->layout) > 0)
@@ -234,13 +238,15 @@ differentiate_product (VastTrace *trace, const VastBackward *backward)
     }
   joined.arrays = &a;
   joined.cotangents = &cotangent;
-  backward->gradients[1] = multiply_matrices (trace, transpose_factor (trace, &joined, 0), cotangent);
+  backward->gradients[1] =
+      multiply_matrices (trace, transpose_factor (trace, &joined, 0), cotangent);
 }
 
 static const VastValue *
 multiply_matrices (VastTrace *trace, const VastValue *a, const VastValue *b)
 {
-  static const VastRoutine product = { "matmul", lower_product, 2, .gradient = differentiate_product };
+  static const VastRoutine product = { "matmul", lower_product, 2,
+                                       .gradient = differentiate_product };
 
   return vast_call_apply (&(VastCall){ &product }, trace, a, b);
 }

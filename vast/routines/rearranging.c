@@ -119,7 +119,8 @@ static const VastValue *
 repeat_along (VastTrace *trace, const VastValue *x, const gint64 *counts, gboolean repeats_blocks)
 {
   VastLayout shape = *x->layout, spread = { .offset = x->layout->offset };
-  gboolean fuses = !trace->is_eager && trace->journal == NULL && (*x->variable)->kind == VAST_STORAGE_INPUT;
+  gboolean fuses =
+      !trace->is_eager && trace->journal == NULL && (*x->variable)->kind == VAST_STORAGE_INPUT;
   VastPick picks[VAST_MAX_RANK];
 
   for (gint axis = 0; axis < shape.rank; axis++)
@@ -296,7 +297,8 @@ lower_pad (VastTrace *trace, const VastCall *call, const VastValue *const *array
     return vast_trace_fill (trace, filler, x->dtype, &shape);
 
   if (trace->journal != NULL && g_str_equal (mode, "constant"))
-    return write_inside (trace, vast_trace_fill (trace, filler, x->dtype, &shape), x, call->options[0].items);
+    return write_inside (trace, vast_trace_fill (trace, filler, x->dtype, &shape), x,
+                         call->options[0].items);
   vast_picks_init (picks, shape.rank);
   for (gint axis = 0; axis < shape.rank; axis++)
     if (shape.shape[axis] > x->layout->shape[axis])

@@ -104,7 +104,8 @@ lower_running (VastTrace *trace, const VastCall *call, const VastValue *const *a
 static const VastValue *
 reverse (VastTrace *trace, const VastValue *x, gint64 axis)
 {
-  return vast_call_apply (&(VastCall){ vast_flip_routine, { VAST_LIST_OPTION (&axis, 1) } }, trace, x, NULL);
+  return vast_call_apply (&(VastCall){ vast_flip_routine, { VAST_LIST_OPTION (&axis, 1) } }, trace,
+                          x, NULL);
 }
 
 static void
@@ -123,9 +124,12 @@ vast_lower_scan (VastTrace *trace, VastPrimitive primitive, const VastValue *x, 
   static const VastRoutine running = { "scan", lower_running, 1, .gradient = sum_from_the_end };
 
   if (primitive == VAST_PRIMITIVE_MULTIPLY && !vast_trace_only_infers (trace, x->layout)
-      && (vast_dtype_is_complex (x->dtype) || (trace->journal != NULL && vast_dtype_is_float (x->dtype))))
+      && (vast_dtype_is_complex (x->dtype)
+          || (trace->journal != NULL && vast_dtype_is_float (x->dtype))))
     return multiply_by_doubling (trace, x, axis);
-  return vast_call_apply (&(VastCall){ &running, { VAST_INTEGER_OPTION (primitive), VAST_INTEGER_OPTION (axis) } }, trace, x, NULL);
+  return vast_call_apply (
+      &(VastCall){ &running, { VAST_INTEGER_OPTION (primitive), VAST_INTEGER_OPTION (axis) } },
+      trace, x, NULL);
 }
 
 #define SCAN_ROUTINE(name, primitive)                                       \

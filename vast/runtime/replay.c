@@ -36,7 +36,8 @@ vast_trace_operate (VastTrace *trace, VastOperation *operation, const VastValue 
     return;
   for (guint i = 0; i < n_arguments; i++)
     access[i] = vast_operation_get_access_on (operation, trace->device, i, n_arguments);
-  (trace->journal != NULL ? trace->journal->invoke : vast_trace_invoke) (trace, invocation, arguments, access, n_arguments);
+  (trace->journal != NULL ? trace->journal->invoke
+                          : vast_trace_invoke) (trace, invocation, arguments, access, n_arguments);
 }
 
 static void

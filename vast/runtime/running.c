@@ -190,7 +190,8 @@ vast_graph_executor_call (VastGraphExecutor *self, VastArray **inputs, gsize n_i
         return NULL;
     }
   if (!vast_graph_executor_collect (self, run->inputs, error)
-      || (vast_observer != NULL && !vast_observer->call_graph (self, run->inputs, &run->outputs, error))
+      || (vast_observer != NULL
+          && !vast_observer->call_graph (self, run->inputs, &run->outputs, error))
       || (run->outputs == NULL && !(escape_tapes (run, error) && enqueue (run, error))))
     return NULL;
   *n_outputs = run->outputs->len;

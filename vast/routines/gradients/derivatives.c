@@ -19,12 +19,18 @@ static const struct
   gint precedence;
   VastPrimitive primitive;
 } operators[] = {
-  { "|", 1, VAST_PRIMITIVE_LOGICAL_OR },     { "&", 2, VAST_PRIMITIVE_LOGICAL_AND },
-  { "==", 3, VAST_PRIMITIVE_EQUAL },         { "!=", 3, VAST_PRIMITIVE_NOT_EQUAL },
-  { "<=", 3, VAST_PRIMITIVE_LESS_EQUAL },    { "<", 3, VAST_PRIMITIVE_LESS },
-  { ">=", 3, VAST_PRIMITIVE_GREATER_EQUAL }, { ">", 3, VAST_PRIMITIVE_GREATER },
-  { "+", 4, VAST_PRIMITIVE_ADD },            { "-", 4, VAST_PRIMITIVE_SUBTRACT },
-  { "*", 5, VAST_PRIMITIVE_MULTIPLY },       { "/", 5, VAST_PRIMITIVE_DIVIDE },
+  { "|", 1, VAST_PRIMITIVE_LOGICAL_OR },
+  { "&", 2, VAST_PRIMITIVE_LOGICAL_AND },
+  { "==", 3, VAST_PRIMITIVE_EQUAL },
+  { "!=", 3, VAST_PRIMITIVE_NOT_EQUAL },
+  { "<=", 3, VAST_PRIMITIVE_LESS_EQUAL },
+  { "<", 3, VAST_PRIMITIVE_LESS },
+  { ">=", 3, VAST_PRIMITIVE_GREATER_EQUAL },
+  { ">", 3, VAST_PRIMITIVE_GREATER },
+  { "+", 4, VAST_PRIMITIVE_ADD },
+  { "-", 4, VAST_PRIMITIVE_SUBTRACT },
+  { "*", 5, VAST_PRIMITIVE_MULTIPLY },
+  { "/", 5, VAST_PRIMITIVE_DIVIDE },
 };
 
 static gboolean
@@ -142,7 +148,8 @@ vast_trace_derive (VastTrace *trace, VastPrimitive primitive, gint operand, Vast
                    VastOperandFunc get, gconstpointer data)
 {
   const VastPrimitiveInfo *info = vast_primitive_get_info (primitive);
-  Formula self = { trace, primitive == VAST_PRIMITIVE_CAST ? "1" : info->derivative, dtype, get, data };
+  Formula self = { trace, primitive == VAST_PRIMITIVE_CAST ? "1" : info->derivative, dtype, get,
+                   data };
   VastDerivative derivative = { FALSE };
 
   for (gint i = 0; self.text != NULL && i < operand; i++)

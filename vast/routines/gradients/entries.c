@@ -193,8 +193,8 @@ vast_tape_refer (VastTape *self, VastArray *array)
   if (array == NULL)
     return (VastTaped){ VAST_TAPED_NONE };
   if (array->kind == VAST_ARRAY_WEAK)
-    return (VastTaped){ VAST_TAPED_SCALAR, g_array_append_val (self->scalars, array->scalar)->len - 1,
-                        array->dtype };
+    return (VastTaped){ VAST_TAPED_SCALAR,
+                        g_array_append_val (self->scalars, array->scalar)->len - 1, array->dtype };
 
   const VastTapedMemory *memory = vast_tape_find_memory (self, array);
   gboolean has_slot = memory != NULL && memory->slot != VAST_NO_SLOT_OF_TAPE;
@@ -314,7 +314,8 @@ vast_tape_append (VastTape *self, const VastTape *inner)
     {
       VastEntry entry = g_array_index (inner->entries, VastEntry, i);
 
-      vast_tape_add_entry (self, entry, (VastTaped *) inner->arguments->data + entry.first_argument);
+      vast_tape_add_entry (self, entry,
+                           (VastTaped *) inner->arguments->data + entry.first_argument);
     }
   for (guint i = n_arguments; i < self->arguments->len; i++)
     {

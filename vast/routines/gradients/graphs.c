@@ -132,8 +132,8 @@ vast_record_backward (const GPtrArray *variables, VastArray *const *outputs,
       (VastArray *const *) arrays->pdata, arrays->len, error);
 
   for (guint i = 0; nothing != NULL && i < variables->len; i++)
-    g_ptr_array_add (gradients, vast_dispatch (&(VastCall){ .routine = vast_gradient_routine }, NULL,
-                                               VAST_ARRAYS (variables->pdata[i]), error));
+    g_ptr_array_add (gradients, vast_dispatch (&(VastCall){ .routine = vast_gradient_routine },
+                                               NULL, VAST_ARRAYS (variables->pdata[i]), error));
   return nothing != NULL && !g_ptr_array_find (gradients, NULL, NULL) ? g_steal_pointer (&gradients)
                                                                       : NULL;
 }
@@ -151,14 +151,16 @@ typedef struct
 static gboolean
 check_names (const Derivation *self, GError **error)
 {
-  const VastNode *output = vast_ports_lookup (&self->original->outputs, "output", self->output, error);
+  const VastNode *output =
+      vast_ports_lookup (&self->original->outputs, "output", self->output, error);
 
   if (output == NULL)
     return FALSE;
   if (output->layout->rank != 0 || !vast_dtype_is_float (output->dtype))
     return vast_fail (error, VAST_ERROR_TYPE,
                       "the output '%s' is an array of %s with the shape %s, and not one float",
-                      self->output, vast_dtype_get_name (output->dtype), VAST_SHAPE_TEXT (output->layout));
+                      self->output, vast_dtype_get_name (output->dtype),
+                      VAST_SHAPE_TEXT (output->layout));
   if (self->inputs == NULL || self->inputs[0] == NULL)
     return vast_fail (error, VAST_ERROR_VALUE, "it needs the name of at least one input");
   for (const gchar *const *name = self->inputs; *name != NULL; name++)
@@ -189,16 +191,16 @@ add_sources (Derivation *self, GError **error)
           vast_graph_find_node (self->graph, node->array)->kind = node->kind;
         }
       else if (node->kind == VAST_NODE_INPUT)
-        self->values->pdata[i] = vast_graph_add_input (self->graph, node->name, node->dtype,
-                                                       node->layout->shape, node->layout->rank, error);
+        self->values->pdata[i] = vast_graph_add_input (
+            self->graph, node->name, node->dtype, node->layout->shape, node->layout->rank, error);
     }
   for (const gchar *const *name = self->inputs; *name != NULL; name++)
     {
       guint number = vast_ports_lookup (&self->original->inputs, "input", *name, NULL)->number;
       g_autoptr (VastArray) input = self->values->pdata[number];
 
-      self->values->pdata[number] =
-          vast_dispatch (&(VastCall){ .routine = vast_variable_routine }, NULL, VAST_ARRAYS (input), error);
+      self->values->pdata[number] = vast_dispatch (&(VastCall){ .routine = vast_variable_routine },
+                                                   NULL, VAST_ARRAYS (input), error);
       g_ptr_array_add (self->variables, self->values->pdata[number]);
     }
   return *error == NULL;
@@ -217,7 +219,8 @@ add_outputs (Derivation *self, const GPtrArray *gradients, GError **error)
       g_autofree gchar *name = g_strconcat ("grad_", self->inputs[i], NULL);
       g_autofree gchar *longer = g_strconcat (name, "_of_", self->output, NULL);
 
-      vast_graph_add_output (self->graph, g_hash_table_contains (outputs->nodes, name) ? longer : name,
+      vast_graph_add_output (self->graph,
+                             g_hash_table_contains (outputs->nodes, name) ? longer : name,
                              gradients->pdata[i], error);
     }
   return *error == NULL;
@@ -250,7 +253,8 @@ derive (Derivation *self, GError **error)
 
   guint output = vast_ports_lookup (&self->original->outputs, "output", self->output, NULL)->number;
   g_autoptr (VastArray) one = vast_array_new_int (1);
-  g_autoptr (GPtrArray) gradients = vast_record_backward (self->variables, &values[output], &one, 1, error);
+  g_autoptr (GPtrArray) gradients =
+      vast_record_backward (self->variables, &values[output], &one, 1, error);
 
   return gradients != NULL && write_back (self, error) && add_outputs (self, gradients, error);
 }

@@ -13,7 +13,8 @@ add_row (VastTape *self, guint output, VastArray *numbers, gint64 element, GPtrA
 
   cotangents[output] = unit;
 
-  g_autoptr (GPtrArray) gradients = unit != NULL ? vast_tape_compute (self, cotangents, FALSE, error) : NULL;
+  g_autoptr (GPtrArray) gradients =
+      unit != NULL ? vast_tape_compute (self, cotangents, FALSE, error) : NULL;
 
   for (guint i = 0; gradients != NULL && i < gradients->len; i++)
     {
@@ -30,7 +31,8 @@ join_rows (const GPtrArray *rows, const VastLayout *output, GError **error)
 {
   const VastLayout *input = &VAST_ARRAY (rows->pdata[0])->layout;
   g_autoptr (VastArray) stack = vast_stack ((VastArray **) rows->pdata, rows->len, 0, error);
-  g_autoptr (VastArray) kept = vast_array_slice_axis (stack, 0, 0, vast_layout_get_size (output), 1, error);
+  g_autoptr (VastArray) kept =
+      vast_array_slice_axis (stack, 0, 0, vast_layout_get_size (output), 1, error);
   gint64 shape[2 * VAST_MAX_RANK];
 
   memcpy (shape, output->shape, output->rank * sizeof (gint64));
@@ -76,9 +78,10 @@ vast_tape_compute_jacobians (VastTape *self, guint output, gsize *n_jacobians, G
   gint64 size = vast_layout_get_size (&type->layout);
 
   if (!vast_dtype_is_float (type->dtype) || size == VAST_UNKNOWN)
-    return vast_fail_null (error, VAST_ERROR_TYPE,
-                           "a Jacobian is taken of floats of a known shape, not of %s with the shape %s",
-                           vast_dtype_get_name (type->dtype), VAST_SHAPE_TEXT (&type->layout));
+    return vast_fail_null (
+        error, VAST_ERROR_TYPE,
+        "a Jacobian is taken of floats of a known shape, not of %s with the shape %s",
+        vast_dtype_get_name (type->dtype), VAST_SHAPE_TEXT (&type->layout));
 
   g_autoptr (VastArray) numbers = number_elements (self->device, &type->layout, error);
   g_autoptr (GPtrArray) rows = g_ptr_array_new_with_free_func ((GDestroyNotify) g_ptr_array_unref);

@@ -14,7 +14,8 @@
 typedef struct
 {
   const VastValue *weak;
-  VastOperand parts[2]; /* the second of a complex value; neither has a storage if it is weak or absent */
+  VastOperand
+      parts[2]; /* the second of a complex value; neither has a storage if it is weak or absent */
   VastDType dtype;
   VastMapFlags access;
 } VastPinned;
@@ -80,9 +81,8 @@ void vast_trace_end_checkpoint (VastTrace *trace);
 
 /* Stands for an operation that has run already, and has left @outcomes in the arguments that it writes. */
 void vast_trace_recall_operation (VastTrace *trace, VastOperation *operation,
-                                  const VastValue *const *values,
-                                  const VastValue *const *outcomes, const VastMapFlags *access,
-                                  guint n_values);
+                                  const VastValue *const *values, const VastValue *const *outcomes,
+                                  const VastMapFlags *access, guint n_values);
 
 /* The rule of a routine whose results count as constants. */
 void vast_no_gradient (VastTrace *trace, const VastBackward *backward);
@@ -97,8 +97,8 @@ void vast_trace_pull_back (VastTrace *trace, const VastValue *const *values, gui
 typedef struct
 {
   gboolean is_zero;
-  const VastValue *factor; /* NULL for 1 or -1 */
-  gboolean is_negative;    /* in that case */
+  const VastValue *factor;    /* NULL for 1 or -1 */
+  gboolean is_negative;       /* in that case */
   const VastValue *condition; /* NULL for everywhere */
 } VastDerivative;
 

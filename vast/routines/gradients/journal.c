@@ -20,7 +20,8 @@ vast_pin (VastTrace *trace, const VastValue *value)
 static VastSpan *
 open_span (VastTrace *trace, VastSpan span, const VastValue *const *arguments)
 {
-  span.values = vast_trace_reserve (trace, (span.n_arguments + span.n_results) * sizeof (VastPinned));
+  span.values =
+      vast_trace_reserve (trace, (span.n_arguments + span.n_results) * sizeof (VastPinned));
   for (guint i = 0; i < span.n_arguments; i++)
     span.values[i] = vast_pin (trace, arguments[i]);
   span.first = vast_trace_get_position (trace);
@@ -125,7 +126,8 @@ differentiate_holomorphic (VastTrace *trace, const VastBackward *backward)
 
   for (gint i = 0; i < (gint) routine->n_arrays; i++)
     {
-      VastDerivative derivative = vast_trace_derive (trace, routine->variant, i, backward->results[0]->dtype, get_from_backward, backward);
+      VastDerivative derivative = vast_trace_derive (
+          trace, routine->variant, i, backward->results[0]->dtype, get_from_backward, backward);
 
       if (derivative.factor != NULL)
         derivative.factor = OF (CONJ, derivative.factor);
@@ -156,11 +158,11 @@ apply_complex (VastTrace *trace, VastPrimitive primitive, VastDType dtype,
   if (routine == NULL || vast_trace_get_records (trace)->depth > 0)
     return vast_trace_apply_complex (trace, primitive, dtype, operands);
 
-  VastSpan *span = open_span (trace,
-                              (VastSpan){ VAST_SPAN_RULE, .call = { routine },
-                                          .rule = differentiate_holomorphic,
-                                          .n_arguments = routine->n_arrays, .n_results = 1 },
-                              operands);
+  VastSpan *span =
+      open_span (trace,
+                 (VastSpan){ VAST_SPAN_RULE, .call = { routine }, .rule = differentiate_holomorphic,
+                             .n_arguments = routine->n_arrays, .n_results = 1 },
+                 operands);
   const VastValue *result = vast_trace_apply_complex (trace, primitive, dtype, operands);
 
   close_span (trace, span, &result);

@@ -90,8 +90,10 @@ static void
 list_call (VastTape *tape, VastPrototype *prototype, VastArray *const *arrays,
            VastArray *const *results)
 {
-  guint first = prototype->n_arrays > 0 && prototype->written < 0 && ignores_first_array (prototype->call.routine);
-  gboolean is_active = any_is (vast_tape_is_active, tape, arrays + first, prototype->n_arrays - first);
+  guint first = prototype->n_arrays > 0 && prototype->written < 0
+                && ignores_first_array (prototype->call.routine);
+  gboolean is_active =
+      any_is (vast_tape_is_active, tape, arrays + first, prototype->n_arrays - first);
   g_autofree VastTaped *arguments = g_new (VastTaped, prototype->n_arrays);
 
   for (guint i = 0; i < prototype->n_arrays; i++)
@@ -151,13 +153,17 @@ invoke (VastOperation *operation, VastOperation *frozen, VastArray **arrays, GEr
   VastDevice *device = vast_find_compute_device (arrays);
 
   for (guint i = 0; i < count; i++)
-    access[i] = arrays[i]->read_only ? VAST_MAP_READ : vast_operation_get_access_on (operation, device != NULL ? device : vast_device_get_host (), i, count);
+    access[i] = arrays[i]->read_only
+                    ? VAST_MAP_READ
+                    : vast_operation_get_access_on (
+                        operation, device != NULL ? device : vast_device_get_host (), i, count);
   for (VastTape *tape = vast_current_tape; tape != NULL; tape = tape->outer)
     {
       gboolean is_active = any_is (vast_tape_is_active, tape, arrays, count);
 
       for (guint i = 0; i < count; i++)
-        if (!prepare_argument (tape, arrays[i], (access[i] & VAST_MAP_WRITE) != 0, is_active, error))
+        if (!prepare_argument (tape, arrays[i], (access[i] & VAST_MAP_WRITE) != 0, is_active,
+                               error))
           return FALSE;
     }
 
@@ -189,7 +195,8 @@ escape (VastArray *array, gboolean writes, const gchar *what, GError **error)
 void
 vast_tape_push (VastTape *self)
 {
-  static const VastObserver observer = { prepare_call, note_call, invoke, vast_tapes_call_graph, escape };
+  static const VastObserver observer = { prepare_call, note_call, invoke, vast_tapes_call_graph,
+                                         escape };
 
   self->outer = vast_current_tape;
   vast_current_tape = g_object_ref (self);

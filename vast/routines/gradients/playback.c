@@ -59,7 +59,8 @@ view_slot (VastTrace *trace, const VastValue *slot, const VastTaped *argument)
       layout.offset /= 2;
       for (gint axis = 0; axis < layout.rank; axis++)
         layout.strides[axis] /= 2;
-      return vast_trace_part (trace, vast_trace_view (trace, slot, &layout), argument->layout->offset % 2 != 0);
+      return vast_trace_part (trace, vast_trace_view (trace, slot, &layout),
+                              argument->layout->offset % 2 != 0);
     }
 
   VastValue floats = *vast_trace_materialize (trace, slot);
@@ -76,8 +77,9 @@ trace_argument (const Playback *self, const VastEntry *entry, const VastTaped *a
   if (argument->kind == VAST_TAPED_SOURCE)
     return self->sources[argument->index];
   if (argument->kind == VAST_TAPED_SLOT)
-    return argument->layout != NULL ? view_slot (self->trace, self->slots[argument->index], argument)
-                                    : self->slots[argument->index];
+    return argument->layout != NULL
+               ? view_slot (self->trace, self->slots[argument->index], argument)
+               : self->slots[argument->index];
 
   VastScalar scalar = g_array_index (self->tape->scalars, VastScalar, argument->index);
 
@@ -106,7 +108,8 @@ static void
 trace_backward (VastTrace *trace, const VastEntry *entry, const VastValue *const *values,
                 const VastValue **slots)
 {
-  vast_trace_pull_back (trace, values, entry->n_results, (entry->n_arguments - entry->n_results) / 2);
+  vast_trace_pull_back (trace, values, entry->n_results,
+                        (entry->n_arguments - entry->n_results) / 2);
   for (guint i = 0; trace->error == NULL && i < entry->n_results; i++)
     slots[i] = vast_trace_find_variable (trace, values[i])->gradient;
 }
@@ -119,7 +122,8 @@ trace_operation (const Playback *self, const VastEntry *entry, const VastValue *
 
   for (guint i = 0; i < count; i++)
     access[i] = get_arguments (self->tape, entry)[i].access;
-  vast_trace_recall_operation (self->trace, entry->operation, values, values + count, access, count);
+  vast_trace_recall_operation (self->trace, entry->operation, values, values + count, access,
+                               count);
 }
 
 static void
@@ -156,7 +160,8 @@ static VastPlan *
 make_plan (const VastTape *tape, const GArray *wanted, GError **error)
 {
   g_autoptr (VastTrace) trace = vast_trace_new (tape->device);
-  g_autofree const VastValue **values = g_new0 (const VastValue *, tape->sources->len + tape->n_slots);
+  g_autofree const VastValue **values =
+      g_new0 (const VastValue *, tape->sources->len + tape->n_slots);
   Playback self = { tape, trace, values, values + tape->sources->len };
 
   for (guint i = 0; i < tape->sources->len; i++)
@@ -174,10 +179,12 @@ make_plan (const VastTape *tape, const GArray *wanted, GError **error)
 }
 
 static void
-describe_argument (const VastTape *tape, const VastEntry *entry, const VastTaped *argument, VastKey *key)
+describe_argument (const VastTape *tape, const VastEntry *entry, const VastTaped *argument,
+                   VastKey *key)
 {
   vast_key_append (key, (gint64) argument->index << 16 | argument->dtype << 4 | argument->kind);
-  if (argument->kind == VAST_TAPED_SCALAR && (!takes_any_scalars (entry) || vast_dtype_is_complex (argument->dtype)))
+  if (argument->kind == VAST_TAPED_SCALAR
+      && (!takes_any_scalars (entry) || vast_dtype_is_complex (argument->dtype)))
     vast_key_append_scalar (key, g_array_index (tape->scalars, VastScalar, argument->index));
   if (argument->layout == NULL)
     {
@@ -207,7 +214,8 @@ make_key (const VastTape *tape, const GArray *wanted, VastKey *key)
 
       if (entry->operation != NULL)
         return FALSE;
-      vast_key_append (key, entry->prototype != NULL ? entry->prototype->id : -(gint64) entry->kind);
+      vast_key_append (key,
+                       entry->prototype != NULL ? entry->prototype->id : -(gint64) entry->kind);
       vast_key_append (key, (gint64) entry->n_arguments << 32 | entry->n_results);
       for (guint k = 0; k < entry->n_arguments; k++)
         describe_argument (tape, entry, &get_arguments (tape, entry)[k], key);
@@ -260,7 +268,9 @@ run (const VastTape *tape, const GArray *wanted, GError **error)
   GPtrArray *results = vast_arrays_new ();
 
   for (guint i = 0; i < wanted->len; i++)
-    g_ptr_array_add (results, vast_launch_make_view (&launch, &g_array_index (plan->outputs, VastPlanView, i), sources));
+    g_ptr_array_add (
+        results,
+        vast_launch_make_view (&launch, &g_array_index (plan->outputs, VastPlanView, i), sources));
   return results;
 }
 
@@ -283,9 +293,12 @@ list_in_outer_tapes (const VastTape *self, const GArray *wanted, const GPtrArray
       for (guint i = 0; i < wanted->len; i++)
         {
           const VastArray *result = results->pdata[i];
-          VastTaped whole = { VAST_TAPED_SLOT, g_array_index (wanted, guint, i) + distance, result->dtype };
+          VastTaped whole = { VAST_TAPED_SLOT, g_array_index (wanted, guint, i) + distance,
+                              result->dtype };
 
-          vast_tape_bind (outer, result, vast_tape_add_entry (outer, (VastEntry){ VAST_ENTRY_COPY, 1, 1 }, &whole), TRUE);
+          vast_tape_bind (outer, result,
+                          vast_tape_add_entry (outer, (VastEntry){ VAST_ENTRY_COPY, 1, 1 }, &whole),
+                          TRUE);
         }
     }
 }
@@ -305,7 +318,8 @@ add_backward (VastTape *self, VastArray *const *cotangents)
       arguments[n_variables + n_outputs + i] = vast_tape_refer (self, cotangents[i]);
     }
   return vast_tape_add_entry (
-      self, (VastEntry){ VAST_ENTRY_BACKWARD, n_variables + 2 * n_outputs, n_variables }, arguments);
+      self, (VastEntry){ VAST_ENTRY_BACKWARD, n_variables + 2 * n_outputs, n_variables },
+      arguments);
 }
 
 GPtrArray *

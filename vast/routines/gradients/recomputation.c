@@ -13,7 +13,8 @@ vast_sweep_can_recompute (VastSweep *self, const VastSpan *checkpoint)
 
   for (gint i = checkpoint->first; i < checkpoint->end; i++)
     for (guint k = 0;
-         (operand = vast_statement_get_use (vast_trace_get_statement (self->trace, i), k, &writes)) != NULL;
+         (operand = vast_statement_get_use (vast_trace_get_statement (self->trace, i), k, &writes))
+         != NULL;
          k++)
       {
         const VastFacts *facts = vast_sweep_get_facts (self, operand->storage);
@@ -37,7 +38,8 @@ add_twin (VastSweep *self, GHashTable *twins, VastStorage *storage, gint first)
   VastOperand whole = { storage, &(VastLayout){ 1, 0, { facts->adjoint.size }, { 1 } } };
   gboolean is_new =
       is_temporary
-      && (storage->definition != VAST_NO_STATEMENT ? storage->definition : facts->first_write) >= first;
+      && (storage->definition != VAST_NO_STATEMENT ? storage->definition : facts->first_write)
+             >= first;
   const VastValue *twin =
       is_new ? vast_trace_allocate (trace, storage->dtype, whole.layout)
              : vast_trace_copy (trace, vast_sweep_recall (self, &whole, first), storage->dtype);
@@ -86,7 +88,8 @@ repeat_span (VastTrace *trace, GHashTable *twins, VastSpan span, gint distance)
     span.values = vast_trace_keep (trace, span.values, n_values * sizeof *span.values);
   for (guint i = 0; i < 2 * n_values; i++)
     redirect (twins, &span.values[i / 2].parts[i % 2]);
-  g_ptr_array_add (vast_trace_get_records (trace)->spans, vast_trace_keep (trace, &span, sizeof span));
+  g_ptr_array_add (vast_trace_get_records (trace)->spans,
+                   vast_trace_keep (trace, &span, sizeof span));
 }
 
 VastStretch

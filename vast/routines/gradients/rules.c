@@ -46,8 +46,9 @@ reverse_primitive (const Step *self, VastCotangent cotangent)
 
         if (!derivative.is_zero)
           add_to (self, &statement->operands[i],
-                  (VastCotangent){ vast_trace_chain (trace, cotangent.value, cotangent.has_gaps, derivative),
-                                   cotangent.has_gaps || derivative.condition != NULL });
+                  (VastCotangent){
+                      vast_trace_chain (trace, cotangent.value, cotangent.has_gaps, derivative),
+                      cotangent.has_gaps || derivative.condition != NULL });
       }
 }
 
@@ -60,7 +61,8 @@ reverse_gather (const Step *self, VastCotangent cotangent)
 
   base.offset -= adjoint->lowest;
 
-  VastPick address = { PLUS (vast_trace_counter (trace, VAST_DTYPE_INT64, &base), recall (1, self)) };
+  VastPick address = { PLUS (vast_trace_counter (trace, VAST_DTYPE_INT64, &base),
+                             recall (1, self)) };
 
   vast_lower_scatter (trace, VAST_SCATTER_ADD, vast_adjoint_open (trace, adjoint),
                       cotangent.value->layout, &address, cotangent.value);
@@ -93,7 +95,8 @@ reverse_reduction (const Step *self, VastCotangent cotangent)
           vast_trace_reduce (trace, VAST_REDUCER_ADD, CAST (is_extreme, cotangent.value->dtype),
                              G_MAXUINT64 << statement->result.layout->rank);
 
-      cotangent = (VastCotangent){ WHERE (is_extreme, OVER (cotangent.value, count), WHOLE (0)), TRUE };
+      cotangent =
+          (VastCotangent){ WHERE (is_extreme, OVER (cotangent.value, count), WHOLE (0)), TRUE };
     }
   else if (statement->reducer != VAST_REDUCER_ADD)
     vast_trace_fail (trace, VAST_ERROR_NOT_SUPPORTED, "the reduction %s has no gradient",
@@ -103,7 +106,8 @@ reverse_reduction (const Step *self, VastCotangent cotangent)
 
 /* Of the values that are assigned to one element, only the last counts. */
 static const VastValue *
-mark_last (VastTrace *trace, const VastLayout *whole, const VastLayout *shape, const VastPick *address)
+mark_last (VastTrace *trace, const VastLayout *whole, const VastLayout *shape,
+           const VastPick *address)
 {
   const VastValue *writers = vast_trace_allocate (trace, VAST_DTYPE_INT64, whole);
   const VastValue *numbers = vast_trace_positions (trace, shape, 0, 0);
@@ -145,9 +149,12 @@ reverse_invocation (const Step *self)
   gboolean matters = FALSE;
 
   for (guint i = 0; i < self->statement.n_arguments; i++)
-    matters |= self->statement.arguments[i].writes
-               && vast_sweep_is_active (self->sweep, &self->statement.arguments[i].operand, self->position + 1)
-               && vast_sweep_get_adjoint (self->sweep, &self->statement.arguments[i].operand)->sum.value != NULL;
+    matters |=
+        self->statement.arguments[i].writes
+        && vast_sweep_is_active (self->sweep, &self->statement.arguments[i].operand,
+                                 self->position + 1)
+        && vast_sweep_get_adjoint (self->sweep, &self->statement.arguments[i].operand)->sum.value
+               != NULL;
   if (!matters)
     return;
 
@@ -181,8 +188,9 @@ vast_sweep_reverse_statement (VastSweep *self, gint position)
   if (!is_needed)
     return;
 
-  VastCotangent cotangent = (statement->kind == VAST_STATEMENT_WRITE ? vast_adjoint_take : vast_adjoint_read) (
-      self->trace, vast_sweep_get_adjoint (self, &statement->result), statement->result.layout);
+  VastCotangent cotangent =
+      (statement->kind == VAST_STATEMENT_WRITE ? vast_adjoint_take : vast_adjoint_read) (
+          self->trace, vast_sweep_get_adjoint (self, &statement->result), statement->result.layout);
 
   if (cotangent.value == NULL)
     return;
@@ -221,10 +229,12 @@ vast_sweep_add (VastSweep *self, const VastPinned *pinned, gint position, VastCo
     if (vast_sweep_is_active (self, &pinned->parts[part], position))
       {
         const VastOperand *operand = &pinned->parts[part];
-        const VastValue *value = n_parts > 1 ? vast_trace_part (trace, term.value, part) : term.value;
+        const VastValue *value =
+            n_parts > 1 ? vast_trace_part (trace, term.value, part) : term.value;
 
-        vast_adjoint_add (trace, vast_sweep_get_adjoint (self, operand), operand->layout,
-                          (VastCotangent){ sum_to_shape (trace, value, operand->layout), term.has_gaps });
+        vast_adjoint_add (
+            trace, vast_sweep_get_adjoint (self, operand), operand->layout,
+            (VastCotangent){ sum_to_shape (trace, value, operand->layout), term.has_gaps });
       }
 }
 
@@ -239,7 +249,8 @@ vast_sweep_read (VastSweep *self, const VastPinned *pinned, gboolean takes)
         trace, vast_sweep_get_adjoint (self, &pinned->parts[i]), pinned->parts[i].layout);
   if (!vast_dtype_is_complex (pinned->dtype) || (parts[0].value == NULL && parts[1].value == NULL))
     return parts[0];
-  return (VastCotangent){ vast_trace_pair (trace, parts[0].value != NULL ? parts[0].value : WHOLE (0),
+  return (VastCotangent){ vast_trace_pair (trace,
+                                           parts[0].value != NULL ? parts[0].value : WHOLE (0),
                                            parts[1].value != NULL ? parts[1].value : WHOLE (0)),
                           parts[0].has_gaps || parts[1].has_gaps };
 }

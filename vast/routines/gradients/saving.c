@@ -14,7 +14,9 @@ vast_sweep_get_facts (VastSweep *self, const VastStorage *storage)
 
   if (*place == NULL)
     *place = vast_trace_keep (
-        self->trace, &(VastFacts){ VAST_NEVER, VAST_NEVER, .adjoint = { .size = storage->size, .dtype = storage->dtype } },
+        self->trace,
+        &(VastFacts){ VAST_NEVER, VAST_NEVER,
+                      .adjoint = { .size = storage->size, .dtype = storage->dtype } },
         sizeof (VastFacts));
   return *place;
 }
@@ -33,7 +35,8 @@ vast_sweep_pass_writes (VastSweep *self, gint first, gint end)
 
   for (gint i = first; i < end; i++)
     for (guint k = 0;
-         (operand = vast_statement_get_use (vast_trace_get_statement (self->trace, i), k, &writes)) != NULL;
+         (operand = vast_statement_get_use (vast_trace_get_statement (self->trace, i), k, &writes))
+         != NULL;
          k++)
       if (writes)
         {
@@ -84,13 +87,15 @@ vast_sweep_recall (VastSweep *self, const VastOperand *operand, gint position)
   for (gint axis = 0; axis < distinct.rank; axis++)
     if (distinct.strides[axis] == 0)
       distinct.shape[axis] = MIN (distinct.shape[axis], 1);
-  if (storage->kind != VAST_STORAGE_TEMPORARY || 2 * vast_layout_get_size (&distinct) < storage->size)
+  if (storage->kind != VAST_STORAGE_TEMPORARY
+      || 2 * vast_layout_get_size (&distinct) < storage->size)
     return vast_trace_broadcast (self->trace, insert_copy (self, storage, &distinct, position),
                                  operand->layout);
 
   /* The other views of a stencil share this copy. */
   facts->saved =
-      *insert_copy (self, storage, &(VastLayout){ 1, 0, { storage->size }, { 1 } }, position)->variable;
+      *insert_copy (self, storage, &(VastLayout){ 1, 0, { storage->size }, { 1 } }, position)
+           ->variable;
   facts->saved_version = group->version;
   return make_value (self->trace, facts->saved, operand->layout);
 }
@@ -103,9 +108,9 @@ vast_sweep_recall_pinned (VastSweep *self, const VastPinned *pinned, gint positi
 
   const VastValue *real = vast_sweep_recall (self, &pinned->parts[0], position);
 
-  return pinned->parts[1].storage != NULL
-             ? vast_trace_pair (self->trace, real, vast_sweep_recall (self, &pinned->parts[1], position))
-             : real;
+  return pinned->parts[1].storage != NULL ? vast_trace_pair (
+             self->trace, real, vast_sweep_recall (self, &pinned->parts[1], position))
+                                          : real;
 }
 
 static gint

@@ -93,7 +93,8 @@ vast_sweep_get_adjoint (VastSweep *self, const VastOperand *operand)
 static inline gboolean
 vast_sweep_is_active (VastSweep *self, const VastOperand *operand, gint position)
 {
-  return operand->storage != NULL && vast_sweep_get_facts (self, operand->storage)->active_after < position;
+  return operand->storage != NULL
+         && vast_sweep_get_facts (self, operand->storage)->active_after < position;
 }
 
 /* Tells that the sweep has gone back over the writes of some statements. */
@@ -101,7 +102,8 @@ void vast_sweep_pass_writes (VastSweep *self, gint first, gint end);
 
 /* The values that an operand has before statement @position, to which the sweep has come. */
 const VastValue *vast_sweep_recall (VastSweep *self, const VastOperand *operand, gint position);
-const VastValue *vast_sweep_recall_pinned (VastSweep *self, const VastPinned *pinned, gint position);
+const VastValue *vast_sweep_recall_pinned (VastSweep *self, const VastPinned *pinned,
+                                           gint position);
 
 /* Puts the statements that save values in their places. */
 void vast_sweep_insert_statements (VastSweep *self);

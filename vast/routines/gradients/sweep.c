@@ -36,7 +36,8 @@ survey (VastSweep *self, gint first, gint end)
 
   for (gint i = first; i < end; i++)
     for (guint k = 0;
-         (operand = vast_statement_get_use (vast_trace_get_statement (self->trace, i), k, &writes)) != NULL;
+         (operand = vast_statement_get_use (vast_trace_get_statement (self->trace, i), k, &writes))
+         != NULL;
          k++)
       note_use (self, operand, writes, i);
 }

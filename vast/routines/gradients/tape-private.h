@@ -37,7 +37,7 @@ typedef enum
   VAST_ENTRY_CALL,
   VAST_ENTRY_COPY,
   VAST_ENTRY_VARIABLE,
-  VAST_ENTRY_BACKWARD,  /* takes what vast_trace_pull_back () does, and gives the gradients */
+  VAST_ENTRY_BACKWARD, /* takes what vast_trace_pull_back () does, and gives the gradients */
   VAST_ENTRY_OPERATION, /* takes its arguments, and then for each what it left there, if it writes to it */
   VAST_ENTRY_BEGIN_CHECKPOINT,
   VAST_ENTRY_END_CHECKPOINT,

@@ -143,7 +143,8 @@ check_array (VastTape *self, VastArray *array, GError **error)
     return FALSE;
   if (self->graph != NULL || array->kind == VAST_ARRAY_WEAK)
     return TRUE;
-  return vast_array_check_has_memory (array, error) && vast_unify_device (&self->device, array, error);
+  return vast_array_check_has_memory (array, error)
+         && vast_unify_device (&self->device, array, error);
 }
 
 /**
@@ -165,15 +166,15 @@ vast_tape_watch (VastTape *self, VastArray *array, GError **error)
   if (!check_recording (self, error) || !check_array (self, array, error))
     return NULL;
   if (array->kind == VAST_ARRAY_WEAK || !vast_dtype_is_inexact (array->dtype))
-    return vast_fail_null (error, VAST_ERROR_TYPE,
-                           "a gradient is taken for an array of floats or complex numbers, not for %s",
-                           array->kind == VAST_ARRAY_WEAK ? "a weak scalar" : vast_dtype_get_name (array->dtype));
+    return vast_fail_null (
+        error, VAST_ERROR_TYPE,
+        "a gradient is taken for an array of floats or complex numbers, not for %s",
+        array->kind == VAST_ARRAY_WEAK ? "a weak scalar" : vast_dtype_get_name (array->dtype));
 
-  VastWatch watch = {
-    .copy = self->graph != NULL ? vast_dispatch (&(VastCall){ .routine = vast_variable_routine },
-                                                 NULL, VAST_ARRAYS (array), error)
-                                : vast_astype (array, array->dtype, error)
-  };
+  VastWatch watch = { .copy = self->graph != NULL
+                                  ? vast_dispatch (&(VastCall){ .routine = vast_variable_routine },
+                                                   NULL, VAST_ARRAYS (array), error)
+                                  : vast_astype (array, array->dtype, error) };
 
   if (watch.copy == NULL)
     return NULL;
@@ -223,7 +224,8 @@ is_written (VastTape *self, const VastWatch *watch)
 {
   if (self->graph == NULL)
     return vast_tape_find_memory (self, watch->copy)->is_written;
-  return !watch->copy->read_only && vast_graph_get_node (self->graph, watch->copy->node)->is_written;
+  return !watch->copy->read_only
+         && vast_graph_get_node (self->graph, watch->copy->node)->is_written;
 }
 
 static gboolean
@@ -242,8 +244,9 @@ write_back (VastTape *self, const VastWatch *watch, GError **error)
       const VastWatch *other = &g_array_index (self->watches, VastWatch, i);
 
       if (other != watch && vast_views_overlap (other->original, watch->original))
-        return vast_fail (error, VAST_ERROR_VALUE,
-                          "two arrays that are differentiated overlap, and one is written; pass a copy");
+        return vast_fail (
+            error, VAST_ERROR_VALUE,
+            "two arrays that are differentiated overlap, and one is written; pass a copy");
     }
   return vast_tape_save_memory (self, watch->original, error)
          && vast_array_assign (watch->original, watch->copy, error);
@@ -316,7 +319,8 @@ vast_tape_has_written (VastTape *self, guint variable)
 {
   g_return_val_if_fail (VAST_IS_TAPE (self), FALSE);
 
-  return variable < self->watches->len && g_array_index (self->watches, VastWatch, variable).is_written;
+  return variable < self->watches->len
+         && g_array_index (self->watches, VastWatch, variable).is_written;
 }
 
 gboolean
@@ -326,10 +330,12 @@ vast_tape_check_ended (VastTape *self, GError **error)
     return FALSE;
   if (self->state != VAST_TAPE_ENDED)
     return vast_fail (error, VAST_ERROR_STATE, "the tape %s",
-                      self->state == VAST_TAPE_SPENT ? "has failed or has given its gradients" : "has not ended");
+                      self->state == VAST_TAPE_SPENT ? "has failed or has given its gradients"
+                                                     : "has not ended");
   if (self->graph != vast_graph_get_recording ())
-    return vast_fail (error, VAST_ERROR_STATE,
-                      "a tape gives gradients only where it was recorded: in the same graph, or outside any");
+    return vast_fail (
+        error, VAST_ERROR_STATE,
+        "a tape gives gradients only where it was recorded: in the same graph, or outside any");
   return self->watches->len > 0
          || vast_fail (error, VAST_ERROR_VALUE, "there is no array to take a gradient for");
 }
@@ -345,7 +351,8 @@ record_in_graph (VastTape *self, VastArray *const *cotangents, gboolean with_val
   for (guint i = 0; i < self->outputs->len; i++)
     outputs[i] = g_array_index (self->outputs, VastTapeOutput, i).symbol;
 
-  GPtrArray *results = vast_record_backward (variables, outputs, cotangents, self->outputs->len, error);
+  GPtrArray *results =
+      vast_record_backward (variables, outputs, cotangents, self->outputs->len, error);
 
   if (results != NULL && with_value)
     g_ptr_array_add (results, g_object_ref (outputs[0]));
@@ -353,9 +360,11 @@ record_in_graph (VastTape *self, VastArray *const *cotangents, gboolean with_val
 }
 
 GPtrArray *
-vast_tape_compute (VastTape *self, VastArray *const *cotangents, gboolean with_value, GError **error)
+vast_tape_compute (VastTape *self, VastArray *const *cotangents, gboolean with_value,
+                   GError **error)
 {
-  GPtrArray *results = (self->graph != NULL ? record_in_graph : vast_tape_play) (self, cotangents, with_value, error);
+  GPtrArray *results = (self->graph != NULL ? record_in_graph : vast_tape_play) (self, cotangents,
+                                                                                 with_value, error);
 
   for (guint i = 0; results != NULL && i < results->len; i++)
     VAST_ARRAY (results->pdata[i])->is_scalar = VAST_ARRAY (results->pdata[i])->layout.rank == 0;
@@ -398,9 +407,10 @@ vast_tape_differentiate (VastTape *self, gboolean with_value, gsize *n_results, 
   g_autoptr (VastArray) one = vast_array_new_int (1);
 
   if (type->layout.rank != 0 || !vast_dtype_is_float (type->dtype))
-    return vast_fail_null (error, VAST_ERROR_TYPE,
-                           "a gradient is taken of one float, not of an array of %s with the shape %s",
-                           vast_dtype_get_name (type->dtype), VAST_SHAPE_TEXT (&type->layout));
+    return vast_fail_null (
+        error, VAST_ERROR_TYPE,
+        "a gradient is taken of one float, not of an array of %s with the shape %s",
+        vast_dtype_get_name (type->dtype), VAST_SHAPE_TEXT (&type->layout));
 
   GPtrArray *results = vast_tape_compute (self, &one, with_value, error);
 

@@ -15,8 +15,8 @@ VAST_API VastArray *vast_tape_watch (VastTape *self, VastArray *array, GError **
 VAST_API gboolean vast_tape_add_output (VastTape *self, VastArray *array, GError **error);
 VAST_API gboolean vast_tape_end (VastTape *self, GError **error);
 VAST_API gboolean vast_tape_has_written (VastTape *self, guint variable);
-VAST_API VastArray **vast_tape_differentiate (VastTape *self, gboolean with_value,
-                                              gsize *n_results, GError **error);
+VAST_API VastArray **vast_tape_differentiate (VastTape *self, gboolean with_value, gsize *n_results,
+                                              GError **error);
 VAST_API VastArray **vast_tape_pull_back (VastTape *self, VastArray **cotangents,
                                           gsize n_cotangents, gsize *n_gradients, GError **error);
 VAST_API VastArray **vast_tape_compute_jacobians (VastTape *self, guint output, gsize *n_jacobians,

@@ -157,7 +157,10 @@ judge (const Thread *self, const VastPrototype *prototype, VastArray *const *arr
   if (list != NULL && list->claim.queue != queue)
     return vast_device_is_forked (list->claim.queue->device) ? JOIN : FLUSH_FIRST;
   if (list != NULL
-      && vast_pending_is_full (list, prototype, fuse_depth == 0 ? 1 : vast_observer == NULL ? FUSED_SCALE : TAPED_SCALE))
+      && vast_pending_is_full (list, prototype,
+                               fuse_depth == 0         ? 1
+                               : vast_observer == NULL ? FUSED_SCALE
+                                                       : TAPED_SCALE))
     return FLUSH_FIRST;
   return JOIN;
 }
