@@ -15,6 +15,7 @@ routine_sources = files(
   'linalg/eigenvalues.c',
   'linalg/einsum.c',
   'linalg/elimination.c',
+  'linalg/gradients.c',
   'linalg/least-squares.c',
   'linalg/matrices.c',
   'linalg/norms.c',

@@ -5,6 +5,7 @@ makes a complex input. Its name is that of a routine, and perhaps a space and wh
 """
 
 import numpy as np
+from linalg_gradient_cases import LINALG_CASES
 
 import vast
 import vast.numpy as xp
@@ -126,6 +127,7 @@ CASES = {
     "matmul by a library": (lambda x, y: (x @ y / 40, x @ y[:, 0] / 40), (70, 64), (64, 9)),
     "tensordot": (lambda x, y: vast.tensordot(x, y, axes=([2, 1], [0, 2])), T, (4, 2, 3)),
     "vecdot": (vast.vecdot, [M], [(4,)]),
+    **LINALG_CASES,
 }
 
 # The shapes of their results depend on values, so no graph holds them.
@@ -139,8 +141,6 @@ _REASONS = {
     "Its result depends on the values of no array of floats.": """arange empty empty_like eye linspace
         ones ones_like random_bits random_integers random_normal random_split random_uniform
         zeros zeros_like""",
-    "It has no rule, and gives an error that says so.": """cholesky det eig eigh eigvals eigvalsh inv
-        lstsq pinv polyfit qr slogdet solve svd svdvals""",
     "It is a part of taking gradients.": """backward checkpoint gradient stop_gradient variable
         write_back""",
 }

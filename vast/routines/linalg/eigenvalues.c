@@ -1,6 +1,7 @@
 /* Eigenvalues and eigenvectors. */
 
 #include "vast/ir/procedures-private.h"
+#include "vast/routines/linalg/gradients-private.h"
 #include "vast/routines/linalg/matrices-private.h"
 
 #define NO_CONVERGENCE "the eigenvalues did not converge"
@@ -88,7 +89,7 @@ lower_eigvalsh (VastTrace *trace, const VastCall *call, const VastValue *const *
 }
 
 VAST_ROUTINE (eigvalsh, lower_eigvalsh, 1, .array_names = "x",
-              .options = { { "upper", VAST_OPTION_BOOLEAN } });
+              .options = { { "upper", VAST_OPTION_BOOLEAN } }, .gradient = vast_differentiate_eigvalsh);
 
 /**
  * vast_eigvalsh:
@@ -115,7 +116,7 @@ lower_eigh (VastTrace *trace, const VastCall *call, const VastValue *const *arra
 }
 
 VAST_ROUTINE (eigh, .lower_several = lower_eigh, .n_results = 2, .n_arrays = 1, .array_names = "x",
-              .options = { { "upper", VAST_OPTION_BOOLEAN } });
+              .options = { { "upper", VAST_OPTION_BOOLEAN } }, .gradient = vast_differentiate_eigh);
 
 /**
  * vast_eigh:
@@ -170,7 +171,7 @@ lower_eigvals (VastTrace *trace, const VastCall *call, const VastValue *const *a
   return diagonalise (trace, arrays[0], NULL);
 }
 
-VAST_ROUTINE (eigvals, lower_eigvals, 1, .array_names = "x");
+VAST_ROUTINE (eigvals, lower_eigvals, 1, .array_names = "x", .gradient = vast_differentiate_eigvals);
 
 /**
  * vast_eigvals:
@@ -195,7 +196,7 @@ lower_eig (VastTrace *trace, const VastCall *call, const VastValue *const *array
   results[0] = diagonalise (trace, arrays[0], &results[1]);
 }
 
-VAST_ROUTINE (eig, .lower_several = lower_eig, .n_results = 2, .n_arrays = 1, .array_names = "x");
+VAST_ROUTINE (eig, .lower_several = lower_eig, .n_results = 2, .n_arrays = 1, .array_names = "x", .gradient = vast_differentiate_eig);
 
 /**
  * vast_eig:

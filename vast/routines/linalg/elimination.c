@@ -2,6 +2,7 @@
  * that is installed. */
 
 #include "vast/ir/procedures-private.h"
+#include "vast/routines/linalg/gradients-private.h"
 #include "vast/routines/linalg/matrices-private.h"
 
 /* Up to this side, a procedure is faster than the calls of LAPACK. */
@@ -122,7 +123,7 @@ lower_solve (VastTrace *trace, const VastCall *call, const VastValue *const *arr
   return is_vector ? vast_trace_drop_axes (trace, x, VAST_AXIS (self.stack.rank + 1)) : x;
 }
 
-VAST_ROUTINE (solve, lower_solve, 2, .array_names = "x1, x2");
+VAST_ROUTINE (solve, lower_solve, 2, .array_names = "x1, x2", .gradient = vast_differentiate_solve);
 
 /**
  * vast_solve:
@@ -158,7 +159,7 @@ lower_inv (VastTrace *trace, const VastCall *call, const VastValue *const *array
   return vast_trace_pack (trace, solve (&self, arrays[0], identities), self.dtype);
 }
 
-VAST_ROUTINE (inv, lower_inv, 1, .array_names = "x");
+VAST_ROUTINE (inv, lower_inv, 1, .array_names = "x", .gradient = vast_differentiate_inv);
 
 /**
  * vast_inv:
@@ -219,7 +220,7 @@ lower_det (VastTrace *trace, const VastCall *call, const VastValue *const *array
              : NULL;
 }
 
-VAST_ROUTINE (det, lower_det, 1, .array_names = "x");
+VAST_ROUTINE (det, lower_det, 1, .array_names = "x", .gradient = vast_differentiate_det);
 
 /**
  * vast_det:
@@ -254,7 +255,7 @@ lower_slogdet (VastTrace *trace, const VastCall *call, const VastValue *const *a
 }
 
 VAST_ROUTINE (slogdet, .lower_several = lower_slogdet, .n_results = 2, .n_arrays = 1,
-              .array_names = "x");
+              .array_names = "x", .gradient = vast_differentiate_slogdet);
 
 /**
  * vast_slogdet:
@@ -325,7 +326,7 @@ lower_cholesky (VastTrace *trace, const VastCall *call, const VastValue *const *
 }
 
 VAST_ROUTINE (cholesky, lower_cholesky, 1, .array_names = "x",
-              .options = { { "upper", VAST_OPTION_BOOLEAN } });
+              .options = { { "upper", VAST_OPTION_BOOLEAN } }, .gradient = vast_differentiate_cholesky);
 
 /**
  * vast_cholesky:

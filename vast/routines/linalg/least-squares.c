@@ -1,5 +1,6 @@
 /* Linear least squares, and the fitting of polynomials. */
 
+#include "vast/routines/linalg/gradients-private.h"
 #include "vast/routines/linalg/matrices-private.h"
 
 #include <math.h>
@@ -59,11 +60,12 @@ call_lapack (const VastMatrices *self, const VastValue *x, const VastValue *righ
   results[RANKS] = CAST (ranks, VAST_DTYPE_INT64);
 }
 
-/* @right is a vector or matrices. A tolerance that is not given, or is negative, stands for the usual one. */
 static void
-fit (VastTrace *trace, const VastValue *x, const VastValue *right, const VastOption *tolerance,
-     const VastValue **results)
+lower_lstsq (VastTrace *trace, const VastCall *call, const VastValue *const *arrays,
+             const VastValue **results)
 {
+  const VastValue *x = arrays[0], *right = arrays[1];
+  const VastOption *tolerance = &call->options[0];
   gboolean is_vector = right->layout->rank == 1;
   VastMatrices self;
 
@@ -96,15 +98,8 @@ fit (VastTrace *trace, const VastValue *x, const VastValue *right, const VastOpt
     results[SOLUTIONS] = vast_trace_drop_axes (trace, results[SOLUTIONS], columns);
 }
 
-static void
-lower_lstsq (VastTrace *trace, const VastCall *call, const VastValue *const *arrays,
-             const VastValue **results)
-{
-  fit (trace, arrays[0], arrays[1], &call->options[0], results);
-}
-
 VAST_ROUTINE (lstsq, .lower_several = lower_lstsq, .n_results = N_RESULTS, .n_arrays = 2,
-              .array_names = "x1, x2", .options = { { "rcond", VAST_OPTION_REAL } });
+              .array_names = "x1, x2", .options = { { "rcond", VAST_OPTION_REAL } }, .gradient = vast_differentiate_lstsq);
 
 /**
  * vast_lstsq:
@@ -201,7 +196,10 @@ lower_polyfit (VastTrace *trace, const VastCall *call, const VastValue *const *a
   const VastValue *lengths = vast_lower_norm (trace, powers, VAST_AXIS (1));
 
   lengths = WHERE (IS (lengths, NUMBER (0)), NUMBER (1), lengths);
-  fit (trace, vast_trace_transpose (trace, OVER (powers, lengths)), y, &call->options[1], results);
+  powers = vast_trace_transpose (trace, OVER (powers, lengths));
+  if (trace->error == NULL)
+    vast_call_lower (&(VastCall){ vast_lstsq_routine, { call->options[1] } }, trace,
+                     (const VastValue *[VAST_MAX_ARRAYS]){ powers, y }, results);
   if (trace->error == NULL)
     results[SOLUTIONS] = OVER (
         results[SOLUTIONS],

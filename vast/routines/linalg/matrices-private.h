@@ -78,6 +78,9 @@ VastMatrixShares vast_matrices_share (const VastMatrices *self, gdouble work);
 /* All the floats of a new array, in the order of its memory. */
 const VastValue *vast_trace_view_floats (VastTrace *trace, const VastValue *x);
 
+/* How many places each element lies above the main diagonal. */
+const VastValue *vast_trace_number_diagonals (VastTrace *trace, const VastLayout *shape);
+
 /* These take the last two axes for those of matrices. */
 const VastValue *vast_trace_transpose (VastTrace *trace, const VastValue *x);
 const VastValue *vast_trace_adjoin (VastTrace *trace, const VastValue *x);

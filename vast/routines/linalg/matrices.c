@@ -131,9 +131,8 @@ vast_matrices_copy (const VastMatrices *self, VastMatrixOrder order, const VastV
   return vast_trace_materialize (trace, vast_trace_fill (trace, x, self->dtype, &shape));
 }
 
-/* How many places each element lies above the main diagonal. */
-static const VastValue *
-number_diagonals (VastTrace *trace, const VastLayout *shape)
+const VastValue *
+vast_trace_number_diagonals (VastTrace *trace, const VastLayout *shape)
 {
   return MINUS (vast_trace_positions (trace, shape, shape->rank - 1, 0),
                 vast_trace_positions (trace, shape, shape->rank - 2, 0));
@@ -146,7 +145,7 @@ vast_matrices_make_identities (const VastMatrices *self, VastDType dtype, gint64
   VastTrace *trace = self->trace;
   VastLayout shape = extend_stack (self, 2, n_rows, n_columns);
 
-  return vast_trace_copy (trace, IS (number_diagonals (trace, &shape), WHOLE (0)), dtype);
+  return vast_trace_copy (trace, IS (vast_trace_number_diagonals (trace, &shape), WHOLE (0)), dtype);
 }
 
 gboolean
@@ -246,7 +245,7 @@ vast_trace_keep_lower (VastTrace *trace, const VastValue *x)
 {
   if (trace->error != NULL)
     return x;
-  return WHERE (BELOW (WHOLE (0), number_diagonals (trace, x->layout)),
+  return WHERE (BELOW (WHOLE (0), vast_trace_number_diagonals (trace, x->layout)),
                 vast_trace_scalar (trace, VAST_BOOLEAN (FALSE)), x);
 }
 
