@@ -18,7 +18,7 @@ GUARD = re.compile(r"any \((is_far\w+ \([ab, ]+\))\)")
 # An expression of these alone gives the same bits for signed integers as for unsigned ones.
 SIGNLESS = re.compile(r"[abc +\-*&|^~?:=!]*")
 # The procedures of these files are compiled for floats only.
-FLOAT_FILES = {"matrices.cl"}
+FLOAT_FILES = {"fourier.cl", "matrices.cl"}
 
 
 class DType(NamedTuple):

@@ -24,6 +24,7 @@ sources += files(
   'host/calls.c',
   'host/factorisations.c',
   'host/lapack.c',
+  'host/fourier.c',
   'host/loading.c',
   'host/matmul.c',
   'host/matvec.c',

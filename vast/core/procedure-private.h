@@ -57,11 +57,12 @@ typedef enum
   VAST_OUTCOME_DONE,
 } VastOutcome;
 
-/* A device that lacks a library of its own computes products faster than it could move their factors. */
+/* A device that lacks a library of its own computes these faster than it could move their arrays. */
 static inline gboolean
 vast_library_function_may_pass_through_host (VastLibraryFunction function)
 {
-  return function != VAST_LIBRARY_MATMUL && function != VAST_LIBRARY_MATVEC;
+  return function != VAST_LIBRARY_MATMUL && function != VAST_LIBRARY_MATVEC
+         && function != VAST_LIBRARY_FOURIER;
 }
 
 static inline const gchar *

@@ -21,12 +21,12 @@ typedef struct
 } Library;
 
 static const gchar *const vector_files[] = {
-  "arithmetic.cl", "access.cl", "workarounds.cl", "functions.cl", NULL,
+  "arithmetic.cl", "access.cl", "workarounds.cl", "functions.cl", "special.cl", NULL,
 };
 
 /* Procedures are printed as grid kernels are. */
 static const gchar *const grid_files[] = {
-  "arithmetic.cl", "grid.cl", "procedures.cl", "matrices.cl", NULL,
+  "arithmetic.cl", "grid.cl", "procedures.cl", "matrices.cl", "fourier.cl", "special.cl", NULL,
 };
 
 static gchar *

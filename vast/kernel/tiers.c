@@ -50,13 +50,14 @@ vast_processor_has_fma (void)
 #endif
 }
 
-/* Any other function of floats is the driver's in one tier, and the C library's in the other. */
+/* A template of floats builds on cl/functions.cl. Any other function of floats is the driver's in one tier, and the
+ * C library's in the other. */
 static gboolean
 has_one_definition (VastPrimitive primitive)
 {
   const VastPrimitiveInfo *info = vast_primitive_get_info (primitive);
 
-  if (vast_templates_has_own_function (info->name) || primitive == VAST_PRIMITIVE_LOGADDEXP)
+  if (vast_templates_has_own_function (info->name) || (info->rule == VAST_RULE_FLOAT && strstr (info->on_floats, "_T (") != NULL))
     return vast_processor_has_fma ();
   return info->rule != VAST_RULE_FLOAT || primitive == VAST_PRIMITIVE_SQRT
          || primitive == VAST_PRIMITIVE_COPYSIGN || primitive == VAST_PRIMITIVE_NEXTAFTER;

@@ -6,6 +6,7 @@ loops_source = custom_target(
     '../../core/reducers.def',
     '../../../cl/arithmetic.cl',
     '../../../cl/functions.cl',
+    '../../../cl/special.cl',
     procedure_files,
   ],
   output: 'loops.c',
