@@ -190,8 +190,9 @@ fourier_columns_T (long item, __global T *to, __global const T *from, long radix
     }
 }
 
-/* The stage of a CPU, whose radix may be as large as 2048. It copies as many columns as a vector has lanes to a tile,
- * and transforms them there, in the cache. A row of the tile is a vector of real parts, then one of imaginary parts. */
+/* The stage of a CPU, whose radix is at most 2048 and has no prime factor above 128. It copies as many columns as a
+ * vector has lanes to a tile, and transforms them there, in the cache. A row of the tile is a vector of real parts,
+ * then one of imaginary parts. */
 
 static inline __attribute__ ((always_inline)) int
 count_lanes_T (void)
@@ -199,7 +200,7 @@ count_lanes_T (void)
   return 64 / sizeof (T);
 }
 
-/* Columns that are not neighbours go four rows at a time, which uses each line of the cache before it is lost. */
+/* Columns that are not neighbours go a few rows at a time, which uses each line of the cache before it is lost. */
 static inline void
 load_tile_T (__global T *tile, __global const T *from, const long *starts, int are_neighbours, int n_rows, long pitch,
              T sign)
@@ -213,15 +214,15 @@ load_tile_T (__global T *tile, __global const T *from, const long *starts, int a
       for (long lane = 0; lane < width; lane++)
         to[lane] = pairs[2 * lane], to[width + lane] = sign * pairs[2 * lane + 1];
     }
-  for (long first = 0; !are_neighbours && first < n_rows; first += 4)
+  for (long first = 0; !are_neighbours && first < n_rows; first += 16)
     for (long lane = 0; lane < width; lane++)
-#pragma unroll
-      for (long row = first; row < first + 4; row++)
-        if (row < n_rows)
-          {
-            tile[2 * width * row + lane] = from[starts[lane] + row * pitch];
-            tile[2 * width * row + width + lane] = sign * from[starts[lane] + row * pitch + 1];
-          }
+      {
+        __global T *to = tile + 2 * width * first + lane;
+        __global const T *pair = from + starts[lane] + first * pitch;
+#pragma GCC unroll 4
+        for (long rest = n_rows - first < 16 ? n_rows - first : 16; rest > 0; rest--, to += 2 * width, pair += pitch)
+          to[0] = pair[0], to[width] = sign * pair[1];
+      }
 }
 
 /* Adding 0 keeps the sign from making a negative zero. */
@@ -238,15 +239,28 @@ store_tile_T (__global T *to, __global const T *tile, const int *order, const lo
       for (long lane = 0; lane < width; lane++)
         pairs[2 * lane] = from[lane], pairs[2 * lane + 1] = sign * from[width + lane] + 0;
     }
-  for (long first = 0; !are_neighbours && first < n_rows; first += 4)
-    for (long lane = 0; lane < width; lane++)
-#pragma unroll
-      for (long row = first; row < first + 4; row++)
-        if (row < n_rows)
+  for (long first = 0; !are_neighbours && first < n_rows; first += 8)
+    {
+      const long count = n_rows - first < 8 ? n_rows - first : 8;
+      T rows[8][32];
+      for (long row = 0; row < count; row++)
+#pragma omp simd
+        for (long lane = 0; lane < width; lane++)
           {
-            to[starts[lane] + row * pitch] = tile[2L * width * order[row] + lane];
-            to[starts[lane] + row * pitch + 1] = sign * tile[2L * width * order[row] + width + lane] + 0;
+            __global const T *from = tile + 2L * width * order[first + row];
+            rows[row][2 * lane] = from[lane], rows[row][2 * lane + 1] = sign * from[width + lane] + 0;
           }
+      for (long lane = 0; lane < width; lane++)
+        {
+          __global T *pair = to + starts[lane] + first * pitch;
+#pragma GCC unroll 4
+          for (long row = 0; row < count; row++, pair += pitch)
+            {
+              const T x = rows[row][2 * lane], y = rows[row][2 * lane + 1];
+              pair[0] = x, pair[1] = y;
+            }
+        }
+    }
 }
 
 /* Fills one row with the roots for `multiple` times the turn of each lane. */
@@ -319,6 +333,68 @@ split_runs_of_rows_T (__global T *tile, __global const T *roots, long n_rows, lo
       }
 }
 
+/* Gives the frequencies k and radix - k of one butterfly, from the sums and differences of opposite rows. `roots`
+ * has those of the radix at every `step`. */
+static inline void
+sum_folded_rows_T (T *even, T *odd, __global const T *folded, __global const T *roots, long step, long radix, long k)
+{
+  const long n_floats = 2 * count_lanes_T ();
+  for (long i = 0; i < n_floats; i++)
+    even[i] = folded[i], odd[i] = 0;
+  for (long j = 1, turn = k; j <= radix / 2; j++, turn += turn + k < radix ? k : k - radix)
+    {
+      const T cosine = roots[2 * turn * step], sine = roots[2 * turn * step + 1];
+#pragma omp simd
+      for (long i = 0; i < n_floats; i++)
+        even[i] += cosine * folded[j * n_floats + i], odd[i] += sine * folded[(radix - j) * n_floats + i];
+    }
+}
+
+/* Splits one run, at one of its rows, by a prime that has no butterfly of its own. `folded` has a row for each point. */
+static inline void
+split_by_prime_T (__global T *at, __global T *folded, __global const T *roots, long pitch, long step, long turn,
+                  long radix)
+{
+  const long width = count_lanes_T (), n_floats = 2 * width;
+  for (long i = 0; i < n_floats; i++)
+    folded[i] = at[i];
+  for (long j = 1; j <= radix / 2; j++)
+#pragma omp simd
+    for (long i = 0; i < n_floats; i++)
+      {
+        const T first = at[j * pitch + i], second = at[(radix - j) * pitch + i];
+        folded[j * n_floats + i] = first + second, folded[(radix - j) * n_floats + i] = first - second;
+      }
+  for (long k = 0; k <= radix / 2; k++)
+    {
+      T even[32], odd[32];
+      sum_folded_rows_T (even, odd, folded, roots, step, radix, k);
+      for (int side = 0; side <= (k > 0); side++)
+        {
+          const long frequency = side ? radix - k : k;
+          const T sign = side ? -1 : 1, cosine = roots[2 * frequency * turn], sine = roots[2 * frequency * turn + 1];
+#pragma GCC ivdep
+#pragma GCC unroll 1
+          for (long lane = 0; lane < width; lane++)
+            {
+              T x = even[lane] + sign * odd[width + lane], y = even[width + lane] - sign * odd[lane];
+              turn_back_T (&x, &y, cosine, sine);
+              at[frequency * pitch + lane] = x, at[frequency * pitch + width + lane] = y;
+            }
+        }
+    }
+}
+
+static inline void
+split_runs_by_prime_T (__global T *tile, __global T *spare, __global const T *roots, long n_rows, long length, long radix)
+{
+  const long n_floats = 2 * count_lanes_T (), rest = length / radix;
+  for (long start = 0; start < n_rows; start += length)
+    for (long row = 0; row < rest; row++)
+      split_by_prime_T (tile + n_floats * (start + row), spare, roots, n_floats * rest, n_rows / radix,
+                        row * (n_rows / length), radix);
+}
+
 static inline int
 choose_butterfly_T (int length)
 {
@@ -329,7 +405,7 @@ choose_butterfly_T (int length)
 }
 
 static inline void
-transform_tile_T (__global T *tile, __global const T *roots, int n_rows)
+transform_tile_T (__global T *tile, __global T *spare, __global const T *roots, int n_rows)
 {
   for (int length = n_rows; length > 1; length /= choose_butterfly_T (length))
     switch (choose_butterfly_T (length))
@@ -341,7 +417,8 @@ transform_tile_T (__global T *tile, __global const T *roots, int n_rows)
       case 7: split_runs_of_rows_T (tile, roots, n_rows, length, 7); break;
       case 8: split_runs_of_rows_T (tile, roots, n_rows, length, 8); break;
       case 11: split_runs_of_rows_T (tile, roots, n_rows, length, 11); break;
-      default: split_runs_of_rows_T (tile, roots, n_rows, length, 13); break;
+      case 13: split_runs_of_rows_T (tile, roots, n_rows, length, 13); break;
+      default: split_runs_by_prime_T (tile, spare, roots, n_rows, length, choose_butterfly_T (length)); break;
       }
 }
 
@@ -373,15 +450,15 @@ list_roots_T (__global T *roots, long first, long end, long order)
     }
 }
 
-/* A work-item takes `span` columns of the `size` elements. Its scratch has `radix` rows for the tile, 33 for the
- * twiddles, and enough for the roots of the radix. Spare lanes repeat the last column. */
+/* A work-item takes `span` columns of the `size` elements. Its scratch has `radix` rows for the tile, 128
+ * spare ones, and enough for the roots of the radix. Spare lanes repeat the last column. */
 static inline void
 fourier_tiles_T (long item, __global T *to, __global T *scratch, __global const T *from, long size, long span,
                  long radix, long n_done, long stride, long sign)
 {
   const long width = count_lanes_T (), end = (item + 1) * span < size / radix ? (item + 1) * span : size / radix;
-  __global T *tile = scratch + item * 2 * width * (radix + 33 + (radix + width - 1) / width);
-  __global T *twiddles = tile + 2 * width * radix, *roots = twiddles + 2 * width * 33;
+  __global T *tile = scratch + item * 2 * width * (radix + 128 + (radix + width - 1) / width);
+  __global T *spare = tile + 2 * width * radix, *roots = spare + 2 * width * 128;
   int order[2048];
   find_order_T (order, radix);
   list_roots_T (roots, 0, radix, radix);
@@ -398,8 +475,8 @@ fourier_tiles_T (long item, __global T *to, __global T *scratch, __global const 
         }
       load_tile_T (tile, from, sources, is_full && sources[width - 1] - sources[0] < 2 * width, radix, 2 * stride, sign);
       if (n_done > 1)
-        twiddle_tile_T (tile, twiddles, turns, radix, n_done * radix);
-      transform_tile_T (tile, roots, radix);
+        twiddle_tile_T (tile, spare, turns, radix, n_done * radix);
+      transform_tile_T (tile, spare, roots, radix);
       store_tile_T (to, tile, order, targets, is_full && targets[width - 1] - targets[0] < 2 * width, radix,
                     2 * n_done * stride, sign);
     }

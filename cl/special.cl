@@ -197,3 +197,31 @@ gammaln_T (T a)
   const T result = (a < (T) 0 ? -plain : plain) - log (divisor);
   return x == (T) INFINITY ? a : divisor == (T) 0 ? (T) INFINITY : result;
 }
+
+/* The derivatives of gammaln. Ten steps of their recurrence bring an argument to where their asymptotic series hold. */
+
+static inline T
+digamma_T (T a)
+{
+  const T x = a < (T) 0 ? 1 - a : a, inverse = 1 / (x + 10), q = inverse * inverse, f = a - rint (a);
+  T sum = .5f * inverse + q * quartic_T (q, (S) 1 / 12, (S) -1 / 120, (S) 1 / 252, (S) -1 / 240,
+                              cubic_T (q, (S) 1 / 132, (S) -691 / 32760, (S) 1 / 12, 0));
+#pragma unroll
+  for (int k = 9; k >= 0; k--)
+    sum += 1 / (x + (S) k);
+  const T cotangent = either_S (3.1415927f, 3.141592653589793) * reflection_T (.5f - fabs (f)) / reflection_T (f);
+  const T plain = log (x + 10) - sum;
+  return a < (T) 0 ? (f == (T) 0 ? (T) NAN : plain - cotangent) : plain;
+}
+
+static inline T
+trigamma_T (T a)
+{
+  const T x = a < (T) 0 ? 1 - a : a, inverse = 1 / (x + 10), q = inverse * inverse, sine = reflection_T (a);
+  T sum = inverse + .5f * q + inverse * q * quartic_T (q, (S) 1 / 6, (S) -1 / 30, (S) 1 / 42, (S) -1 / 30,
+                                            cubic_T (q, (S) 5 / 66, (S) -691 / 2730, (S) 7 / 6, 0));
+#pragma unroll
+  for (int k = 9; k >= 0; k--)
+    sum += 1 / ((x + (S) k) * (x + (S) k));
+  return a < (T) 0 ? 1 / (sine * sine) - sum : sum;
+}

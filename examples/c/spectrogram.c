@@ -35,7 +35,8 @@ static VastArray *
 make_hann_window (GError **error)
 {
   g_autoptr (VastArray) angles = count_to (WINDOW_LENGTH, error);
-  g_autoptr (VastArray) sines = vast_sin (update (angles, "multiply", G_PI / WINDOW_LENGTH, error), error);
+  g_autoptr (VastArray) sines =
+      vast_sin (update (angles, "multiply", G_PI / WINDOW_LENGTH, error), error);
 
   return vast_square (sines, error);
 }
@@ -83,7 +84,8 @@ draw (char **paths, GError **error)
   g_autoptr (VastArray) density = measure_density (signal, error);
   g_autoptr (VastArray) picture = paint (density, error);
 
-  return vast_save_png_with_range (picture_file, picture, 0, 1, error) && vast_save_npy (density_file, density, error);
+  return vast_save_png_with_range (picture_file, picture, 0, 1, error)
+         && vast_save_npy (density_file, density, error);
 }
 
 int
@@ -93,6 +95,7 @@ main (int argc, char **argv)
 
   if (argc == 4 && draw (argv + 1, &error))
     return 0;
-  g_printerr ("%s\n", error != NULL ? error->message : "Usage: spectrogram SIGNAL.npy PICTURE.png DENSITY.npy");
+  g_printerr ("%s\n", error != NULL ? error->message
+                                    : "Usage: spectrogram SIGNAL.npy PICTURE.png DENSITY.npy");
   return 1;
 }

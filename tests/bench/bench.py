@@ -8,6 +8,7 @@ import time
 
 import call_checks
 import file_checks
+import fourier_checks
 import kernel_checks
 import linalg_checks
 import memory_checks
@@ -32,6 +33,7 @@ SECTIONS = {
     "others": ("Other work", [workload_checks.check_others]),
     "routines": ("Products, scans, sorts and searches", routine_checks.CHECKS),
     "linalg": ("Linear algebra", linalg_checks.CHECKS),
+    "fft": ("Fourier transforms and special functions", fourier_checks.CHECKS),
     "files": ("Files", file_checks.CHECKS),
     "start": ("Starting", [process_checks.check_demo, process_checks.check_import]),
     "first": ("The first call", [process_checks.check_first_calls]),

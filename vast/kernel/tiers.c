@@ -57,7 +57,8 @@ has_one_definition (VastPrimitive primitive)
 {
   const VastPrimitiveInfo *info = vast_primitive_get_info (primitive);
 
-  if (vast_templates_has_own_function (info->name) || (info->rule == VAST_RULE_FLOAT && strstr (info->on_floats, "_T (") != NULL))
+  if (vast_templates_has_own_function (info->name)
+      || (info->rule == VAST_RULE_FLOAT && strstr (info->on_floats, "_T (") != NULL))
     return vast_processor_has_fma ();
   return info->rule != VAST_RULE_FLOAT || primitive == VAST_PRIMITIVE_SQRT
          || primitive == VAST_PRIMITIVE_COPYSIGN || primitive == VAST_PRIMITIVE_NEXTAFTER;

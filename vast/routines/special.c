@@ -10,7 +10,8 @@ static const VastValue *
 to_float (VastTrace *trace, const VastValue *x, VastDType dtype)
 {
   if (vast_dtype_is_complex (dtype))
-    vast_trace_fail (trace, VAST_ERROR_TYPE, "it is not defined for %s", vast_dtype_get_name (dtype));
+    vast_trace_fail (trace, VAST_ERROR_TYPE, "it is not defined for %s",
+                     vast_dtype_get_name (dtype));
   return CAST (x, vast_dtype_is_float (dtype) ? dtype : VAST_DTYPE_FLOAT64);
 }
 
@@ -19,14 +20,16 @@ to_float (VastTrace *trace, const VastValue *x, VastDType dtype)
 static const VastValue *
 lower_primitive (VastTrace *trace, const VastCall *call, const VastValue *const *arrays)
 {
-  return vast_trace_apply (trace, call->routine->variant, to_float (trace, arrays[0], arrays[0]->dtype), NULL, NULL);
+  return vast_trace_apply (trace, call->routine->variant,
+                           to_float (trace, arrays[0], arrays[0]->dtype), NULL, NULL);
 }
 
 /* The exponential never overflows, so a result that is subnormal keeps its digits. */
 static const VastValue *
 lower_expit (VastTrace *trace, const VastCall *call, const VastValue *const *arrays)
 {
-  const VastValue *x = to_float (trace, arrays[0], arrays[0]->dtype), *is_negative = BELOW (x, WHOLE (0));
+  const VastValue *x = to_float (trace, arrays[0], arrays[0]->dtype),
+                  *is_negative = BELOW (x, WHOLE (0));
   const VastValue *power = OF (EXP, WHERE (is_negative, x, OF (NEGATIVE, x)));
 
   return OVER (WHERE (is_negative, power, WHOLE (1)), PLUS (power, WHOLE (1)));
@@ -218,7 +221,9 @@ resolve_axes (VastTrace *trace, const VastOption *option, const VastValue *x, gu
 {
   *axes = G_MAXUINT64;
   return trace->error == NULL
-         && (!option->is_given || vast_axes_resolve (option->items, option->n_items, x->layout->rank, axes, &trace->error));
+         && (!option->is_given
+             || vast_axes_resolve (option->items, option->n_items, x->layout->rank, axes,
+                                   &trace->error));
 }
 
 static const VastValue *
@@ -230,12 +235,14 @@ lower_softmax (VastTrace *trace, const VastCall *call, const VastValue *const *a
   if (!resolve_axes (trace, &call->options[0], x, &axes))
     return NULL;
 
-  const VastValue *powers = OF (EXP, MINUS (x, vast_trace_reduce (trace, VAST_REDUCER_MAXIMUM, x, axes)));
+  const VastValue *powers =
+      OF (EXP, MINUS (x, vast_trace_reduce (trace, VAST_REDUCER_MAXIMUM, x, axes)));
 
   return OVER (powers, vast_trace_reduce (trace, VAST_REDUCER_ADD, powers, axes));
 }
 
-VAST_ROUTINE (softmax, lower_softmax, 1, .array_names = "x", .options = { { "axes", VAST_OPTION_INTEGERS } });
+VAST_ROUTINE (softmax, lower_softmax, 1, .array_names = "x",
+              .options = { { "axes", VAST_OPTION_INTEGERS } });
 
 /**
  * vast_softmax:
@@ -251,7 +258,8 @@ VAST_ROUTINE (softmax, lower_softmax, 1, .array_names = "x", .options = { { "axe
 VastArray *
 vast_softmax (VastArray *x, const gint64 *axes, gsize n_axes, GError **error)
 {
-  return vast_dispatch (&(VastCall){ vast_softmax_routine, { VAST_LIST_OPTION (axes, n_axes) } }, NULL, VAST_ARRAYS (x), error);
+  return vast_dispatch (&(VastCall){ vast_softmax_routine, { VAST_LIST_OPTION (axes, n_axes) } },
+                        NULL, VAST_ARRAYS (x), error);
 }
 
 /* The sum of the weighted exponentials is e^shift (leading + rest). The greatest elements make up the leading part,
@@ -272,8 +280,10 @@ add_exponentials (VastTrace *trace, const VastValue *x, const VastValue *weights
 
   if (weights != NULL)
     powers = TIMES (weights, powers);
-  return (Total){ shift, vast_trace_reduce (trace, VAST_REDUCER_ADD, WHERE (leads, powers, WHOLE (0)), axes),
-                  vast_trace_reduce (trace, VAST_REDUCER_ADD, WHERE (leads, WHOLE (0), powers), axes) };
+  return (Total){
+    shift, vast_trace_reduce (trace, VAST_REDUCER_ADD, WHERE (leads, powers, WHOLE (0)), axes),
+    vast_trace_reduce (trace, VAST_REDUCER_ADD, WHERE (leads, WHOLE (0), powers), axes)
+  };
 }
 
 /* The logarithm of the magnitude of the sum. */
@@ -282,13 +292,15 @@ take_logarithm (VastTrace *trace, Total total)
 {
   const VastValue *leads = BELOW (OF (ABS, total.rest), OF (ABS, total.leading));
   const VastValue *large = WHERE (leads, total.leading, PLUS (total.leading, total.rest));
-  const VastValue *ratio = OVER (WHERE (leads, total.rest, WHOLE (0)), WHERE (leads, large, WHOLE (1)));
+  const VastValue *ratio =
+      OVER (WHERE (leads, total.rest, WHOLE (0)), WHERE (leads, large, WHOLE (1)));
 
   return PLUS (PLUS (OF (LOG1P, ratio), OF (LOG, OF (ABS, large))), total.shift);
 }
 
 static void
-lower_signed_logsumexp (VastTrace *trace, const VastCall *call, const VastValue *const *arrays, const VastValue **results)
+lower_signed_logsumexp (VastTrace *trace, const VastCall *call, const VastValue *const *arrays,
+                        const VastValue **results)
 {
   VastDType dtype = vast_value_promote (arrays[0], arrays[1]);
   const VastValue *x = to_float (trace, arrays[0], dtype);
@@ -337,14 +349,16 @@ VAST_ROUTINE (logsumexp, lower_logsumexp, 2, .n_optional = 1, .array_names = "x,
  * Returns: (transfer full): a new array
  */
 VastArray *
-vast_logsumexp (VastArray *x, VastArray *weights, const gint64 *axes, gsize n_axes, gboolean keepdims, GError **error)
+vast_logsumexp (VastArray *x, VastArray *weights, const gint64 *axes, gsize n_axes,
+                gboolean keepdims, GError **error)
 {
-  VastCall call = { vast_logsumexp_routine, { VAST_LIST_OPTION (axes, n_axes), VAST_FLAG_OPTION (keepdims) } };
+  VastCall call = { vast_logsumexp_routine,
+                    { VAST_LIST_OPTION (axes, n_axes), VAST_FLAG_OPTION (keepdims) } };
 
   return vast_dispatch (&call, NULL, VAST_ARRAYS (x, weights), error);
 }
 
-VAST_ROUTINE (logsumexp_with_sign, NULL, 2, .n_optional = 1, .array_names = "x, weights",
+VAST_ROUTINE (logsumexp_with_sign, .n_arrays = 2, .n_optional = 1, .array_names = "x, weights",
               .options = { { "axes", VAST_OPTION_INTEGERS }, { "keepdims", VAST_OPTION_BOOLEAN } },
               .n_results = 2, .lower_several = lower_signed_logsumexp);
 
@@ -363,9 +377,11 @@ VAST_ROUTINE (logsumexp_with_sign, NULL, 2, .n_optional = 1, .array_names = "x, 
  * Returns: (transfer full): a new array
  */
 VastArray *
-vast_logsumexp_with_sign (VastArray *x, VastArray *weights, const gint64 *axes, gsize n_axes, gboolean keepdims, VastArray **sign, GError **error)
+vast_logsumexp_with_sign (VastArray *x, VastArray *weights, const gint64 *axes, gsize n_axes,
+                          gboolean keepdims, VastArray **sign, GError **error)
 {
-  VastCall call = { vast_logsumexp_with_sign_routine, { VAST_LIST_OPTION (axes, n_axes), VAST_FLAG_OPTION (keepdims) } };
+  VastCall call = { vast_logsumexp_with_sign_routine,
+                    { VAST_LIST_OPTION (axes, n_axes), VAST_FLAG_OPTION (keepdims) } };
   VastArray *results[2] = { NULL };
 
   g_return_val_if_fail (sign != NULL, NULL);

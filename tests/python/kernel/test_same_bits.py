@@ -38,6 +38,12 @@ def apply_functions(dtype):
     return apply_all(names, dtype)(vast, a, b) | casts
 
 
+def apply_special_functions(dtype):
+    a, _ = draw_operands(dtype)
+    names = ["erf", "erfc", "erfinv", "gamma", "gammaln", "ndtr"]
+    return {name: getattr(vast.special, name)(a) for name in names}
+
+
 def reduce_in_many_orders(dtype):
     rng, results = np.random.default_rng(0), {}
     for shape in [(300_007,), (9001, 7), (2003, 30), (37, 4100), (70, 65, 33)]:
@@ -57,7 +63,7 @@ def print_digests(function, dtype):
 
 
 @pytest.mark.parametrize("dtype", FLOATS)
-@pytest.mark.parametrize("function", [apply_functions, reduce_in_many_orders])
+@pytest.mark.parametrize("function", [apply_functions, apply_special_functions, reduce_in_many_orders])
 def test_both_tiers_store_the_same_bits(function, dtype):
     program = f"""
         from kernel.test_same_bits import *

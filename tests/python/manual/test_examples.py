@@ -4,7 +4,8 @@ import sys
 
 import numpy as np
 import pytest
-from support import HILLSHADE, ROOT, TERRAIN, assert_same, run_command, shade_terrain
+import scipy.signal
+from support import HILLSHADE, ROOT, TERRAIN, assert_same, read_png, run_command, shade_terrain
 
 import vast
 
@@ -72,6 +73,19 @@ def test_hillshade_gives_the_numbers_of_the_graph_file(name, oclgrind):
 )
 def test_an_example_prints_the_right_numbers(name, arguments, expected, oclgrind):
     assert_prints_on_each_driver([*build(name), *arguments], expected, oclgrind)
+
+
+def test_the_spectrogram_is_scipys_and_draws_the_manuals_picture():
+    time = np.linspace(0, 12, 96_000)
+    rise = scipy.signal.chirp(time, 100, 12, 1900, "quadratic")
+    warble = np.sin(2 * np.pi * 3000 * time + 500 * np.sin(2 * np.pi * time / 3))
+    signal = np.tanh(2 * rise) + 0.3 * warble
+    np.save("signal", signal)
+    succeed(*build("c/spectrogram.c"), "signal.npy", "picture.png", "density.npy")
+    *_, density = scipy.signal.spectrogram(signal, 1, "hann", 512, 384, detrend=False)
+    assert_same(np.load("density.npy"), density, atol=1e-11)
+    shown = read_png(ROOT / "docs/spectrogram.png")
+    assert_same(read_png("picture.png").astype(int), shown.astype(int), atol=1)
 
 
 def test_a_kernel_in_vala_runs(oclgrind):

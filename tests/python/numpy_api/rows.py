@@ -144,6 +144,11 @@ repeat: m, 2; m, i, 1; m, [1, 0, 2], 0; m, i, 0; m, -1; m, i - 1, 1; s, 3; m, [2
 resize: v, (3, 3); m, 5; m, (0, 2); e, 3; m, -1
 roll: m, 1; m, -5, 1; m, (1, 2), (0, 1); m, 1, (0, 0); m, (1, 2), 0; m, 1, 2; e, 1, 0; s, 1;
     m, (1, 2, 3), (0, 1); m, i[1], 0
+fft.fft fft.ifft fft.rfft fft.irfft fft.hfft fft.ihfft: m; v, 7; t, 2, 1, "ortho"; e; e, None, 0; s;
+    v, 0; m, axis=2; v, norm="none"; m, norm="forward"
+fft.irfft: v, 4, out=o
+fft.fft2 fft.ifft2 fft.rfft2 fft.irfft2 fft.fftn fft.ifftn fft.rfftn fft.irfftn: t; m; e; v;
+    t, (5, 2), (2, 0); t, axes=(1, 1); m, (-1, 3), (0, 1), "ortho"; m, (2,), (0, 1); m, axes=(0, 2)
 fft.fftshift fft.ifftshift: m; t, 1; t, (0, -2); e
 pad: m, 1; m, (1, 2), constant_values=3; m, ((1, 0), (0, 2)); v, 9, "wrap"; m, 7, "reflect"; m, -1;
     m, 5, "symmetric"; m, 2, "edge"; m, 1, constant_values=((1, 0), (2, 3)); m, (1, 2, 3); m, 1.5;
@@ -226,7 +231,7 @@ eye tri: 3; 2, 3, 1; 3, k=-1; 0; -1; 2, dtype=m.dtype; 2, 3, 9
 identity: 3; 0; 2, m.dtype
 indices: (2, 3),; (2, 3), float, True; (),; (0, 2),
 fromfunction: lambda a, b: a + 2 * b, (2, 3); lambda a: a // 2, (4,), dtype=int
-fft.fftfreq fft.rfftfreq: 4; 5, 0.1; 1; 0; 2.5
+fft.fftfreq fft.rfftfreq: 4; 5, 0.1; 1; 0; 2.5; 6, up[3]
 """
 
 UNARY = "x; m.T; e; s; v, out=o; m, out=o; v, o; v, dtype='f8'; v, out=o, where=k[0]; host; [s, s]"

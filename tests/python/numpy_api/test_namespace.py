@@ -58,7 +58,7 @@ def test_the_manual_lists_what_runs_on_the_device():
     ("call", "name"),
     [
         (lambda xp, x: xp.linalg.tensorinv(x, 1), "numpy.linalg.tensorinv"),
-        (lambda xp, x: xp.fft.fft(x), "numpy.fft.fft"),
+        (lambda xp, x: xp.fft.fftn(x, axes=(0, 0)), "numpy.fft.fftn"),
         (lambda xp, x: xp.spacing(x), "numpy.spacing"),
         (lambda xp, x: xp.divide.reduce(x), "numpy.divide.reduce"),
         (lambda xp, x: xp.pad(x, 1, "mean"), "numpy.pad"),
@@ -123,7 +123,7 @@ def test_the_fallback_refuses_a_write_that_it_does_not_expect():
 
 def test_a_graph_refuses_the_host():
     weights = np.ones(2)
-    for function in (np.fft.fft, lambda x: x * np.poly(weights), lambda x: x + np.random.rand()):
+    for function in (np.spacing, lambda x: x * np.poly(weights), lambda x: x + np.random.rand()):
         with pytest.raises(TypeError, match="cannot be recorded"):
             vast.record(lambda x, function=function: function(x), x=weights)
 

@@ -13,7 +13,7 @@ from vast import fft
 OF_AXIS = ["fft", "ifft", "rfft", "irfft", "hfft", "ihfft"]
 OF_AXES = ["fftn", "ifftn", "rfftn", "irfftn"]
 # Each butterfly, several stages, the largest tile, primes, and lines too long for the library.
-LENGTHS = [*range(1, 19), 26, 49, 64, 97, 121, 194, 360, 1001, 2048, 4096, 30030, 40009, 2**17]
+LENGTHS = [*range(1, 19), 26, 49, 64, 97, 121, 131, 262, 323, 360, 1001, 2048, 4096, 30030, 40009, 2**17]
 
 
 def draw(name, shape, dtype="float64"):
@@ -52,14 +52,13 @@ def test_any_length_along_any_axis(dtype):
     check_lengths(dtype)
 
 
-@pytest.mark.parametrize("keys", ["no-blas", "no-blas,no-avx2"])
-def test_no_library_is_needed(keys):
+def test_no_library_is_needed():
     program = """
         from routines.test_fourier import *
         for dtype in FLOATS:
-            check_lengths(dtype, [1, 2, 7, 34, 97, 360, 4096, 30030])
+            check_lengths(dtype, [1, 2, 7, 34, 131, 323, 360, 30030])
         """
-    run_python(program, VAST_DEBUG=",".join([keys, *DEBUG_KEYS]))
+    run_python(program, VAST_DEBUG=",".join(["no-blas", *DEBUG_KEYS]))
 
 
 @pytest.mark.opencl
@@ -127,7 +126,7 @@ def test_a_transform_lies_between_other_calls(mode):
 def test_a_saved_graph_takes_any_length(tmp_path):
     graph = vast.record(lambda x: fft.ifftshift(fft.irfft(fft.rfft(x), norm="ortho")), x=(float, (None,)))
     graph.save(tmp_path / "graph.json")
-    graph = vast.load(tmp_path / "graph.json")
+    graph = vast.Graph.load(tmp_path / "graph.json")
     for n in (6, 35):
         x = draw("rfft", (n,))
         expected = np.fft.ifftshift(np.fft.irfft(np.fft.rfft(x), norm="ortho"))
@@ -173,7 +172,7 @@ def test_frequencies_and_their_order():
         (lambda x: fft.fftn(x, axes=(1, -1)), ValueError, "axis"),
         (lambda x: fft.fftn(x, s=(2,), axes=(0, 1)), ValueError, "1 lengths are given for 2"),
         (lambda x: fft.fftn(x, s=(2, 2, 2)), ValueError, "rank 2"),
-        (lambda x: fft.fftn(x, s=(2**31 - 1,) * 2), (ValueError, MemoryError), "large|memory"),
+        (lambda x: fft.fftn(x, s=(2**31 - 1,) * 2), ValueError, "too many elements"),
         (lambda x: fft.rfftn(x[0, 0]), ValueError, "at least one axis"),
         (lambda _: fft.fftfreq(0), ValueError, "at least 1"),
         (lambda _: fft.fftfreq(4, dtype=vast.int32), TypeError, "float32 or float64"),

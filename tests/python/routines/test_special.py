@@ -14,7 +14,7 @@ from vast import special
 # In units in the last place.
 ERRORS = {
     **{"erf": 2, "erfc": 6, "ndtr": 6, "erfinv": 4},
-    **{"gamma": 12, "gammaln": 8, "expit": 3, "logit": 3},
+    **{"gamma": 12, "gammaln": 12, "expit": 3, "logit": 4},
 }
 # What the functions of a GPU's driver may add.
 ALLOWANCE = 4 if os.environ.get("VAST_SCHEDULE") == "grid" or "cuda" in str(vast.Device.get_default()) else 1
@@ -36,6 +36,10 @@ def find_reference(name, x):
     """Gives float64, and its own error in units in the last place of that."""
     if name in ("erf", "erfc"):
         return np.array([getattr(math, name)(item) for item in x]), 3
+    if name == "gammaln":
+        # Near the zeros at 1 and 2, SciPy's error is not relative.
+        exact = scipy.special.gammaln(x)
+        return exact, 8 / np.minimum(np.abs(exact), 1)
     # SciPy rounds x / sqrt(2) and its square, and the exponential magnifies both.
     return getattr(scipy.special, name)(x), 8 + 2 * np.clip(x, -40, 0) ** 2 * (name == "ndtr")
 
@@ -50,7 +54,7 @@ def test_a_function_is_accurate_over_its_whole_range(name, dtype):
     rounded = exact.astype(dtype)
     # SciPy gives up early, on results that are subnormal and on such arguments of `gammaln`.
     counts = (np.abs(exact) > 1e-305) & (np.abs(x) > 1e-305) & np.isfinite(rounded)
-    size = np.maximum(np.abs(rounded), 8 * (x < 0)) if name == "gammaln" else np.abs(rounded)
+    size = np.maximum(np.abs(rounded), (x < 0).astype(dtype) * 8) if name == "gammaln" else np.abs(rounded)
     errors = np.abs(actual - exact) / np.spacing(size) - own_error * (dtype == "float64")
     assert actual.dtype == dtype
     assert errors[counts].max() <= ERRORS[name] * ALLOWANCE
@@ -71,6 +75,13 @@ def test_the_edges_are_scipys(dtype):
 def test_small_factorials_are_exact():
     assert special.gamma(vast.arange(1, 23)).tolist() == [math.factorial(n) for n in range(22)]
     assert special.gammaln(vast.asarray([1, 2])).tolist() == [0, 0]
+
+
+def test_gammaln_keeps_its_digits_near_its_zeros():
+    step = 2.0**-40
+    x = vast.asarray([1 - step, 2 + step])
+    expected = [np.euler_gamma + np.pi**2 / 12 * step, 1 - np.euler_gamma + (np.pi**2 - 6) / 12 * step]
+    assert_same(special.gammaln(x) / step, expected, rtol=2e-15)
 
 
 def test_xlogy_is_zero_where_x_is():

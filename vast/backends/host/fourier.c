@@ -13,16 +13,17 @@
 #define FFTW_PRESERVE_INPUT (1U << 4)
 #define FFTW_ESTIMATE (1U << 6)
 /* A plan serves the arrays whose addresses leave the same remainder by this. */
-#define PLAN_ALIGNMENT 64
+#define PLAN_ALIGNMENT 16
 
 #define MAX_PLANS 64
 /* In elements. */
 #define BATCH_SIZE 32768
 #define WAKING_COST 1e6
 
-#define SHAPE_PARAMETERS                                                                         \
+#define SHAPE_PARAMETERS                                                                      \
   gint rank, const gint *lengths, gint n_lines, gconstpointer from, const gint *from_extents, \
-      gint from_stride, gint from_pitch, gpointer to, const gint *to_extents, gint to_stride, gint to_pitch
+      gint from_stride, gint from_pitch, gpointer to, const gint *to_extents, gint to_stride, \
+      gint to_pitch
 
 enum
 {
@@ -115,7 +116,8 @@ open_library (gpointer prefix)
     find (module, prefix, "plan_many_dft"),
     find (module, prefix, "plan_many_dft_r2c"),
     find (module, prefix, "plan_many_dft_c2r"),
-    { find (module, prefix, "execute_dft"), find (module, prefix, "execute_dft_r2c"), find (module, prefix, "execute_dft_c2r") },
+    { find (module, prefix, "execute_dft"), find (module, prefix, "execute_dft_r2c"),
+      find (module, prefix, "execute_dft_c2r") },
     find (module, prefix, "destroy_plan"),
   };
 
@@ -127,7 +129,8 @@ get_library (VastDType dtype)
 {
   static GOnce narrow = G_ONCE_INIT, wide = G_ONCE_INIT;
 
-  return dtype == VAST_DTYPE_FLOAT32 ? g_once (&narrow, open_library, (gpointer) "f") : g_once (&wide, open_library, (gpointer) "");
+  return dtype == VAST_DTYPE_FLOAT32 ? g_once (&narrow, open_library, (gpointer) "f")
+                                     : g_once (&wide, open_library, (gpointer) "");
 }
 
 static const gchar *
@@ -151,9 +154,11 @@ make_plan (const Library *library, const VastFourier *shape, gconstpointer from,
   guint flags = FFTW_ESTIMATE | FFTW_PRESERVE_INPUT;
 
   if (get_kind (shape) == COMPLEX)
-    return library->plan_complex (1, &n, n_lines, from, NULL, 1, n, to, NULL, 1, n, shape->is_inverse ? 1 : -1, flags);
+    return library->plan_complex (1, &n, n_lines, from, NULL, 1, n, to, NULL, 1, n,
+                                  shape->is_inverse ? 1 : -1, flags);
   if (get_kind (shape) == FROM_REAL)
-    return library->plan_from_real (1, &n, n_lines, from, NULL, 1, n, to, NULL, 1, n / 2 + 1, flags);
+    return library->plan_from_real (1, &n, n_lines, from, NULL, 1, n, to, NULL, 1, n / 2 + 1,
+                                    flags);
   return library->plan_to_real (1, &n, n_lines, from, NULL, 1, n / 2 + 1, to, NULL, 1, n, flags);
 }
 
@@ -184,7 +189,11 @@ acquire_plan (const Library *library, const VastFourier *shape, gconstpointer fr
       g_queue_push_head_link (&plans, found);
     }
   else
-    g_queue_push_head (&plans, g_rc_box_dup (sizeof (Plan), &(Plan){ key, make_plan (library, shape, from, to) }));
+    {
+      Plan plan = { key, make_plan (library, shape, from, to) };
+
+      g_queue_push_head (&plans, g_rc_box_dup (sizeof plan, &plan));
+    }
   if (plans.length > MAX_PLANS)
     g_rc_box_release_full (g_queue_pop_tail (&plans), clear_plan);
   return g_rc_box_acquire (g_queue_peek_head (&plans));
@@ -214,11 +223,13 @@ transform_batch (gpointer data, gint64 batch)
   const Library *library = get_library (job->call->dtype);
   VastFourier shape = job->call->fourier;
   gint kind = get_kind (&shape);
-  gint64 first = batch * job->batch_size, skipped = first * (gint64) vast_dtype_get_size (job->call->dtype);
+  gint64 first = batch * job->batch_size,
+         skipped = first * (gint64) vast_dtype_get_size (job->call->dtype);
   gint64 signal_width = shape.is_real ? shape.length : 2 * shape.length;
   gint64 spectrum_width = shape.is_real ? shape.length / 2 * 2 + 2 : signal_width;
   guint8 *to = job->arrays[0] + skipped * (shape.is_inverse ? signal_width : spectrum_width);
-  const guint8 *from = job->arrays[1] + skipped * (shape.is_inverse ? spectrum_width : signal_width);
+  const guint8 *from =
+      job->arrays[1] + skipped * (shape.is_inverse ? spectrum_width : signal_width);
 
   shape.n_lines = MIN (job->batch_size, shape.n_lines - first);
 
@@ -233,7 +244,8 @@ transform (const VastLibraryCall *call, guint8 *const *arrays)
 {
   Job job = { call, arrays, vast_divide_up (BATCH_SIZE, call->fourier.length) };
 
-  vast_team_run (transform_batch, &job, vast_divide_up (call->fourier.n_lines, job.batch_size), call->cost >= WAKING_COST);
+  vast_team_run (transform_batch, &job, vast_divide_up (call->fourier.n_lines, job.batch_size),
+                 call->cost >= WAKING_COST);
 }
 
 const VastHostFunction vast_host_fourier = { load, transform };

@@ -38,14 +38,14 @@ Graphs and kernels
     `CudaOperation` run your own kernels, and `with vast.Profile() as p:` times what runs.
 
 More help
-    help(vast.numpy), help(vast.random), help(vast.linalg), help(vast.Array)
+    help(vast.numpy), help(vast.random), help(vast.linalg), help(vast.fft), help(vast.Array)
 """
 
 import importlib as _importlib
 from math import e, inf, nan, pi
 from typing import TYPE_CHECKING as _TYPE_CHECKING
 
-from vast import _bindings, linalg, random
+from vast import _bindings, fft, linalg, random, special
 from vast._classes import (
     Array,
     ClOperation,
@@ -269,6 +269,7 @@ __all__ = [  # noqa: RUF022
     "sum", "take", "take_along_axis", "tan", "tanh", "tensordot", "tile", "tril", "triu", "trunc",
     "uint16", "uint32", "uint64", "uint8", "unique_all", "unique_counts", "unique_inverse",
     "unique_values", "unstack", "var", "vecdot", "where", "zeros", "zeros_like",
+    "fft", "special",
 ]
 # fmt: on
 

@@ -19,7 +19,8 @@ lower_frequencies (VastTrace *trace, const VastCall *call, const VastValue *cons
   VastLayout shape = { 1, 0, { call->routine->variant ? length / 2 + 1 : length } };
 
   if (length < 1)
-    return vast_fail_null (&trace->error, VAST_ERROR_VALUE, "the length must be at least 1, and is %" G_GINT64_FORMAT, length);
+    return vast_fail_null (&trace->error, VAST_ERROR_VALUE,
+                           "the length must be at least 1, and is %" G_GINT64_FORMAT, length);
   if (!vast_dtype_is_float (dtype))
     return vast_fail_null (&trace->error, VAST_ERROR_TYPE, "the dtype must be float32 or float64");
   if (!vast_trace_check_shape (trace, &shape))
@@ -28,18 +29,26 @@ lower_frequencies (VastTrace *trace, const VastCall *call, const VastValue *cons
   const VastValue *cycles = vast_trace_counter (trace, VAST_DTYPE_INT64, &shape);
 
   if (!call->routine->variant)
-    cycles = WHERE (BELOW (cycles, WHOLE (length - length / 2)), cycles, MINUS (cycles, WHOLE (length)));
-  return CAST (TIMES (CAST (cycles, vast_trace_get_widest_float (trace)), NUMBER (1 / ((gdouble) length * call->options[SPACING].real))), dtype);
+    cycles =
+        WHERE (BELOW (cycles, WHOLE (length - length / 2)), cycles, MINUS (cycles, WHOLE (length)));
+  return CAST (TIMES (CAST (cycles, vast_trace_get_widest_float (trace)),
+                      NUMBER (1 / ((gdouble) length * call->options[SPACING].real))),
+               dtype);
 }
 
-#define FREQUENCY_ROUTINE(name, is_real) \
+#define FREQUENCY_ROUTINE(name, is_real)                                             \
   VAST_ROUTINE (name, lower_frequencies, 0, .variant = (is_real), .array_names = "", \
-                .options = { { "length", VAST_OPTION_INTEGER, TRUE }, { "spacing", VAST_OPTION_REAL, TRUE }, { "dtype", VAST_OPTION_DTYPE } })
+                .options = { { "length", VAST_OPTION_INTEGER, TRUE },                \
+                             { "spacing", VAST_OPTION_REAL, TRUE },                  \
+                             { "dtype", VAST_OPTION_DTYPE } })
 
 static VastArray *
-list_frequencies (const VastRoutine *routine, VastDevice *device, VastDType dtype, gint64 length, gdouble spacing, GError **error)
+list_frequencies (const VastRoutine *routine, VastDevice *device, VastDType dtype, gint64 length,
+                  gdouble spacing, GError **error)
 {
-  VastCall call = { routine, { VAST_INTEGER_OPTION (length), VAST_REAL_OPTION (spacing), VAST_DTYPE_OPTION (dtype) } };
+  VastCall call = {
+    routine, { VAST_INTEGER_OPTION (length), VAST_REAL_OPTION (spacing), VAST_DTYPE_OPTION (dtype) }
+  };
 
   return vast_dispatch (&call, device, VAST_ARRAYS (NULL), error);
 }
@@ -99,15 +108,19 @@ lower_shift (VastTrace *trace, const VastCall *call, const VastValue *const *arr
     {
       gint axis = (gint) i;
 
-      if (given->is_given && !vast_axis_resolve (given->items[i], layout->rank, &axis, &trace->error))
+      if (given->is_given
+          && !vast_axis_resolve (given->items[i], layout->rank, &axis, &trace->error))
         return NULL;
       if (layout->shape[axis] > 0)
-        shifts[axis] = (shifts[axis] + call->routine->variant * (layout->shape[axis] / 2)) % layout->shape[axis];
+        shifts[axis] = (shifts[axis] + call->routine->variant * (layout->shape[axis] / 2))
+                       % layout->shape[axis];
     }
   for (gint axis = 0; axis < layout->rank; axis++)
     axes[axis] = axis;
 
-  VastCall roll = { vast_roll_routine, { VAST_LIST_OPTION (shifts, layout->rank), VAST_LIST_OPTION (axes, layout->rank) } };
+  VastCall roll = { vast_roll_routine,
+                    { VAST_LIST_OPTION (shifts, layout->rank),
+                      VAST_LIST_OPTION (axes, layout->rank) } };
 
   return roll.routine->lower (trace, &roll, arrays);
 }
@@ -122,7 +135,8 @@ shift (const VastRoutine *routine, VastArray *x, const gint64 *axes, gsize n_axe
   return vast_dispatch (&call, NULL, VAST_ARRAYS (x), error);
 }
 
-VAST_ROUTINE (fftshift, lower_shift, 1, .variant = 1, .array_names = "x", .options = { { "axes", VAST_OPTION_INTEGERS } });
+VAST_ROUTINE (fftshift, lower_shift, 1, .variant = 1, .array_names = "x",
+              .options = { { "axes", VAST_OPTION_INTEGERS } });
 
 /**
  * vast_fftshift:
@@ -141,7 +155,8 @@ vast_fftshift (VastArray *x, const gint64 *axes, gsize n_axes, GError **error)
   return shift (vast_fftshift_routine, x, axes, n_axes, error);
 }
 
-VAST_ROUTINE (ifftshift, lower_shift, 1, .variant = -1, .array_names = "x", .options = { { "axes", VAST_OPTION_INTEGERS } });
+VAST_ROUTINE (ifftshift, lower_shift, 1, .variant = -1, .array_names = "x",
+              .options = { { "axes", VAST_OPTION_INTEGERS } });
 
 /**
  * vast_ifftshift:

@@ -7,21 +7,20 @@
 #include "vast/ir/procedures-private.h"
 
 #include <math.h>
-#include <stdlib.h>
 
 /* These follow cl/fourier.cl. */
 #define MAX_TILE_ROWS 2048
-#define TWIDDLE_ROWS 33
+#define SPARE_ROWS 128
+#define MAX_TILE_PRIME 127
+#define MAX_BUTTERFLY 13
 #define VECTOR_SIZE 64
 
 /* A further stage costs more than the empty lanes of a tile this small. */
-#define MIN_TILE_ROWS 64
+#define MIN_TILE_ROWS 128
 #define MAX_STAGES 40
 
 /* A library takes one line on one core, and out of the cache if the line is longer than this. */
-#define MAX_LIBRARY_LENGTH (getenv ("FL") ? atol (getenv ("FL")) : 32768)
-
-static const gint64 primes[] = { 13, 11, 7, 5, 3, 2 };
+#define MAX_LIBRARY_LENGTH 65536
 
 typedef struct
 {
@@ -61,12 +60,14 @@ suits_library (const VastTrace *trace, VastDType dtype, VastLines lines)
 }
 
 static const VastValue *
-call_library (VastTrace *trace, const VastValue *floats, VastLines lines, gboolean is_real, gboolean is_inverse)
+call_library (VastTrace *trace, const VastValue *floats, VastLines lines, gboolean is_real,
+              gboolean is_inverse)
 {
   gint64 width = !is_real ? 2 * lines.length : is_inverse ? lines.length : lines.length / 2 * 2 + 2;
   const VastValue *result = allocate_floats (trace, floats->dtype, lines.n_blocks * width);
   VastLibraryCall call = { VAST_LIBRARY_FOURIER, floats->dtype,
-                           .cost = 5 * (gdouble) count_elements (lines) * log2 ((gdouble) lines.length),
+                           .cost =
+                               5 * (gdouble) count_elements (lines) * log2 ((gdouble) lines.length),
                            .fourier = { lines.n_blocks, lines.length, is_real, is_inverse } };
 
   vast_trace_call_library (trace, &call, (const VastValue *[]){ result, floats }, 2, 1);
@@ -75,12 +76,16 @@ call_library (VastTrace *trace, const VastValue *floats, VastLines lines, gboole
 
 /* Stages */
 
+/* Lists the prime factors in rising order. Gives FALSE if a stage cannot take one of them. */
 static gboolean
-is_smooth (gint64 length)
+find_factors (const VastTrace *trace, gint64 length, Stages *factors)
 {
-  for (gsize i = 0; i < G_N_ELEMENTS (primes); i++)
-    while (length % primes[i] == 0)
-      length /= primes[i];
+  gint64 limit = trace->device->info.target.is_grid ? MAX_BUTTERFLY : MAX_TILE_PRIME;
+
+  factors->count = 0;
+  for (gint64 factor = 2; factor <= limit; factor++)
+    for (; length % factor == 0; length /= factor)
+      factors->radices[factors->count++] = factor;
   return length == 1;
 }
 
@@ -99,31 +104,30 @@ list_butterflies (gint64 length)
 
 /* Gives each prime factor, from the largest down, to the stage whose radix is the least so far. */
 static gboolean
-share_factors (Stages *stages, gint64 length, gint64 limit)
+share_factors (Stages *stages, const Stages *factors, gint64 limit)
 {
   for (gint i = 0; i < stages->count; i++)
     stages->radices[i] = 1;
-  for (gsize i = 0; i < G_N_ELEMENTS (primes); i++)
-    for (; length % primes[i] == 0; length /= primes[i])
-      {
-        gint64 *least = stages->radices;
+  for (gint i = factors->count - 1; i >= 0; i--)
+    {
+      gint64 *least = stages->radices;
 
-        for (gint k = 1; k < stages->count; k++)
-          least = stages->radices[k] < *least ? &stages->radices[k] : least;
-        if ((*least *= primes[i]) > limit)
-          return FALSE;
-      }
+      for (gint k = 1; k < stages->count; k++)
+        least = stages->radices[k] < *least ? &stages->radices[k] : least;
+      if ((*least *= factors->radices[i]) > limit)
+        return FALSE;
+    }
   return TRUE;
 }
 
 /* On a CPU, each stage is a pass over memory, so there are as few as leave a column for each lane. */
 static Stages
-list_tiles (VastLines lines, gint64 n_lanes)
+list_tiles (const Stages *factors, gint64 size, gint64 n_lanes)
 {
-  gint64 limit = CLAMP (count_elements (lines) / n_lanes, MIN_TILE_ROWS, MAX_TILE_ROWS);
+  gint64 limit = CLAMP (size / n_lanes, MIN_TILE_ROWS, MAX_TILE_ROWS);
   Stages stages = { 0 };
 
-  while (lines.length > 1 && (stages.count == 0 || !share_factors (&stages, lines.length, limit)))
+  while (factors->count > 0 && (stages.count == 0 || !share_factors (&stages, factors, limit)))
     stages.count++;
   return stages;
 }
@@ -132,9 +136,10 @@ static void
 add_tiled_stage (VastTrace *trace, VastFourierTiles stage, gint64 n_lanes)
 {
   VastDType dtype = stage.from->dtype;
-  gint64 n_rows = stage.radix + TWIDDLE_ROWS + vast_divide_up (stage.radix, n_lanes);
+  gint64 n_rows = stage.radix + SPARE_ROWS + vast_divide_up (stage.radix, n_lanes);
 
-  stage.span = vast_divide_up (vast_trace_choose_span (trace, stage.size, 1), stage.radix * n_lanes) * n_lanes;
+  stage.span = vast_divide_up (vast_trace_choose_span (trace, stage.size, 1), stage.radix * n_lanes)
+               * n_lanes;
 
   gint64 n_items = vast_divide_up (stage.size / stage.radix, stage.span);
 
@@ -143,12 +148,13 @@ add_tiled_stage (VastTrace *trace, VastFourierTiles stage, gint64 n_lanes)
 }
 
 static const VastValue *
-transform_in_stages (VastTrace *trace, const VastValue *floats, VastLines lines, gint64 sign)
+transform_in_stages (VastTrace *trace, const VastValue *floats, VastLines lines,
+                     const Stages *factors, gint64 sign)
 {
   gboolean is_grid = trace->device->info.target.is_grid;
   gint64 size = count_elements (lines), n_done = 1;
   gint64 n_lanes = VECTOR_SIZE / (gint64) vast_dtype_get_size (floats->dtype);
-  Stages stages = is_grid ? list_butterflies (lines.length) : list_tiles (lines, n_lanes);
+  Stages stages = is_grid ? list_butterflies (lines.length) : list_tiles (factors, size, n_lanes);
 
   for (gint i = 0; i < stages.count; n_done *= stages.radices[i++])
     {
@@ -157,9 +163,22 @@ transform_in_stages (VastTrace *trace, const VastValue *floats, VastLines lines,
 
       if (is_grid)
         vast_trace_fourier_columns (trace, floats->dtype, size / radix,
-                                    (VastFourierColumns){ .to = result, .from = floats, .radix = radix, .n_done = n_done, .stride = stride, .sign = sign });
+                                    (VastFourierColumns){ .to = result,
+                                                          .from = floats,
+                                                          .radix = radix,
+                                                          .n_done = n_done,
+                                                          .stride = stride,
+                                                          .sign = sign });
       else
-        add_tiled_stage (trace, (VastFourierTiles){ .to = result, .from = floats, .size = size, .radix = radix, .n_done = n_done, .stride = stride, .sign = sign }, n_lanes);
+        add_tiled_stage (trace,
+                         (VastFourierTiles){ .to = result,
+                                             .from = floats,
+                                             .size = size,
+                                             .radix = radix,
+                                             .n_done = n_done,
+                                             .stride = stride,
+                                             .sign = sign },
+                         n_lanes);
       floats = result;
     }
   return floats;
@@ -187,14 +206,23 @@ find_fast_length (gint64 least)
 
 /* Multiplies lines by the factors, or for a sign of -1 by their conjugates, and gives them a new length. */
 static const VastValue *
-modulate (VastTrace *trace, const VastValue *floats, VastLines lines, gint64 length, const VastValue *factors, gint64 sign)
+modulate (VastTrace *trace, const VastValue *floats, VastLines lines, gint64 length,
+          const VastValue *factors, gint64 sign)
 {
-  gint64 size = vast_extents_multiply (lines.n_blocks * lines.stride, length), span = vast_trace_choose_span (trace, size, 1);
+  gint64 size = vast_extents_multiply (lines.n_blocks * lines.stride, length),
+         span = vast_trace_choose_span (trace, size, 1);
   const VastValue *result = allocate_pairs (trace, floats->dtype, size);
 
   vast_trace_fourier_modulate (trace, floats->dtype, vast_divide_up (size, span),
-                               (VastFourierModulate){ .to = result, .from = floats, .factors = factors, .size = size, .span = span,
-                                                      .to_length = length, .from_length = lines.length, .stride = lines.stride, .sign = sign });
+                               (VastFourierModulate){ .to = result,
+                                                      .from = floats,
+                                                      .factors = factors,
+                                                      .size = size,
+                                                      .span = span,
+                                                      .to_length = length,
+                                                      .from_length = lines.length,
+                                                      .stride = lines.stride,
+                                                      .sign = sign });
   return result;
 }
 
@@ -207,25 +235,38 @@ transform_by_convolution (VastTrace *trace, const VastValue *floats, VastLines l
   const VastValue *chirp = allocate_pairs (trace, floats->dtype, padded.length);
 
   vast_trace_fourier_chirp (trace, floats->dtype, vast_divide_up (padded.length, span),
-                            (VastFourierChirp){ .chirp = chirp, .size = padded.length, .span = span, .length = lines.length, .sign = sign });
+                            (VastFourierChirp){ .chirp = chirp,
+                                                .size = padded.length,
+                                                .span = span,
+                                                .length = lines.length,
+                                                .sign = sign });
   floats = modulate (trace, floats, lines, padded.length, chirp, -1);
   if (trace->error != NULL)
     return floats;
 
-  const VastValue *response = TIMES (vast_lower_fourier (trace, chirp, (VastLines){ 1, padded.length, 1 }, FALSE), NUMBER (1 / (gdouble) padded.length));
+  const VastValue *response =
+      TIMES (vast_lower_fourier (trace, chirp, (VastLines){ 1, padded.length, 1 }, FALSE),
+             NUMBER (1 / (gdouble) padded.length));
 
-  floats = modulate (trace, vast_lower_fourier (trace, floats, padded, FALSE), padded, padded.length, response, 1);
-  return modulate (trace, vast_lower_fourier (trace, floats, padded, TRUE), padded, lines.length, chirp, -1);
+  floats = modulate (trace, vast_lower_fourier (trace, floats, padded, FALSE), padded,
+                     padded.length, response, 1);
+  return modulate (trace, vast_lower_fourier (trace, floats, padded, TRUE), padded, lines.length,
+                   chirp, -1);
 }
 
 const VastValue *
 vast_lower_fourier (VastTrace *trace, const VastValue *floats, VastLines lines, gboolean is_inverse)
 {
+  gint64 sign = is_inverse ? -1 : 1;
+  Stages factors;
+
   if (trace->error != NULL)
     return floats;
   if (suits_library (trace, floats->dtype, lines))
     return call_library (trace, floats, lines, FALSE, is_inverse);
-  return (is_smooth (lines.length) ? transform_in_stages : transform_by_convolution) (trace, floats, lines, is_inverse ? -1 : 1);
+  if (find_factors (trace, lines.length, &factors))
+    return transform_in_stages (trace, floats, lines, &factors, sign);
+  return transform_by_convolution (trace, floats, lines, sign);
 }
 
 /* Real lines */
@@ -240,20 +281,29 @@ static const VastValue *
 untangle (VastTrace *trace, const VastValue *floats, VastLines pairs, gboolean is_inverse)
 {
   gint64 n_roots = pairs.length + 1, size = pairs.n_blocks * (pairs.length + !is_inverse);
-  gint64 root_span = vast_trace_choose_span (trace, n_roots, 1), span = vast_trace_choose_span (trace, size, 1);
+  gint64 root_span = vast_trace_choose_span (trace, n_roots, 1),
+         span = vast_trace_choose_span (trace, size, 1);
   const VastValue *roots = allocate_pairs (trace, floats->dtype, n_roots);
   const VastValue *result = allocate_pairs (trace, floats->dtype, size);
 
-  vast_trace_fourier_roots (trace, floats->dtype, vast_divide_up (n_roots, root_span),
-                            (VastFourierRoots){ .roots = roots, .size = n_roots, .span = root_span, .order = 2 * pairs.length });
+  vast_trace_fourier_roots (
+      trace, floats->dtype, vast_divide_up (n_roots, root_span),
+      (VastFourierRoots){
+          .roots = roots, .size = n_roots, .span = root_span, .order = 2 * pairs.length });
   vast_trace_fourier_untangle (trace, floats->dtype, vast_divide_up (size, span),
-                               (VastFourierUntangle){ .to = result, .from = floats, .roots = roots, .size = size, .span = span,
-                                                      .n_pairs = pairs.length, .is_inverse = is_inverse });
+                               (VastFourierUntangle){ .to = result,
+                                                      .from = floats,
+                                                      .roots = roots,
+                                                      .size = size,
+                                                      .span = span,
+                                                      .n_pairs = pairs.length,
+                                                      .is_inverse = is_inverse });
   return result;
 }
 
 const VastValue *
-vast_lower_real_fourier (VastTrace *trace, const VastValue *floats, VastLines lines, gboolean is_inverse)
+vast_lower_real_fourier (VastTrace *trace, const VastValue *floats, VastLines lines,
+                         gboolean is_inverse)
 {
   VastLines pairs = { lines.n_blocks, lines.length / 2, 1 };
 

@@ -9,9 +9,12 @@
 /* The bits of a routine's variant. */
 enum
 {
-  INVERSE = 1 << 0,   /* the exponent is positive */
-  REAL = 1 << 1,      /* along the last axis, a forward transform reads real numbers, and an inverse gives them */
-  HERMITIAN = 1 << 2, /* the frequencies are conjugated, which makes it count as the other direction */
+  INVERSE = 1 << 0, /* the exponent is positive */
+  REAL =
+      1
+      << 1, /* along the last axis, a forward transform reads real numbers, and an inverse gives them */
+  HERMITIAN =
+      1 << 2, /* the frequencies are conjugated, which makes it count as the other direction */
   ONE_AXIS = 1 << 3,
 };
 
@@ -35,7 +38,9 @@ static gboolean
 read_axes (VastTrace *trace, const VastCall *call, gint rank, Extents *extents)
 {
   const VastOption *axes = &call->options[AXES], *lengths = &call->options[LENGTHS];
-  gsize count = axes->is_given ? axes->n_items : lengths->is_given ? lengths->n_items : (gsize) rank;
+  gsize count = axes->is_given      ? axes->n_items
+                : lengths->is_given ? lengths->n_items
+                                    : (gsize) rank;
   guint64 unused;
 
   if (call->routine->variant & ONE_AXIS)
@@ -44,9 +49,11 @@ read_axes (VastTrace *trace, const VastCall *call, gint rank, Extents *extents)
       return vast_option_get_axis (axes, trace, rank, extents->axes);
     }
   if (lengths->is_given && lengths->n_items != count)
-    return vast_fail (&trace->error, VAST_ERROR_VALUE, "%zu lengths are given for %zu axes", lengths->n_items, count);
+    return vast_fail (&trace->error, VAST_ERROR_VALUE, "%zu lengths are given for %zu axes",
+                      lengths->n_items, count);
   if (!axes->is_given && count > (gsize) rank)
-    return vast_fail (&trace->error, VAST_ERROR_VALUE, "%zu lengths are given for an array of rank %d", count, rank);
+    return vast_fail (&trace->error, VAST_ERROR_VALUE,
+                      "%zu lengths are given for an array of rank %d", count, rank);
   if (count == 0 && (call->routine->variant & REAL))
     return vast_fail (&trace->error, VAST_ERROR_VALUE, "it needs at least one axis");
   if (axes->is_given && !vast_axes_resolve (axes->items, count, rank, &unused, &trace->error))
@@ -54,7 +61,8 @@ read_axes (VastTrace *trace, const VastCall *call, gint rank, Extents *extents)
 
   extents->n_axes = (gint) count;
   for (gint i = 0; i < extents->n_axes; i++)
-    extents->axes[i] = axes->is_given ? (gint) (axes->items[i] + rank) % rank : rank - extents->n_axes + i;
+    extents->axes[i] =
+        axes->is_given ? (gint) (axes->items[i] + rank) % rank : rank - extents->n_axes + i;
   return TRUE;
 }
 
@@ -71,11 +79,13 @@ read_lengths (VastTrace *trace, const VastCall *call, const VastLayout *layout, 
 
       if (is_chosen)
         length = variant & ONE_AXIS ? given->integer : given->items[i];
-      else if (!given->is_given && extent > 0 && i == extents->n_axes - 1 && (variant & REAL) && (variant & INVERSE))
+      else if (!given->is_given && extent > 0 && i == extents->n_axes - 1 && (variant & REAL)
+               && (variant & INVERSE))
         length = vast_extents_multiply (extent - 1, 2);
       if ((length < 1 && (is_chosen || length != VAST_UNKNOWN)) || length > VAST_MAX_FOURIER_LENGTH)
         return vast_fail (&trace->error, VAST_ERROR_VALUE,
-                          "the length of a transform must be from 1 to %d, and that along axis %d is %" G_GINT64_FORMAT,
+                          "the length of a transform must be from 1 to %d, and that along axis %d "
+                          "is %" G_GINT64_FORMAT,
                           VAST_MAX_FOURIER_LENGTH, extents->axes[i], length);
       extents->lengths[i] = length;
     }
@@ -96,7 +106,8 @@ read_scale (VastTrace *trace, const VastCall *call, const Extents *extents, gdou
   else if (g_str_equal (norm, "backward") || g_str_equal (norm, "forward"))
     *scale = g_str_equal (norm, "backward") == goes_back ? 1 / count : 1;
   else
-    return vast_fail (&trace->error, VAST_ERROR_VALUE, "the norm is '%s', but must be 'backward', 'ortho' or 'forward'", norm);
+    return vast_fail (&trace->error, VAST_ERROR_VALUE,
+                      "the norm is '%s', but must be 'backward', 'ortho' or 'forward'", norm);
   return TRUE;
 }
 
@@ -115,7 +126,9 @@ to_floats (VastTrace *trace, const VastValue *x, VastDType dtype)
   x = vast_trace_pack (trace, x, dtype);
 
   gint64 n_parts = 1 + vast_dtype_is_complex (dtype);
-  VastLayout layout = { 1, n_parts * x->layout->offset, { n_parts * vast_layout_get_size (x->layout) }, { 1 } };
+  VastLayout layout = {
+    1, n_parts * x->layout->offset, { n_parts * vast_layout_get_size (x->layout) }, { 1 }
+  };
 
   return vast_trace_view (trace, n_parts > 1 ? vast_trace_part (trace, x, FALSE) : x, &layout);
 }
@@ -157,7 +170,9 @@ fit (VastTrace *trace, const VastValue *x, gint axis, gint64 length)
   if (!vast_trace_check_shape (trace, &rest))
     return x;
   rest.shape[axis] -= x->layout->shape[axis];
-  return vast_lower_concat (trace, (const VastValue *[]){ x, vast_trace_fill (trace, WHOLE (0), x->dtype, &rest) }, 2, axis);
+  return vast_lower_concat (
+      trace, (const VastValue *[]){ x, vast_trace_fill (trace, WHOLE (0), x->dtype, &rest) }, 2,
+      axis);
 }
 
 /* One axis. In each function, @x has the length that the transform reads. */
@@ -170,7 +185,8 @@ transform_complex (VastTrace *trace, const VastValue *x, gint axis, gboolean is_
 
   if (trace->error != NULL)
     return x;
-  floats = vast_lower_fourier (trace, floats, measure_lines (x->layout, axis, x->layout->shape[axis]), is_inverse);
+  floats = vast_lower_fourier (trace, floats,
+                               measure_lines (x->layout, axis, x->layout->shape[axis]), is_inverse);
   return from_floats (trace, floats, dtype, x->layout);
 }
 
@@ -179,9 +195,11 @@ static const VastValue *
 make_ends_real (VastTrace *trace, const VastValue *x, gint axis, gint64 length)
 {
   const VastValue *positions = vast_trace_positions (trace, x->layout, axis, 0);
-  const VastValue *is_end = OF2 (LOGICAL_OR, IS (positions, WHOLE (0)), IS (PLUS (positions, positions), WHOLE (length)));
+  const VastValue *is_end =
+      OF2 (LOGICAL_OR, IS (positions, WHOLE (0)), IS (PLUS (positions, positions), WHOLE (length)));
 
-  return vast_trace_pair (trace, vast_trace_part (trace, x, FALSE), WHERE (is_end, WHOLE (0), vast_trace_part (trace, x, TRUE)));
+  return vast_trace_pair (trace, vast_trace_part (trace, x, FALSE),
+                          WHERE (is_end, WHOLE (0), vast_trace_part (trace, x, TRUE)));
 }
 
 static const VastValue *
@@ -192,12 +210,14 @@ transform_from_real (VastTrace *trace, const VastValue *x, gint axis)
 
   shape.shape[axis] = count_frequencies (lines.length);
   if (vast_fourier_takes_real_lines (trace, x->dtype, lines))
-    return from_floats (trace, vast_lower_real_fourier (trace, to_floats (trace, x, x->dtype), lines, FALSE),
-                        vast_dtype_promote (x->dtype, VAST_DTYPE_COMPLEX64), &shape);
+    return from_floats (
+        trace, vast_lower_real_fourier (trace, to_floats (trace, x, x->dtype), lines, FALSE),
+        vast_dtype_promote (x->dtype, VAST_DTYPE_COMPLEX64), &shape);
   x = transform_complex (trace, x, axis, FALSE);
   if (trace->error != NULL)
     return x;
-  return make_ends_real (trace, vast_trace_slice (trace, x, axis, 0, shape.shape[axis]), axis, lines.length);
+  return make_ends_real (trace, vast_trace_slice (trace, x, axis, 0, shape.shape[axis]), axis,
+                         lines.length);
 }
 
 /* The negative frequencies are the conjugates of the positive ones, in reverse order. */
@@ -209,7 +229,10 @@ add_negative_frequencies (VastTrace *trace, const VastValue *x, gint axis, gint6
   mirror.shape[axis] = length - x->layout->shape[axis];
   mirror.offset += mirror.shape[axis] * mirror.strides[axis];
   mirror.strides[axis] *= -1;
-  return vast_lower_concat (trace, (const VastValue *[]){ make_ends_real (trace, x, axis, length), OF (CONJ, vast_trace_view (trace, x, &mirror)) }, 2, axis);
+  return vast_lower_concat (trace,
+                            (const VastValue *[]){ make_ends_real (trace, x, axis, length),
+                                                   OF (CONJ, vast_trace_view (trace, x, &mirror)) },
+                            2, axis);
 }
 
 static const VastValue *
@@ -217,11 +240,14 @@ transform_to_real (VastTrace *trace, const VastValue *x, gint axis, gint64 lengt
 {
   VastLayout shape = *x->layout;
   VastLines lines = measure_lines (&shape, axis, length);
-  VastDType real = vast_dtype_get_real (x->dtype), dtype = vast_dtype_promote (real, VAST_DTYPE_COMPLEX64);
+  VastDType real = vast_dtype_get_real (x->dtype),
+            dtype = vast_dtype_promote (real, VAST_DTYPE_COMPLEX64);
 
   shape.shape[axis] = length;
   if (vast_fourier_takes_real_lines (trace, real, lines))
-    return from_floats (trace, vast_lower_real_fourier (trace, to_floats (trace, x, dtype), lines, TRUE), real, &shape);
+    return from_floats (trace,
+                        vast_lower_real_fourier (trace, to_floats (trace, x, dtype), lines, TRUE),
+                        real, &shape);
   x = add_negative_frequencies (trace, CAST (x, dtype), axis, length);
   if (trace->error != NULL)
     return x;
@@ -240,7 +266,9 @@ transform (VastTrace *trace, const VastValue *x, const Extents *extents, gint va
   /* Cutting comes first, and spares the work on what is cut off. */
   for (gint i = 0; i <= last; i++)
     x = vast_trace_slice (trace, x, extents->axes[i], 0,
-                          MIN (x->layout->shape[extents->axes[i]], gives_real && i == last ? count_frequencies (extents->lengths[i]) : extents->lengths[i]));
+                          MIN (x->layout->shape[extents->axes[i]],
+                               gives_real && i == last ? count_frequencies (extents->lengths[i])
+                                                       : extents->lengths[i]));
   for (gint step = 0; step <= last && trace->error == NULL; step++)
     {
       gint i = gives_real ? step : last - step, axis = extents->axes[i];
@@ -252,21 +280,25 @@ transform (VastTrace *trace, const VastValue *x, const Extents *extents, gint va
       if (!(variant & REAL) || i != last)
         x = transform_complex (trace, x, axis, variant & INVERSE);
       else
-        x = gives_real ? transform_to_real (trace, x, axis, length) : transform_from_real (trace, x, axis);
+        x = gives_real ? transform_to_real (trace, x, axis, length)
+                       : transform_from_real (trace, x, axis);
     }
   return x;
 }
 
 /* Gives a new dense array. */
 static const VastValue *
-finish (VastTrace *trace, const VastValue *x, const VastValue *input, VastDType dtype, gdouble scale)
+finish (VastTrace *trace, const VastValue *x, const VastValue *input, VastDType dtype,
+        gdouble scale)
 {
   if (trace->error != NULL)
     return x;
   if (scale != 1)
-    return from_floats (trace, TIMES (to_floats (trace, x, dtype), NUMBER (scale)), dtype, x->layout);
+    return from_floats (trace, TIMES (to_floats (trace, x, dtype), NUMBER (scale)), dtype,
+                        x->layout);
   if (x->variable == input->variable || x->dtype != dtype || !vast_layout_is_contiguous (x->layout)
-      || (*x->variable)->size > vast_layout_get_size (x->layout) * (1 + vast_dtype_is_complex (dtype)))
+      || (*x->variable)->size
+             > vast_layout_get_size (x->layout) * (1 + vast_dtype_is_complex (dtype)))
     return vast_trace_copy (trace, x, dtype);
   return x;
 }
@@ -278,18 +310,24 @@ lower (VastTrace *trace, const VastCall *call, const VastValue *const *arrays)
   gint variant = call->routine->variant;
   gboolean reads_real = (variant & REAL) && !(variant & INVERSE);
   VastDType own = vast_dtype_is_inexact (x->dtype) ? x->dtype : VAST_DTYPE_FLOAT64;
-  VastDType dtype = (variant & REAL) && !reads_real ? vast_dtype_get_real (own) : vast_dtype_promote (own, VAST_DTYPE_COMPLEX64);
+  VastDType dtype = (variant & REAL) && !reads_real
+                        ? vast_dtype_get_real (own)
+                        : vast_dtype_promote (own, VAST_DTYPE_COMPLEX64);
   VastLayout shape = *x->layout;
   Extents extents = { 0 };
   gdouble scale = 1;
 
   if (reads_real && vast_dtype_is_complex (own))
-    return vast_fail_null (&trace->error, VAST_ERROR_TYPE, "it takes real numbers, not %s", vast_dtype_get_name (own));
-  if (!read_axes (trace, call, shape.rank, &extents) || !read_lengths (trace, call, &shape, &extents)
+    return vast_fail_null (&trace->error, VAST_ERROR_TYPE, "it takes real numbers, not %s",
+                           vast_dtype_get_name (own));
+  if (!read_axes (trace, call, shape.rank, &extents)
+      || !read_lengths (trace, call, &shape, &extents)
       || !read_scale (trace, call, &extents, &scale))
     return NULL;
   for (gint i = 0; i < extents.n_axes; i++)
-    shape.shape[extents.axes[i]] = reads_real && i == extents.n_axes - 1 ? count_frequencies (extents.lengths[i]) : extents.lengths[i];
+    shape.shape[extents.axes[i]] = reads_real && i == extents.n_axes - 1
+                                       ? count_frequencies (extents.lengths[i])
+                                       : extents.lengths[i];
   if (!vast_trace_check_shape (trace, &shape))
     return NULL;
   if (vast_trace_only_infers (trace, &shape))
@@ -299,28 +337,37 @@ lower (VastTrace *trace, const VastCall *call, const VastValue *const *arrays)
 
   x = CAST (x, own);
   x = transform (trace, (variant & HERMITIAN) && !reads_real ? OF (CONJ, x) : x, &extents, variant);
-  return finish (trace, (variant & HERMITIAN) && reads_real ? OF (CONJ, x) : x, arrays[0], dtype, scale);
+  return finish (trace, (variant & HERMITIAN) && reads_real ? OF (CONJ, x) : x, arrays[0], dtype,
+                 scale);
 }
 
-#define LINE_ROUTINE(name, bits) \
+#define LINE_ROUTINE(name, bits)                                                  \
   VAST_ROUTINE (name, lower, 1, .variant = (bits) | ONE_AXIS, .array_names = "x", \
-                .options = { { "length", VAST_OPTION_INTEGER }, { "axis", VAST_OPTION_INTEGER, TRUE }, { "norm", VAST_OPTION_TEXT } })
+                .options = { { "length", VAST_OPTION_INTEGER },                   \
+                             { "axis", VAST_OPTION_INTEGER, TRUE },               \
+                             { "norm", VAST_OPTION_TEXT } })
 
-#define GRID_ROUTINE(name, bits) \
+#define GRID_ROUTINE(name, bits)                                       \
   VAST_ROUTINE (name, lower, 1, .variant = (bits), .array_names = "x", \
-                .options = { { "lengths", VAST_OPTION_INTEGERS }, { "axes", VAST_OPTION_INTEGERS }, { "norm", VAST_OPTION_TEXT } })
+                .options = { { "lengths", VAST_OPTION_INTEGERS },      \
+                             { "axes", VAST_OPTION_INTEGERS },         \
+                             { "norm", VAST_OPTION_TEXT } })
 
 static VastArray *
-transform_axis (const VastRoutine *routine, VastArray *x, gint64 length, gint64 axis, const gchar *norm, GError **error)
+transform_axis (const VastRoutine *routine, VastArray *x, gint64 length, gint64 axis,
+                const gchar *norm, GError **error)
 {
-  VastCall call = { routine, { { .is_given = length != 0, .integer = length }, VAST_INTEGER_OPTION (axis), VAST_TEXT_OPTION (norm) } };
+  VastCall call = { routine,
+                    { { .is_given = length != 0, .integer = length },
+                      VAST_INTEGER_OPTION (axis),
+                      VAST_TEXT_OPTION (norm) } };
 
   return vast_dispatch (&call, NULL, VAST_ARRAYS (x), error);
 }
 
 static VastArray *
-transform_axes (const VastRoutine *routine, VastArray *x, const gint64 *lengths, gsize n_lengths, const gint64 *axes, gsize n_axes,
-                const gchar *norm, GError **error)
+transform_axes (const VastRoutine *routine, VastArray *x, const gint64 *lengths, gsize n_lengths,
+                const gint64 *axes, gsize n_axes, const gchar *norm, GError **error)
 {
   VastCall call = { routine, { [NORM] = VAST_TEXT_OPTION (norm) } };
 
@@ -471,7 +518,8 @@ GRID_ROUTINE (fftn, 0);
  * Returns: (transfer full): a new array
  */
 VastArray *
-vast_fftn (VastArray *x, const gint64 *lengths, gsize n_lengths, const gint64 *axes, gsize n_axes, const gchar *norm, GError **error)
+vast_fftn (VastArray *x, const gint64 *lengths, gsize n_lengths, const gint64 *axes, gsize n_axes,
+           const gchar *norm, GError **error)
 {
   return transform_axes (vast_fftn_routine, x, lengths, n_lengths, axes, n_axes, norm, error);
 }
@@ -493,7 +541,8 @@ GRID_ROUTINE (ifftn, INVERSE);
  * Returns: (transfer full): a new array
  */
 VastArray *
-vast_ifftn (VastArray *x, const gint64 *lengths, gsize n_lengths, const gint64 *axes, gsize n_axes, const gchar *norm, GError **error)
+vast_ifftn (VastArray *x, const gint64 *lengths, gsize n_lengths, const gint64 *axes, gsize n_axes,
+            const gchar *norm, GError **error)
 {
   return transform_axes (vast_ifftn_routine, x, lengths, n_lengths, axes, n_axes, norm, error);
 }
@@ -515,7 +564,8 @@ GRID_ROUTINE (rfftn, REAL);
  * Returns: (transfer full): a new array
  */
 VastArray *
-vast_rfftn (VastArray *x, const gint64 *lengths, gsize n_lengths, const gint64 *axes, gsize n_axes, const gchar *norm, GError **error)
+vast_rfftn (VastArray *x, const gint64 *lengths, gsize n_lengths, const gint64 *axes, gsize n_axes,
+            const gchar *norm, GError **error)
 {
   return transform_axes (vast_rfftn_routine, x, lengths, n_lengths, axes, n_axes, norm, error);
 }
@@ -537,7 +587,8 @@ GRID_ROUTINE (irfftn, REAL | INVERSE);
  * Returns: (transfer full): a new array
  */
 VastArray *
-vast_irfftn (VastArray *x, const gint64 *lengths, gsize n_lengths, const gint64 *axes, gsize n_axes, const gchar *norm, GError **error)
+vast_irfftn (VastArray *x, const gint64 *lengths, gsize n_lengths, const gint64 *axes, gsize n_axes,
+             const gchar *norm, GError **error)
 {
   return transform_axes (vast_irfftn_routine, x, lengths, n_lengths, axes, n_axes, norm, error);
 }

@@ -231,14 +231,20 @@ def fromfunction(function: Any, shape: Any, *, dtype: Any = FLOAT64, **keywords:
     return function(*indices(shape, dtype), **keywords)
 
 
-@FUNCTIONS("fft.fftfreq")
-def fftfreq(n: int, d: Any = 1.0, device: Any = None) -> Array:
-    require(isinstance(n, int | np.integer) and n > 0)
-    counts = vast.arange(n, device=device)
-    return vast.where(counts > (n - 1) // 2, counts - int(n), counts) * (1.0 / (int(n) * d))
 
 
-@FUNCTIONS("fft.rfftfreq")
-def rfftfreq(n: int, d: Any = 1.0, device: Any = None) -> Array:
-    require(isinstance(n, int | np.integer) and n > 0)
-    return vast.arange(n // 2 + 1, device=device) * (1.0 / (int(n) * d))
+def _add_frequencies(name: str) -> None:
+    own = getattr(vast.fft, name)
+
+    @FUNCTIONS(f"fft.{name}")
+    def frequencies(n: Any, d: Any = 1.0, device: Any = None) -> Array:
+        require(isinstance(n, int | np.integer) and n > 0)
+        if isinstance(d, int | float) and d != 0:
+            return own(n, d=d, device=device)
+        # The spacing may be an array, such as `t[1] - t[0]`.
+        cycles = vast.round(own(n, device=device) * int(n))
+        return cycles * (1.0 / (int(n) * d))
+
+
+_add_frequencies("fftfreq")
+_add_frequencies("rfftfreq")

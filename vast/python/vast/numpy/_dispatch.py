@@ -12,6 +12,7 @@ import numpy as np
 from vast._bindings import Array, Device, HostOnlyError, UfuncBase, Vast, conversions, methods
 from vast.numpy import (
     _creation,
+    _fourier,
     _joining,
     _linalg,
     _numerics,
@@ -28,6 +29,7 @@ _Function = Callable[..., Any]
 
 _MODULES = (
     _creation,
+    _fourier,
     _joining,
     _linalg,
     _numerics,

@@ -44,19 +44,6 @@ def _add_shift(name: str) -> None:
         return own(to_array(x), axes=axes)
 
 
-def _add_frequencies(name: str) -> None:
-    own = getattr(vast.fft, name)
-
-    @FUNCTIONS(f"fft.{name}")
-    def frequencies(n: Any, d: Any = 1.0, device: Any = None) -> Array:
-        require(isinstance(n, int | np.integer) and n > 0)
-        if isinstance(d, int | float) and d != 0:
-            return own(n, d=d, device=device)
-        # The spacing may be an array, such as `t[1] - t[0]`.
-        cycles = vast.round(own(n, device=device) * int(n))
-        return cycles * (1.0 / (int(n) * d))
-
-
 for _name in ("fft", "ifft", "rfft", "irfft"):
     _add_of_axis(_name)
     _add_of_axes(_name, "2", (-2, -1))
@@ -65,5 +52,3 @@ for _name in ("hfft", "ihfft"):
     _add_of_axis(_name)
 for _name in ("fftshift", "ifftshift"):
     _add_shift(_name)
-for _name in ("fftfreq", "rfftfreq"):
-    _add_frequencies(_name)

@@ -107,17 +107,6 @@ def roll(a: Any, shift: Integers, axis: Integers | None = None) -> Array:
     return vast.roll(to_array(a), shift, axis=axis)
 
 
-def _shifting(sign: int) -> Any:
-    def shift(x: Any, axes: Any = None) -> Array:
-        x = to_array(x)
-        axes = range(x.ndim) if axes is None else to_integers(axes)
-        require(axes)
-        return vast.roll(x, [sign * (x.shape[i] // 2) for i in axes], axis=axes)
-
-    return shift
-
-
-FUNCTIONS.update({"fft.fftshift": _shifting(1), "fft.ifftshift": _shifting(-1)})
 
 
 @FUNCTIONS()
