@@ -11,6 +11,8 @@
     <file>procedures.cl</file>
     <file>matrices.cl</file>
     <file>fourier.cl</file>
+    <file>filters.cl</file>
+    <file>selection.cl</file>
     <file>notes.cuh</file>
     <file>opencl.cuh</file>
     <file>vast.h</file>

@@ -1,6 +1,8 @@
 """Writes the loops of the cpu back end: those of each primitive, cast, reducer and procedure.
 
-Usage: generate_loops.py TABLE.def… TEMPLATES.cl… SOURCE
+Without tables it writes the procedures, which are compiled apart from the rest.
+
+Usage: generate_loops.py [TABLE.def…] TEMPLATES.cl… SOURCE
 """
 
 import re
@@ -19,6 +21,7 @@ GUARD = re.compile(r"any \((is_far\w+ \([ab, ]+\))\)")
 SIGNLESS = re.compile(r"[abc +\-*&|^~?:=!]*")
 # The procedures of these files are compiled for floats only.
 FLOAT_FILES = {"fourier.cl", "matrices.cl"}
+PROCEDURE_LANES = 64
 
 
 class DType(NamedTuple):
@@ -73,7 +76,8 @@ class Writer:
         """
         letters = {"T": dtype.type, "S": dtype.type}
         letters |= {"U": f"uint{dtype.bits}_t", "M": f"int{dtype.bits}_t"}
-        words = letters | {"either_S": f"either_{dtype.type}"}
+        words = letters | {"either_S": f"either_{dtype.type}", "W": str(PROCEDURE_LANES)}
+        words["R"] = "float" if dtype.type == "float" else "double"
         for letter, name in letters.items():
             words[f"convert_{letter}"] = f"({name})"
             text = text.replace(f"as_{letter} (", f"BITS_AS ({name}, ")
@@ -139,8 +143,8 @@ class Writer:
         buffers = [f"(gpointer) origins[{i}]" for i in range(n_buffers)]
         numbers = [f"numbers[{i}]" for i in range(parameters.count(",") + 1 - n_buffers)]
         call = self.expand(f"{name}_T (item, {', '.join(buffers + numbers)})", dtype)
-        entry = f"procedures[{index}][VAST_DTYPE_{dtype.name}]"
-        self.add("PROCEDURE", entry, call)
+        self.definitions.append(f"PROCEDURE (run_{name}_{dtype.name}, {call})")
+        self.entries.append(f"  [{index}][VAST_DTYPE_{dtype.name}] = run_{name}_{dtype.name},")
 
     def add_cast(self, source: DType, target: DType) -> None:
         """A float goes through a signed integer that is wide enough, and then wraps as in NumPy."""
@@ -169,7 +173,7 @@ def list_lines(tables: str, templates: str, for_floats: set[str]) -> Iterator[st
             if expressions[dtype.column] and (rule != "WORDS" or dtype.name == "UINT64"):
                 writer.add_primitive(name, rule, dtype, expressions[dtype.column])
     for dtype in DTYPES:
-        for target in DTYPES:
+        for target in DTYPES if tables else []:
             writer.add_cast(dtype, target)
         for name, state, *rules in REDUCER.findall(tables):
             writer.add_reducer(name, state, dtype, rules[dtype.is_float])
@@ -180,10 +184,14 @@ def list_lines(tables: str, templates: str, for_floats: set[str]) -> Iterator[st
     yield "/* Generated from the tables in vast/core and the templates in cl. */\n"
     yield '#include "vast/backends/cpu/loop-forms-private.h"\n'
     yield from writer.definitions
-    yield "\nconst VastLoops VAST_OF_SET (loops) = {"
+    if tables:
+        yield "\nconst VastLoops VAST_OF_SET (loops) = {"
+        yield "  .procedures = VAST_OF_SET (procedures),"
+        yield "  .formulas = &VAST_OF_SET (formulas),"
+        yield "  .moves = &VAST_OF_SET (moves),"
+    else:
+        yield "\nconst VastProcedureFunc VAST_OF_SET (procedures)[][VAST_N_REAL_DTYPES] = {"
     yield from writer.entries
-    yield "  .formulas = &VAST_OF_SET (formulas),"
-    yield "  .moves = &VAST_OF_SET (moves),"
     yield "};\n"
 
 

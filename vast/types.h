@@ -57,4 +57,8 @@ G_DECLARE_FINAL_TYPE (VastGraphExecutor, vast_graph_executor, VAST, GRAPH_EXECUT
 VAST_API
 G_DECLARE_FINAL_TYPE (VastProfile, vast_profile, VAST, PROFILE, GObject)
 
+#define VAST_TYPE_GENERATOR (vast_generator_get_type ())
+VAST_API
+G_DECLARE_FINAL_TYPE (VastGenerator, vast_generator, VAST, GENERATOR, GObject)
+
 G_END_DECLS

@@ -9,6 +9,7 @@ import time
 import call_checks
 import file_checks
 import fourier_checks
+import filter_checks
 import kernel_checks
 import linalg_checks
 import memory_checks
@@ -34,6 +35,7 @@ SECTIONS = {
     "routines": ("Products, scans, sorts and searches", routine_checks.CHECKS),
     "linalg": ("Linear algebra", linalg_checks.CHECKS),
     "fft": ("Fourier transforms and special functions", fourier_checks.CHECKS),
+    "filters": ("Filters and quantiles", filter_checks.CHECKS),
     "files": ("Files", file_checks.CHECKS),
     "start": ("Starting", [process_checks.check_demo, process_checks.check_import]),
     "first": ("The first call", [process_checks.check_first_calls]),

@@ -10,6 +10,9 @@
 #define PASS_COST 8
 /* A value that takes more statements than this to recompute is stored. */
 #define MAX_CONE 48
+/* The borders of larger windows are so wide that a padded copy costs less than their gathers. */
+#define MAX_PEELED_WINDOW 32
+#define MAX_POSITION_STATEMENTS 256
 
 /* The statements that are computed again with a given one. */
 typedef struct
@@ -17,10 +20,38 @@ typedef struct
   const VastStorage *seen[MAX_CONE];
   gint n_seen;
   gdouble size;
+  gboolean is_peeled; /* arithmetic on positions will be left only in the borders */
 } Cone;
 
 static gdouble estimate_statement (const VastFusion *self, const VastStatement *statement,
                                    Cone *cone);
+
+/* Whether a storage follows from positions alone, by the primitives that peeling.c can see through. */
+static gboolean
+is_positional (const VastFusion *self, const VastStorage *storage, gint *budget)
+{
+  if (storage->kind == VAST_STORAGE_COUNTER || storage->kind == VAST_STORAGE_SCALAR)
+    return storage->run_time == NULL && !vast_dtype_is_float (storage->dtype);
+  if (storage->definition == VAST_NO_STATEMENT || vast_dtype_is_float (storage->dtype)
+      || --*budget < 0)
+    return FALSE;
+
+  const VastStatement *statement = vast_trace_get_statement (self->trace, storage->definition);
+  gboolean is_simple = statement->kind == VAST_STATEMENT_APPLY
+                       && vast_primitive_get_info (statement->primitive)->cost <= 2;
+
+  for (gint i = 0; is_simple && i < statement->n_operands; i++)
+    is_simple = is_positional (self, statement->operands[i].storage, budget);
+  return is_simple;
+}
+
+static gboolean
+is_peeled_off (const VastFusion *self, const VastStorage *storage, const Cone *cone)
+{
+  gint budget = MAX_POSITION_STATEMENTS;
+
+  return cone->is_peeled && is_positional (self, storage, &budget);
+}
 
 static gdouble
 estimate_operand (const VastFusion *self, const VastStorage *storage, Cone *cone)
@@ -51,8 +82,13 @@ estimate_statement (const VastFusion *self, const VastStatement *statement, Cone
   gboolean is_copy = statement->primitive == VAST_PRIMITIVE_CAST
                      && statement->operands[0].storage->dtype == statement->result.storage->dtype;
   gdouble cost = is_copy ? 0 : vast_primitive_get_info (statement->primitive)->cost;
+  gint first = statement->primitive == VAST_PRIMITIVE_GATHER;
 
-  for (gint i = statement->primitive == VAST_PRIMITIVE_GATHER; i < statement->n_operands; i++)
+  if (is_peeled_off (self, statement->result.storage, cone))
+    return 0;
+  if (first > 0 && is_peeled_off (self, statement->operands[1].storage, cone))
+    return LOAD_COST;
+  for (gint i = first; i < statement->n_operands; i++)
     cost += estimate_operand (self, statement->operands[i].storage, cone);
   return cost;
 }
@@ -67,17 +103,35 @@ count_evaluations (VastLoad load)
   return (gdouble) vast_kernel_count (kernel, vast_kernel_get_path (kernel, home));
 }
 
+/* Whether a load is in the small window of a reduction: each reduced axis steps as some root axis does. */
+static gboolean
+is_in_window (VastLoad load)
+{
+  const VastKernel *kernel = load.draft->kernel;
+  const VastAccess *access = vast_load_get_access (load);
+  VastAxisSet reduced = vast_access_get_axes (access, kernel) & ~vast_kernel_get_root_axes (kernel);
+  VastAxisSet sliding = 0;
+
+  VAST_FOR_EACH_AXIS (axis, reduced)
+    for (gint root = 0; root < kernel->n_root_axes; root++)
+      sliding |= access->strides[root] == access->strides[axis] ? VAST_AXIS (axis) : 0;
+  return reduced != 0 && sliding == reduced && vast_kernel_count (kernel, reduced) <= MAX_PEELED_WINDOW
+         && vast_kernel_get_parallel_axes (kernel) == vast_kernel_get_root_axes (kernel);
+}
+
 gboolean
 vast_fusion_prefers_inlining (const VastFusion *self, const VastStatement *statement,
                               const GArray *loads)
 {
-  Cone cone = { .size = (gdouble) statement->result.storage->size };
+  Cone cone = { .size = (gdouble) statement->result.storage->size,
+ .is_peeled = statement->result.storage->size >= VAST_SMALL_WORK };
   gdouble evaluations = 0, n_passes = 0;
 
   for (guint i = 0; i < loads->len; i++)
     {
       const VastLoad *load = &g_array_index (loads, VastLoad, i);
 
+      cone.is_peeled = cone.is_peeled && is_in_window (*load);
       evaluations += count_evaluations (*load);
       n_passes += i == 0 || load[-1].draft != load->draft;
     }

@@ -1,6 +1,7 @@
 /* Loop peeling. `roll`, `pad` and their like are gathers, whose offsets are linear in the loop counters except
  * near a few positions. This pass cuts a kernel's loops at those positions. In the large boxes between the cuts,
- * each such gather becomes a plain load, and so costs what a slice does. Thin borders keep their gathers. */
+ * each such gather becomes a plain load, and so costs what a slice does. Thin borders keep their gathers.
+ * The loops of reductions stay whole, so a window over a padded array has a border as wide as its reach. */
 
 #include "vast/compiler/passes-private.h"
 
@@ -100,26 +101,38 @@ describe_access (const Peeling *self, const VastAccess *access)
   return form;
 }
 
-/* Whether @a is less than @b. If that changes along just one axis, the place is noted as a cut. */
+/* Notes where @value plus @stride times the counter of @axis changes its sign. */
+static void
+add_cut (Peeling *self, gint axis, gint64 value, gint64 stride)
+{
+  Cut cut = { axis, stride > 0 ? vast_divide_up (-value, stride) : value / -stride + 1 };
+
+  if ((stride > 0) == (value < 0) && cut.position < self->box.extents[axis])
+    g_array_append_val (self->cuts, cut);
+}
+
+/* Whether @a is less than @b. If that changes along just one root axis, the places are noted as cuts: where it
+ * changes for the first turn of the reductions, and where for their last. */
 static Form
 decide_less (Peeling *self, const Form *a, const Form *b)
 {
-  Form difference = add_multiple (self, a, -1, b);
-  gint64 lowest, highest;
+  Form difference = add_multiple (self, a, -1, b), in_window = difference;
+  gint64 lowest, highest, least, most;
 
   find_bounds (self, &difference, &lowest, &highest);
   if (!difference.is_known || highest < 0 || lowest >= 0)
     return (Form){ difference.is_known, highest < 0 };
-  for (gint axis = 0; axis < self->kernel->n_axes; axis++)
+  memset (in_window.strides, 0, self->kernel->n_root_axes * sizeof *in_window.strides);
+  find_bounds (self, &in_window, &least, &most);
+  for (gint axis = 0; axis < self->kernel->n_root_axes; axis++)
     {
       gint64 stride = difference.strides[axis];
-      Cut cut = { axis };
 
-      if (ABS (stride) * (self->box.extents[axis] - 1) != highest - lowest)
+      if (stride == 0
+          || ABS (stride) * (self->box.extents[axis] - 1) != (highest - lowest) - (most - least))
         continue;
-      cut.position = stride > 0 ? vast_divide_up (-difference.offset, stride)
-                                : difference.offset / -stride + 1;
-      g_array_append_val (self->cuts, cut);
+      add_cut (self, axis, least, stride);
+      add_cut (self, axis, most, stride);
     }
   return unknown;
 }
@@ -215,11 +228,13 @@ restrict_access (const Peeling *self, const VastAccess *access, const Form *furt
 
 /* Simplification then removes the casts, and whatever only served to compute offsets. */
 static VastInstruction
-restrict_instruction (const Peeling *self, VastInstruction instruction)
+restrict_instruction (const Peeling *self, VastInstruction instruction, gint n_dropped)
 {
   const Form *first = instruction.n_operands > 0 ? &self->forms[instruction.operands[0]] : &unknown;
 
-  instruction.depends = 0;
+  /* A reduction depends on all root axes, and the others get their axes anew. */
+  instruction.depends = instruction.over != 0 ? instruction.depends >> n_dropped : 0;
+  instruction.over >>= n_dropped;
   if (instruction.kind == VAST_INSTRUCTION_LOAD)
     {
       VastAccess access =
@@ -244,13 +259,18 @@ add_piece (Peeling *self)
   const VastKernel *kernel = self->kernel;
   VastKernel *piece = vast_kernel_new ();
 
-  for (gint axis = 0; axis < kernel->n_axes; axis++)
+  for (gint axis = 0; axis < kernel->n_root_axes; axis++)
     if (self->box.extents[axis] > 1)
       piece->n_root_axes =
           vast_kernel_add_axis (piece, self->box.extents[axis], piece->n_axes - 1) + 1;
+
+  gint n_dropped = kernel->n_root_axes - piece->n_root_axes;
+
+  for (gint axis = kernel->n_root_axes; axis < kernel->n_axes; axis++)
+    vast_kernel_add_axis (piece, kernel->axes[axis].extent, kernel->axes[axis].parent - n_dropped);
   for (guint i = 0; i < kernel->instructions->len; i++)
     vast_kernel_add_instruction (
-        piece, restrict_instruction (self, *vast_kernel_get_instruction (kernel, i)));
+        piece, restrict_instruction (self, *vast_kernel_get_instruction (kernel, i), n_dropped));
   for (guint i = 0; i < kernel->stores->len; i++)
     {
       const VastStore *store = vast_kernel_get_store (kernel, i);
@@ -335,6 +355,14 @@ count_gathers (const VastKernel *kernel)
   return count;
 }
 
+/* Whether each result has its own reductions, which a cut then does not repeat. */
+static gboolean
+can_cut (const VastKernel *kernel)
+{
+  return kernel->n_axes <= VAST_MAX_RANK
+         && vast_kernel_get_parallel_axes (kernel) == vast_kernel_get_root_axes (kernel);
+}
+
 /* A GPU's neighbouring work-items gather neighbouring elements at full speed. */
 GPtrArray *
 vast_kernel_peel (VastKernel *kernel, const VastTarget *target)
@@ -343,8 +371,7 @@ vast_kernel_peel (VastKernel *kernel, const VastTarget *target)
   gint64 size = vast_kernel_count_iterations (kernel);
   guint n_gathers = count_gathers (kernel);
 
-  if (n_gathers > 0 && !target->is_grid && kernel->n_axes == kernel->n_root_axes
-      && size >= MIN_SIZE)
+  if (n_gathers > 0 && !target->is_grid && can_cut (kernel) && size >= MIN_SIZE)
     {
       g_autofree Form *forms = g_new0 (Form, kernel->instructions->len);
       g_autoptr (GArray) cuts = g_array_new (FALSE, FALSE, sizeof (Cut));

@@ -4,8 +4,7 @@
 
 #include "vast/core/dtype-private.h"
 
-#define VAST_MAX_PROCEDURES 64
-#define VAST_MAX_PROCEDURE_NUMBERS 6
+#define VAST_MAX_PROCEDURE_NUMBERS 10
 #define VAST_MAX_LIBRARY_ARRAYS 6
 
 /* A procedure is a hand-written kernel in one of the files of procedures that cl/meson.build lists. */

@@ -7,7 +7,7 @@
 #include "vast/core/index-private.h"
 
 /* The limits of a routine. One that takes a list may have any number of arrays. */
-#define VAST_MAX_ARRAYS 3
+#define VAST_MAX_ARRAYS 5
 #define VAST_MAX_OPTIONS 4
 #define VAST_MAX_RESULTS 4
 

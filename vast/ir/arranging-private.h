@@ -7,6 +7,7 @@
 const VastValue *vast_trace_slice (VastTrace *self, const VastValue *value, gint axis, gint64 start,
                                    gint64 length);
 const VastValue *vast_trace_move_axis (VastTrace *self, const VastValue *value, gint from, gint to);
+const VastValue *vast_trace_reverse (VastTrace *self, const VastValue *value); /* along each axis */
 const VastValue *vast_trace_expand (VastTrace *self, const VastValue *value, gint axis);
 const VastValue *vast_trace_drop_axes (VastTrace *self, const VastValue *value, guint64 axes);
 

@@ -33,6 +33,19 @@ vast_trace_move_axis (VastTrace *self, const VastValue *value, gint from, gint t
 }
 
 const VastValue *
+vast_trace_reverse (VastTrace *self, const VastValue *value)
+{
+  VastLayout layout = *value->layout;
+
+  for (gint axis = 0; axis < layout.rank; axis++)
+    {
+      layout.offset += MAX (layout.shape[axis] - 1, 0) * layout.strides[axis];
+      layout.strides[axis] = -layout.strides[axis];
+    }
+  return vast_trace_view (self, value, &layout);
+}
+
+const VastValue *
 vast_trace_expand (VastTrace *self, const VastValue *value, gint axis)
 {
   VastLayout layout = *value->layout;

@@ -7,7 +7,8 @@
  * except in its own text. either_S (x, y) is x for float32 and y for float64.
  *
  * For the grid schedule T, U and M are single numbers, `any` stands for nothing, EACH_LANE is a loop over
- * `lane`, and P is the vector of W elements. */
+ * `lane`, and P is the vector of W elements. In a procedure, R is float for float32 and else double, and W is 1
+ * except in the loops of `cpu`. */
 
 #pragma once
 

@@ -26,7 +26,7 @@ static const gchar *const vector_files[] = {
 
 /* Procedures are printed as grid kernels are. */
 static const gchar *const grid_files[] = {
-  "arithmetic.cl", "grid.cl", "procedures.cl", "matrices.cl", "fourier.cl", "special.cl", NULL,
+  "arithmetic.cl", "grid.cl", "procedures.cl", "matrices.cl", "fourier.cl", "special.cl", "filters.cl", "selection.cl", NULL,
 };
 
 static gchar *
@@ -133,11 +133,13 @@ vast_dtype_get_source_name (VastDType dtype)
 static gboolean
 append_letter (VastTemplates *self, GString *out, gchar letter, VastDType dtype)
 {
-  if (strchr ("STUMWP", letter) == NULL)
+  if (strchr ("STUMWPR", letter) == NULL)
     return FALSE;
   if (letter == 'U' || letter == 'M')
     dtype = vast_dtype_find (letter == 'U' ? VAST_KIND_UNSIGNED : VAST_KIND_SIGNED,
                              vast_dtype_get_size (dtype));
+  if (letter == 'R' && dtype != VAST_DTYPE_FLOAT32)
+    dtype = VAST_DTYPE_FLOAT64;
   if (letter != 'W')
     g_string_append (out, vast_dtype_get_source_name (dtype));
   if (letter == 'S' || (self->is_grid && letter != 'W' && letter != 'P'))

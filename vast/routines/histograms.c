@@ -134,43 +134,62 @@ vast_bincount_within (VastArray *x, VastArray *weights, gint64 length, GError **
                         NULL, VAST_ARRAYS (x, weights), error);
 }
 
-static const VastValue *
-lower_histogram (VastTrace *trace, const VastCall *call, const VastValue *const *arrays)
+static VastDType
+choose_count_dtype (const VastValue *weights)
 {
-  const VastValue *x = arrays[0], *edges = arrays[1], *weights = arrays[2];
-  VastDType dtype =
-      weights != NULL
-              && (vast_dtype_is_inexact (weights->dtype) || weights->dtype == VAST_DTYPE_UINT64)
-          ? weights->dtype
-          : VAST_DTYPE_INT64;
+  return weights != NULL
+                 && (vast_dtype_is_inexact (weights->dtype) || weights->dtype == VAST_DTYPE_UINT64)
+             ? weights->dtype
+             : VAST_DTYPE_INT64;
+}
 
+/* Gives the number of bins, which is unknown after a failure too. */
+static gint64
+check_edges (VastTrace *trace, const VastValue *edges)
+{
   if (edges->layout->rank != 1 || edges->layout->shape[0] == 0)
-    return vast_fail_null (&trace->error, VAST_ERROR_VALUE,
-                           "the edges must be a vector that is not empty");
-  check_weights (trace, x, weights);
+    vast_trace_fail (trace, VAST_ERROR_VALUE, "the edges must be a vector that is not empty");
+  if (trace->error != NULL || edges->layout->shape[0] == VAST_UNKNOWN)
+    return VAST_UNKNOWN;
 
   gint64 n_bins = edges->layout->shape[0] - 1;
 
-  if (n_bins < 0)
-    return vast_trace_allocate (trace, dtype, edges->layout);
   vast_trace_require (trace,
                       OF2 (LESS_EQUAL, vast_trace_slice (trace, edges, 0, 0, n_bins),
                            vast_trace_slice (trace, edges, 0, 1, n_bins)),
                       VAST_ERROR_VALUE, "the edges must not fall, or be NaN");
+  return n_bins;
+}
+
+/* An element outside the edges gets -1 or the number of bins. */
+static const VastValue *
+find_bins (VastTrace *trace, const VastValue *x, const VastValue *edges)
+{
+  gint64 n_bins = edges->layout->shape[0] - 1;
+  const VastValue *last =
+      vast_trace_drop_axes (trace, vast_trace_slice (trace, edges, 0, n_bins, 1), 1);
+  const VastValue *is_last = vast_lower_primitive (trace, VAST_PRIMITIVE_EQUAL,
+                                                   (const VastValue *[VAST_MAX_ARITY]){ x, last });
+
+  return WHERE (is_last, WHOLE (n_bins - 1),
+                MINUS (vast_lower_search (trace, edges, x, TRUE), WHOLE (1)));
+}
+
+static const VastValue *
+lower_histogram (VastTrace *trace, const VastCall *call, const VastValue *const *arrays)
+{
+  const VastValue *x = arrays[0], *edges = arrays[1], *weights = arrays[2];
+  VastDType dtype = choose_count_dtype (weights);
+  gint64 n_bins = check_edges (trace, edges);
+
+  check_weights (trace, x, weights);
+  if (n_bins == VAST_UNKNOWN)
+    return vast_trace_allocate (trace, dtype, edges->layout);
   if (suits_rows (trace, x, weights, n_bins)
       && !vast_dtype_is_complex (vast_value_promote (x, edges))
       && !vast_values_mix_signs (x, edges))
     return count_in_rows (trace, x, edges, n_bins);
-
-  const VastValue *last =
-      vast_trace_drop_axes (trace, vast_trace_slice (trace, edges, 0, n_bins, 1), 1);
-  const VastValue *bins = MINUS (vast_lower_search (trace, edges, x, TRUE), WHOLE (1));
-
-  return count_inside (trace,
-                       WHERE (vast_lower_primitive (trace, VAST_PRIMITIVE_EQUAL,
-                                                    (const VastValue *[VAST_MAX_ARITY]){ x, last }),
-                              WHOLE (n_bins - 1), bins),
-                       weights, n_bins, dtype);
+  return count_inside (trace, find_bins (trace, x, edges), weights, n_bins, dtype);
 }
 
 VAST_ROUTINE (histogram, lower_histogram, 3, .n_optional = 1, .array_names = "x, edges, weights");
@@ -192,6 +211,61 @@ vast_histogram (VastArray *x, VastArray *edges, VastArray *weights, GError **err
 {
   return vast_dispatch (&(VastCall){ .routine = vast_histogram_routine }, NULL,
                         VAST_ARRAYS (x, edges, weights), error);
+}
+
+static const VastValue *
+lower_histogram2d (VastTrace *trace, const VastCall *call, const VastValue *const *arrays)
+{
+  const VastValue *x = arrays[0], *y = arrays[1], *weights = arrays[4];
+  VastLayout shape = { 2, 0, { check_edges (trace, arrays[2]), check_edges (trace, arrays[3]) } };
+  VastDType dtype = choose_count_dtype (weights);
+
+  if (x->layout->rank != 1 || y->layout->rank != 1
+      || !vast_extents_agree (x->layout->shape[0], y->layout->shape[0]))
+    vast_trace_fail (trace, VAST_ERROR_VALUE, "x and y are vectors of one length, not of %s and %s",
+                     VAST_SHAPE_TEXT (x->layout), VAST_SHAPE_TEXT (y->layout));
+  check_weights (trace, x, weights);
+  if (!vast_trace_check_shape (trace, &shape))
+    return NULL;
+  if (vast_trace_only_infers (trace, &shape))
+    return vast_trace_allocate (trace, dtype, &shape);
+
+  gint64 n_bins = vast_layout_get_size (&shape), width = shape.shape[1];
+  const VastValue *rows = find_bins (trace, x, arrays[2]),
+                  *columns = find_bins (trace, y, arrays[3]);
+  const VastValue *bins = WHERE (
+      OF2 (LOGICAL_AND, OF2 (GREATER_EQUAL, columns, WHOLE (0)), BELOW (columns, WHOLE (width))),
+      PLUS (TIMES (rows, WHOLE (width)), columns), WHOLE (-1));
+
+  return vast_trace_reshape (trace,
+                             suits_rows (trace, bins, weights, n_bins)
+                                 ? count_in_rows (trace, bins, NULL, n_bins)
+                                 : count_inside (trace, bins, weights, n_bins, dtype),
+                             shape.shape, shape.rank);
+}
+
+VAST_ROUTINE (histogram2d, lower_histogram2d, 5, .n_optional = 1,
+              .array_names = "x, y, x_edges, y_edges, weights");
+
+/**
+ * vast_histogram2d:
+ * @x: a vector with the first coordinate of each point
+ * @y: a vector with the second
+ * @x_edges: the edges of the rows, as for [func@Vast.histogram]
+ * @y_edges: the edges of the columns
+ * @weights: (nullable): what each point adds, or %NULL to count them
+ * @error: return location for an error
+ *
+ * Counts the points in each cell of a grid.
+ *
+ * Returns: (transfer full): a new matrix
+ */
+VastArray *
+vast_histogram2d (VastArray *x, VastArray *y, VastArray *x_edges, VastArray *y_edges,
+                  VastArray *weights, GError **error)
+{
+  return vast_dispatch (&(VastCall){ .routine = vast_histogram2d_routine }, NULL,
+                        VAST_ARRAYS (x, y, x_edges, y_edges, weights), error);
 }
 
 /* NumPy computes these in float32, and a value that lies on an edge shows the difference. */

@@ -3,7 +3,7 @@
 
 #include "vast/ir/arranging-private.h"
 #include "vast/ir/formula-private.h"
-#include "vast/routines/routines-private.h"
+#include "vast/routines/random-private.h"
 
 #include <math.h>
 
@@ -11,6 +11,7 @@
 #define FIRST_SUBKEY G_MININT64
 
 #define NEGATIVE_DEVIATION "a deviation cannot be negative"
+#define NEGATIVE_SCALE "a scale cannot be negative"
 #define ENDLESS_RANGE "the distance between the bounds is not finite"
 
 #define SHIFTED(a, bits) OF2 (BITWISE_RIGHT_SHIFT, a, WHOLE (bits))
@@ -23,6 +24,7 @@ typedef enum
   INTEGERS,
   SPLIT,
   BITS,
+  EXPONENTIAL,
 } Routine;
 
 /* A negative integer wraps. */
@@ -154,6 +156,48 @@ draw_integers (VastTrace *trace, const VastValue *const *arrays, const VastLayou
   return WHERE (is_whole, first, PLUS (PLUS (multiply_high (trace, first, range), carries), low));
 }
 
+const VastValue *
+vast_lower_random_fractions (VastTrace *trace, const VastValue *key, const VastLayout *shape,
+                             VastDType dtype)
+{
+  return to_fraction (trace, draw (trace, key, shape, 0), dtype);
+}
+
+const VastValue *
+vast_lower_random_waits (VastTrace *trace, const VastValue *key, const VastLayout *shape,
+                         VastDType dtype)
+{
+  return OF (NEGATIVE,
+             OF (LOG1P, OF (NEGATIVE, vast_lower_random_fractions (trace, key, shape, dtype))));
+}
+
+const VastValue *
+vast_lower_random_positions (VastTrace *trace, const VastValue *key, const VastLayout *shape,
+                             gint64 length)
+{
+  const VastValue *arrays[] = { key, WHOLE (0), WHOLE (length) };
+
+  return CAST (draw_integers (trace, arrays, shape, VAST_DTYPE_INT64), VAST_DTYPE_INT64);
+}
+
+const VastValue *
+vast_lower_random_keys (VastTrace *trace, const VastValue *key, const VastLayout *shape)
+{
+  return draw (trace, key, shape, FIRST_SUBKEY);
+}
+
+static const VastValue *
+draw_exponential (VastTrace *trace, const VastValue *const *arrays, const VastLayout *shape,
+                  VastDType dtype)
+{
+  const VastValue *scale = CAST (arrays[1], dtype);
+
+  if (!arrays[1]->is_weak)
+    vast_trace_require (trace, OF (LOGICAL_NOT, BELOW (scale, NUMBER (0))), VAST_ERROR_VALUE,
+                        NEGATIVE_SCALE);
+  return TIMES (vast_lower_random_waits (trace, arrays[0], shape, dtype), scale);
+}
+
 static const VastValue *
 lower_distribution (VastTrace *trace, const VastCall *call, const VastValue *const *arrays)
 {
@@ -169,6 +213,8 @@ lower_distribution (VastTrace *trace, const VastCall *call, const VastValue *con
     return NULL;
   if (routine == INTEGERS)
     return vast_trace_fill (trace, draw_integers (trace, arrays, &shape, dtype), dtype, &shape);
+  if (routine == EXPONENTIAL)
+    return vast_trace_fill (trace, draw_exponential (trace, arrays, &shape, dtype), dtype, &shape);
 
   const VastValue *origin = CAST (arrays[1], dtype), *other = CAST (arrays[2], dtype);
 
@@ -182,7 +228,7 @@ lower_distribution (VastTrace *trace, const VastCall *call, const VastValue *con
   const VastValue *steps =
       routine == NORMAL ? TIMES (other, draw_normal (trace, arrays[0], &shape, dtype))
                         : TIMES (MINUS (other, origin),
-                                 to_fraction (trace, draw (trace, arrays[0], &shape, 0), dtype));
+                                 vast_lower_random_fractions (trace, arrays[0], &shape, dtype));
 
   return vast_trace_fill (trace, PLUS (origin, steps), dtype, &shape);
 }
@@ -193,7 +239,7 @@ lower_split (VastTrace *trace, const VastCall *call, const VastValue *const *arr
   VastLayout shape;
 
   return vast_option_get_shape (&VAST_LIST_OPTION (&call->options[0].integer, 1), trace, &shape)
-             ? draw (trace, arrays[0], &shape, FIRST_SUBKEY)
+             ? vast_lower_random_keys (trace, arrays[0], &shape)
              : NULL;
 }
 
@@ -206,7 +252,7 @@ lower_bits (VastTrace *trace, const VastCall *call, const VastValue *const *arra
 #define DISTRIBUTION(id, name, names)                   \
   [id] = { name,                                        \
            lower_distribution,                          \
-           3,                                           \
+           (id) == EXPONENTIAL ? 2 : 3,                 \
            .variant = (id),                             \
            .array_names = (names),                      \
            .options = { { "dtype", VAST_OPTION_DTYPE }, \
@@ -219,6 +265,7 @@ const VastRoutine vast_random_routines[] = {
   [SPLIT] = { "random_split", lower_split, 1, .array_names = "key",
               .options = { { "count", VAST_OPTION_INTEGER, TRUE } } },
   [BITS] = { "random_bits", lower_bits, 2, .array_names = "keys, counters" },
+  DISTRIBUTION (EXPONENTIAL, "random_exponential", "key, scale"),
   { NULL },
 };
 
@@ -243,6 +290,8 @@ sample (Routine routine, VastDevice *device, VastDType dtype, VastOption shape,
     return NULL;
   if (routine == NORMAL && read_weak (arrays[2], &second) && second < 0)
     return vast_fail_null (error, VAST_ERROR_VALUE, "random_normal: " NEGATIVE_DEVIATION);
+  if (routine == EXPONENTIAL && read_weak (arrays[1], &first) && first < 0)
+    return vast_fail_null (error, VAST_ERROR_VALUE, "random_exponential: " NEGATIVE_SCALE);
   if (routine == UNIFORM && read_weak (arrays[1], &first) && read_weak (arrays[2], &second)
       && !(fabs (second - first) <= (dtype == VAST_DTYPE_FLOAT32 ? G_MAXFLOAT : G_MAXDOUBLE)))
     return vast_fail_null (error, VAST_ERROR_OVERFLOW, "random_uniform: " ENDLESS_RANGE);
@@ -299,6 +348,28 @@ vast_random_normal (VastDevice *device, VastDType dtype, const gint64 *shape, gs
 }
 
 /**
+ * vast_random_exponential:
+ * @device: (nullable): the device, or %NULL for that of the arrays, else the default
+ * @dtype: a float dtype, or %VAST_DTYPE_INVALID for float64
+ * @shape: (array length=rank) (nullable): the extent of each axis
+ * @rank: the number of axes
+ * @key: a weak integer, or an integer array of rank 0
+ * @scale: the mean, which broadcasts to the shape
+ * @error: return location for an error
+ *
+ * Draws from an exponential distribution.
+ *
+ * Returns: (transfer full): a new array
+ */
+VastArray *
+vast_random_exponential (VastDevice *device, VastDType dtype, const gint64 *shape, gsize rank,
+                         VastArray *key, VastArray *scale, GError **error)
+{
+  return sample (EXPONENTIAL, device, dtype, VAST_LIST_OPTION (shape, rank),
+                 VAST_ARRAYS (key, scale), error);
+}
+
+/**
  * vast_random_integers:
  * @device: (nullable): the device, or %NULL for that of the arrays, else the default
  * @dtype: an integer dtype, or %VAST_DTYPE_INVALID for int64
@@ -340,6 +411,13 @@ vast_random_split (VastDevice *device, VastArray *key, gint64 count, GError **er
       VAST_ARRAYS (key), error);
 }
 
+VastArray *
+vast_random_bits_on (VastDevice *device, VastArray *keys, VastArray *counters, GError **error)
+{
+  return vast_dispatch (&(VastCall){ .routine = &vast_random_routines[BITS] }, device,
+                        VAST_ARRAYS (keys, counters), error);
+}
+
 /**
  * vast_random_bits:
  * @keys: integers
@@ -354,6 +432,5 @@ vast_random_split (VastDevice *device, VastArray *key, gint64 count, GError **er
 VastArray *
 vast_random_bits (VastArray *keys, VastArray *counters, GError **error)
 {
-  return vast_dispatch (&(VastCall){ .routine = &vast_random_routines[BITS] }, NULL,
-                        VAST_ARRAYS (keys, counters), error);
+  return vast_random_bits_on (NULL, keys, counters, error);
 }

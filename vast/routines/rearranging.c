@@ -227,10 +227,9 @@ vast_repeat (VastArray *x, gint64 count, gint64 axis, GError **error)
                     error);
 }
 
-/* Which of @length elements stands at each position, from -@before to @after past the last. */
-static const VastValue *
-extend (VastTrace *trace, const gchar *mode, const VastValue *positions, gint64 length,
-        gint64 before, gint64 after)
+const VastValue *
+vast_lower_extend (VastTrace *trace, const gchar *mode, const VastValue *positions, gint64 length,
+                   gint64 before, gint64 after)
 {
   gboolean repeats_edge = g_str_equal (mode, "symmetric");
   gint64 period = 2 * length - (repeats_edge ? 0 : 2);
@@ -306,8 +305,9 @@ lower_pad (VastTrace *trace, const VastCall *call, const VastValue *const *array
         const VastValue *positions =
             vast_trace_positions (trace, &shape, axis, -call->options[0].items[axis]);
 
-        picks[axis].index = extend (trace, mode, positions, x->layout->shape[axis],
-                                    call->options[0].items[axis], call->options[1].items[axis]);
+        picks[axis].index =
+            vast_lower_extend (trace, mode, positions, x->layout->shape[axis],
+                               call->options[0].items[axis], call->options[1].items[axis]);
         positions = IS (positions, picks[axis].index);
         is_inside = is_inside != NULL ? OF2 (LOGICAL_AND, is_inside, positions) : positions;
       }
@@ -319,6 +319,18 @@ VAST_ROUTINE (pad, lower_pad, 2, .n_optional = 1, .array_names = "x, value",
               .options = { { "before", VAST_OPTION_INTEGERS, TRUE },
                            { "after", VAST_OPTION_INTEGERS, TRUE },
                            { "mode", VAST_OPTION_TEXT } });
+
+const VastValue *
+vast_lower_pad (VastTrace *trace, const VastValue *x, const gint64 *before, const gint64 *after,
+                const gchar *mode, const VastValue *filler)
+{
+  VastCall call = { vast_pad_routine,
+                    { VAST_LIST_OPTION (before, x->layout->rank),
+                      VAST_LIST_OPTION (after, x->layout->rank), VAST_TEXT_OPTION (mode) } };
+  const VastValue *padded = lower_pad (trace, &call, (const VastValue *[]){ x, filler });
+
+  return padded != NULL ? padded : x;
+}
 
 /**
  * vast_pad:

@@ -48,6 +48,12 @@ const VastValue *vast_lower_sort (VastTrace *trace, const VastValue *x, gboolean
                                   const VastValue **places);
 const VastValue *vast_lower_search (VastTrace *trace, const VastValue *sorted,
                                     const VastValue *values, gboolean goes_right);
+const VastValue *vast_lower_pad (VastTrace *trace, const VastValue *x, const gint64 *before,
+                                 const gint64 *after, const gchar *mode, const VastValue *filler);
+
+/* Which of @length elements a mode of vast_pad () puts at each position, from -@before to @after past the last. */
+const VastValue *vast_lower_extend (VastTrace *trace, const gchar *mode, const VastValue *positions,
+                                    gint64 length, gint64 before, gint64 after);
 
 typedef enum
 {
@@ -61,11 +67,25 @@ typedef enum
 void vast_lower_scatter (VastTrace *trace, VastScatter kind, const VastValue *target,
                          const VastLayout *shape, const VastPick *picks, const VastValue *values);
 
+/* The results that a procedure computes together in the loops of `cpu`, as tools/generate_loops.py has it. */
+#define VAST_PROCEDURE_LANES 64
+
 /* How many of @total steps a work-item of a procedure takes: @on_gpu, or a fair share of a core's. */
 gint64 vast_trace_choose_span (const VastTrace *trace, gint64 total, gint64 on_gpu);
 
+/* How many of @n_results a work-item takes, if each costs @n_steps. On a CPU, that is a multiple of @multiple. */
+gint64 vast_trace_share_results (const VastTrace *trace, gint64 n_results, gint64 n_steps,
+                                 gint64 multiple);
+
 /* float64 unless the device lacks it. */
 VastDType vast_trace_get_widest_float (const VastTrace *trace);
+
+/* The dtype of @x if that has fractions, and else float64. */
+static inline VastDType
+vast_value_get_inexact_dtype (const VastValue *x)
+{
+  return vast_dtype_is_inexact (x->dtype) ? x->dtype : VAST_DTYPE_FLOAT64;
+}
 
 /* Calls a routine on @first, unless that is NULL, and a list of arrays. */
 VastArray *vast_dispatch_list (VastCall call, VastArray *first, VastArray *const *arrays,

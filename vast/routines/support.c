@@ -31,6 +31,16 @@ vast_trace_choose_span (const VastTrace *trace, gint64 total, gint64 on_gpu)
                     VAST_SMALL_WORK);
 }
 
+gint64
+vast_trace_share_results (const VastTrace *trace, gint64 n_results, gint64 n_steps, gint64 multiple)
+{
+  gint64 total = MIN (vast_extents_multiply (n_results, n_steps), G_MAXINT64 / 2);
+
+  if (trace->device->info.target.is_grid)
+    return 1;
+  return vast_divide_up (vast_trace_choose_span (trace, total, 1), n_steps * multiple) * multiple;
+}
+
 VastDType
 vast_trace_get_widest_float (const VastTrace *trace)
 {

@@ -195,6 +195,22 @@ def test_the_bulk_of_a_rearrangement_needs_no_gather(name):
     assert count_elements(executor, unless="gather") >= 298 * 298
 
 
+def reduce_windows(xp, z, border):
+    padded = xp.pad(z, (2, 1), mode=border)
+    windows = np.lib.stride_tricks.sliding_window_view(padded, (3, 4)[: z.ndim])
+    axes = tuple(range(z.ndim, 2 * z.ndim))
+    return xp.sum(windows * windows, axis=axes) - xp.max(windows, axis=axes)
+
+
+@pytest.mark.parametrize("border", ["constant", "edge", "wrap", "reflect", "symmetric"])
+def test_a_border_fuses_into_the_reduction_of_its_windows(border):
+    for shape in [(40_001,), (211, 190)]:
+        assert_matches_numpy(lambda xp, z: {"": reduce_windows(xp, z, border)}, draw(*shape))
+    executor = record(lambda z: reduce_windows(vast, z, border), [300, 300])
+    print(executor.explain())
+    assert count_elements(executor, unless="gather") >= 297 * 297
+
+
 def test_repeated_steps_share_no_stored_indices():
     def smooth_edges(a):
         for _ in range(20):

@@ -48,6 +48,9 @@ cov: m, bias=True; m, ddof=2; m, ddof=9; m, ddof=0.5; m, fweights=i + 1; m, awei
 bincount: i; i, v; i, minlength=6; i - 1; i, v[:2]; v * v; m; i[:0]; i, minlength=-1; k[0]
 histogram: m; m, 3; m, [-2, 0, 1, 5]; m, up; m, 4, (0, 2); m, 2, density=True; m, [1, 0, 2]; m, 0;
     m, 2, (2, 1); v, 2, weights=f4; m, 2, weights=v; e; s; holes; holes, 2, (0, 3); m, "auto"
+histogram2d: v, w; v, w, 3; v, f4, (2, 3); v, w, up; v, w, (up, 2); v, w, 2, [(0, 2), (-3, 1)];
+    v, w, 2, None, True; v, w, 2, weights=f4; v, w[:2]; m, m; v, w, 0; v, w, [1, 0, 2]; e1, e1;
+    gaps, v, (up, up); gaps, v; v, w, 2, [None, (0, 2)]
 diff: x; m, 2; m, 1, 0; m, 0; m, -1; m, 9; v, prepend=0; m, append=s; m, prepend=v; e; s; m, axis=2
 
 sort: x; m, 0; m, None; e; s; m, 2; holes; m, kind="stable"; m, kind="odd"; t, 1

@@ -1,3 +1,5 @@
+import pickle
+
 import numpy as np
 import pytest
 from support import assert_same, count_kernels, record, recorded
@@ -104,3 +106,32 @@ def test_a_generator_chooses_shuffles_and_broadcasts():
     assert_same(shares, [0.2, 0, 0.8], atol=0.02)
     assert abs(float(rng.exponential(2, 10_000).mean()) - 2) < 0.1
     assert_same(rng.normal(x * 1.0, 0), np.asarray(x) * 1.0)
+
+
+def test_a_seed_keeps_its_numbers():
+    """The nth draw takes the key bits(seed, n). Programs depend on how each method uses that."""
+    rng, p = random.default_rng(-5), np.array([0.1, 0, 0.5, 0.4])
+    keys = iter(draw_words(-5, 1, 7).tolist())
+
+    def take_fractions(count):
+        return (draw_words(next(keys), 0, count) >> 11) * 2.0**-53
+
+    assert_same(rng.random(9), take_fractions(9))
+    assert_same(rng.exponential(2, 9), -2 * np.log1p(-take_fractions(9)), rtol=1e-14)
+    assert_same(rng.permutation(9), np.argsort(random.split(next(keys), 9)))
+    assert_same(rng.choice(9, 4, replace=False), np.argsort(random.split(next(keys), 9))[:4])
+    assert_same(rng.choice(9, 20), random.integers(next(keys), 20, high=9))
+    assert_same(rng.choice(4, 20, p=p), p.cumsum().searchsorted(take_fractions(20), "right"))
+    copy = pickle.loads(pickle.dumps(rng))
+    assert_same(rng.normal(size=3), random.normal(next(keys), 3))
+    assert_same(copy.normal(size=(2, 3))[0], random.normal(int(random.bits(-5, 7)), 3))
+
+
+def test_a_key_chooses_and_permutes_rows(mode):
+    def draw(key, rows, p):
+        return random.permutation(key, rows), random.choice(key, rows, (1, 2), replace=False, p=p)
+
+    host = np.arange(12).reshape(4, 3)
+    shuffled, chosen = mode(draw)(*map(vast.asarray, (3, host, [0, 0.5, 0, 0.5])))
+    assert_same(shuffled, host[np.asarray(random.permutation(3, 4))])
+    assert_same(vast.sort(chosen, axis=1), host[None, 1::2])

@@ -163,3 +163,13 @@ def test_a_search_among_evenly_spaced_numbers_finds_each_place(side, dtype):
         ordered = np.sort(np.asarray(numbers).astype(dtype))
         found = vast.searchsorted(vast.asarray(ordered), vast.asarray(values), side=side)
         assert_same(found, np.searchsorted(ordered, values, side), str(ordered))
+
+
+def test_a_large_set_is_searched():
+    rng = np.random.default_rng(0)
+    x, members = rng.integers(-50, 50, (30, 4)) / 2, rng.integers(-20, 20, (5, 6)) * 1.0
+    x[0, 0] = members[0, 0] = np.nan
+    assert_same(np.isin(vast.asarray(x), members), np.isin(x, members))
+    big = 2**62 + np.arange(40)
+    found = np.isin(vast.asarray(big), big[::2].astype("uint64"))
+    assert_same(found, np.arange(40) % 2 == 0)

@@ -60,6 +60,7 @@ VECTORISED (tanh, 1);
 
 extern const VastFormulaLoops VAST_OF_SET (formulas);
 extern const VastMoves VAST_OF_SET (moves);
+extern const VastProcedureFunc VAST_OF_SET (procedures)[][VAST_N_REAL_DTYPES];
 
 #define FOR_EACH_LANE(lane) \
   _Pragma ("omp simd simdlen (16)") for (int lane = 0; (lane) < VAST_CHUNK; (lane)++)

@@ -3,7 +3,6 @@
 #pragma once
 
 #include "vast/core/primitive-private.h"
-#include "vast/core/procedure-private.h"
 #include "vast/core/reducer-private.h"
 
 /* Unless they say otherwise, loops read and write whole chunks of this many lanes. The spare lanes hold anything. */
@@ -50,7 +49,7 @@ typedef struct
   VastLoop apply[VAST_PRIMITIVE_CAST][VAST_N_REAL_DTYPES];
   VastLoop cast[VAST_N_REAL_DTYPES][VAST_N_REAL_DTYPES]; /* from, to */
   VastReducerLoop reduce[VAST_N_REDUCER_LOOPS][VAST_N_REDUCERS][VAST_N_REAL_DTYPES];
-  VastProcedureFunc procedures[VAST_MAX_PROCEDURES][VAST_N_REAL_DTYPES];
+  const VastProcedureFunc (*procedures)[VAST_N_REAL_DTYPES];
   const VastFormulaLoops *formulas;
   const VastMoves *moves;
 } VastLoops;

@@ -7,9 +7,15 @@ loops_source = custom_target(
     '../../../cl/arithmetic.cl',
     '../../../cl/functions.cl',
     '../../../cl/special.cl',
-    procedure_files,
   ],
   output: 'loops.c',
+  command: [python, files('../../../tools/generate_loops.py'), '@INPUT@', '@OUTPUT@'],
+)
+
+procedures_source = custom_target(
+  'cpu-procedures',
+  input: procedure_files,
+  output: 'procedures.c',
   command: [python, files('../../../tools/generate_loops.py'), '@INPUT@', '@OUTPUT@'],
 )
 
@@ -49,6 +55,7 @@ foreach name, arguments : instruction_sets
   loop_libraries += static_library(
     'loops-' + name,
     loops_source,
+    procedures_source,
     'formulas.c',
     'moves.c',
     c_args: [loop_arguments, arguments, '-DVAST_SET=' + name],

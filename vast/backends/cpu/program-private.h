@@ -9,6 +9,7 @@
 
 #include "vast/backends/cpu/formulas-private.h"
 #include "vast/backends/cpu/moves-private.h"
+#include "vast/core/procedure-private.h"
 #include "vast/kernel/schedule-private.h"
 
 G_STATIC_ASSERT (VAST_CHUNK == VAST_VECTOR_WIDTH);

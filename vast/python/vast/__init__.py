@@ -38,14 +38,15 @@ Graphs and kernels
     `CudaOperation` run your own kernels, and `with vast.Profile() as p:` times what runs.
 
 More help
-    help(vast.numpy), help(vast.random), help(vast.linalg), help(vast.fft), help(vast.Array)
+    help(vast.numpy), help(vast.random), help(vast.linalg), help(vast.fft),
+    help(vast.ndimage), help(vast.special), help(vast.Array)
 """
 
 import importlib as _importlib
 from math import e, inf, nan, pi
 from typing import TYPE_CHECKING as _TYPE_CHECKING
 
-from vast import _bindings, fft, linalg, random, special
+from vast import _bindings, fft, linalg, ndimage, random, special
 from vast._classes import (
     Array,
     ClOperation,
@@ -260,7 +261,7 @@ __all__ = [  # noqa: RUF022
     "int8", "isdtype", "isfinite", "isinf", "isnan", "less", "less_equal", "linalg", "linspace",
     "load", "loadtxt", "log", "log10", "log1p", "log2", "logaddexp", "logical_and", "logical_not",
     "logical_or", "logical_xor", "matmul", "matrix_transpose", "max", "maximum", "mean", "meshgrid",
-    "min", "minimum", "moveaxis", "multiply", "nan", "negative", "newaxis", "nextafter", "nonzero",
+    "min", "minimum", "moveaxis", "multiply", "nan", "ndimage", "negative", "newaxis", "nextafter", "nonzero",
     "not_equal", "ones", "ones_like", "pad", "permute_dims", "pi", "positive", "pow", "prod",
     "random", "real", "reciprocal", "record", "remainder", "repeat", "reshape", "result_type",
     "roll", "round", "save", "save_png", "savetxt", "savez", "savez_compressed", "searchsorted",

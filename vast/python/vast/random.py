@@ -5,12 +5,10 @@ a new one for each draw, from `split` or by counting. A graph takes its key as a
 it would keep a Python number for every run.
 """
 
-import math
 import operator
 import os
-import threading
 from collections.abc import Callable
-from typing import Any, cast
+from typing import Any
 
 from vast._bindings import (
     Array,
@@ -26,35 +24,61 @@ from vast._bindings import (
     to_integers,
 )
 
-__all__ = ["Generator", "bits", "default_rng", "integers", "normal", "split", "uniform"]
+__all__ = [
+    "Generator",
+    "bits",
+    "choice",
+    "default_rng",
+    "exponential",
+    "integers",
+    "normal",
+    "permutation",
+    "split",
+    "uniform",
+]
 
 _Key = Array | int
-# One for all generators, so that they can be pickled.
-_DRAW_LOCK = threading.Lock()
+
+
+def _to_operands(device: DeviceLike, *operands: Any) -> list[Array]:
+    """Bounds are converted to the result's dtype, so a NumPy scalar is only a number here."""
+    plain = [x.item() if conversions.is_numpy_scalar(x) else x for x in operands]
+    target = to_device(device) or conversions.find_device(plain)
+    return to_arrays(
+        from_host(x, None, target, copy=True) if conversions.is_host_data(x) else x for x in plain
+    )
+
+
+def _describe(
+    shape: Integers | None, dtype: DType, parameters: list[Array]
+) -> tuple[DType, list[int]]:
+    """Without a shape, the result has that of the distribution's parameters."""
+    extents = [] if shape is None else to_integers(shape)
+    if not extents and any(x.ndim for x in parameters):
+        extents = to_integers((parameters[0] == parameters[-1]).shape)
+    return to_dtype(dtype), extents
 
 
 def _draw(
     routine: Callable[..., Array],
-    shape: Integers | None,
+    shape: Integers,
     dtype: DType,
     device: DeviceLike,
     *operands: object,
 ) -> Array:
-    """Bounds are converted to the result's dtype, so a NumPy scalar is only a number here."""
-    plain = [x.item() if conversions.is_numpy_scalar(x) else x for x in cast(Any, operands)]
-    target = to_device(device) or conversions.find_device(plain)
-    arrays = [
-        from_host(x, None, target, copy=True) if conversions.is_host_data(x) else x for x in plain
-    ]
-    key, first, second = to_arrays(arrays)
-    extents = [] if shape is None else to_integers(shape)
-    if not extents and first.ndim + second.ndim > 0:
-        extents = to_integers((first == second).shape)
-    return routine(target, to_dtype(dtype), extents, key, first, second)
+    key, *parameters = _to_operands(device, *operands)
+    return routine(to_device(device), *_describe(shape, dtype, parameters), key, *parameters)
 
 
-def _require(condition: Array, message: str) -> None:
-    Vast.require(condition, Vast.Error.VALUE, message)
+def _to_population(a: Any, p: Any, device: DeviceLike) -> tuple[Array, Array | None]:
+    """An integer is only a number. The probabilities go to the device of the items."""
+    if not getattr(a, "ndim", hasattr(a, "__len__")):
+        a = operator.index(a)
+    (items,) = _to_operands(conversions.find_device([p]) or device, a)
+    if p is None:
+        return items, None
+    (weights,) = _to_operands(items.device or device, p)
+    return items, weights if items.device is None else weights.to_device(items.device)
 
 
 def uniform(
@@ -83,6 +107,18 @@ def normal(
     return _draw(Vast.random_normal, shape, dtype, device, key, loc, scale)
 
 
+def exponential(
+    key: _Key,
+    shape: Integers = (),
+    *,
+    scale: Array | float = 1.0,
+    dtype: DType = None,
+    device: DeviceLike = None,
+) -> Array:
+    """Draws from the exponential distribution of the mean `scale`."""
+    return _draw(Vast.random_exponential, shape, dtype, device, key, scale)
+
+
 def integers(
     key: _Key,
     shape: Integers = (),
@@ -94,6 +130,27 @@ def integers(
 ) -> Array:
     """Draws integers from `low` to before `high`."""
     return _draw(Vast.random_integers, shape, dtype, device, key, low, high)
+
+
+def choice(
+    key: _Key,
+    a: Array | int,
+    shape: Integers = (),
+    *,
+    replace: bool = True,
+    p: Array | None = None,
+    device: DeviceLike = None,
+) -> Array:
+    """Draws along the first axis of an array, or from the integers below a number."""
+    items, weights = _to_population(a, p, device)
+    arguments = to_integers(shape), *to_arrays([key]), items, replace, weights
+    return Vast.random_choice(to_device(device), *arguments)
+
+
+def permutation(key: _Key, x: Array | int, *, device: DeviceLike = None) -> Array:
+    """Shuffles the first axis of an array, or the integers below a number."""
+    items, _ = _to_population(x, None, device)
+    return Vast.random_permutation(to_device(device), *to_arrays([key]), items)
 
 
 def split(key: _Key, count: int = 2, *, device: DeviceLike = None) -> Array:
@@ -110,31 +167,29 @@ class Generator:
     """Takes a new key for each draw, with NumPy's method names. Its numbers are not NumPy's."""
 
     def __init__(self, seed: int | None = None, *, device: DeviceLike = None) -> None:
-        self._seed = (
-            int.from_bytes(os.urandom(8), "little") if seed is None else operator.index(seed)
-        )
-        self._device = device
-        self._n_draws = 0
+        seed = int.from_bytes(os.urandom(8), "little") if seed is None else operator.index(seed)
+        self.__setstate__({"_seed": seed, "_device": device, "_n_draws": 0})
 
-    def _take_key(self) -> int:
-        if Vast.Graph.get_recording() is not None:
-            raise TypeError(
-                "a Generator cannot be recorded, since every run would repeat its numbers; "
-                "pass a key to vast.random.uniform and its kin"
-            )
-        with _DRAW_LOCK, Vast.Device.open("cpu").get_queue():
-            self._n_draws += 1
-            return int(bits(self._seed, self._n_draws))
+    def __getstate__(self) -> dict[str, Any]:
+        return {"_seed": self._seed, "_device": self._device, "_n_draws": self._own.get_n_draws()}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        self._seed, self._device = state["_seed"], state["_device"]
+        if not -(2**63) <= self._seed < 2**64:
+            raise OverflowError(f"the seed {self._seed} does not fit 64 bits")
+        self._own = Vast.Generator.new(to_device(self._device), self._seed % 2**64)
+        self._own.set_n_draws(state["_n_draws"])
+
+    def _draw(
+        self, method: Callable[..., Array], size: Integers | None, dtype: DType, *operands: object
+    ) -> Array:
+        parameters = _to_operands(self._device, *operands)
+        return method(*_describe(size, dtype, parameters), *parameters)
 
     def uniform(
         self, low: float = 0.0, high: float = 1.0, size: Integers = (), dtype: DType = None
     ) -> Array:
-        key = self._take_key()
-        draws = uniform(key, size, low=low, high=high, dtype=dtype, device=self._device)
-        is_rising = low <= high if type(low) is type(high) is float else self._to_array(low) <= high
-        if is_rising is not True:
-            _require(self._to_array(is_rising), "uniform: the upper bound lies below the lower one")
-        return draws
+        return self._draw(self._own.uniform, size, dtype, low, high)
 
     def random(self, size: Integers = (), dtype: DType = None) -> Array:
         return self.uniform(size=size, dtype=dtype)
@@ -142,87 +197,35 @@ class Generator:
     def normal(
         self, loc: float = 0.0, scale: float = 1.0, size: Integers = (), dtype: DType = None
     ) -> Array:
-        return normal(
-            self._take_key(), size, loc=loc, scale=scale, dtype=dtype, device=self._device
-        )
+        return self._draw(self._own.normal, size, dtype, loc, scale)
 
     def standard_normal(self, size: Integers = (), dtype: DType = None) -> Array:
         return self.normal(size=size, dtype=dtype)
 
+    def exponential(self, scale: float = 1.0, size: Integers = (), dtype: DType = None) -> Array:
+        return self._draw(self._own.exponential, size, dtype, scale)
+
     def integers(
         self, low: int, high: int | None = None, size: Integers = (), dtype: DType = None
     ) -> Array:
-        low, high = (0, low) if high is None else (low, high)
-        return integers(
-            self._take_key(), size, low=low, high=high, dtype=dtype, device=self._device
-        )
-
-    def _to_array(self, data: object) -> Array:
-        if isinstance(data, Array):
-            return data
-        return from_host(data, None, to_device(self._device), copy=True)
-
-    def _to_items(self, x: Any) -> tuple[Array | None, int]:
-        """Gives the items along the first axis and their number. An integer is only a number."""
-        if getattr(x, "ndim", hasattr(x, "__len__")):
-            return self._to_array(x), len(x)
-        return None, operator.index(x)
+        bounds = (0, low) if high is None else (low, high)
+        return self._draw(self._own.integers, size, dtype, *bounds)
 
     def permutation(self, x: Array | int) -> Array:
         """Shuffles the first axis of an array, or the integers below a number."""
-        items, length = self._to_items(x)
-        device = self._device if items is None else items.device
-        order = Vast.argsort(split(self._take_key(), length, device=device), 0, False)
-        return order if items is None else items[order]
+        return self._own.permutation(_to_population(x, None, self._device)[0])
 
     def shuffle(self, x: Array) -> None:
         if not isinstance(x, Array):
             raise TypeError(f"shuffle: it writes to a Vast array, not to {type(x).__name__}")
-        x[...] = self.permutation(x)
-
-    def exponential(self, scale: float = 1.0, size: Integers = (), dtype: DType = None) -> Array:
-        _require(~(self._to_array(scale) < 0), "exponential: a scale cannot be negative")
-        shape = to_integers(() if size is None else size) or self._to_array(scale).shape
-        draws = -Vast.log1p(-self.random(shape, dtype))
-        draws[...] = draws * scale
-        return draws
-
-    def _sum_probabilities(self, p: object, length: int) -> Array:
-        given = self._to_array(p)
-        if given.shape != (length,):
-            raise ValueError(f"choice: p has the shape {given.shape}, for {length} items")
-        _require(given >= 0, "choice: a probability cannot be negative, or NaN")
-        totals = (given * 1.0).cumsum()
-        tolerance = 2**-11 if given.dtype == Vast.DType.FLOAT32 else 2**-26
-        _require(abs(totals[-1] - 1) <= tolerance, "choice: the probabilities do not add up to 1")
-        return totals
+        self._own.shuffle(x)
 
     def choice(
         self, a: Array | int, size: Integers = (), replace: bool = True, p: Array | None = None
     ) -> Array:
         """Draws along the first axis of an array, or from the integers below a number."""
-        (items, length), shape = self._to_items(a), to_integers(() if size is None else size)
-        count = math.prod(shape)
-        if min(shape, default=0) < 0 or (length <= 0 and (count > 0 or p is not None)):
-            raise ValueError(f"choice: {length} items cannot fill the shape {tuple(shape)}")
-        if not replace and count > length:
-            raise ValueError(f"choice: {length} items do not give {count} without replacement")
-        if p is None and replace:
-            picks = self.integers(max(length, 1), size=shape)
-        elif p is None:
-            picks = self.permutation(length)[:count].reshape(shape)
-        elif replace:
-            totals = self._sum_probabilities(p, length)
-            shares = self.random(shape).to_device(totals.device)
-            picks = totals.searchsorted(shares * totals[-1], "right")
-        else:
-            self._sum_probabilities(p, length)
-            weights = self._to_array(p)
-            _require((weights > 0).sum() >= count, f"choice: fewer than {count} items are possible")
-            # The items whose exponential clocks ring first, at rates that are their weights.
-            times = self.exponential(size=length).to_device(weights.device) / weights
-            picks = times.argsort()[:count].reshape(shape)
-        return picks if items is None else items.take(picks.to_device(items.device), 0)
+        items, weights = _to_population(a, p, self._device)
+        return self._own.choice(to_integers(() if size is None else size), items, replace, weights)
 
 
 def default_rng(seed: int | None = None, *, device: DeviceLike = None) -> Generator:

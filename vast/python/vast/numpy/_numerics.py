@@ -181,25 +181,6 @@ def array_equal(a1: Any, a2: Any, equal_nan: bool = False) -> bool:
 # Samples of functions
 
 
-def _differentiate_evenly(f: Array, step: Any, edge_order: int) -> list[Array]:
-    inside = (f[2:] - f[:-2]) / (2.0 * step)
-    if edge_order == 1:
-        return [(f[1:2] - f[:1]) / step, inside, (f[-1:] - f[-2:-1]) / step]
-    first = (2 * f[1:2] - 1.5 * f[:1] - 0.5 * f[2:3]) / step
-    return [first, inside, (1.5 * f[-1:] - 2 * f[-2:-1] + 0.5 * f[-3:-2]) / step]
-
-
-def _differentiate_at(f: Array, places: Array, edge_order: int) -> list[Array]:
-    """Takes the slope of the parabola through each three neighbours."""
-    widths = vast.diff(to_inexact(places))[(..., *[None] * (f.ndim - 1))]
-    slopes = vast.diff(f, axis=0) / widths
-    bends = vast.diff(slopes, axis=0) / (widths[:-1] + widths[1:])
-    inside = slopes[:-1] + bends * widths[:-1]
-    if edge_order == 1:
-        return [slopes[:1], inside, slopes[-1:]]
-    return [slopes[:1] - bends[:1] * widths[:1], inside, slopes[-1:] + bends[-1:] * widths[-1:]]
-
-
 @FUNCTIONS()
 def gradient(f: Any, *varargs: Any, axis: Any = None, edge_order: int = 1) -> Any:
     f = to_array(f, *varargs)
@@ -207,19 +188,10 @@ def gradient(f: Any, *varargs: Any, axis: Any = None, edge_order: int = 1) -> An
     if not varargs or (len(varargs) == 1 and np.ndim(varargs[0]) == 0):
         varargs = (varargs or (1.0,)) * len(axes)
     require(len(varargs) == len(axes) and edge_order in (1, 2) and f.dtype.kind != "b")
-    results = []
-    for one, spacing in zip(axes, varargs, strict=True):
-        g = vast.moveaxis(to_inexact(f), one, 0)
-        require(len(g) > edge_order)
-        if np.ndim(spacing) == 0:
-            parts = _differentiate_evenly(g, spacing, edge_order)
-        else:
-            places = to_array(spacing, f)
-            require(places.shape == (len(g),) and places.dtype.kind in "iuf")
-            parts = _differentiate_at(g, places, edge_order)
-        results.append(
-            Vast.concat([vast.moveaxis(convert(x, g.dtype), 0, one) for x in parts], one)
-        )
+    results = [
+        Vast.gradient(f, to_operand(spacing, f), one, edge_order)
+        for one, spacing in zip(axes, varargs, strict=True)
+    ]
     return results[0] if len(results) == 1 else tuple(results)
 
 
@@ -242,37 +214,12 @@ def trapezoid(y: Any, x: Any = None, dx: Any = 1.0, axis: int = -1) -> Array:
     return vast.sum(dx * (y[..., 1:] + y[..., :-1]) / 2.0, axis=-1)
 
 
-def _interpolate_between(x: Array, xp: Array, fp: Array, below: Array, above: Array) -> Array:
-    """Where one end gives NaN, because it is infinite, the other end may still give a number."""
-    x0, x1, f0, f1 = xp[below], xp[above], fp[below], fp[above]
-    slope = (f1 - f0) / (x1 - x0)
-    result = slope * (x - x0) + f0
-    result = vast.where(vast.isnan(result), slope * (x - x1) + f1, result)
-    result = vast.where(vast.isnan(result) & (f0 == f1), f0, result)
-    return vast.where((x == x0) | ((below == above) & ~vast.isnan(x0)), f0, result)
-
-
 @FUNCTIONS()
 def interp(x: Any, xp: Any, fp: Any, left: Any = None, right: Any = None) -> Array:
     arrays = to_arrays((x, xp, fp))
-    require(all(a.dtype.kind != "c" for a in arrays))
-    x, xp, fp = (convert(a, FLOAT64) for a in arrays)
-    if xp.ndim != 1 or not may_match(xp.shape, fp.shape) or len(xp) == 0:
-        raise ValueError(
-            f"interp: xp and fp are vectors of one length, not of {xp.shape} and {fp.shape}"
-        )
-    require(all(end is None or type(end) is Array or np.isrealobj(end) for end in (left, right)))
-    line = add_axes(x, 1)
-    above = vast.searchsorted(xp, line, side="right")
-    below, above = vast.maximum(above - 1, 0), vast.minimum(above, len(xp) - 1)
-    result = _interpolate_between(line, xp, fp, below, above)
-    if left is not None:
-        result = vast.where(line < xp[0], left, result)
-    if right is not None:
-        result = vast.where(line > xp[-1], right, result)
-    if len(xp) > 1:
-        result = vast.where(vast.isnan(line), line, result)
-    return result if x.ndim else result[0]
+    ends = [end if end is None else to_operand(end, *arrays) for end in (left, right)]
+    require(all(a is None or a.dtype.kind != "c" for a in (*arrays, *ends)))
+    return Vast.interp(*arrays, *ends)
 
 
 @FUNCTIONS()
@@ -299,50 +246,16 @@ def cross(
     return result if axisc == result.ndim - 1 else to_row_major(vast.moveaxis(result, -1, axisc))
 
 
-def _sum_windows(a: Array, v: Array) -> Array:
-    return Vast.matmul(Vast.sliding_windows(a, len(v), 0), v)
-
-
-def _sum_cut_windows(a: Array, v: Array, first: int, count: int) -> Array:
-    """For the windows that pass an end of `a`, the first of which starts at `first`.
-
-    The terms outside are left out. As zeros they would make NaN of an infinite weight.
-    """
-    widths = max(-first, 0), max(first + count + len(v) - 1 - len(a), 0)
-    part = a[max(first, 0) : first + count + len(v) - 1]
-    windows, is_inside = (
-        Vast.sliding_windows(vast.pad(x, widths), len(v), 0)
-        for x in (part, vast.ones_like(part, dtype=vast.bool))
-    )
-    return vast.sum(vast.where(is_inside, windows * v, False), axis=1, dtype=a.dtype)
-
-
-def _slide(a: Array, v: Array, mode: str) -> Array:
-    """Sums the products of `v` with each window of `a`, which is at least as long."""
-    widths = {"valid": (0, 0), "same": (len(v) // 2, (len(v) - 1) // 2), "full": (len(v) - 1,) * 2}
-    require(isinstance(mode, str) and mode in widths)
-    # NumPy takes a dot product for each window, which is faster where windows are long.
-    if len(v) > 32:
-        prefer_host(a)
-    before, after = widths[mode]
-    a, v = (convert(x, vast.result_type(a, v)) for x in (a, v))
-    parts = [_sum_cut_windows(a, v, -before, before)] if before else []
-    parts.append(_sum_windows(a, v))
-    parts += [_sum_cut_windows(a, v, len(a) - len(v) + 1, after)] if after else []
-    return Vast.concat(parts, 0) if len(parts) > 1 else parts[0]
+_MODES = ("valid", "same", "full")
 
 
 @FUNCTIONS()
 def correlate(a: Any, v: Any, mode: str = "valid") -> Array:
-    a, v = to_arrays((a, v))
-    require(a.ndim == v.ndim == 1 and len(a) > 0 and len(v) > 0)
-    if len(v) > len(a):
-        return copy_array(_slide(v.conj(), a, mode)[::-1])
-    return _slide(a, v.conj(), mode)
+    require(mode in _MODES)
+    return Vast.correlate(*to_arrays((a, v)), mode)
 
 
 @FUNCTIONS()
 def convolve(a: Any, v: Any, mode: str = "full") -> Array:
-    short, long = sorted((add_axes(x, 1) for x in to_arrays((v, a))), key=len)
-    require(short.ndim == long.ndim == 1 and len(short) > 0)
-    return _slide(long, short[::-1], mode)
+    require(mode in _MODES)
+    return Vast.convolve(*[add_axes(x, 1) for x in to_arrays((a, v))], mode)

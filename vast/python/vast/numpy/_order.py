@@ -26,6 +26,7 @@ from vast.numpy._registry import (
     to_axes,
     to_index,
     to_inexact,
+    to_operand,
     to_out,
     to_scalar,
 )
@@ -98,77 +99,21 @@ def searchsorted(a: Any, v: Any, side: Any = "left", sorter: Any = None) -> Arra
 @FUNCTIONS()
 def digitize(x: Any, bins: Any, right: bool = False) -> Array:
     x, bins = _to_ordered(x, bins), _to_ordered(bins, x)
-    require(bins.ndim == 1 and len(bins) > 0)
-    falls = bins[0] > bins[-1]
-    rising = vast.where(falls, bins[::-1], bins)
-    check(~(rising[1:] < rising[:-1]), "digitize: the bins must rise or fall throughout")
-    positions = vast.searchsorted(rising, x, side="left" if right else "right")
-    return to_scalar(vast.where(falls, len(bins) - positions, positions))
+    require(bins.ndim > 0)
+    return Vast.digitize(x, bins, right)
 
 
 # Quantiles
 
 
-def _interpolate(low: Array, high: Array, share: Any) -> Array:
-    """It starts from the nearer end, as NumPy does. A gap that overflows is not used."""
-    if low.dtype.kind in "iu":
-        # The gap between two sorted integers is exact without a sign.
-        gap = convert(convert(high, vast.uint64) - convert(low, vast.uint64), FLOAT64)
-    else:
-        gap = high - low
-    inside = vast.where(share < 0.5, low + gap * share, high - gap * (1 - share))
-    inside = vast.where(vast.isfinite(gap), inside, (1 - share) * low + share * high)
-    return vast.where(share == 0, low, inside)
-
-
-def _sort_slices(a: Array, axes: tuple[int, ...], q: float | None) -> Array:
-    """Gives the elements along `axes` in one last axis.
-
-    That axis is sorted, or at least the neighbours of the quantile `q` and the greatest are.
-    """
-    moved = vast.moveaxis(a, axes, range(-len(axes), 0))
-    if len(axes) != 1:
-        length = math.prod(to_integers(moved.shape[a.ndim - len(axes) :]))
-        moved = moved.reshape(*moved.shape[: a.ndim - len(axes)], length)
-    if q is None or not is_large_on_host(moved):
-        return vast.sort(moved)
-    last = moved.shape[-1] - 1
-    places = [int(q * last), min(int(q * last) + 1, last), last]
-    return run_on_host(np.partition, (moved, places), {}, warns=False)
-
-
-def _find_quantiles(a: Array, q: Any, axis: Any, keepdims: bool, *, skips_nan: bool) -> Array:
-    """By NumPy's default method. `q` is a Python number, or an array of floats."""
+def _to_slices(a: Array, axis: Any) -> tuple[int, ...]:
+    """NumPy treats empty slices in several ways, with warnings or errors."""
     axes = to_axes(axis, a.ndim)
-    is_one = type(q) is not Array and not skips_nan
-    ordered = _sort_slices(a, axes, q if is_one else None)
-    length = to_integers(ordered.shape[-1])[0]
-    require(length > 0)
-    dtype = vast.result_type(to_inexact(ordered), q)
-    if is_one:
-        share, below = math.modf(q * (length - 1))
-        low, high = ordered[..., int(below)], ordered[..., min(int(below) + 1, length - 1)]
-        result = _interpolate(low, high, vast.full((), share, dtype=dtype, device=a.device))
-    else:
-        q = convert(to_array(q, a), FLOAT64)
-        ordered = ordered[(*[None] * q.ndim, ...)]
-        last: Any = length - 1
-        if skips_nan:
-            last = vast.maximum((~vast.isnan(ordered)).sum(-1, keepdims=True) - 1, 0)
-        place = q[(..., *[None] * (ordered.ndim - q.ndim))] * last
-        first = convert(place, INT64)
-        low, high = (
-            vast.take_along_axis(ordered, i) for i in (first, vast.minimum(first + 1, last))
-        )
-        result = _interpolate(low, high, convert(place - first, dtype))[..., 0]
-    if a.dtype.kind == "f" and not skips_nan:
-        result = vast.where(vast.isnan(ordered[..., -1]), math.nan, result)
-    if keepdims:
-        result = result[(..., *[None if i in axes else slice(None) for i in range(a.ndim)])]
-    return to_scalar(result)
+    require(not any(is_known(a.shape[i]) and a.shape[i] == 0 for i in axes))
+    return axes
 
 
-def _quantiles(whole: int, *, skips_nan: bool) -> Callable[..., Array]:
+def _quantiles(routine: Callable[..., Array], *, takes_percent: bool) -> Callable[..., Array]:
     def quantile(
         a: Any,
         q: Any,
@@ -179,23 +124,16 @@ def _quantiles(whole: int, *, skips_nan: bool) -> Callable[..., Array]:
         keepdims: bool = False,
     ) -> Array:
         a = to_array(a, q)
-        require(method == "linear" and a.dtype.kind in "iuf")
-        message = f"a quantile lies from 0 to {whole}"
-        if conversions.holds_array([q]):
-            q = to_array(q, a)
-            check((q >= 0) & (q <= whole), message)
-        elif not np.all((np.asarray(q) >= 0) & (np.asarray(q) <= whole)):
-            raise ValueError(f"{message}, not at {q}")
+        q = to_operand(q, a)
+        require(method == "linear" and a.dtype.kind in "iuf" and q.dtype.kind != "c")
         # With a whole number for q, NumPy picks an element and keeps its dtype.
-        require(whole != 1 or a.dtype.kind == "f" or to_array(q, a).dtype.kind == "f")
-        q = (q if type(q) in (int, float) else to_array(q, a)) / whole
-        skips = skips_nan and a.dtype.kind == "f"
-        return to_out(_find_quantiles(a, q, axis, keepdims, skips_nan=skips), out)
+        require(takes_percent or "f" in (a.dtype.kind, q.dtype.kind))
+        return to_out(routine(a, q, _to_slices(a, axis), keepdims), out)
 
     return quantile
 
 
-def _medians(quantile: Callable[..., Array]) -> Callable[..., Array]:
+def _medians(routine: Callable[..., Array]) -> Callable[..., Array]:
     def median(
         a: Any,
         axis: Any = None,
@@ -203,18 +141,20 @@ def _medians(quantile: Callable[..., Array]) -> Callable[..., Array]:
         overwrite_input: bool = False,
         keepdims: bool = False,
     ) -> Array:
-        a = to_array(a)
-        return quantile(
-            to_inexact(a) if a.dtype.kind == "b" else a, 0.5, axis, out, keepdims=keepdims
-        )
+        a = _to_ordered(a)
+        return to_out(routine(a, _to_slices(a, axis), keepdims), out)
 
     return median
 
 
-for _prefix in ("", "nan"):
-    FUNCTIONS[f"{_prefix}quantile"] = _quantiles(1, skips_nan=bool(_prefix))
-    FUNCTIONS[f"{_prefix}percentile"] = _quantiles(100, skips_nan=bool(_prefix))
-    FUNCTIONS[f"{_prefix}median"] = _medians(FUNCTIONS[f"{_prefix}quantile"])
+FUNCTIONS.update(
+    median=_medians(Vast.median_over),
+    nanmedian=_medians(Vast.nanmedian_over),
+    quantile=_quantiles(Vast.quantile_over, takes_percent=False),
+    nanquantile=_quantiles(Vast.nanquantile_over, takes_percent=False),
+    percentile=_quantiles(Vast.percentile_over, takes_percent=True),
+    nanpercentile=_quantiles(Vast.nanpercentile_over, takes_percent=True),
+)
 
 # Sets
 
@@ -263,10 +203,7 @@ def isin(
     element: Any, test_elements: Any, assume_unique: bool = False, invert: bool = False
 ) -> Array:
     element = _to_ordered(element, test_elements)
-    ordered = vast.sort(_to_ordered(test_elements, element).reshape(-1))
-    found = vast.searchsorted(ordered, element, side="right") > vast.searchsorted(ordered, element)
-    result = (found & ~vast.isnan(element)) ^ bool(invert)
-    return result if result.ndim else copy_array(result)[...]
+    return Vast.isin(element, _to_ordered(test_elements, element), invert)
 
 
 @FUNCTIONS()

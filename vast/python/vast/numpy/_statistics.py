@@ -52,10 +52,21 @@ def _choose_dtype(a: Array, dtype: Any, out: Any) -> Any:
     return vast.result_type(a, out) if dtype is None and type(out) is Array else dtype
 
 
+def _replace_nan(a: Array, neutral: bool) -> Array:
+    return vast.where(vast.isnan(a), neutral, a) if a.dtype.kind in "fc" else a
+
+
+def _mask_with_nan(a: Array, where: Any) -> Array:
+    """What `where` leaves out counts no more than NaN does."""
+    return a if where is True else vast.where(_to_mask(where, a), a, math.nan)
+
+
 # Sums and products
 
 
-def _accumulating(routine: _Function, pair: _Function, neutral: bool) -> _Function:
+def _accumulating(
+    routine: _Function, pair: _Function, neutral: bool, *, skips_nan: bool = False
+) -> _Function:
     def reduce(
         a: Any,
         axis: Any = None,
@@ -69,7 +80,7 @@ def _accumulating(routine: _Function, pair: _Function, neutral: bool) -> _Functi
             a = to_array(a)
         if out is not None or dtype is not None:
             dtype = _choose_dtype(a, dtype, out)
-            a = convert(a, dtype)
+            a = convert(_replace_nan(a, neutral) if skips_nan else a, dtype)
         if where is not True:
             a = Vast.where(_to_mask(where, a), a, Vast.Array.new_boolean(neutral))
         # Narrow integers wrap to the same result whether that happens at each step or at the end.
@@ -85,6 +96,8 @@ def _accumulating(routine: _Function, pair: _Function, neutral: bool) -> _Functi
 
 total = FUNCTIONS["sum"] = _accumulating(Vast.sum_over, Vast.add, False)
 FUNCTIONS["prod"] = _accumulating(Vast.prod_over, Vast.multiply, True)
+FUNCTIONS["nansum"] = _accumulating(Vast.nansum_over, Vast.add, False, skips_nan=True)
+FUNCTIONS["nanprod"] = _accumulating(Vast.nanprod_over, Vast.multiply, True, skips_nan=True)
 
 
 def _count(a: Array, axis: Any, keepdims: bool, where: Any) -> Array:
@@ -130,24 +143,25 @@ def _spreading(routine: _Function, finish: _Function, *, skips_nan: bool) -> _Fu
         if dtype is not None:
             require(to_dtype(dtype).kind == "f")
             a = convert(a, dtype)
-        has_nan = skips_nan and a.dtype.kind in "fc"
-        if has_nan:
-            where = _to_mask(where, a) & ~vast.isnan(a)
+        if skips_nan and a.dtype.kind in "fc":
+            a, where = _mask_with_nan(a, where), True
         if where is True:
             return to_out(routine(a, _list_axes(a, axis), ddof, keepdims), out)
         gaps = a - mean(a, axis, keepdims=True, where=where)
         squares = gaps * gaps if a.dtype.kind != "c" else gaps.real**2 + gaps.imag**2
         sums = total(squares, axis, keepdims=keepdims, where=where)
         freedom = convert(_count(a, axis, keepdims, where), sums.dtype) - ddof
-        divisor = vast.where(freedom > 0, freedom, math.nan if has_nan else 0)
-        return to_out(finish(sums / divisor), out)
+        return to_out(finish(sums / vast.maximum(freedom, 0)), out)
 
     return spread
 
 
-for _prefix in ("", "nan"):
-    FUNCTIONS[f"{_prefix}var"] = _spreading(Vast.var_over, to_scalar, skips_nan=bool(_prefix))
-    FUNCTIONS[f"{_prefix}std"] = _spreading(Vast.std_over, Vast.sqrt, skips_nan=bool(_prefix))
+FUNCTIONS.update(
+    var=_spreading(Vast.var_over, to_scalar, skips_nan=False),
+    std=_spreading(Vast.std_over, Vast.sqrt, skips_nan=False),
+    nanvar=_spreading(Vast.nanvar_over, to_scalar, skips_nan=True),
+    nanstd=_spreading(Vast.nanstd_over, Vast.sqrt, skips_nan=True),
+)
 
 
 @FUNCTIONS()
@@ -241,6 +255,8 @@ def _testing(routine: _Function, neutral: bool) -> _Function:
 FUNCTIONS.update(
     argmax=_locating(Vast.argmax_over),
     argmin=_locating(Vast.argmin_over),
+    nanargmax=_locating(Vast.nanargmax_over),
+    nanargmin=_locating(Vast.nanargmin_over),
     all=_testing(Vast.all_over, True),
     any=_testing(Vast.any_over, False),
 )
@@ -293,17 +309,15 @@ def diff(a: Any, n: int = 1, axis: int = -1, prepend: Any = None, append: Any = 
 # Without NaN
 
 
-def _replacing_nan(name: str, neutral: bool) -> _Function:
-    def compute(a: Any, *arguments: Any, **options: Any) -> Array:
-        a = to_array(a)
-        a = vast.where(vast.isnan(a), neutral, a) if a.dtype.kind in "fc" else a
-        return FUNCTIONS[name](a, *arguments, **options)
-
-    return compute
+def _running_without_nan(name: str, neutral: bool) -> _Function:
+    return lambda a, axis=None, dtype=None, out=None: FUNCTIONS[name](
+        _replace_nan(to_array(a), neutral), axis, dtype, out
+    )
 
 
 FUNCTIONS.update(
-    {f"nan{x}": _replacing_nan(x, "prod" in x) for x in ("sum", "prod", "cumsum", "cumprod")}
+    nancumsum=_running_without_nan("cumsum", False),
+    nancumprod=_running_without_nan("cumprod", True),
 )
 
 
@@ -318,38 +332,25 @@ def nanmean(
     where: Any = True,
 ) -> Array:
     a = to_array(a)
-    if a.dtype.kind in "fc":
-        where = _to_mask(where, a) & ~vast.isnan(a)
-    return mean(a, axis, dtype, out, keepdims, where=where)
+    if a.dtype.kind not in "fc":
+        return mean(a, axis, dtype, out, keepdims, where=where)
+    require((a.ndim > 0 or axis is None) and (dtype is None or to_dtype(dtype).kind in "fc"))
+    numbers = _mask_with_nan(convert(a, dtype), where)
+    return to_out(Vast.nanmean_over(numbers, _list_axes(a, axis), keepdims), out)
 
 
-def _extreme_without_nan(name: str, filler: float) -> _Function:
+def _extreme_without_nan(routine: _Function) -> _Function:
     def reduce(a: Any, axis: Any = None, out: Any = None, keepdims: bool = False) -> Array:
         a = to_array(a)
-        if a.dtype.kind != "f":
-            return FUNCTIONS[name](a, axis, out, keepdims)
-        extreme = FUNCTIONS[name](vast.where(vast.isnan(a), filler, a), axis, keepdims=keepdims)
-        is_empty = FUNCTIONS["all"](vast.isnan(a), axis, keepdims=keepdims)
-        return to_out(to_scalar(vast.where(is_empty, math.nan, extreme)), out)
+        require(a.dtype.kind != "c")
+        return to_out(routine(a, _list_axes(a, axis), keepdims), out)
 
     return reduce
 
 
-def _locating_without_nan(name: str) -> _Function:
-    def locate(a: Any, axis: Any = None, out: Any = None, *, keepdims: bool = False) -> Array:
-        a = to_array(a)
-        if a.dtype.kind != "f":
-            return FUNCTIONS[f"arg{name}"](a, axis, out, keepdims=keepdims)
-        extreme = FUNCTIONS[f"nan{name}"](a, axis, keepdims=True)
-        check(~vast.isnan(extreme), f"nanarg{name}: a slice holds only NaN")
-        return FUNCTIONS["argmax"](a == extreme, axis, out, keepdims=keepdims)
-
-    return locate
-
-
-for _name, _filler in (("max", -math.inf), ("min", math.inf)):
-    FUNCTIONS[f"nan{_name}"] = _extreme_without_nan(_name, _filler)
-    FUNCTIONS[f"nanarg{_name}"] = _locating_without_nan(_name)
+FUNCTIONS.update(
+    nanmax=_extreme_without_nan(Vast.nanmax_over), nanmin=_extreme_without_nan(Vast.nanmin_over)
+)
 
 # Counts
 
@@ -378,3 +379,40 @@ def histogram(
         range = tuple(map(float, range))
         require(len(range) == 2 and not math.isnan(range[0]))
     return vast.histogram(a, bins, range, density, weights)
+
+
+def _has_axes(bins: Any) -> bool:
+    return bool(getattr(bins, "ndim", isinstance(bins, list | tuple)))
+
+
+def _to_edges(x: Array, bins: Any, ends: Any) -> Array:
+    if _has_axes(bins):
+        edges = to_array(bins, x)
+        require(edges.dtype.kind in "iuf")
+        return edges
+    require(ends is None or not math.isnan(ends[0]))
+    low, high = (math.nan, math.nan) if ends is None else map(float, ends)
+    return Vast.histogram_edges(x, operator.index(bins), low, high)
+
+
+@FUNCTIONS()
+def histogram2d(
+    x: Any, y: Any, bins: Any = 10, range: Any = None, density: Any = None, weights: Any = None
+) -> tuple[Array, Array, Array]:
+    x, y = to_array(x, y, weights), to_array(y, x, weights)
+    weights = weights if weights is None else convert(to_array(weights, x), FLOAT64)
+    dtype, n_items = vast.result_type(x, y), len(bins) if _has_axes(bins) else 0
+    require(dtype.kind in "iuf" and n_items != 1 and (range is None or len(range) == 2))
+    edges = [
+        _to_edges(convert(line, dtype if ends is None else FLOAT64), own, ends)
+        for line, own, ends in zip(
+            (x, y),
+            bins if n_items == 2 else (bins, bins),
+            (None, None) if range is None else range,
+            strict=True,
+        )
+    ]
+    counts = convert(Vast.histogram2d(x, y, *edges, weights), FLOAT64)
+    if density:
+        counts = counts / vast.diff(edges[0])[:, None] / vast.diff(edges[1]) / Vast.sum(counts)
+    return counts, edges[0], edges[1]
