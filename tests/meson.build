@@ -86,7 +86,7 @@ if cc.get_id() == 'clang' and get_option('b_sanitize') != 'none'
     objects: libvast.extract_all_objects(recursive: true),
     include_directories: root_include,
     dependencies: library_deps,
-    link_with: loop_libraries,
+    link_with: [loop_libraries, format_libraries],
     link_args: '-fsanitize=fuzzer',
     build_by_default: false,
   )

@@ -31,6 +31,7 @@ ORDER = [
     "compiler",
     "runtime",
     "routines",
+    "formulas",
     "formats",
     "exchange",
 ]

@@ -1,6 +1,6 @@
 vast_vapi = gnome.generate_vapi(
   'vast-' + api_version,
-  sources: vast_gir[0],
+  sources: [vast_gir[0], 'Vast-1.0-custom.vala'],
   packages: 'gio-2.0',
   metadata_dirs: meson.current_source_dir(),
   install: true,

@@ -16,6 +16,7 @@ folders = [
   'compiler',
   'runtime',
   'routines',
+  'formulas',
   'formats',
   'exchange',
 ]
@@ -59,7 +60,7 @@ libvast = shared_library(
     helper_define,
   ],
   dependencies: library_deps,
-  link_with: loop_libraries,
+  link_with: [loop_libraries, format_libraries],
   gnu_symbol_visibility: 'hidden',
   # Its types and its exit handlers outlive any dlclose.
   link_args: '-Wl,-z,nodelete',

@@ -18,8 +18,11 @@
 #include <vast/exchange/cuda.h>
 #include <vast/exchange/dlpack.h>
 #include <vast/exchange/opencl.h>
+#include <vast/exchange/pixels.h>
 #include <vast/formats/formats.h>
+#include <vast/formats/images/image.h>
 #include <vast/formats/tables/table.h>
+#include <vast/formulas/formulas.h>
 #include <vast/graph/graph.h>
 #include <vast/memory/allocation/allocator.h>
 #include <vast/memory/allocation/pool.h>

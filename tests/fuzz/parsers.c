@@ -70,6 +70,30 @@ read_index (GFile *file, const gchar *text)
   print (vast_array_index (x, text, NULL));
 }
 
+static void
+read_formula (GFile *file, const gchar *text)
+{
+  g_autoptr (VastArray) a = vast_ones (device, VAST_DTYPE_FLOAT32, (gint64[]){ 3, 4 }, 2, NULL);
+  g_autoptr (VastArray) n = vast_ones (device, VAST_DTYPE_INT8, (gint64[]){ 4 }, 1, NULL);
+  gdouble k = 0.5;
+
+  g_autoptr (VastGraph) graph = vast_graph_new ();
+
+  /* A short formula can ask for any amount of work, so it is recorded and not run. */
+  vast_graph_begin (graph, NULL);
+
+  g_autoptr (VastArray) result =
+      vast_evaluate (text, VAST_NAMED_ARRAYS (a, n), VAST_NAMED_NUMBERS (k), NULL);
+
+  vast_graph_end (graph, NULL);
+}
+
+static void
+read_image (GFile *file, const gchar *text)
+{
+  print (vast_load_image_stack (file, device, NULL));
+}
+
 /* No file is included, so that none of the machine's is read. */
 static void
 read_kernel (GFile *file, const gchar *text)
@@ -86,8 +110,9 @@ static const struct
   const gchar *name;
   void (*read) (GFile *file, const gchar *text);
 } targets[] = {
-  { "npy", read_npy },     { "npz", read_npz },     { "table", read_table },
-  { "graph", read_graph }, { "index", read_index }, { "kernel", read_kernel },
+  { "npy", read_npy },         { "npz", read_npz },     { "table", read_table },
+  { "graph", read_graph },     { "index", read_index }, { "kernel", read_kernel },
+  { "formula", read_formula }, { "image", read_image },
 };
 
 int

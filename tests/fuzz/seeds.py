@@ -13,6 +13,11 @@ ROOT = Path(__file__).parents[2]
 TEXTS = {
     "table": ['Title\nx;y\n1,5;"2"\n;NA\n', "# x y\n1e3 -inf # note\n", "sep=,\nx,y\n1,'2\r\n"],
     "index": ["1:-1, None, ::-2", "..., 2", "*, 0"],
+    "formula": [
+        "-k ** 2 * a[1:, ::-1] // (n << 0x1) + 1_0.e-3j / 2 ** 70.",
+        "where((a > pi) & True, sum(a, axis=(0,), keepdims=False), clip(a, None, 1) @ n[:, None])",
+        "uint8(pad(stack([n, ~n], 0), (1, 1), (0, 2), mode='edge')) % astype(n, int32)",
+    ],
 }
 
 
@@ -25,12 +30,14 @@ def use_many_routines(x):
 
 
 def main(folder):
-    for name in ("npy", "npz", "table", "graph", "index", "kernel"):
+    for name in ("npy", "npz", "table", "graph", "index", "kernel", "formula", "image"):
         (folder / name).mkdir(parents=True, exist_ok=True)
         for number, text in enumerate(TEXTS.get(name, [])):
             (folder / name / str(number)).write_text(text)
     for code in ("<f2", ">c8", "?"):
         np.save(folder / f"npy/{code[-1]}", np.ones((2, 3), code).T)
+    for suffix, dtype in [("png", "uint16"), ("jpg", "uint8"), ("tif", "float32")]:
+        vast.save_image(folder / f"image/a.{suffix}", np.arange(18, dtype=dtype).reshape(2, 3, 3))
     np.savez(folder / "npz/stored", x=np.arange(3))
     np.savez_compressed(folder / "npz/compressed", y=1, x=np.arange(3))
     for pattern, name in [("graphs/*.json", "graph"), ("kernels/*.cl", "kernel")]:

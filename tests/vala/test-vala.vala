@@ -58,6 +58,36 @@ void test_linear_algebra () throws Error {
     }
 }
 
+void test_chains_and_formulas () throws Error {
+    var a = make_matrix ();
+
+    assert (a.times (1.5).minus (a[0].over (2)).sum (1).to_string () == "[ 6.  19.5]");
+    assert (a.greater (2).where (a.square (), -1).clip (0, 30).astype (UINT8).max ().to_string () == "30");
+    assert (a.astype (UINT8).plus (1).get_dtype () == UINT8);
+    assert (Vast.evaluate ("sum(k * a[0])", "a", { a }, "k", { 0.5 }).to_string () == "3.0");
+    assert (Vast.evaluate ("max(a)", "a", { a }).to_string () == "6.0");
+    try {
+        a.plus (a.times (a.sum (1))).sqrt ().to_string ();
+        assert_not_reached ();
+    } catch (Vast.Error.VALUE error) {
+        assert ("multiply: the shapes" in error.message);
+    }
+}
+
+void test_a_chain_stores_no_temporary () throws Error {
+    var a = Vast.ones (null, FLOAT32, { 1 << 20 });
+    var device = a.get_device ();
+
+    device.synchronize ();
+    var before = device.get_stats ();
+    var b = a.times (1.5).minus (a.times (0.5)).plus (3).sqrt ();
+    device.synchronize ();
+
+    assert (device.get_stats ().launches == before.launches + 1);
+    assert (device.get_stats ().live_bytes <= before.live_bytes + (4 << 20));
+    assert (b[7].to_string () == "2.0");
+}
+
 void test_mapping () throws Error {
     var memory = new Vast.MemRef (null, 3);
     var bytes = memory.map (WRITE);
@@ -154,6 +184,8 @@ int main (string[] args) {
     add ("/vala/brackets-and-foreach", test_brackets_and_foreach);
     add ("/vala/lists-and-several-results", test_lists_and_several_results);
     add ("/vala/linear-algebra", test_linear_algebra);
+    add ("/vala/chains-and-formulas", test_chains_and_formulas);
+    add ("/vala/a-chain-stores-no-temporary", test_a_chain_stores_no_temporary);
     add ("/vala/mapping", test_mapping);
     add ("/vala/errors-are-caught-by-code", test_errors_are_caught_by_code);
     add ("/vala/run-async-and-call", test_run_async_and_call);

@@ -1,6 +1,7 @@
 /* The class, its weak scalars and what it tells of itself. */
 
 #include "vast/array/array-private.h"
+#include "vast/array/failure-private.h"
 #include "vast/core/error-private.h"
 #include "vast/core/spares-private.h"
 
@@ -264,9 +265,15 @@ vast_array_check_dtype (VastArray *self, GError **error)
 {
   if (!VAST_IS_ARRAY (self))
     return vast_fail (error, VAST_ERROR_TYPE, "an argument is not an array");
-  if (self->kind == VAST_ARRAY_UNSET)
+  if (self->kind != VAST_ARRAY_UNSET)
+    return TRUE;
+
+  const GError *failure = g_object_get_data (G_OBJECT (self), VAST_FAILURE_KEY);
+
+  if (failure == NULL)
     return vast_fail (error, VAST_ERROR_STATE, "the array was not made by one of its constructors");
-  return TRUE;
+  g_set_error_literal (error, failure->domain, failure->code, failure->message);
+  return FALSE;
 }
 
 gboolean

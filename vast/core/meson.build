@@ -4,6 +4,7 @@ sources += files(
   'debug.c',
   'dtype.c',
   'error.c',
+  'imports.c',
   'index-text.c',
   'index.c',
   'primitive.c',

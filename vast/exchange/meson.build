@@ -3,8 +3,9 @@ sources += files(
   'dlpack-export.c',
   'dlpack-import.c',
   'opencl.c',
+  'pixels.c',
 )
 
 headers += {
-  'exchange': files('cuda.h', 'dlpack.h', 'opencl.h'),
+  'exchange': files('cuda.h', 'dlpack.h', 'opencl.h', 'pixels.h'),
 }

@@ -34,10 +34,6 @@ VAST_API VastArray **vast_load_npz_all (GFile *file, VastDevice *device, gchar *
 VAST_API gboolean vast_save_npz (GFile *file, const gchar *const *members, VastArray **arrays,
                                  gsize n_arrays, VastNpzFlags flags, GError **error);
 
-VAST_API gboolean vast_save_png (GFile *file, VastArray *array, GError **error);
-VAST_API gboolean vast_save_png_with_range (GFile *file, VastArray *array, gdouble black,
-                                            gdouble white, GError **error);
-
 VAST_API VastGraph *vast_graph_load (GFile *file, GError **error);
 VAST_API gboolean vast_graph_save (VastGraph *self, GFile *file, GError **error);
 

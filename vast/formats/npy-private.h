@@ -26,3 +26,6 @@ typedef gssize (*VastReadFunc) (gpointer source, gpointer buffer, gsize size, GE
  * @header gets what could be read of the header, also after a failure. */
 VastArray *vast_npy_read (VastReadFunc read, gpointer source, gint64 size, VastDevice *device,
                           VastNpyHeader *header, GError **error);
+
+/* Replaces @count little-endian float16 numbers by float32 ones, for which @data has room. */
+void vast_widen_halves (guint8 *data, gsize count);

@@ -74,9 +74,9 @@ swap_bytes (guint8 *data, gsize size, gsize item_size)
       }
 }
 
-/* In place, from the last element to the first. */
-static void
-widen_halves (guint8 *data, gsize count)
+/* From the last element to the first. */
+void
+vast_widen_halves (guint8 *data, gsize count)
 {
   for (gsize i = count; i-- > 0;)
     {
@@ -119,7 +119,7 @@ vast_npy_read (VastReadFunc read, gpointer source, gint64 size, VastDevice *devi
     swap_bytes (data, needed,
                 vast_dtype_get_size (vast_dtype_get_real (header->dtype)) >> header->is_half);
   if (header->is_half)
-    widen_halves (data, count);
+    vast_widen_halves (data, count);
   return vast_array_new_view (memory, header->dtype, &header->layout, FALSE);
 }
 

@@ -18,9 +18,10 @@ static const struct
   const gchar *suffix;
   ToolFormat format;
 } formats[] = {
-  { ".npy", TOOL_FORMAT_NPY },   { ".npz", TOOL_FORMAT_NPZ },   { ".png", TOOL_FORMAT_PNG },
-  { ".csv", TOOL_FORMAT_TABLE }, { ".tsv", TOOL_FORMAT_TABLE }, { ".txt", TOOL_FORMAT_TABLE },
-  { ".dat", TOOL_FORMAT_TABLE },
+  { ".npy", TOOL_FORMAT_NPY },   { ".npz", TOOL_FORMAT_NPZ },    { ".csv", TOOL_FORMAT_TABLE },
+  { ".tsv", TOOL_FORMAT_TABLE }, { ".txt", TOOL_FORMAT_TABLE },  { ".dat", TOOL_FORMAT_TABLE },
+  { ".png", TOOL_FORMAT_IMAGE }, { ".jpg", TOOL_FORMAT_IMAGE },  { ".jpeg", TOOL_FORMAT_IMAGE },
+  { ".tif", TOOL_FORMAT_IMAGE }, { ".tiff", TOOL_FORMAT_IMAGE },
 };
 
 /* Gives the length of the path, which ends in the last suffix that a colon or nothing follows, or 0. */
@@ -51,9 +52,11 @@ parse_binding (ToolBinding *self, const gchar *argument, gboolean is_output, GEr
   const gchar *path = equals + 1;
   gsize length = find_format (path, &self->format);
 
-  if (length == 0 || (!is_output && self->format == TOOL_FORMAT_PNG))
-    return tool_fail_usage (error, "the name '%s' does not end in .npy, .npz, .csv, .tsv, .txt%s",
-                            path, is_output ? ", .dat or .png" : " or .dat");
+  if (length == 0)
+    return tool_fail_usage (
+        error,
+        "the name '%s' does not end in .npy, .npz, .csv, .tsv, .txt, .dat, .png, .jpg or .tif",
+        path);
   self->name = g_strndup (argument, equals - argument);
   self->path = g_strndup (path, length);
   self->member =
@@ -99,9 +102,11 @@ tool_parse_bindings (gchar **arguments, gboolean are_outputs, GError **error)
 }
 
 /* Without a member, an archive gives its only array, or the one that has the input's name. */
-static VastArray *
-read_array (const ToolBinding *self, VastDevice *device, GError **error)
+VastArray *
+tool_binding_read (const ToolBinding *self, VastDevice *device, GError **error)
 {
+  if (self->format == TOOL_FORMAT_IMAGE)
+    return vast_load_image (self->file, device, error);
   if (self->format == TOOL_FORMAT_NPY)
     return vast_load_npy (self->file, device, error);
   if (self->member != NULL)
@@ -147,7 +152,7 @@ check_unchanged (VastArray *original, VastArray *converted, GError **error)
 VastArray *
 tool_binding_load (const ToolBinding *self, VastDevice *device, VastDType dtype, GError **error)
 {
-  g_autoptr (VastArray) original = read_array (self, vast_device_open ("cpu", NULL), error);
+  g_autoptr (VastArray) original = tool_binding_read (self, vast_device_open ("cpu", NULL), error);
 
   if (original == NULL)
     return NULL;
@@ -196,25 +201,27 @@ save_archive (const GPtrArray *bindings, const GPtrArray *arrays, guint first, G
 }
 
 static gboolean
-save_file (const ToolBinding *binding, VastArray *array, const gdouble *range, GError **error)
+save_file (const ToolBinding *binding, VastArray *array, const ToolLevels *levels, GError **error)
 {
   if (binding->format == TOOL_FORMAT_TABLE)
     return tool_save_table (binding, array, error);
   if (binding->format == TOOL_FORMAT_NPY)
     return vast_save_npy (binding->file, array, error);
-  return range != NULL ? vast_save_png_with_range (binding->file, array, range[0], range[1], error)
-                       : vast_save_png (binding->file, array, error);
+  return vast_save_image_with_levels (binding->file, array, levels->bits, levels->black,
+                                      levels->white, error);
 }
 
 gboolean
-tool_save (const GPtrArray *bindings, const GPtrArray *arrays, const gdouble *range, GError **error)
+tool_save (const GPtrArray *bindings, const GPtrArray *arrays, const ToolLevels *levels,
+           GError **error)
 {
   for (guint i = 0; i < bindings->len; i++)
     {
       const ToolBinding *binding = bindings->pdata[i];
 
-      if (binding->format == TOOL_FORMAT_NPZ ? !save_archive (bindings, arrays, i, error)
-                                             : !save_file (binding, arrays->pdata[i], range, error))
+      if (binding->format == TOOL_FORMAT_NPZ
+              ? !save_archive (bindings, arrays, i, error)
+              : !save_file (binding, arrays->pdata[i], levels, error))
         return FALSE;
     }
   return TRUE;

@@ -13,7 +13,7 @@ tool_explain (gchar ***arguments, GError **error)
 
   if (!tool_job_init (&job, arguments,
                       "Shows the kernels of a graph, their dependencies and their memory.", entries,
-                      error))
+                      FALSE, error))
     return FALSE;
 
   g_autofree gchar *plan = (as_dot ? vast_graph_executor_explain_dot

@@ -13,6 +13,7 @@ static const struct
 } commands[] = {
   { "devices", "List the devices, and why a back end has none", tool_devices },
   { "run", "Run a graph on files", tool_run },
+  { "eval", "Evaluate a formula on files", tool_eval },
   { "explain", "Show the kernels, dependencies and memory of a graph", tool_explain },
 };
 

@@ -1,6 +1,6 @@
 vast_tool = executable(
   'vast',
-  files('bindings.c', 'devices.c', 'explain.c', 'job.c', 'main.c', 'run.c', 'tables.c'),
+  files('bindings.c', 'devices.c', 'eval.c', 'explain.c', 'job.c', 'main.c', 'options.c', 'run.c', 'tables.c'),
   dependencies: vast_dep,
   install: true,
   install_dir: is_wheel ? library_folder : get_option('bindir'),

@@ -1,6 +1,5 @@
 #include "vast/tool/tool.h"
 
-#include <math.h>
 #include <unistd.h>
 
 /* A run that is over sooner shows no progress. In microseconds, as is the next. */
@@ -34,7 +33,7 @@ check_output (const ToolJob *job, const ToolBinding *binding, const gchar *trace
 
   if (trace_file != NULL && g_file_equal (trace_file, binding->file))
     return tool_fail_usage (error, "%s is given both to --out and to --profile", trace);
-  if (binding->format == TOOL_FORMAT_PNG && rank != 2 && rank != 3)
+  if (binding->format == TOOL_FORMAT_IMAGE && rank != 2 && rank != 3)
     return tool_fail (error, VAST_ERROR, VAST_ERROR_VALUE,
                       "'%s' has rank %d, and an image needs 2 or 3", binding->name, rank);
   if (binding->format == TOOL_FORMAT_TABLE && rank > 2)
@@ -148,20 +147,7 @@ run_profiled (const ToolJob *job, const gchar *path, GError **error)
 }
 
 static gboolean
-parse_range (const gchar *text, gdouble range[2], GError **error)
-{
-  gchar *comma = NULL, *end = NULL;
-
-  range[0] = g_ascii_strtod (text, &comma);
-  range[1] = comma > text && *comma == ',' ? g_ascii_strtod (comma + 1, &end) : NAN;
-  return (isfinite (range[0]) && isfinite (range[1]) && range[0] != range[1] && end > comma + 1
-          && *end == '\0')
-         || tool_fail_usage (error, "--range takes two different numbers such as 0,255, not '%s'",
-                             text);
-}
-
-static gboolean
-save_outputs (const ToolJob *job, const GPtrArray *bindings, const gdouble *range, GError **error)
+save_outputs (const ToolJob *job, const GPtrArray *bindings, GError **error)
 {
   g_autoptr (GPtrArray) arrays = g_ptr_array_new_with_free_func (g_object_unref);
 
@@ -173,7 +159,7 @@ save_outputs (const ToolJob *job, const GPtrArray *bindings, const gdouble *rang
                                    ? g_object_ref (g_hash_table_lookup (job->inputs, name))
                                    : vast_graph_executor_get_output (job->executor, name, NULL));
     }
-  if (!tool_save (bindings, arrays, range, error))
+  if (!tool_save (bindings, arrays, &job->options.levels, error))
     return FALSE;
   for (guint i = 0; i < bindings->len; i++)
     g_print ("wrote: %s\n", ((const ToolBinding *) bindings->pdata[i])->path);
@@ -202,21 +188,17 @@ tool_run (gchar ***arguments, GError **error)
 {
   g_auto (ToolJob) job = { NULL };
   g_auto (GStrv) outputs = NULL;
-  g_autofree gchar *trace = NULL, *range_text = NULL;
-  gdouble range[2];
+  g_autofree gchar *trace = NULL;
   const GOptionEntry entries[] = {
     { "out", 'o', 0, G_OPTION_ARG_FILENAME_ARRAY, &outputs,
-      "Write an output to a.npy, a.npz:member, a.csv or a.png", "NAME=FILE" },
-    { "range", 0, 0, G_OPTION_ARG_STRING, &range_text,
-      "Give the values that become black and white in pictures", "BLACK,WHITE" },
+      "Write an output to a.npy, a.npz:member, a.csv, a.png, a.jpg or a.tif", "NAME=FILE" },
     { "profile", 0, 0, G_OPTION_ARG_FILENAME, &trace,
       "Print the time of each kernel, and write a trace for Perfetto", "FILE" },
     { NULL },
   };
 
   if (!tool_job_init (&job, arguments, "Runs a graph. Without --out, it prints the outputs.",
-                      entries, error)
-      || (range_text != NULL && !parse_range (range_text, range, error)))
+                      entries, TRUE, error))
     return FALSE;
 
   g_autoptr (GPtrArray) bindings = tool_parse_bindings (outputs, TRUE, error);
@@ -228,6 +210,5 @@ tool_run (gchar ***arguments, GError **error)
       || !(trace != NULL ? run_profiled (&job, trace, error)
                          : run_and_report (&job, isatty (STDERR_FILENO), error)))
     return FALSE;
-  return bindings->len > 0 ? save_outputs (&job, bindings, range_text != NULL ? range : NULL, error)
-                           : print_outputs (&job, error);
+  return bindings->len > 0 ? save_outputs (&job, bindings, error) : print_outputs (&job, error);
 }

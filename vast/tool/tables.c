@@ -40,17 +40,23 @@ set_options (VastTableReader *reader, const ToolTableOptions *options, GError **
 }
 
 VastArray *
-tool_load_table (const ToolBinding *binding, const ToolTableOptions *options, VastDevice *device,
-                 VastArray *declared, GError **error)
+tool_read_table (const ToolBinding *binding, const ToolTableOptions *options, VastDevice *device,
+                 VastDType dtype, GError **error)
 {
   g_autoptr (VastTableReader) reader = vast_table_reader_new ();
-  gint rank = vast_array_get_rank (declared);
 
   if (!set_options (reader, options, error) || !choose_columns (reader, binding->member, error))
     return NULL;
+  return vast_table_reader_read (reader, binding->file, device, dtype, error);
+}
 
-  g_autoptr (VastArray) table = vast_table_reader_read (reader, binding->file, device,
-                                                        vast_array_get_dtype (declared), error);
+VastArray *
+tool_load_table (const ToolBinding *binding, const ToolTableOptions *options, VastDevice *device,
+                 VastArray *declared, GError **error)
+{
+  g_autoptr (VastArray) table =
+      tool_read_table (binding, options, device, vast_array_get_dtype (declared), error);
+  gint rank = vast_array_get_rank (declared);
 
   if (table == NULL)
     return NULL;

@@ -12,7 +12,7 @@ typedef enum
 {
   TOOL_FORMAT_NPY,
   TOOL_FORMAT_NPZ,
-  TOOL_FORMAT_PNG,
+  TOOL_FORMAT_IMAGE,
   TOOL_FORMAT_TABLE,
 } ToolFormat;
 
@@ -40,18 +40,53 @@ typedef struct
   gint n_header_rows; /* or -1 */
 } ToolTableOptions;
 
-/* Reads a table with the dtype and the rank of @declared. */
+/* Reads a table as a matrix. The second function gives it the dtype and the rank of @declared. */
+VastArray *tool_read_table (const ToolBinding *binding, const ToolTableOptions *options,
+                            VastDevice *device, VastDType dtype, GError **error);
 VastArray *tool_load_table (const ToolBinding *binding, const ToolTableOptions *options,
                             VastDevice *device, VastArray *declared, GError **error);
 gboolean tool_save_table (const ToolBinding *binding, VastArray *array, GError **error);
 
-/* Reads any other array, and converts it to @dtype if that loses no more than the precision of a float. */
+/* Reads any other array. The second function converts it to @dtype, if that loses no more than the precision
+ * of a float. */
+VastArray *tool_binding_read (const ToolBinding *self, VastDevice *device, GError **error);
 VastArray *tool_binding_load (const ToolBinding *self, VastDevice *device, VastDType dtype,
                               GError **error);
 
-/* Writes an array for each binding. @range is the black and the white of pictures, or NULL. */
-gboolean tool_save (const GPtrArray *bindings, const GPtrArray *arrays, const gdouble *range,
+/* How pictures are written, as vast_save_image_with_levels () takes it. */
+typedef struct
+{
+  gint bits;
+  gdouble black;
+  gdouble white;
+} ToolLevels;
+
+/* Writes an array for each binding. */
+gboolean tool_save (const GPtrArray *bindings, const GPtrArray *arrays, const ToolLevels *levels,
                     GError **error);
+
+/* The options that several commands share. */
+typedef struct
+{
+  gchar *operand;     /* the one argument that is no option */
+  GPtrArray *inputs;  /* of ToolBinding */
+  VastDevice *device; /* or NULL */
+  ToolTableOptions tables;
+  ToolLevels levels;
+} ToolOptions;
+
+typedef struct
+{
+  const gchar *summary;
+  const gchar *operand; /* its name in the help */
+  const gchar *noun;    /* and in an error */
+  gboolean writes_files;
+  const GOptionEntry *entries; /* the command's own */
+} ToolSyntax;
+
+gboolean tool_options_parse (ToolOptions *self, gchar ***arguments, const ToolSyntax *syntax,
+                             GError **error);
+void tool_options_clear (ToolOptions *self);
 
 /* A graph with its inputs read and bound. */
 typedef struct
@@ -59,16 +94,18 @@ typedef struct
   VastGraph *graph;
   VastGraphExecutor *executor;
   GHashTable *inputs; /* from a name to its array */
-  ToolTableOptions tables;
+  ToolOptions options;
 } ToolJob;
 
-/* Parses the command line, with @entries beside --in and --device, and loads the graph. */
+/* Parses the command line, and loads the graph. */
 gboolean tool_job_init (ToolJob *self, gchar ***arguments, const gchar *summary,
-                        const GOptionEntry *entries, GError **error);
+                        const GOptionEntry *entries, gboolean writes_files, GError **error);
 void tool_job_clear (ToolJob *self);
 
 gboolean tool_devices (gchar ***arguments, GError **error);
+gboolean tool_eval (gchar ***arguments, GError **error);
 gboolean tool_explain (gchar ***arguments, GError **error);
 gboolean tool_run (gchar ***arguments, GError **error);
 
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (ToolJob, tool_job_clear)
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (ToolOptions, tool_options_clear)

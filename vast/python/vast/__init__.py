@@ -28,7 +28,7 @@ Other libraries
 
 Files
     `load`, `save` and `savez` read and write NumPy's files, `loadtxt` and `savetxt` tables, and
-    `save_png` pictures.
+    `load_image` and `save_image` pictures.
 
 Gradients
     `vast.grad(f)` and `vast.value_and_grad(f)` differentiate a function, in-place writes included.
@@ -151,7 +151,18 @@ from vast._elementwise import (
     trunc,
     where,
 )
-from vast._files import load, loadtxt, save, save_png, savetxt, savez, savez_compressed
+from vast._files import (
+    load,
+    load_image,
+    loadtxt,
+    save,
+    save_image,
+    save_png,
+    savetxt,
+    savez,
+    savez_compressed,
+)
+from vast._formulas import evaluate
 from vast._fuse import fuse
 from vast._gradients import checkpoint, grad, jacobian, stop_gradient, value_and_grad, vjp
 from vast._manipulation import (
@@ -265,7 +276,7 @@ __all__ = [  # noqa: RUF022
     "not_equal", "ones", "ones_like", "pad", "permute_dims", "pi", "positive", "pow", "prod",
     "random", "real", "reciprocal", "record", "remainder", "repeat", "reshape", "result_type",
     "roll", "round", "save", "save_png", "savetxt", "savez", "savez_compressed", "searchsorted",
-    "sign",
+    "evaluate", "load_image", "save_image", "sign",
     "signbit", "sin", "sinh", "sort", "sqrt", "square", "squeeze", "stack", "std", "subtract",
     "sum", "take", "take_along_axis", "tan", "tanh", "tensordot", "tile", "tril", "triu", "trunc",
     "uint16", "uint32", "uint64", "uint8", "unique_all", "unique_counts", "unique_inverse",

@@ -1,5 +1,6 @@
-"""NumPy's files, and tables as text. A save that fails leaves an existing file as it was."""
+"""NumPy's files, tables and pictures. A save that fails leaves an existing file as it was."""
 
+import math
 import operator
 import os
 from collections.abc import Iterable, Iterator, Mapping
@@ -62,6 +63,29 @@ def load(path: FilePath, *, device: DeviceLike = None) -> Any:
 def save(path: FilePath, x: Array) -> None:
     """Writes an array. As in NumPy, a name that does not end in .npy gains that."""
     Vast.save_npy(_to_file(path, ".npy"), _to_array(x))
+
+
+def load_image(path: FilePath, *, stack: bool = False, device: DeviceLike = None) -> Array:
+    """Reads a PNG, JPEG or TIFF as (height, width) or (height, width, channels), in its own dtype.
+
+    With `stack`, all the pages of a TIFF are read, along a new first axis.
+    """
+    read = Vast.load_image_stack if stack else Vast.load_image
+    return read(_to_file(path), to_device(device))
+
+
+def save_image(
+    path: FilePath, x: Array, *, range: tuple[float, float] | None = None, bits: int | None = None
+) -> None:
+    """Writes a .png, .jpg or .tif. A TIFF keeps any dtype, and a PNG keeps uint8 and uint16.
+
+    Other arrays become levels as in `save_png`, and so does any if `range` or `bits` is given.
+    `bits` is 8 or 16.
+    """
+    black, white = (math.nan, math.nan) if range is None else map(float, range)
+    if bits not in (None, 8, 16):
+        raise ValueError(f"a picture has levels of 8 or 16 bits, not {bits}")
+    Vast.save_image_with_levels(_to_file(path), _to_array(x), bits or 0, black, white)
 
 
 def save_png(path: FilePath, x: Array, *, range: tuple[float, float] | None = None) -> None:
