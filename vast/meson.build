@@ -31,6 +31,7 @@ foreach folder, folder_headers : headers
   install_headers(folder_headers, subdir: header_folder / folder, preserve_path: true)
 endforeach
 
+opencl_headers = dependency('OpenCL').partial_dependency(compile_args: true, includes: true)
 library_deps = [
   gio_dep,
   vector_math_dep,
@@ -40,7 +41,7 @@ library_deps = [
   dependency('json-glib-1.0'),
   dependency('libarchive'),
   dependency('libpng'),
-  dependency('OpenCL'),
+  opencl_headers,
   dependency('threads'),
 ]
 
@@ -74,17 +75,19 @@ executable(
   helper_name,
   'backends/opencl/helper-main.c',
   'backends/opencl/discovery.c',
+  'backends/opencl/driver.c',
   'backends/opencl/helper.c',
   'backends/opencl/program.c',
   'backends/opencl/signals.c',
   'backends/opencl/status.c',
   'core/debug.c',
   'core/error.c',
+  'core/imports.c',
   'device/kernel-info.c',
   c_args: helper_define,
   include_directories: root_include,
   implicit_include_directories: false,
-  dependencies: [gio_dep, dependency('dl'), dependency('OpenCL')],
+  dependencies: [gio_dep, dependency('dl'), opencl_headers],
   install: true,
   install_dir: library_folder,
 )

@@ -31,6 +31,7 @@ sources += files(
   'opencl/backend.c',
   'opencl/buffers.c',
   'opencl/discovery.c',
+  'opencl/driver.c',
   'opencl/events.c',
   'opencl/helper.c',
   'opencl/pacing.c',

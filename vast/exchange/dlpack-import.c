@@ -25,16 +25,18 @@ wrap_buffer (const VastDlTensor *tensor, GError **error)
   cl_context context = NULL;
   cl_uint n_devices = 0;
 
-  if (!vast_cl_check (
-          clGetMemObjectInfo (tensor->data, CL_MEM_CONTEXT, sizeof (cl_context), &context, NULL),
-          "describe the buffer", error))
+  if (!vast_cl_load_driver (error)
+      || !vast_cl_check (vast_cl.clGetMemObjectInfo (tensor->data, CL_MEM_CONTEXT,
+                                                     sizeof (cl_context), &context, NULL),
+                         "describe the buffer", error))
     return NULL;
-  clGetContextInfo (context, CL_CONTEXT_NUM_DEVICES, sizeof n_devices, &n_devices, NULL);
+  vast_cl.clGetContextInfo (context, CL_CONTEXT_NUM_DEVICES, sizeof n_devices, &n_devices, NULL);
 
   /* The number is the producer's own, and so can only choose among those of the context. */
   g_autofree cl_device_id *ids = g_new0 (cl_device_id, n_devices + 1);
 
-  clGetContextInfo (context, CL_CONTEXT_DEVICES, n_devices * sizeof (cl_device_id), ids, NULL);
+  vast_cl.clGetContextInfo (context, CL_CONTEXT_DEVICES, n_devices * sizeof (cl_device_id), ids,
+                            NULL);
 
   VastDevice *device = vast_device_open_cl_context (
       context, ids[(guint) tensor->device_id < n_devices ? tensor->device_id : 0], error);

@@ -21,8 +21,9 @@ find_device_id (cl_context context, cl_device_id wanted, GError **error)
   cl_device_id ids[64];
   gsize size = 0;
 
-  if (!vast_cl_check (clGetContextInfo (context, CL_CONTEXT_DEVICES, sizeof ids, ids, &size),
-                      "list the devices of the context", error))
+  if (!vast_cl_check (
+          vast_cl.clGetContextInfo (context, CL_CONTEXT_DEVICES, sizeof ids, ids, &size),
+          "list the devices of the context", error))
     return NULL;
   for (gsize i = 0; i < size / sizeof (cl_device_id); i++)
     if (ids[i] == wanted || (wanted == NULL && size == sizeof (cl_device_id)))
@@ -60,7 +61,7 @@ vast_device_open_cl_context (gpointer context, gpointer device_id, GError **erro
 {
   static GMutex lock;
   static GPtrArray *known;
-  cl_device_id id = find_device_id (context, device_id, error);
+  cl_device_id id = vast_cl_load_driver (error) ? find_device_id (context, device_id, error) : NULL;
 
   if (id == NULL)
     return NULL;
@@ -77,7 +78,7 @@ vast_device_open_cl_context (gpointer context, gpointer device_id, GError **erro
 
   VastClDevice *native = vast_cl_device_new (id);
 
-  clRetainContext (native->context = context);
+  vast_cl.clRetainContext (native->context = context);
   device = vast_device_new (&vast_opencl_backend, native, &native->info, known->len);
   g_ptr_array_add (known, device);
   return device;
@@ -102,12 +103,12 @@ vast_queue_new_for_cl_queue (VastDevice *device, gpointer queue, GError **error)
   cl_device_id id = NULL;
 
   if (native == NULL
-      || !vast_cl_check (
-          clGetCommandQueueInfo (queue, CL_QUEUE_CONTEXT, sizeof (cl_context), &context, NULL),
-          "describe the queue", error))
+      || !vast_cl_check (vast_cl.clGetCommandQueueInfo (queue, CL_QUEUE_CONTEXT,
+                                                        sizeof (cl_context), &context, NULL),
+                         "describe the queue", error))
     return NULL;
-  clGetCommandQueueInfo (queue, CL_QUEUE_DEVICE, sizeof (cl_device_id), &id, NULL);
-  clGetCommandQueueInfo (queue, CL_QUEUE_PROPERTIES, sizeof properties, &properties, NULL);
+  vast_cl.clGetCommandQueueInfo (queue, CL_QUEUE_DEVICE, sizeof (cl_device_id), &id, NULL);
+  vast_cl.clGetCommandQueueInfo (queue, CL_QUEUE_PROPERTIES, sizeof properties, &properties, NULL);
   if (context != native->context || id != native->id)
     return vast_fail_null (error, VAST_ERROR_VALUE,
                            "the queue is not of the context and the device of %s", device->spec);
@@ -117,7 +118,7 @@ vast_queue_new_for_cl_queue (VastDevice *device, gpointer queue, GError **error)
 
   VastQueue *self = vast_queue_new (device);
 
-  clRetainCommandQueue (self->native = queue);
+  vast_cl.clRetainCommandQueue (self->native = queue);
   self->is_shared = TRUE;
   return self;
 }
@@ -147,12 +148,12 @@ vast_mem_ref_new_for_cl_mem (VastQueue *queue, gpointer buffer, GError **error)
 
   if (native == NULL
       || !vast_cl_check (
-          clGetMemObjectInfo (buffer, CL_MEM_CONTEXT, sizeof (cl_context), &context, NULL),
+          vast_cl.clGetMemObjectInfo (buffer, CL_MEM_CONTEXT, sizeof (cl_context), &context, NULL),
           "describe the buffer", error))
     return NULL;
-  clGetMemObjectInfo (buffer, CL_MEM_TYPE, sizeof type, &type, NULL);
-  clGetMemObjectInfo (buffer, CL_MEM_FLAGS, sizeof flags, &flags, NULL);
-  clGetMemObjectInfo (buffer, CL_MEM_SIZE, sizeof own.size, &own.size, NULL);
+  vast_cl.clGetMemObjectInfo (buffer, CL_MEM_TYPE, sizeof type, &type, NULL);
+  vast_cl.clGetMemObjectInfo (buffer, CL_MEM_FLAGS, sizeof flags, &flags, NULL);
+  vast_cl.clGetMemObjectInfo (buffer, CL_MEM_SIZE, sizeof own.size, &own.size, NULL);
   if (context != native->context || type != CL_MEM_OBJECT_BUFFER)
     return vast_fail_null (error, VAST_ERROR_VALUE,
                            "the memory is not a buffer in the context of %s", queue->device->spec);
@@ -163,7 +164,7 @@ vast_mem_ref_new_for_cl_mem (VastQueue *queue, gpointer buffer, GError **error)
   VastBlock *block = vast_block_new_for_buffer (queue->device, own);
   VastMemRef *self = vast_mem_ref_new_for_block (block, own.size, NULL, NULL);
 
-  clRetainMemObject (buffer);
+  vast_cl.clRetainMemObject (buffer);
   block->outside_queue = g_object_ref (queue);
   self->read_only = (flags & CL_MEM_READ_ONLY) != 0;
   return self;

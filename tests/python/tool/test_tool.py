@@ -1,6 +1,7 @@
 """The `vast` command."""
 
 import json
+import os
 import re
 
 import numpy as np
@@ -94,6 +95,13 @@ def test_devices_says_why_a_back_end_has_none(tmp_path):
     assert re.search(r"^cpu .*\n +libraries: BLAS, .*LAPACK", without_driver, re.MULTILINE)
     assert "LAPACK on the host" in succeed("devices", VAST_DEBUG="discrete")
     assert "BLAS" not in succeed("devices", VAST_DEBUG="no-blas")
+
+
+def test_cpu_works_without_the_opencl_loader(tmp_path):
+    (tmp_path / "libOpenCL.so.1").touch()
+    hidden = {"LD_LIBRARY_PATH": f"{tmp_path}:{os.environ['LD_LIBRARY_PATH']}", "VAST_DEVICE": ""}
+    assert "opencl: the OpenCL loader libOpenCL.so.1 is not" in succeed("devices", **hidden)
+    assert succeed("eval", "sum(x)", "--in", "x=old.npy", **hidden) == "9\n"
 
 
 def assert_fails_harmlessly(folder, arguments, message, **environment):

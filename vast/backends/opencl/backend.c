@@ -12,7 +12,7 @@ queue_new (gpointer native, GError **error)
   if (context == NULL)
     return NULL;
 
-  cl_command_queue queue = clCreateCommandQueue (context, device->id, 0, &status);
+  cl_command_queue queue = vast_cl.clCreateCommandQueue (context, device->id, 0, &status);
 
   return vast_cl_check (status, "create a queue", error) ? queue : NULL;
 }
@@ -20,19 +20,19 @@ queue_new (gpointer native, GError **error)
 static void
 queue_flush (gpointer queue)
 {
-  clFlush (queue);
+  vast_cl.clFlush (queue);
 }
 
 static void
 queue_finish (gpointer queue)
 {
-  clFinish (queue);
+  vast_cl.clFinish (queue);
 }
 
 static void
 queue_free (gpointer queue)
 {
-  clReleaseCommandQueue (queue);
+  vast_cl.clReleaseCommandQueue (queue);
 }
 
 /* A buffer that starts at an offset needs a sub-buffer, which joins @parts. */
@@ -42,7 +42,7 @@ set_argument (cl_kernel kernel, guint index, const VastArgument *argument, GSLis
   cl_int status = CL_SUCCESS;
 
   if (argument->buffer == NULL)
-    return clSetKernelArg (kernel, index, argument->size, argument->value);
+    return vast_cl.clSetKernelArg (kernel, index, argument->size, argument->value);
 
   cl_mem memory = argument->buffer->handle;
 
@@ -52,7 +52,7 @@ set_argument (cl_kernel kernel, guint index, const VastArgument *argument, GSLis
     return status;
   if (argument->offset > 0)
     *parts = g_slist_prepend (*parts, memory);
-  return clSetKernelArg (kernel, index, sizeof (cl_mem), &memory);
+  return vast_cl.clSetKernelArg (kernel, index, sizeof (cl_mem), &memory);
 }
 
 static cl_int
@@ -67,10 +67,10 @@ launch (cl_command_queue queue, const VastCommand *command, cl_uint n_after, con
   for (guint i = 0; status == CL_SUCCESS && i < command->n_arguments; i++)
     status = set_argument (kernel, i, &command->arguments[i], &parts);
   if (status == CL_SUCCESS)
-    status =
-        clEnqueueNDRangeKernel (queue, kernel, grid->n_dimensions, NULL, grid->global,
-                                grid->local[0] > 0 ? grid->local : NULL, n_after, after, event);
-  g_slist_free_full (parts, (GDestroyNotify) clReleaseMemObject);
+    status = vast_cl.clEnqueueNDRangeKernel (queue, kernel, grid->n_dimensions, NULL, grid->global,
+                                             grid->local[0] > 0 ? grid->local : NULL, n_after,
+                                             after, event);
+  g_slist_free_full (parts, (GDestroyNotify) vast_cl.clReleaseMemObject);
   return status;
 }
 
@@ -102,32 +102,33 @@ enqueue (gpointer device, gpointer queue, const VastCommand *command, const gpoi
       status = vast_cl_call_library (device, queue, command, n_after, after, event);
       break;
     case VAST_COMMAND_COPY:
-      status = clEnqueueCopyBuffer (queue, command->source->handle, buffer->handle,
-                                    command->source_offset, command->offset, command->size, n_after,
-                                    after, event);
+      status = vast_cl.clEnqueueCopyBuffer (queue, command->source->handle, buffer->handle,
+                                            command->source_offset, command->offset, command->size,
+                                            n_after, after, event);
       break;
     case VAST_COMMAND_FILL:
-      status = clEnqueueFillBuffer (queue, buffer->handle, &command->filler, 1, command->offset,
-                                    command->size, n_after, after, event);
+      status = vast_cl.clEnqueueFillBuffer (queue, buffer->handle, &command->filler, 1,
+                                            command->offset, command->size, n_after, after, event);
       break;
     case VAST_COMMAND_UPLOAD:
-      status = clEnqueueWriteBuffer (queue, buffer->handle, CL_FALSE, command->offset,
-                                     command->size, command->host, n_after, after, event);
+      status = vast_cl.clEnqueueWriteBuffer (queue, buffer->handle, CL_FALSE, command->offset,
+                                             command->size, command->host, n_after, after, event);
       break;
     case VAST_COMMAND_DOWNLOAD:
-      status = clEnqueueReadBuffer (queue, buffer->handle, CL_FALSE, command->offset, command->size,
-                                    command->host, n_after, after, event);
+      status = vast_cl.clEnqueueReadBuffer (queue, buffer->handle, CL_FALSE, command->offset,
+                                            command->size, command->host, n_after, after, event);
       break;
     case VAST_COMMAND_MAP:
-      clEnqueueMapBuffer (queue, buffer->handle, CL_FALSE,
-                          CL_MAP_READ | (command->writable ? CL_MAP_WRITE : 0), 0, buffer->size,
-                          n_after, after, event, &status);
+      vast_cl.clEnqueueMapBuffer (queue, buffer->handle, CL_FALSE,
+                                  CL_MAP_READ | (command->writable ? CL_MAP_WRITE : 0), 0,
+                                  buffer->size, n_after, after, event, &status);
       break;
     case VAST_COMMAND_UNMAP:
-      status = clEnqueueUnmapMemObject (queue, buffer->handle, buffer->host, n_after, after, event);
+      status = vast_cl.clEnqueueUnmapMemObject (queue, buffer->handle, buffer->host, n_after, after,
+                                                event);
       break;
     case VAST_COMMAND_MARK:
-      status = clEnqueueMarkerWithWaitList (queue, n_after, after, event);
+      status = vast_cl.clEnqueueMarkerWithWaitList (queue, n_after, after, event);
       break;
     }
   return vast_cl_check (status, actions[command->kind], error);

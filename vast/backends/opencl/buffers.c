@@ -27,15 +27,16 @@ vast_cl_allocate (gpointer native, VastBuffer *buffer, GError **error)
         return FALSE;
     }
 
-  buffer->handle =
-      clCreateBuffer (context, CL_MEM_READ_WRITE | (buffer->host != NULL ? CL_MEM_USE_HOST_PTR : 0),
-                      buffer->size, buffer->host, &status);
+  buffer->handle = vast_cl.clCreateBuffer (
+      context, CL_MEM_READ_WRITE | (buffer->host != NULL ? CL_MEM_USE_HOST_PTR : 0), buffer->size,
+      buffer->host, &status);
   if (status == CL_SUCCESS && (own != NULL || buffer->owns_host))
-    status = clSetMemObjectDestructorCallback (buffer->handle, free_host_memory, buffer->host);
+    status =
+        vast_cl.clSetMemObjectDestructorCallback (buffer->handle, free_host_memory, buffer->host);
   if (vast_cl_check (status, "allocate a buffer", error))
     return TRUE;
 
-  g_clear_pointer (&buffer->handle, clReleaseMemObject);
+  g_clear_pointer (&buffer->handle, vast_cl.clReleaseMemObject);
   free (own);
   return FALSE;
 }
@@ -43,7 +44,7 @@ vast_cl_allocate (gpointer native, VastBuffer *buffer, GError **error)
 void
 vast_cl_release (gpointer device, VastBuffer *buffer)
 {
-  clReleaseMemObject (buffer->handle);
+  vast_cl.clReleaseMemObject (buffer->handle);
 }
 
 /* Sub-buffers cannot nest, so one of a part is made from the whole. */
@@ -52,8 +53,8 @@ vast_cl_make_sub_buffer (const VastBuffer *buffer, gsize offset, gsize size, cl_
 {
   const VastBuffer *whole = buffer->whole != NULL ? buffer->whole : buffer;
 
-  return clCreateSubBuffer (whole->handle, 0, CL_BUFFER_CREATE_TYPE_REGION,
-                            &(cl_buffer_region){ buffer->origin + offset, size }, status);
+  return vast_cl.clCreateSubBuffer (whole->handle, 0, CL_BUFFER_CREATE_TYPE_REGION,
+                                    &(cl_buffer_region){ buffer->origin + offset, size }, status);
 }
 
 gboolean
@@ -72,7 +73,7 @@ get_pinning_queue (VastClDevice *device, cl_int *status)
   g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&device->context_lock);
 
   if (device->pinning_queue == NULL)
-    device->pinning_queue = clCreateCommandQueue (device->context, device->id, 0, status);
+    device->pinning_queue = vast_cl.clCreateCommandQueue (device->context, device->id, 0, status);
   return device->pinning_queue;
 }
 
@@ -93,13 +94,14 @@ vast_cl_allocate_pinned (gpointer device, VastBuffer *buffer, GError **error)
   cl_command_queue queue = get_pinning_queue (device, &status);
 
   if (status == CL_SUCCESS)
-    buffer->handle = clCreateBuffer (context, CL_MEM_READ_WRITE | CL_MEM_ALLOC_HOST_PTR,
-                                     buffer->size, NULL, &status);
+    buffer->handle = vast_cl.clCreateBuffer (context, CL_MEM_READ_WRITE | CL_MEM_ALLOC_HOST_PTR,
+                                             buffer->size, NULL, &status);
   if (status == CL_SUCCESS)
-    buffer->host = clEnqueueMapBuffer (queue, buffer->handle, CL_TRUE, CL_MAP_READ | CL_MAP_WRITE,
-                                       0, buffer->size, 0, NULL, NULL, &status);
+    buffer->host =
+        vast_cl.clEnqueueMapBuffer (queue, buffer->handle, CL_TRUE, CL_MAP_READ | CL_MAP_WRITE, 0,
+                                    buffer->size, 0, NULL, NULL, &status);
   if (status != CL_SUCCESS && buffer->handle != NULL)
-    clReleaseMemObject (buffer->handle);
+    vast_cl.clReleaseMemObject (buffer->handle);
   return vast_cl_check (status, "allocate pinned memory", error);
 }
 
@@ -113,7 +115,7 @@ vast_cl_release_pinned (gpointer device, VastBuffer *buffer)
       free (buffer->host);
       return;
     }
-  clEnqueueUnmapMemObject (queue, buffer->handle, buffer->host, 0, NULL, NULL);
-  clFlush (queue);
-  clReleaseMemObject (buffer->handle);
+  vast_cl.clEnqueueUnmapMemObject (queue, buffer->handle, buffer->host, 0, NULL, NULL);
+  vast_cl.clFlush (queue);
+  vast_cl.clReleaseMemObject (buffer->handle);
 }

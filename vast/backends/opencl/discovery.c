@@ -13,7 +13,7 @@ query_text (cl_device_id id, cl_device_info what)
 {
   gchar text[1024] = "";
 
-  clGetDeviceInfo (id, what, sizeof text - 1, text, NULL);
+  vast_cl.clGetDeviceInfo (id, what, sizeof text - 1, text, NULL);
   return g_utf8_make_valid (g_strstrip (text), -1);
 }
 
@@ -23,7 +23,7 @@ query_number (cl_device_id id, cl_device_info what)
 {
   guint64 number = 0;
 
-  clGetDeviceInfo (id, what, sizeof number, &number, NULL);
+  vast_cl.clGetDeviceInfo (id, what, sizeof number, &number, NULL);
   return number;
 }
 
@@ -98,7 +98,7 @@ report_devices (cl_platform_id platform, VastFoundDeviceFunc found, gpointer dat
   cl_uint n_ids = 0;
   guint n_found = 0;
 
-  if (clGetDeviceIDs (platform, CL_DEVICE_TYPE_ALL, MAX_DEVICES, ids, &n_ids) != CL_SUCCESS)
+  if (vast_cl.clGetDeviceIDs (platform, CL_DEVICE_TYPE_ALL, MAX_DEVICES, ids, &n_ids) != CL_SUCCESS)
     return 0;
   for (guint i = 0; i < MIN (n_ids, MAX_DEVICES); i++)
     if (is_usable (ids[i]))
@@ -124,7 +124,7 @@ explain_absence (const cl_platform_id *platforms, guint n_platforms, GError **er
     {
       gchar name[256] = "";
 
-      clGetPlatformInfo (platforms[i], CL_PLATFORM_NAME, sizeof name - 1, name, NULL);
+      vast_cl.clGetPlatformInfo (platforms[i], CL_PLATFORM_NAME, sizeof name - 1, name, NULL);
       g_string_append_printf (names, "%s%s", i > 0 ? ", " : "", name);
     }
   return vast_fail (error, VAST_ERROR_NO_DEVICE,
@@ -142,8 +142,10 @@ vast_cl_discover (VastFoundDeviceFunc found, gpointer data, GError **error)
   guint n_devices = 0;
   VastSignalHandlers handlers;
 
+  if (!vast_cl_load_driver (error))
+    return FALSE;
   vast_signal_handlers_save (&handlers);
-  if (clGetPlatformIDs (MAX_PLATFORMS, platforms, &n_platforms) != CL_SUCCESS)
+  if (vast_cl.clGetPlatformIDs (MAX_PLATFORMS, platforms, &n_platforms) != CL_SUCCESS)
     n_platforms = 0;
   n_platforms = MIN (n_platforms, MAX_PLATFORMS);
   for (guint i = 0; i < n_platforms; i++)
@@ -164,7 +166,7 @@ vast_cl_get_context (VastClDevice *device, GError **error)
       cl_int status;
 
       vast_signal_handlers_save (&handlers);
-      device->context = clCreateContext (NULL, 1, &device->id, NULL, NULL, &status);
+      device->context = vast_cl.clCreateContext (NULL, 1, &device->id, NULL, NULL, &status);
       vast_signal_handlers_restore (&handlers);
       vast_cl_check (status, "create a context", error);
     }

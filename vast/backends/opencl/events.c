@@ -9,7 +9,7 @@ get_state (cl_event event)
 {
   cl_int state = CL_INVALID_EVENT;
 
-  clGetEventInfo (event, CL_EVENT_COMMAND_EXECUTION_STATUS, sizeof state, &state, NULL);
+  vast_cl.clGetEventInfo (event, CL_EVENT_COMMAND_EXECUTION_STATUS, sizeof state, &state, NULL);
   return state;
 }
 
@@ -18,7 +18,8 @@ gboolean
 vast_cl_event_wait (gpointer event, GError **error)
 {
   vast_cl_resume ();
-  return vast_cl_check (clWaitForEvents (1, (cl_event *) &event), "run enqueued work", error);
+  return vast_cl_check (vast_cl.clWaitForEvents (1, (cl_event *) &event), "run enqueued work",
+                        error);
 }
 
 gboolean
@@ -46,7 +47,7 @@ vast_cl_event_has_ended (gpointer event, GTimeSpan patience)
 
   vast_cl_resume ();
   if (get_state (event) <= CL_COMPLETE
-      || clSetEventCallback (event, CL_COMPLETE, announce_end, NULL) != CL_SUCCESS)
+      || vast_cl.clSetEventCallback (event, CL_COMPLETE, announce_end, NULL) != CL_SUCCESS)
     return TRUE;
   for (;;)
     {
@@ -69,5 +70,5 @@ vast_cl_event_has_ended (gpointer event, GTimeSpan patience)
 void
 vast_cl_event_free (gpointer event)
 {
-  clReleaseEvent (event);
+  vast_cl.clReleaseEvent (event);
 }

@@ -1,11 +1,9 @@
 #pragma once
 
-#define CL_TARGET_OPENCL_VERSION 120
-
 #include "vast/backends/backends-private.h"
+#include "vast/backends/opencl/driver-private.h"
 #include "vast/core/error-private.h"
 
-#include <CL/cl.h>
 #include <signal.h>
 
 typedef struct

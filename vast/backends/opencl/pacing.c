@@ -52,7 +52,8 @@ vast_cl_pace (VastClDevice *device, cl_command_queue queue, const VastCommand *c
   else if (g_atomic_int_compare_and_exchange (&pacing.is_enqueued, FALSE, TRUE))
     {
       set_deadline (now + PAUSE);
-      if (clEnqueueNativeKernel (queue, hold_queue, &now, sizeof now, 0, NULL, NULL, 0, NULL, NULL)
+      if (vast_cl.clEnqueueNativeKernel (queue, hold_queue, &now, sizeof now, 0, NULL, NULL, 0,
+                                         NULL, NULL)
           != CL_SUCCESS)
         g_atomic_int_set (&pacing.is_enqueued, FALSE);
     }

@@ -87,9 +87,9 @@ enqueue_native (cl_command_queue queue, const VastCommand *command, cl_uint n_af
       NativeStep step = { g_atomic_rc_box_acquire (call), i, handle };
 
       call->offsets[i] += buffer->origin;
-      status = clEnqueueNativeKernel (queue, run_natively, &step, sizeof step, 1, &handle,
-                                      (gconstpointer[]){ &step.buffer }, n_after, after,
-                                      i == 0 ? event : NULL);
+      status = vast_cl.clEnqueueNativeKernel (queue, run_natively, &step, sizeof step, 1, &handle,
+                                              (gconstpointer[]){ &step.buffer }, n_after, after,
+                                              i == 0 ? event : NULL);
       if (status != CL_SUCCESS)
         g_atomic_rc_box_release (call);
     }
@@ -131,7 +131,7 @@ vast_cl_call_library (const VastClDevice *device, cl_command_queue queue,
     return enqueue_native (queue, command, n_after, after, event);
 
   cl_int status =
-      n_after > 0 ? clEnqueueBarrierWithWaitList (queue, n_after, after, NULL) : CL_SUCCESS;
+      n_after > 0 ? vast_cl.clEnqueueBarrierWithWaitList (queue, n_after, after, NULL) : CL_SUCCESS;
   VastSignalHandlers handlers;
 
   vast_signal_handlers_save (&handlers);
@@ -139,6 +139,7 @@ vast_cl_call_library (const VastClDevice *device, cl_command_queue queue,
        matrix++)
     status = enqueue_matrix (queue, command, matrix);
   vast_signal_handlers_restore (&handlers);
-  return status == CL_SUCCESS && event != NULL ? clEnqueueMarkerWithWaitList (queue, 0, NULL, event)
-                                               : status;
+  return status == CL_SUCCESS && event != NULL
+             ? vast_cl.clEnqueueMarkerWithWaitList (queue, 0, NULL, event)
+             : status;
 }

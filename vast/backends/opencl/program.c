@@ -5,11 +5,11 @@ read_build_log (VastClDevice *device, cl_program program)
 {
   gsize size = 0;
 
-  clGetProgramBuildInfo (program, device->id, CL_PROGRAM_BUILD_LOG, 0, NULL, &size);
+  vast_cl.clGetProgramBuildInfo (program, device->id, CL_PROGRAM_BUILD_LOG, 0, NULL, &size);
 
   gchar *log = g_malloc0 (size + 1);
 
-  clGetProgramBuildInfo (program, device->id, CL_PROGRAM_BUILD_LOG, size, log, NULL);
+  vast_cl.clGetProgramBuildInfo (program, device->id, CL_PROGRAM_BUILD_LOG, size, log, NULL);
   return log;
 }
 
@@ -18,13 +18,15 @@ read_binary (cl_program program)
 {
   gsize size = 0;
 
-  if (clGetProgramInfo (program, CL_PROGRAM_BINARY_SIZES, sizeof size, &size, NULL) != CL_SUCCESS
+  if (vast_cl.clGetProgramInfo (program, CL_PROGRAM_BINARY_SIZES, sizeof size, &size, NULL)
+          != CL_SUCCESS
       || size == 0)
     return NULL;
 
   g_autofree guchar *binary = g_malloc (size);
 
-  if (clGetProgramInfo (program, CL_PROGRAM_BINARIES, sizeof binary, &binary, NULL) != CL_SUCCESS)
+  if (vast_cl.clGetProgramInfo (program, CL_PROGRAM_BINARIES, sizeof binary, &binary, NULL)
+      != CL_SUCCESS)
     return NULL;
   return g_bytes_new_take (g_steal_pointer (&binary), size);
 }
@@ -35,7 +37,7 @@ query_argument_text (cl_kernel kernel, guint index, cl_kernel_arg_info what, cl_
   gchar text[256] = "";
 
   if (*status == CL_SUCCESS)
-    *status = clGetKernelArgInfo (kernel, index, what, sizeof text - 1, text, NULL);
+    *status = vast_cl.clGetKernelArgInfo (kernel, index, what, sizeof text - 1, text, NULL);
   return g_strdup (text);
 }
 
@@ -44,11 +46,11 @@ describe_parameter (cl_kernel kernel, guint index, VastDeclaration *declaration)
 {
   cl_kernel_arg_address_qualifier space = 0;
   cl_kernel_arg_type_qualifier qualifiers = 0;
-  cl_int status = clGetKernelArgInfo (kernel, index, CL_KERNEL_ARG_ADDRESS_QUALIFIER, sizeof space,
-                                      &space, NULL);
+  cl_int status = vast_cl.clGetKernelArgInfo (kernel, index, CL_KERNEL_ARG_ADDRESS_QUALIFIER,
+                                              sizeof space, &space, NULL);
 
-  clGetKernelArgInfo (kernel, index, CL_KERNEL_ARG_TYPE_QUALIFIER, sizeof qualifiers, &qualifiers,
-                      NULL);
+  vast_cl.clGetKernelArgInfo (kernel, index, CL_KERNEL_ARG_TYPE_QUALIFIER, sizeof qualifiers,
+                              &qualifiers, NULL);
   declaration->name = query_argument_text (kernel, index, CL_KERNEL_ARG_NAME, &status);
   declaration->type = query_argument_text (kernel, index, CL_KERNEL_ARG_TYPE_NAME, &status);
   declaration->is_pointer = g_str_has_suffix (declaration->type, "*");
@@ -69,14 +71,14 @@ describe_kernel (VastClDevice *device, cl_kernel kernel, VastKernelInfo *info, G
   gchar name[256] = "";
   cl_uint count = 0;
 
-  clGetKernelInfo (kernel, CL_KERNEL_FUNCTION_NAME, sizeof name - 1, name, NULL);
-  clGetKernelInfo (kernel, CL_KERNEL_NUM_ARGS, sizeof count, &count, NULL);
-  clGetKernelWorkGroupInfo (kernel, device->id, CL_KERNEL_WORK_GROUP_SIZE,
-                            sizeof info->max_group_size, &info->max_group_size, NULL);
-  clGetKernelWorkGroupInfo (kernel, device->id, CL_KERNEL_COMPILE_WORK_GROUP_SIZE,
-                            sizeof info->required_group, info->required_group, NULL);
-  clGetKernelWorkGroupInfo (kernel, device->id, CL_KERNEL_LOCAL_MEM_SIZE,
-                            sizeof info->local_memory_size, &info->local_memory_size, NULL);
+  vast_cl.clGetKernelInfo (kernel, CL_KERNEL_FUNCTION_NAME, sizeof name - 1, name, NULL);
+  vast_cl.clGetKernelInfo (kernel, CL_KERNEL_NUM_ARGS, sizeof count, &count, NULL);
+  vast_cl.clGetKernelWorkGroupInfo (kernel, device->id, CL_KERNEL_WORK_GROUP_SIZE,
+                                    sizeof info->max_group_size, &info->max_group_size, NULL);
+  vast_cl.clGetKernelWorkGroupInfo (kernel, device->id, CL_KERNEL_COMPILE_WORK_GROUP_SIZE,
+                                    sizeof info->required_group, info->required_group, NULL);
+  vast_cl.clGetKernelWorkGroupInfo (kernel, device->id, CL_KERNEL_LOCAL_MEM_SIZE,
+                                    sizeof info->local_memory_size, &info->local_memory_size, NULL);
 
   g_array_set_size (declarations, count);
   for (guint i = 0; i < count; i++)
@@ -95,11 +97,11 @@ find_kernel (cl_program program, const gchar *name, GError **error)
   gsize size = 0;
   cl_int status;
 
-  clGetProgramInfo (program, CL_PROGRAM_KERNEL_NAMES, 0, NULL, &size);
+  vast_cl.clGetProgramInfo (program, CL_PROGRAM_KERNEL_NAMES, 0, NULL, &size);
 
   g_autofree gchar *list = g_malloc0 (size + 1);
 
-  clGetProgramInfo (program, CL_PROGRAM_KERNEL_NAMES, size, list, NULL);
+  vast_cl.clGetProgramInfo (program, CL_PROGRAM_KERNEL_NAMES, size, list, NULL);
 
   g_auto (GStrv) names = g_strsplit (list, ";", -1);
   g_autofree gchar *found = g_strjoinv (", ", names);
@@ -111,7 +113,7 @@ find_kernel (cl_program program, const gchar *name, GError **error)
     return vast_fail_null (error, VAST_ERROR_BUILD, "the source has no kernel '%s'; it has %s",
                            name, *found != '\0' ? found : "none");
 
-  cl_kernel kernel = clCreateKernel (program, name != NULL ? name : names[0], &status);
+  cl_kernel kernel = vast_cl.clCreateKernel (program, name != NULL ? name : names[0], &status);
 
   return vast_cl_check (status, "create a kernel", error) ? kernel : NULL;
 }
@@ -123,7 +125,7 @@ compile (VastClDevice *device, cl_program program, const gchar *own_options, GEr
       own_options != NULL
           ? g_strjoin (" ", device->build_options, "-cl-kernel-arg-info", own_options, NULL)
           : g_strdup (device->build_options);
-  cl_int status = clBuildProgram (program, 1, &device->id, options, NULL, NULL);
+  cl_int status = vast_cl.clBuildProgram (program, 1, &device->id, options, NULL, NULL);
 
   if (status != CL_BUILD_PROGRAM_FAILURE && status != CL_INVALID_BUILD_OPTIONS)
     return vast_cl_check (status, "build a kernel", error);
@@ -150,12 +152,12 @@ make_kernel (VastClDevice *device, cl_program program, const VastProgramSource *
     result.kernel = find_kernel (program, source->kernel_name, error);
   if (result.kernel != NULL && source->options != NULL
       && !describe_kernel (device, result.kernel, &result.info, error))
-    g_clear_pointer (&result.kernel, clReleaseKernel);
+    g_clear_pointer (&result.kernel, vast_cl.clReleaseKernel);
   if (result.kernel != NULL && binary != NULL)
     *binary = read_binary (program);
   vast_signal_handlers_restore (&handlers);
 
-  clReleaseProgram (program);
+  vast_cl.clReleaseProgram (program);
   return result.kernel != NULL ? g_memdup2 (&result, sizeof result) : NULL;
 }
 
@@ -174,8 +176,8 @@ vast_cl_build (gpointer device, const VastProgramSource *source, GBytes **binary
   if (context == NULL)
     return NULL;
 
-  cl_program program =
-      clCreateProgramWithSource (context, 1, (const gchar *[]){ source->text }, NULL, &status);
+  cl_program program = vast_cl.clCreateProgramWithSource (
+      context, 1, (const gchar *[]){ source->text }, NULL, &status);
 
   if (!vast_cl_check (status, "create a program", error))
     return NULL;
@@ -192,8 +194,8 @@ vast_cl_load (gpointer device, const VastProgramSource *source, GBytes *binary)
   if (context == NULL)
     return NULL;
 
-  cl_program program = clCreateProgramWithBinary (context, 1, &((VastClDevice *) device)->id, &size,
-                                                  &data, NULL, NULL);
+  cl_program program = vast_cl.clCreateProgramWithBinary (
+      context, 1, &((VastClDevice *) device)->id, &size, &data, NULL, NULL);
 
   return program != NULL ? make_kernel (device, program, source, NULL, NULL) : NULL;
 }
@@ -204,6 +206,6 @@ vast_cl_unload (gpointer device, gpointer program)
 {
   g_autofree VastClProgram *self = program;
 
-  clReleaseKernel (self->kernel);
+  vast_cl.clReleaseKernel (self->kernel);
   vast_kernel_info_clear (&self->info);
 }
