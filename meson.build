@@ -31,6 +31,11 @@ add_project_arguments(
   language: 'c',
 )
 
+# As on x86-64 and in OpenCL C, a char is signed, and a product is rounded before it is added.
+if host_machine.cpu_family() != 'x86_64'
+  add_project_arguments('-fsigned-char', '-ffp-contract=off', language: 'c')
+endif
+
 gio_dep = dependency('gio-2.0', version: '>= 2.74')
 math_dep = cc.find_library('m', required: false)
 root_include = include_directories('.')

@@ -83,6 +83,7 @@ executable(
   'core/debug.c',
   'core/error.c',
   'core/imports.c',
+  'core/system.c',
   'device/kernel-info.c',
   c_args: helper_define,
   include_directories: root_include,

@@ -11,6 +11,7 @@ sources += files(
   'reducer.c',
   'scalar.c',
   'spares.c',
+  'system.c',
   'text.c',
   'version.c',
 )

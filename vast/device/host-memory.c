@@ -1,8 +1,8 @@
 #include "vast/core/error-private.h"
 #include "vast/device/backend-private.h"
+#include "vast/core/system-private.h"
 
 #include <stdlib.h>
-#include <sys/mman.h>
 
 #define HUGE_PAGE ((gsize) 2 << 20)
 
@@ -14,10 +14,8 @@ vast_host_allocate (gsize size, GError **error)
 
   if (posix_memalign (&memory, is_large ? HUGE_PAGE : VAST_HOST_ALIGNMENT, MAX (size, 1)) != 0)
     return vast_fail_null (error, VAST_ERROR_NO_MEMORY, "the host cannot allocate %zu bytes", size);
-#ifdef MADV_HUGEPAGE
   /* Faulting in small pages takes several times as long as filling them. */
   if (is_large)
-    madvise (memory, size, MADV_HUGEPAGE);
-#endif
+    vast_system_use_huge_pages (memory, size);
   return memory;
 }

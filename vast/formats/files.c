@@ -3,6 +3,7 @@
 
 #include "vast/core/error-private.h"
 #include "vast/formats/files-private.h"
+#include "vast/core/system-private.h"
 
 #include <fcntl.h>
 #include <gio/gunixoutputstream.h>
@@ -26,9 +27,7 @@ check_system_call (gint result, GError **error)
 static gint
 open_temporary (const gchar *folder, const gchar *temporary, gboolean *is_named)
 {
-  gint descriptor = g_file_test ("/proc/self/fd", G_FILE_TEST_IS_DIR)
-                        ? open (folder, O_TMPFILE | O_WRONLY | O_CLOEXEC, 0666)
-                        : -1;
+  gint descriptor = vast_system_open_unnamed (folder);
 
   *is_named = descriptor < 0;
   return *is_named ? open (temporary, O_CREAT | O_EXCL | O_WRONLY | O_CLOEXEC, 0666) : descriptor;
@@ -37,11 +36,7 @@ open_temporary (const gchar *folder, const gchar *temporary, gboolean *is_named)
 static gboolean
 name_temporary (gint descriptor, const gchar *temporary, gboolean *is_named, GError **error)
 {
-  g_autofree gchar *own = g_strdup_printf ("/proc/self/fd/%d", descriptor);
-
-  return *is_named = *is_named
-                     || check_system_call (
-                         linkat (AT_FDCWD, own, AT_FDCWD, temporary, AT_SYMLINK_FOLLOW), error);
+  return *is_named = *is_named || check_system_call (vast_system_name_file (descriptor, temporary), error);
 }
 
 /* @old describes the file at @path, if there is one. */

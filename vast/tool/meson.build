@@ -8,3 +8,7 @@ vast_tool = executable(
   # A wheel is packed from the build folder, with no step that would set this.
   link_args: is_wheel ? '-Wl,-rpath,$ORIGIN' : [],
 )
+
+if not is_wheel
+  install_man('vast.1')
+endif

@@ -21,7 +21,11 @@ typedef struct
 static const InstructionSet *
 choose_instruction_set (void)
 {
+#ifdef __ARM_NEON
+  static const InstructionSet baseline = { "NEON", &vast_baseline_loops };
+#else
   static const InstructionSet baseline = { "baseline", &vast_baseline_loops };
+#endif
 #ifdef __x86_64__
   static const InstructionSet avx2 = { "AVX2", &vast_avx2_loops };
   static const InstructionSet avx512 = { "AVX-512", &vast_avx512_loops };

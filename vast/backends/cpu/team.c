@@ -5,6 +5,7 @@
  * awake for a moment, and yields its core to any other thread that wants it. */
 
 #include "vast/backends/cpu/cpu-private.h"
+#include "vast/core/system-private.h"
 
 #include <pthread.h>
 #include <sched.h>
@@ -56,16 +57,13 @@ count_processors (void)
 {
   const gchar *text = g_getenv ("VAST_THREADS");
   guint64 wanted;
-  cpu_set_t allowed;
 
   if (text != NULL && g_ascii_string_to_unsigned (text, 10, 1, MAX_THREADS, &wanted, NULL))
     return (gint) wanted;
   if (text != NULL && *text != '\0')
     g_message ("VAST_THREADS is ignored, since '%s' is not a number from 1 to %d", text,
                MAX_THREADS);
-  if (sched_getaffinity (0, sizeof allowed, &allowed) == 0)
-    return CPU_COUNT (&allowed);
-  return (gint) g_get_num_processors ();
+  return vast_system_count_processors ();
 }
 
 /* A forked child has none of the threads, and starts its own. */
@@ -98,6 +96,8 @@ relax (void)
 {
 #ifdef __x86_64__
   __builtin_ia32_pause ();
+#elif defined __aarch64__
+  __asm__ volatile ("yield");
 #endif
 }
 

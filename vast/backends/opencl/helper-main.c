@@ -2,10 +2,9 @@
  * standard input is a socket, on which it answers each source with a binary. */
 
 #include "vast/backends/opencl/opencl-private.h"
+#include "vast/core/system-private.h"
 
 #include <stdlib.h>
-#include <sys/prctl.h>
-#include <sys/syscall.h>
 #include <unistd.h>
 
 /* PoCL compiles a kernel again for each shape of launch that its binary lacks. This names the shape of
@@ -41,11 +40,7 @@ serve_if_named (gpointer device, const VastDeviceInfo *info, gpointer data)
 int
 main (int argc, char **argv)
 {
-  /* It ends with the application, and keeps none of the application's files and pipes open. */
-  prctl (PR_SET_PDEATHSIG, SIGKILL);
-#ifdef SYS_close_range
-  syscall (SYS_close_range, STDERR_FILENO + 1, G_MAXINT, 0);
-#endif
+  vast_system_become_helper ();
   g_setenv ("POCL_BINARY_SPECIALIZE_WG", POCL_LAUNCH_SHAPE, TRUE);
   if (argc == 3)
     vast_cl_discover (serve_if_named, argv + 1, NULL);
