@@ -132,7 +132,7 @@ vast_record_backward (const GPtrArray *variables, VastArray *const *outputs,
       (VastArray *const *) arrays->pdata, arrays->len, error);
 
   for (guint i = 0; nothing != NULL && i < variables->len; i++)
-    g_ptr_array_add (gradients, vast_dispatch (&(VastCall){ .routine = vast_gradient_routine },
+    g_ptr_array_add (gradients, vast_dispatch (&(VastCall){ .routine = vast_gradient_of_routine },
                                                NULL, VAST_ARRAYS (variables->pdata[i]), error));
   return nothing != NULL && !g_ptr_array_find (gradients, NULL, NULL) ? g_steal_pointer (&gradients)
                                                                       : NULL;

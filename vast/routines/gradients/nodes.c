@@ -72,7 +72,7 @@ VAST_ROUTINE (backward, lower_backward, 1, .takes_list = TRUE, .array_names = "a
               .options = { { "n_variables", VAST_OPTION_INTEGER, TRUE } });
 
 static const VastValue *
-lower_gradient (VastTrace *trace, const VastCall *call, const VastValue *const *arrays)
+lower_gradient_of (VastTrace *trace, const VastCall *call, const VastValue *const *arrays)
 {
   if (!check_in_graph (trace) || trace->device == NULL)
     return vast_trace_allocate (trace, arrays[0]->dtype, arrays[0]->layout);
@@ -86,7 +86,7 @@ lower_gradient (VastTrace *trace, const VastCall *call, const VastValue *const *
 }
 
 /* What the latest `backward` found for a variable. */
-VAST_ROUTINE (gradient, lower_gradient, 1, .array_names = "variable");
+VAST_ROUTINE (gradient_of, lower_gradient_of, 1, .array_names = "variable");
 
 static const VastValue *
 lower_checkpoint (VastTrace *trace, const VastCall *call, const VastValue *const *arrays)

@@ -1,3 +1,4 @@
+#include "vast/array/observer-private.h"
 #include "vast/runtime/calls/small-calls-private.h"
 
 #include "vast/memory/allocation/allocator-private.h"
@@ -33,7 +34,7 @@ computes_on_host (VastDevice *device)
 static inline gboolean
 is_allowed (void)
 {
-  return !vast_deferral_is_forced () && vast_profile_get_current () == NULL;
+  return vast_observer == NULL && !vast_deferral_is_forced () && vast_profile_get_current () == NULL;
 }
 
 /* Arguments */
