@@ -3,6 +3,7 @@
 import sys
 
 import vast
+import vast.numpy as np
 from vast import ndimage
 
 
@@ -10,7 +11,7 @@ def make_shake(size: int = 13) -> vast.Array:
     """The point spread function of a camera that moves along an arc."""
     t = vast.linspace(-1, 1, 1000)
     edges = vast.linspace(-1.05, 1.05, size + 1)
-    counts, _, _ = vast.histogram2d(t * t - 0.3 * t - 0.4, t, (edges, edges))
+    counts, _, _ = np.histogram2d(t * t - 0.3 * t - 0.4, t, (edges, edges))
     return vast.astype(counts / vast.sum(counts), vast.float32)
 
 

@@ -27,8 +27,10 @@ reduce_windows (VastTrace *trace, const VastValue *x, const VastValue *weights, 
 }
 
 static const VastValue *
-slide_reals (VastTrace *trace, Slide slide, const VastValue *x, const VastValue *weights)
+lower_slide (VastTrace *trace, const VastCall *call, const VastValue *const *arrays)
 {
+  Slide slide = { call->options[0].integer, call->options[1].integer };
+  const VastValue *x = arrays[0], *weights = arrays[1];
   gint64 length = x->layout->shape[0], width = weights->layout->shape[0];
 
   if (slide.before == 0 && slide.size + width - 1 <= length && slide.size < VAST_PROCEDURE_LANES)
@@ -49,6 +51,38 @@ slide_reals (VastTrace *trace, Slide slide, const VastValue *x, const VastValue 
                            .width = width,
                            .before = slide.before });
   return results;
+}
+
+static const VastValue *
+slide_by (const VastRoutine *routine, VastTrace *trace, Slide slide, const VastValue *x,
+          const VastValue *weights)
+{
+  VastCall call = { routine,
+                    { VAST_INTEGER_OPTION (slide.size), VAST_INTEGER_OPTION (slide.before) } };
+
+  return vast_call_apply (&call, trace, x, weights);
+}
+
+static void
+slide_back (VastTrace *trace, const VastBackward *backward)
+{
+  const VastRoutine *routine = backward->call->routine;
+  const VastValue *x = backward->arrays[0], *weights = backward->arrays[1];
+  gint64 width = weights->layout->shape[0], before = backward->call->options[1].integer;
+
+  backward->gradients[0] =
+      slide_by (routine, trace, (Slide){ x->layout->shape[0], width - 1 - before },
+                backward->cotangents[0], vast_trace_reverse (trace, weights));
+  backward->gradients[1] =
+      slide_by (routine, trace, (Slide){ width, before }, x, backward->cotangents[0]);
+}
+
+static const VastValue *
+slide_reals (VastTrace *trace, Slide slide, const VastValue *x, const VastValue *weights)
+{
+  static const VastRoutine routine = { "correlate", lower_slide, 2, .gradient = slide_back };
+
+  return slide_by (&routine, trace, slide, x, weights);
 }
 
 static const VastValue *

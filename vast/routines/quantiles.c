@@ -47,7 +47,8 @@ find_by_selection (VastTrace *trace, const VastValue *rows, const VastValue *ran
   gint64 n_rows = rows->layout->shape[0], length = rows->layout->shape[1];
   gint64 n_ranks = ranks->layout->shape[1];
 
-  if (n_ranks > MAX_SELECTIONS
+  /* A gradient needs the places that the elements came from, which only a sort keeps. */
+  if (n_ranks > MAX_SELECTIONS || trace->journal != NULL
       || (trace->device->info.target.is_grid && length > MAX_SELECTED_ON_GPU))
     return find_by_sorting (trace, rows, ranks);
 

@@ -150,7 +150,7 @@ def count_elements(executor, unless):
     if "EACH_LANE" in record(vast.negative, [2**20]).explain_source():
         pytest.skip("the grid schedule cuts no loops")
     kernels = re.findall(r"loops +(.*)\n +computes +(.*)", executor.explain())
-    shapes = [loops.split(" x ") for loops, work in kernels if unless not in work]
+    shapes = [loops.partition(",")[0].split(" x ") for loops, work in kernels if unless not in work]
     return sum(math.prod(map(int, shape)) for shape in shapes)
 
 
@@ -207,7 +207,6 @@ def test_a_border_fuses_into_the_reduction_of_its_windows(border):
     for shape in [(40_001,), (211, 190)]:
         assert_matches_numpy(lambda xp, z: {"": reduce_windows(xp, z, border)}, draw(*shape))
     executor = record(lambda z: reduce_windows(vast, z, border), [300, 300])
-    print(executor.explain())
     assert count_elements(executor, unless="gather") >= 297 * 297
 
 

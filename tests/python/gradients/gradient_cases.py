@@ -6,10 +6,12 @@ makes a complex input. Its name is that of a routine, and perhaps a space and wh
 
 import numpy as np
 from linalg_gradient_cases import LINALG_CASES
+from signal_gradient_cases import SIGNAL_CASES
 
 import vast
 import vast.numpy as xp
 from gi.repository import Vast
+from vast import special
 
 V, M, T = (5,), (3, 4), (2, 3, 4)
 REPEATS = [2, 0, 2, 1, -1]
@@ -39,6 +41,12 @@ def assign_where(x, value):
     x[small] = x[small] ** 2
 
 
+def with_nan(x):
+    return x + [0, np.nan, 0, 0]  # noqa: RUF005
+
+
+SPECIAL = "erf erfc erfinv expit gamma gammaln logit ndtr softmax".split()
+SKIPPING_NAN = "nanmax nanmean nanmedian nanmin nanprod nanstd nansum nanvar".split()
 UNARY = """abs acos asin asinh atan atanh conj cos cosh exp expm1 imag log log10 log1p log2 negative
     positive real reciprocal sign sin sinh sqrt square tan tanh""".split()
 REAL_BINARY = "atan2 copysign hypot logaddexp maximum minimum nextafter remainder".split()
@@ -64,7 +72,20 @@ CASES = {
     "astype": (lambda x: vast.astype(x, vast.complex128) * 1j, V),
     "full": (lambda x: xp.full((2, 3), x), ()),
     "full_like": (lambda x, y: xp.full_like(x, y) * x, V, ()),
+    # Special functions
+    **{name: (getattr(special, name), V) for name in SPECIAL},
+    "gamma negative": (lambda x: (special.gamma(x - 2), special.gammaln(x - 3)), V),
+    "xlogy": (special.xlogy, (3, 1), (4,)),
+    "logsumexp": (lambda x, b: special.logsumexp(x, axis=1, b=b), M, (4,)),
+    "logsumexp_with_sign": (lambda x, b: special.logsumexp(x, 0, -b, return_sign=True), M, M),
     # Reductions and scans
+    **{name: (lambda x, f=name: getattr(xp, f)(with_nan(x), axis=1), M) for name in SKIPPING_NAN},
+    "median": (lambda x: (xp.median(x, axis=0), xp.median(x)), M),
+    "median by a network": (lambda x: xp.median(x * xp.ones((1024, 1, 1)), axis=2)[0], M),
+    "quantile": (lambda x, q: xp.quantile(x, q, axis=1), M, (2,)),
+    "percentile": (lambda x: xp.percentile(x, 30), M),
+    "nanquantile": (lambda x: xp.nanquantile(with_nan(x), 0.4, axis=1), M),
+    "nanpercentile": (lambda x: xp.nanpercentile(with_nan(x), [10, 75]), M),
     **{name: (lambda x, f=name: getattr(vast, f)(x, axis=(0, 2)), T) for name in "max mean min prod std sum var".split()},
     **{f"{name} of all": (getattr(vast, name), M) for name in "max mean prod sum".split()},
     **{f"{name} complex": (lambda z, f=name: getattr(xp, f)(z, axis=0), [M]) for name in "mean prod sum var".split()},
@@ -119,6 +140,9 @@ CASES = {
     "sort_with_indices": (lambda x: Vast.sort_with_indices(x, 0, False)[0], M),
     "bincount": (lambda w: Vast.bincount_within(vast.asarray([1, 0, 1, 3, 3]), w, 4), V),
     "histogram": (lambda w: Vast.histogram(vast.arange(5.0), vast.asarray([0, 1.5, 3.5]), w), V),
+    "histogram2d": (lambda w: Vast.histogram2d(*[vast.arange(5.0)] * 2, *[vast.asarray([0, 1.5, 3.5])] * 2, w), V),
+    "random_choice": (lambda x: vast.random.choice(3, x, (7,)), V),
+    "random_permutation": (lambda x: vast.random.permutation(3, x), M),
     # Products
     "matmul": (vast.matmul, M, (4, 2)),
     "matmul vectors": (lambda m, u, v: (u @ m, m @ v, u @ u), M, (3,), (4,)),
@@ -128,6 +152,7 @@ CASES = {
     "tensordot": (lambda x, y: vast.tensordot(x, y, axes=([2, 1], [0, 2])), T, (4, 2, 3)),
     "vecdot": (vast.vecdot, [M], [(4,)]),
     **LINALG_CASES,
+    **SIGNAL_CASES,
 }
 
 # The shapes of their results depend on values, so no graph holds them.
@@ -137,11 +162,12 @@ _REASONS = {
     "Its result is never a float.": """all any argmax argmin argsort bitwise_and bitwise_invert
         bitwise_left_shift bitwise_or bitwise_right_shift bitwise_xor count_nonzero equal greater
         greater_equal isfinite isinf isnan less less_equal logical_and logical_not logical_or
-        logical_xor matrix_rank not_equal require searchsorted signbit""",
+        logical_xor matrix_rank not_equal require searchsorted signbit digitize isin nanargmax
+        nanargmin""",
     "Its result depends on the values of no array of floats.": """arange empty empty_like eye linspace
         ones ones_like random_bits random_integers random_normal random_split random_uniform
-        zeros zeros_like""",
-    "It is a part of taking gradients.": """backward checkpoint gradient stop_gradient variable
+        zeros zeros_like fftfreq rfftfreq random_exponential""",
+    "It is a part of taking gradients.": """backward checkpoint gradient_of stop_gradient variable
         write_back""",
 }
 WITHOUT_GRADIENT = {name: reason for reason, names in _REASONS.items() for name in names.split()}

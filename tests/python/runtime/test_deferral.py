@@ -151,7 +151,7 @@ def test_errors_come_from_the_call_and_lose_nothing(device):
     with pytest.raises(IndexError, match="out of range"):
         x[vast.arange(N) + 1]
     with pytest.raises(MemoryError):
-        x[:, None, None] + x[:, None] + x
+        vast.broadcast_to(x, (N, N, N)) + x
     device.set_memory_limit(device.get_stats().live_bytes + x.nbytes * 3 // 2)
     x += 1
     kept = x + 1

@@ -68,7 +68,7 @@ class _Axes:
 
     def spread(self, value: Any, neutral: Any) -> list[Any]:
         is_list = isinstance(value, Iterable) and not isinstance(value, str)
-        items = list(value) if is_list and getattr(value, "ndim", 1) else [value] * len(self.numbers)
+        items = list(value) if is_list and getattr(value, "ndim", 1) > 0 else [value] * len(self.numbers)
         if len(items) != len(self.numbers):
             raise ValueError(f"{value!r} does not have an item for each of {len(self.numbers)} axes")
         by_axis = dict(zip(self.numbers, items, strict=True))

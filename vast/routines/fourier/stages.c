@@ -254,14 +254,16 @@ transform_by_convolution (VastTrace *trace, const VastValue *floats, VastLines l
                    chirp, -1);
 }
 
-const VastValue *
-vast_lower_fourier (VastTrace *trace, const VastValue *floats, VastLines lines, gboolean is_inverse)
+static const VastValue *
+lower_lines (VastTrace *trace, const VastCall *call, const VastValue *const *arrays)
 {
+  const VastOption *options = call->options;
+  VastLines lines = { options[0].integer, options[1].integer, options[2].integer };
+  gboolean is_inverse = options[3].integer != 0;
+  const VastValue *floats = arrays[0];
   gint64 sign = is_inverse ? -1 : 1;
   Stages factors;
 
-  if (trace->error != NULL)
-    return floats;
   if (suits_library (trace, floats->dtype, lines))
     return call_library (trace, floats, lines, FALSE, is_inverse);
   if (find_factors (trace, lines.length, &factors))
@@ -269,12 +271,37 @@ vast_lower_fourier (VastTrace *trace, const VastValue *floats, VastLines lines, 
   return transform_by_convolution (trace, floats, lines, sign);
 }
 
+/* With no scaling, the conjugate transpose of a transform is that in the other direction. */
+static void
+transform_back (VastTrace *trace, const VastBackward *backward)
+{
+  const VastValue *cotangent = backward->cotangents[0];
+  VastCall call = *backward->call;
+
+  call.options[3].integer = !call.options[3].integer;
+  backward->gradients[0] =
+      vast_call_apply (&call, trace, vast_trace_pack (trace, cotangent, cotangent->dtype), NULL);
+}
+
+const VastValue *
+vast_lower_fourier (VastTrace *trace, const VastValue *floats, VastLines lines, gboolean is_inverse)
+{
+  static const VastRoutine routine = { "fft", lower_lines, 1, .gradient = transform_back };
+  VastCall call = { &routine,
+                    { VAST_INTEGER_OPTION (lines.n_blocks), VAST_INTEGER_OPTION (lines.length),
+                      VAST_INTEGER_OPTION (lines.stride), VAST_FLAG_OPTION (is_inverse) } };
+
+  return vast_call_apply (&call, trace, floats, NULL);
+}
+
 /* Real lines */
 
 gboolean
 vast_fourier_takes_real_lines (const VastTrace *trace, VastDType dtype, VastLines lines)
 {
-  return (lines.stride == 1 && lines.length % 2 == 0) || suits_library (trace, dtype, lines);
+  /* Only the transform of complex lines has a gradient. */
+  return trace->journal == NULL
+         && ((lines.stride == 1 && lines.length % 2 == 0) || suits_library (trace, dtype, lines));
 }
 
 static const VastValue *

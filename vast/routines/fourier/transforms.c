@@ -317,13 +317,13 @@ lower (VastTrace *trace, const VastCall *call, const VastValue *const *arrays)
   Extents extents = { 0 };
   gdouble scale = 1;
 
-  if (reads_real && vast_dtype_is_complex (own))
-    return vast_fail_null (&trace->error, VAST_ERROR_TYPE, "it takes real numbers, not %s",
-                           vast_dtype_get_name (own));
   if (!read_axes (trace, call, shape.rank, &extents)
       || !read_lengths (trace, call, &shape, &extents)
       || !read_scale (trace, call, &extents, &scale))
     return NULL;
+  if (reads_real && vast_dtype_is_complex (own))
+    return vast_fail_null (&trace->error, VAST_ERROR_TYPE, "it takes real numbers, not %s",
+                           vast_dtype_get_name (own));
   for (gint i = 0; i < extents.n_axes; i++)
     shape.shape[extents.axes[i]] = reads_real && i == extents.n_axes - 1
                                        ? count_frequencies (extents.lengths[i])

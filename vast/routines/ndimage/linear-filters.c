@@ -32,6 +32,106 @@ choose_sum_dtype (const VastTrace *trace, const VastValue *x, VastDType dtype)
              : vast_trace_get_widest_float (trace);
 }
 
+/* @weights and @fill have the dtype of the sums. */
+static const VastValue *
+make_pass (const Filter *self, const VastValue *x, const VastValue *weights, const VastValue *fill)
+{
+  VastTrace *trace = self->trace;
+  VastPass pass = vast_window_plan_pass (&self->window, trace, x);
+
+  vast_trace_filter_sums (
+      trace, x->dtype, pass.n_items,
+      (VastFilterSums){ VAST_PASS_ARGUMENTS (pass),
+                        .weights = vast_trace_pack (trace, weights, weights->dtype),
+                        .fill = vast_trace_pack (trace, fill, fill->dtype),
+                        .divisor = self->divisor,
+                        .is_along_axis = self->is_along_axis });
+  return pass.results;
+}
+
+/* A convolution is a correlation with the window turned round. */
+static const VastValue *
+turn_round (Filter *self, const VastValue *weights)
+{
+  VastWindow *window = &self->window;
+
+  for (gint axis = 0; axis < window->shape.rank; axis++)
+    window->before[axis] = window->shape.shape[axis] - 1 - window->before[axis];
+  return vast_trace_reverse (self->trace, weights);
+}
+
+/* For a gradient, the border is added first. What remains is a correlation with zeros outside, whose transpose is
+ * another. Its options are the positions before each result's own, the divisor, and whether it goes along an axis. */
+
+static Filter
+read_filter (VastTrace *trace, const VastCall *call, const VastValue *weights)
+{
+  Filter filter = { trace, .divisor = call->options[1].integer,
+                    .is_along_axis = call->options[2].integer != 0 };
+  gint rank = weights->layout->rank;
+
+  vast_window_init (&filter.window, trace, rank, VAST_LIST_OPTION (weights->layout->shape, rank),
+                    (VastOption){ FALSE }, &VAST_TEXT_OPTION ("constant"));
+  for (gint axis = 0; axis < rank; axis++)
+    filter.window.before[axis] = call->options[0].items[axis];
+  return filter;
+}
+
+static const VastValue *
+sum_among_zeros (const VastRoutine *routine, const Filter *self, const VastValue *x,
+                 const VastValue *weights)
+{
+  VastCall call = { routine,
+                    { VAST_LIST_OPTION (self->window.before, self->window.shape.rank),
+                      VAST_INTEGER_OPTION (self->divisor),
+                      VAST_INTEGER_OPTION (self->is_along_axis) } };
+
+  return vast_call_apply (&call, self->trace, x, weights);
+}
+
+static const VastValue *
+lower_among_zeros (VastTrace *trace, const VastCall *call, const VastValue *const *arrays)
+{
+  Filter filter = read_filter (trace, call, arrays[1]);
+
+  return make_pass (&filter, arrays[0], arrays[1], CAST (WHOLE (0), arrays[0]->dtype));
+}
+
+static void
+correlate_back (VastTrace *trace, const VastBackward *backward)
+{
+  const VastValue *x = backward->arrays[0], *weights = backward->arrays[1];
+  const VastValue *cotangent = backward->cotangents[0];
+  Filter filter = read_filter (trace, backward->call, weights);
+  const VastValue *windows = vast_window_view_each (
+      &filter.window, trace, vast_window_pad (&filter.window, trace, x, WHOLE (0)));
+  const VastValue *factors = OVER (cotangent, WHOLE (filter.divisor));
+
+  for (gint axis = 0; trace->error == NULL && axis < x->layout->rank; axis++)
+    factors = vast_trace_expand (trace, factors, factors->layout->rank);
+  backward->gradients[1] = TIMES (windows, factors);
+  weights = turn_round (&filter, weights);
+  backward->gradients[0] = sum_among_zeros (backward->call->routine, &filter, cotangent, weights);
+}
+
+static const VastValue *
+sum_with_gradient (const Filter *self, const VastValue *x, const VastValue *weights,
+                   const VastValue *fill)
+{
+  static const VastRoutine routine = { "ndimage_correlate", lower_among_zeros, 2,
+                                       .options = { { "before", VAST_OPTION_INTEGERS } },
+                                       .gradient = correlate_back };
+  const VastWindow *window = &self->window;
+  VastTrace *trace = self->trace;
+  const VastValue *sums =
+      sum_among_zeros (&routine, self, vast_window_pad (window, trace, x, fill),
+                       vast_trace_reshape (trace, weights, window->shape.shape, window->shape.rank));
+
+  for (gint axis = 0; trace->error == NULL && axis < window->shape.rank; axis++)
+    sums = vast_trace_slice (trace, sums, axis, window->before[axis], x->layout->shape[axis]);
+  return sums;
+}
+
 static const VastValue *
 sum_reals (const Filter *self, const VastValue *x, const VastValue *weights, const VastValue *fill,
            VastDType dtype)
@@ -42,18 +142,12 @@ sum_reals (const Filter *self, const VastValue *x, const VastValue *weights, con
       x->dtype == dtype && vast_dtype_is_integer (dtype) && real == VAST_DTYPE_FLOAT64;
 
   fill = CAST (fill, real);
+  weights = CAST (weights, real);
   if (vast_trace_only_infers (trace, x->layout))
     return vast_trace_allocate (trace, dtype, x->layout);
-
-  VastPass pass = vast_window_plan_pass (&self->window, trace, keeps_integers ? x : CAST (x, real));
-
-  vast_trace_filter_sums (trace, pass.source->dtype, pass.n_items,
-                          (VastFilterSums){ VAST_PASS_ARGUMENTS (pass),
-                                            .weights = vast_trace_pack (trace, weights, real),
-                                            .fill = vast_trace_pack (trace, fill, real),
-                                            .divisor = self->divisor,
-                                            .is_along_axis = self->is_along_axis });
-  return CAST (pass.results, dtype);
+  if (trace->journal != NULL && vast_dtype_is_float (dtype))
+    return vast_trace_copy (trace, sum_with_gradient (self, CAST (x, real), weights, fill), dtype);
+  return CAST (make_pass (self, keeps_integers ? x : CAST (x, real), weights, fill), dtype);
 }
 
 /* With real weights. */
@@ -85,17 +179,6 @@ sum_windows (const Filter *self, const VastValue *x, const VastValue *weights,
 
   return vast_trace_pair (trace, MINUS (OF (REAL, real), OF (IMAG, imaginary)),
                           PLUS (OF (IMAG, real), OF (REAL, imaginary)));
-}
-
-/* A convolution is a correlation with the window turned round. */
-static const VastValue *
-turn_round (Filter *self, const VastValue *weights)
-{
-  VastWindow *window = &self->window;
-
-  for (gint axis = 0; axis < window->shape.rank; axis++)
-    window->before[axis] = window->shape.shape[axis] - 1 - window->before[axis];
-  return vast_trace_reverse (self->trace, weights);
 }
 
 static const VastValue *

@@ -53,6 +53,14 @@ VastWindow vast_window_along (const VastWindow *self, gint axis);
 const VastValue *vast_window_get_fill (const VastWindow *self, VastTrace *trace,
                                        const VastValue *cval);
 
+/* @x with as much of its borders as the windows reach. */
+const VastValue *vast_window_pad (const VastWindow *self, VastTrace *trace, const VastValue *x,
+                                  const VastValue *fill);
+
+/* A view of each window in such a padded array. The axes of the window come last. */
+const VastValue *vast_window_view_each (const VastWindow *self, VastTrace *trace,
+                                        const VastValue *padded);
+
 /* The arguments that the filtering procedures have in common. */
 typedef struct
 {

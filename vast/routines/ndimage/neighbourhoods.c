@@ -102,6 +102,38 @@ vast_window_get_fill (const VastWindow *self, VastTrace *trace, const VastValue 
   return WHOLE (0);
 }
 
+const VastValue *
+vast_window_pad (const VastWindow *self, VastTrace *trace, const VastValue *x,
+                 const VastValue *fill)
+{
+  for (gint axis = 0; axis < self->shape.rank; axis++)
+    {
+      gint64 before[VAST_MAX_RANK] = { 0 }, after[VAST_MAX_RANK] = { 0 };
+
+      before[axis] = self->before[axis];
+      after[axis] = self->shape.shape[axis] - 1 - before[axis];
+      if (self->shape.shape[axis] > 1)
+        x = vast_lower_pad (trace, x, before, after, self->modes[axis]->padding, fill);
+    }
+  return x;
+}
+
+const VastValue *
+vast_window_view_each (const VastWindow *self, VastTrace *trace, const VastValue *padded)
+{
+  VastLayout layout = *padded->layout;
+
+  if (2 * layout.rank > VAST_MAX_RANK)
+    vast_trace_fail (trace, VAST_ERROR_NOT_SUPPORTED, "a filter has a gradient in up to %d axes",
+                     VAST_MAX_RANK / 2);
+  for (gint axis = 0; trace->error == NULL && axis < self->shape.rank; axis++)
+    {
+      layout.shape[axis] -= self->shape.shape[axis] - 1;
+      vast_layout_append (&layout, self->shape.shape[axis], layout.strides[axis]);
+    }
+  return vast_trace_view (trace, padded, &layout);
+}
+
 /* The offsets of the lines in the window of each line. The lines run along @inner and the axes after it. */
 static const VastValue *
 list_rows (const VastWindow *self, VastTrace *trace, const VastLayout *source, gint inner)
@@ -176,14 +208,8 @@ vast_window_combine_long (const VastWindow *self, VastTrace *trace, VastPrimitiv
                           const VastValue *x, gint axis, const VastValue *fill)
 {
   gint64 width = self->shape.shape[axis], length = x->layout->shape[axis];
-  gint64 before[VAST_MAX_RANK] = { 0 }, after[VAST_MAX_RANK] = { 0 };
-  const VastValue *result = NULL;
-
-  before[axis] = self->before[axis];
-  after[axis] = width - 1 - before[axis];
-
-  const VastValue *runs =
-      vast_lower_pad (trace, x, before, after, self->modes[axis]->padding, fill);
+  VastWindow line = vast_window_along (self, axis);
+  const VastValue *runs = vast_window_pad (&line, trace, x, fill), *result = NULL;
 
   /* Each element of `runs` combines `size` neighbours. A window has one such run for each bit of its width. */
   for (gint64 size = 1; size <= width && trace->error == NULL; size *= 2)

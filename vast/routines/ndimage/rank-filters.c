@@ -4,6 +4,8 @@
 #include "vast/ir/procedures-private.h"
 #include "vast/routines/ndimage/ndimage-private.h"
 
+#include <math.h>
+
 /* From this width on, it is faster to keep a window along one axis sorted than to sort each. */
 #define MIN_RUNNING_WIDTH 48
 
@@ -104,6 +106,39 @@ find_medians_of_boxes (VastTrace *trace, const VastWindow *window, const VastVal
   return make_pass (trace, MEDIAN, window, x, NULL, fill);
 }
 
+/* A gradient follows these statements back to the element that each window gives. */
+static const VastValue *
+pick_from_views (VastTrace *trace, Rank rank, const VastWindow *window, const VastValue *x,
+                 const VastValue *footprint, const VastValue *fill)
+{
+  static const gdouble left_out[] = { [MINIMUM] = INFINITY, [MAXIMUM] = -INFINITY, [MEDIAN] = NAN };
+  const VastValue *windows =
+      vast_window_view_each (window, trace, vast_window_pad (window, trace, x, fill));
+  const VastValue *count = WHOLE (vast_layout_get_size (&window->shape));
+  gint n_axes = x->layout->rank;
+  VastPick picks[VAST_MAX_RANK];
+
+  if (trace->error != NULL)
+    return x;
+  if (footprint != NULL)
+    {
+      windows = WHERE (footprint, windows, NUMBER (left_out[rank]));
+      count = vast_trace_reduce (trace, VAST_REDUCER_ADD, CAST (footprint, VAST_DTYPE_INT64),
+                                 G_MAXUINT64);
+    }
+
+  guint64 axes = (VAST_AXIS (n_axes) - 1) << n_axes;
+  VastReducer reducer = rank == MAXIMUM ? VAST_REDUCER_MAXIMUM : VAST_REDUCER_MINIMUM;
+
+  if (rank != MEDIAN)
+    return vast_trace_drop_axes (trace, vast_trace_reduce (trace, reducer, windows, axes), axes);
+  vast_picks_init (picks, n_axes);
+  picks[n_axes].index = OF2 (BITWISE_RIGHT_SHIFT, CAST (count, VAST_DTYPE_INT64), WHOLE (1));
+  return vast_trace_pick (
+      trace, vast_lower_sort (trace, vast_trace_join_axes (trace, windows, axes), FALSE, NULL),
+      x->layout, picks);
+}
+
 static const VastValue *
 lower_rank_filter (VastTrace *trace, const VastCall *call, const VastValue *const *arrays)
 {
@@ -140,6 +175,9 @@ lower_rank_filter (VastTrace *trace, const VastCall *call, const VastValue *cons
                           vast_trace_reduce (trace, VAST_REDUCER_MAXIMUM, footprint, G_MAXUINT64),
                           VAST_ERROR_VALUE, "the footprint marks no element");
     }
+  if (trace->journal != NULL && vast_dtype_is_float (x->dtype))
+    return vast_trace_copy (trace, pick_from_views (trace, rank, &window, x, footprint, fill),
+                            dtype);
   x = footprint != NULL ? make_pass (trace, rank, &window, x, footprint, fill)
       : rank == MEDIAN  ? find_medians_of_boxes (trace, &window, x, fill)
                         : find_extremes_of_boxes (trace, rank, &window, x, fill);

@@ -400,11 +400,11 @@ def histogram2d(
     x: Any, y: Any, bins: Any = 10, range: Any = None, density: Any = None, weights: Any = None
 ) -> tuple[Array, Array, Array]:
     x, y = to_array(x, y, weights), to_array(y, x, weights)
-    weights = weights if weights is None else convert(to_array(weights, x), FLOAT64)
+    weights = weights if weights is None else convert(to_array(weights, x), vast.float64)
     dtype, n_items = vast.result_type(x, y), len(bins) if _has_axes(bins) else 0
     require(dtype.kind in "iuf" and n_items != 1 and (range is None or len(range) == 2))
     edges = [
-        _to_edges(convert(line, dtype if ends is None else FLOAT64), own, ends)
+        _to_edges(convert(line, dtype if ends is None else vast.float64), own, ends)
         for line, own, ends in zip(
             (x, y),
             bins if n_items == 2 else (bins, bins),
@@ -412,7 +412,7 @@ def histogram2d(
             strict=True,
         )
     ]
-    counts = convert(Vast.histogram2d(x, y, *edges, weights), FLOAT64)
+    counts = convert(Vast.histogram2d(x, y, *edges, weights), vast.float64)
     if density:
         counts = counts / vast.diff(edges[0])[:, None] / vast.diff(edges[1]) / Vast.sum(counts)
     return counts, edges[0], edges[1]
