@@ -202,6 +202,7 @@ from vast._searching import (
     argsort,
     bincount,
     histogram,
+    isin,
     nonzero,
     searchsorted,
     sort,
@@ -212,6 +213,7 @@ from vast._searching import (
 )
 from vast._views import (
     broadcast_arrays,
+    broadcast_shapes,
     broadcast_to,
     expand_dims,
     flip,
@@ -223,7 +225,7 @@ from vast._views import (
     unstack,
 )
 
-__array_api_version__ = "2024.12"
+__array_api_version__ = "2025.12"
 __version__: str = _bindings.Vast.get_version()
 
 bool = DType.BOOL
@@ -257,31 +259,30 @@ if not _TYPE_CHECKING:
 
 # fmt: off
 __all__ = [  # noqa: RUF022
-    "Tape", "checkpoint", "grad", "jacobian", "stop_gradient", "value_and_grad", "vjp",
     "Array", "ClOperation", "CudaOperation", "DType", "Device", "Graph", "GraphExecutor",
-    "KernelOperation", "MapFlags", "MemRef", "MemoryPool", "Operation", "Profile", "Queue",
+    "KernelOperation", "MapFlags", "MemRef", "MemoryPool", "Operation", "Profile", "Queue", "Tape",
     "__array_namespace_info__", "abs", "acos", "acosh", "add", "add_at", "all", "any", "arange",
     "argmax", "argmin", "argsort", "asarray", "asin", "asinh", "astype", "atan", "atan2", "atanh",
     "bincount", "bitwise_and", "bitwise_invert", "bitwise_left_shift", "bitwise_or",
-    "bitwise_right_shift", "bitwise_xor", "bool", "broadcast_arrays", "broadcast_to", "can_cast",
-    "ceil", "clip", "complex128", "complex64", "concat", "conj", "copysign", "cos", "cosh",
-    "count_nonzero", "cumulative_prod", "cumulative_sum", "diff", "divide", "e", "empty",
-    "empty_like", "equal", "exp", "expand_dims", "expm1", "eye", "finfo", "flip", "float32",
-    "float64", "floor", "floor_divide", "from_dlpack", "full", "full_like", "fuse", "greater",
-    "greater_equal", "histogram", "hypot", "iinfo", "imag", "inf", "int16", "int32", "int64",
-    "int8", "isdtype", "isfinite", "isinf", "isnan", "less", "less_equal", "linalg", "linspace",
-    "load", "loadtxt", "log", "log10", "log1p", "log2", "logaddexp", "logical_and", "logical_not",
-    "logical_or", "logical_xor", "matmul", "matrix_transpose", "max", "maximum", "mean", "meshgrid",
-    "min", "minimum", "moveaxis", "multiply", "nan", "ndimage", "negative", "newaxis", "nextafter", "nonzero",
-    "not_equal", "ones", "ones_like", "pad", "permute_dims", "pi", "positive", "pow", "prod",
-    "random", "real", "reciprocal", "record", "remainder", "repeat", "reshape", "result_type",
-    "roll", "round", "save", "save_png", "savetxt", "savez", "savez_compressed", "searchsorted",
-    "evaluate", "load_image", "save_image", "sign",
-    "signbit", "sin", "sinh", "sort", "sqrt", "square", "squeeze", "stack", "std", "subtract",
-    "sum", "take", "take_along_axis", "tan", "tanh", "tensordot", "tile", "tril", "triu", "trunc",
-    "uint16", "uint32", "uint64", "uint8", "unique_all", "unique_counts", "unique_inverse",
-    "unique_values", "unstack", "var", "vecdot", "where", "zeros", "zeros_like",
-    "fft", "special",
+    "bitwise_right_shift", "bitwise_xor", "bool", "broadcast_arrays", "broadcast_shapes",
+    "broadcast_to", "can_cast", "ceil", "checkpoint", "clip", "complex128", "complex64", "concat",
+    "conj", "copysign", "cos", "cosh", "count_nonzero", "cumulative_prod", "cumulative_sum", "diff",
+    "divide", "e", "empty", "empty_like", "equal", "evaluate", "exp", "expand_dims", "expm1", "eye",
+    "fft", "finfo", "flip", "float32", "float64", "floor", "floor_divide", "from_dlpack", "full",
+    "full_like", "fuse", "grad", "greater", "greater_equal", "histogram", "hypot", "iinfo", "imag",
+    "inf", "int16", "int32", "int64", "int8", "isdtype", "isfinite", "isin", "isinf", "isnan",
+    "jacobian", "less", "less_equal", "linalg", "linspace", "load", "load_image", "loadtxt", "log",
+    "log10", "log1p", "log2", "logaddexp", "logical_and", "logical_not", "logical_or",
+    "logical_xor", "matmul", "matrix_transpose", "max", "maximum", "mean", "meshgrid", "min",
+    "minimum", "moveaxis", "multiply", "nan", "ndimage", "negative", "newaxis", "nextafter",
+    "nonzero", "not_equal", "ones", "ones_like", "pad", "permute_dims", "pi", "positive", "pow",
+    "prod", "random", "real", "reciprocal", "record", "remainder", "repeat", "reshape",
+    "result_type", "roll", "round", "save", "save_image", "save_png", "savetxt", "savez",
+    "savez_compressed", "searchsorted", "sign", "signbit", "sin", "sinh", "sort", "special", "sqrt",
+    "square", "squeeze", "stack", "std", "stop_gradient", "subtract", "sum", "take",
+    "take_along_axis", "tan", "tanh", "tensordot", "tile", "tril", "triu", "trunc", "uint16",
+    "uint32", "uint64", "uint8", "unique_all", "unique_counts", "unique_inverse", "unique_values",
+    "unstack", "value_and_grad", "var", "vecdot", "vjp", "where", "zeros", "zeros_like",
 ]
 # fmt: on
 

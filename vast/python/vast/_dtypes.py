@@ -103,8 +103,8 @@ class NamespaceInfo:
     def default_device(self) -> Device:
         return Vast.Device.get_current()
 
-    def devices(self) -> list[Device]:
-        return list(Device.list())
+    def devices(self) -> tuple[Device, ...]:
+        return tuple(Device.list())
 
     def default_dtypes(self, *, device: DeviceLike = None) -> dict[str, DType]:
         """They are the same on each device, also on one that cannot compute in float64."""

@@ -33,11 +33,11 @@ def stack(arrays: Iterable[Array], /, *, axis: int = 0, out: Array | None = None
     return deliver(Vast.stack(to_arrays(arrays), operator.index(axis)), out)
 
 
-def meshgrid(*arrays: Array, indexing: Literal["xy", "ij"] = "xy") -> list[Array]:
+def meshgrid(*arrays: Array, indexing: Literal["xy", "ij"] = "xy") -> tuple[Array, ...]:
     """Gives the coordinates of each point of a grid."""
     if indexing not in ("xy", "ij"):
         raise ValueError(f"meshgrid: the indexing is 'xy' or 'ij', not {indexing!r}")
-    return Vast.meshgrid(to_arrays(arrays), indexing == "xy")
+    return tuple(Vast.meshgrid(to_arrays(arrays), indexing == "xy"))
 
 
 def roll(x: Array, /, shift: Integers, *, axis: Integers | None = None) -> Array:

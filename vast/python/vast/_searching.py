@@ -51,6 +51,11 @@ def searchsorted(
     return Vast.searchsorted(x1, require_operand(x2, x1), side == "right")
 
 
+def isin(x1: Array | Number, x2: Array | Number, /, *, invert: bool = False) -> Array:
+    """Tells which elements of `x1` are among those of `x2`."""
+    return Vast.isin(require_operand(x1, x2), require_operand(x2, x1), invert)
+
+
 def nonzero(x: Array, /) -> tuple[Array, ...]:
     """Finds the positions, along each axis, of the elements that are not 0."""
     return tuple(Vast.nonzero(require_operand(x)))

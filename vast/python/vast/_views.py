@@ -33,9 +33,12 @@ def broadcast_to(x: Array, /, shape: Integers) -> Array:
     return Vast.broadcast_to(require_operand(x), to_integers(shape))
 
 
-def expand_dims(x: Array, /, axis: int = 0) -> Array:
-    """Adds an axis of extent 1."""
-    return Vast.expand_dims(require_operand(x), operator.index(axis))
+def expand_dims(x: Array, /, axis: Integers = 0) -> Array:
+    """Adds axes of extent 1, which have these positions in the result."""
+    x, axes = require_operand(x), to_integers(axis)
+    if len(axes) == 1:
+        return Vast.expand_dims(x, axes[0])
+    return moveaxis(x[(*[None] * len(axes), ...)], range(len(axes)), axes)
 
 
 def squeeze(x: Array, /, axis: Integers) -> Array:
@@ -56,9 +59,16 @@ def moveaxis(x: Array, source: Integers, destination: Integers, /) -> Array:
     return Vast.moveaxis(require_operand(x), to_integers(source), to_integers(destination))
 
 
-def broadcast_arrays(*arrays: Array) -> list[Array]:
+def broadcast_arrays(*arrays: Array) -> tuple[Array, ...]:
     """Gives arrays the shape that they broadcast to together. The results are read-only."""
-    return Vast.broadcast_arrays(to_arrays(arrays))
+    return tuple(Vast.broadcast_arrays(to_arrays(arrays)))
+
+
+def broadcast_shapes(*shapes: Integers) -> tuple[int, ...]:
+    """Gives the shape that arrays of these shapes broadcast to together."""
+    import numpy  # noqa: PLC0415
+
+    return numpy.broadcast_shapes(*map(to_integers, shapes))
 
 
 def unstack(x: Array, /, *, axis: int = 0) -> tuple[Array, ...]:

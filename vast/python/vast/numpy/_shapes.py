@@ -202,8 +202,7 @@ def squeeze(a: Any, axis: Integers | None = None) -> Array:
 
 @FUNCTIONS()
 def expand_dims(a: Any, axis: Integers) -> Array:
-    axes = to_integers(axis)
-    return vast.moveaxis(to_shared(a)[(*[None] * len(axes), ...)], range(len(axes)), axes)
+    return vast.expand_dims(to_shared(a), axis)
 
 
 def add_axes(x: Array, rank: int) -> Array:

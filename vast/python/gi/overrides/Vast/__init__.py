@@ -114,7 +114,7 @@ class Array(_ArrayBase, _IntrospectedArray):
     def __array_namespace__(self, /, *, api_version: str | None = None) -> ModuleType:
         import vast  # noqa: PLC0415
 
-        if api_version not in (None, "2021.12", "2022.12", "2023.12", "2024.12"):
+        if api_version not in (None, "2021.12", "2022.12", "2023.12", "2024.12", "2025.12"):
             raise ValueError(f"version {api_version} of the Array API is not supported")
         return vast
 
