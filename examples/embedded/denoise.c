@@ -22,7 +22,7 @@ denoise (VastArray *measured, GError **error)
 
       g_autoptr (VastArray) energy = outputs[0], gradient = outputs[1];
       g_autoptr (VastArray) change =
-          vast_evaluate ("-0.004 * gradient", VAST_NAMED_ARRAYS (gradient), NULL, NULL, 0, error);
+          vast_evaluate ("-0.004 * gradient", VAST_NAMED_ARRAYS (gradient), VAST_NO_NUMBERS, error);
 
       vast_array_update (x, "add", change, error);
     }

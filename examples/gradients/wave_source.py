@@ -35,11 +35,11 @@ def make_source() -> Any:
     return ring + np.exp(-100 * ((x - 0.45) ** 2 + (y + 0.4) ** 2))
 
 
-def recover(heard: Any, n_rounds: int = 25) -> Any:
+def recover(heard: Any, n_rounds: int = 70) -> Any:
     """Descends the gradient, with momentum. The walls stay at rest."""
     guess, change = np.zeros((SIDE, SIDE)), 0
     for _ in range(n_rounds):
-        change = 0.5 * change - 0.04 * vast.grad(misfit)(guess, heard)[1:-1, 1:-1]
+        change = 0.85 * change - 0.04 * vast.grad(misfit)(guess, heard)[1:-1, 1:-1]
         guess[1:-1, 1:-1] += change
     return guess
 

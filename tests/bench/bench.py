@@ -10,6 +10,8 @@ import call_checks
 import file_checks
 import fourier_checks
 import filter_checks
+import editor_checks
+import gradient_checks
 import kernel_checks
 import linalg_checks
 import memory_checks
@@ -36,11 +38,13 @@ SECTIONS = {
     "linalg": ("Linear algebra", linalg_checks.CHECKS),
     "fft": ("Fourier transforms and special functions", fourier_checks.CHECKS),
     "filters": ("Filters and quantiles", filter_checks.CHECKS),
+    "gradients": ("Gradients", [gradient_checks.check_gradients]),
     "files": ("Files", file_checks.CHECKS),
     "start": ("Starting", [process_checks.check_demo, process_checks.check_import]),
     "first": ("The first call", [process_checks.check_first_calls]),
     "growth": ("Growth", [process_checks.check_growth]),
     "kernels": ("Your kernels and the main loop", [kernel_checks.check_kernels]),
+    "editor": ("The photo editor", [editor_checks.check_editor]),
     "memory": ("Memory", [workload_checks.check_reuse, *memory_checks.CHECKS]),
 }
 

@@ -69,6 +69,11 @@ def mode(request):
     return MODES[request.param]
 
 
+@pytest.fixture
+def own_folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
+
 def _lend(device):
     """The device is the current one, with an empty cache, and gets its settings back."""
     cache = device.get_allocator()

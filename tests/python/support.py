@@ -171,3 +171,9 @@ def read_png(path):
 def shade_terrain():
     with np.load(TERRAIN) as terrain:
         return workloads.hillshade(np, terrain["elevation"])
+
+
+def succeed(*command, **environment):
+    result = run_command(*command, **environment)
+    assert result.returncode == 0, result.stdout + result.stderr
+    return result.stdout.strip()

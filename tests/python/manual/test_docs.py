@@ -21,10 +21,7 @@ PROGRAMS = {
     "vala": ("void main () {{\n{}}}", "valac --pkg vast-1.0 -X -w snippet.vala"),
 }
 
-
-@pytest.fixture(autouse=True)
-def _in_a_folder_of_its_own(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
+pytestmark = pytest.mark.usefixtures("own_folder")
 
 
 def find_snippets(language):

@@ -5,7 +5,7 @@ import sys
 import numpy as np
 import pytest
 import scipy.signal
-from support import HILLSHADE, ROOT, TERRAIN, assert_same, read_png, run_command, shade_terrain
+from support import HILLSHADE, ROOT, TERRAIN, assert_same, read_png, shade_terrain, succeed
 
 import vast
 
@@ -23,16 +23,7 @@ vast.ClOperation.new_from_file(None, "collatz.c", "collatz")(vast.asarray([1, 2,
 print(steps)
 """
 
-
-@pytest.fixture(autouse=True)
-def _in_a_folder_of_its_own(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-
-
-def succeed(*command, **environment):
-    result = run_command(*command, **environment)
-    assert result.returncode == 0, result.stdout + result.stderr
-    return result.stdout.strip()
+pytestmark = pytest.mark.usefixtures("own_folder")
 
 
 def build(name):
