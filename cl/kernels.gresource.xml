@@ -13,6 +13,7 @@
     <file>fourier.cl</file>
     <file>filters.cl</file>
     <file>selection.cl</file>
+    <file>groups.cl</file>
     <file>notes.cuh</file>
     <file>opencl.cuh</file>
     <file>vast.h</file>

@@ -71,6 +71,7 @@ typedef vast_layout vast_out_layout;
 #define VAST_SHAPE(x, axis) (x##_layout.axes[axis].extent)
 #define VAST_STRIDE(x, axis) (x##_layout.axes[axis].stride)
 
+/* These loops are unrolled, since a GPU copies a layout to a stack if the axis is not a constant. */
 static inline long
 vast_locate (const vast_layout *layout, long position)
 {
@@ -78,13 +79,15 @@ vast_locate (const vast_layout *layout, long position)
 
   if (layout->is_contiguous)
     return offset + position;
-  for (int axis = layout->rank - 1; axis > 0; axis--)
-    {
-      const long outer = position / layout->axes[axis].extent;
+#pragma unroll
+  for (int axis = VAST_LAYOUT_AXES - 1; axis > 0; axis--)
+    if (axis < layout->rank)
+      {
+        const long outer = position / layout->axes[axis].extent;
 
-      offset += (position - outer * layout->axes[axis].extent) * layout->axes[axis].stride;
-      position = outer;
-    }
+        offset += (position - outer * layout->axes[axis].extent) * layout->axes[axis].stride;
+        position = outer;
+      }
   return offset + position * layout->axes[0].stride;
 }
 
@@ -93,8 +96,10 @@ vast_locate_index (const vast_layout *layout, const long *index)
 {
   long offset = layout->offset;
 
-  for (int axis = 0; axis < layout->rank; axis++)
-    offset += index[axis] * layout->axes[axis].stride;
+#pragma unroll
+  for (int axis = 0; axis < VAST_LAYOUT_AXES; axis++)
+    if (axis < layout->rank)
+      offset += index[axis] * layout->axes[axis].stride;
   return offset;
 }
 

@@ -7,7 +7,8 @@ import re
 import sys
 from pathlib import Path
 
-PROCEDURE = re.compile(r"^(\w+)_T \(long item, ([^)]*)\)", re.MULTILINE)
+PROCEDURE = re.compile(r"^(\w+)_T \(long (?:item|group), ([^)]*)\)", re.MULTILINE)
+LOCAL_ARRAY = re.compile(r"(__local \w+ (\w+)\[[^]]*\]),")
 
 FUNCTION = """
 typedef struct
@@ -19,7 +20,8 @@ typedef struct
 static inline void
 vast_trace_{name} (VastTrace *trace, VastDType dtype, gint64 n_items, {struct} a)
 {{
-  VastProcedureCall call = {{ "{name}", {index}, dtype, n_items, {n_numbers}, {{ {numbers} }} }};
+  VastProcedureCall call = {{ "{name}", {index}, dtype, n_items, {n_numbers}, {{ {numbers} }},
+                             {local_arrays}, "{local_names}" }};
   const VastValue *buffers[] = {{ {buffers} }};
 
   vast_trace_call_procedure (trace, &call, buffers, G_N_ELEMENTS (buffers), {written});
@@ -29,7 +31,9 @@ vast_trace_{name} (VastTrace *trace, VastDType dtype, gint64 n_items, {struct} a
 
 def define(index: int, name: str, declarations: str) -> str:
     """A procedure writes to each buffer that it does not declare const."""
-    parameters = {re.findall(r"\w+", text)[-1]: text for text in declarations.split(",")}
+    arrays, others = LOCAL_ARRAY.findall(declarations), LOCAL_ARRAY.sub("", declarations)
+    local_arrays = "".join(f"  {declaration};\\n" for declaration, _ in arrays)
+    parameters = {re.findall(r"\w+", text)[-1]: text for text in others.split(",")}
     buffers = [key for key, text in parameters.items() if "*" in text]
     numbers = [key for key in parameters if key not in buffers]
     return FUNCTION.format(
@@ -40,6 +44,8 @@ def define(index: int, name: str, declarations: str) -> str:
         number_fields=", ".join(numbers),
         buffers=", ".join(f"a.{key}" for key in buffers),
         numbers=", ".join(f"a.{key}" for key in numbers),
+        local_arrays=f'"{local_arrays}"' if name.startswith("group_") else "NULL",
+        local_names="".join(f", {array}" for _, array in arrays),
         n_numbers=len(numbers),
         written=sum(1 << i for i, key in enumerate(buffers) if "const " not in parameters[key]),
     )

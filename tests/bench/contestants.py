@@ -57,12 +57,12 @@ def with_vast(spec, function, inputs, records=False, reuses=True):
     return run
 
 
-def is_close(result, exact):
+def is_close(result, exact, tolerance=TOLERANCE):
     result, exact = np.asarray(result), np.asarray(exact)
     if result.shape != exact.shape:
         return False
     errors = result - (exact if exact.dtype.kind == "f" else exact.astype(float))
-    return max(errors.max(), -errors.min()) <= TOLERANCE * np.abs(exact).max()
+    return max(errors.max(), -errors.min()) <= tolerance * np.abs(exact).max()
 
 
 PEERS = {

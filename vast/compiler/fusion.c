@@ -333,6 +333,7 @@ vast_fuse (VastTrace *trace, const VastTarget *target)
     {
       vast_trace_forward_writes (trace);
       vast_trace_number_values (trace);
+      vast_trace_sink_reductions (trace);
     }
   for (gint i = (gint) trace->statements->len - 1; i >= 0; i--)
     place (&fusion, vast_trace_get_statement (trace, i));

@@ -10,6 +10,7 @@ sources += files(
   'ordering.c',
   'peeling.c',
   'plan.c',
+  'sinking.c',
   'substitution.c',
   'tiers.c',
 )

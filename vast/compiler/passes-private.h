@@ -11,5 +11,8 @@ void vast_trace_forward_writes (VastTrace *trace);
 /* Computes equal statements once. */
 void vast_trace_number_values (VastTrace *trace);
 
+/* Moves each reduction to one number past the elementwise statements that do not need it. */
+void vast_trace_sink_reductions (VastTrace *trace);
+
 /* Takes over a simplified kernel, and gives the kernels that do its work. Their order does not matter. */
 GPtrArray *vast_kernel_peel (VastKernel *kernel, const VastTarget *target);

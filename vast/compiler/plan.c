@@ -142,7 +142,10 @@ add_invocation (VastPlan *self, const VastStatement *statement)
     list_view_starts (step);
   if (step->kind == VAST_STEP_PROCEDURE)
     {
-      step->n_items = step->invocation.procedure.n_items;
+      const VastProcedureCall *call = &step->invocation.procedure;
+
+      step->n_items =
+          call->n_items * (call->local_arrays != NULL ? self->device->info.target.group_size : 1);
       generate_code (step, self->device, NULL);
     }
 }

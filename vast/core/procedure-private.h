@@ -16,6 +16,10 @@ typedef struct
   gint64 n_items;
   gint64 n_numbers;
   gint64 numbers[VAST_MAX_PROCEDURE_NUMBERS];
+
+  /* The items of a procedure of cl/groups.cl are work-groups, and for any other this is NULL. */
+  const gchar *local_arrays; /* as its kernel declares them */
+  const gchar *local_names;  /* as its first arguments */
 } VastProcedureCall;
 
 typedef enum

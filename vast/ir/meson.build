@@ -1,6 +1,6 @@
 procedures_header = custom_target(
   'procedures',
-  input: procedure_files,
+  input: procedure_files + group_procedure_files,
   output: 'procedures-private.h',
   command: [python, files('../../tools/generate_procedures.py'), '@INPUT@', '@OUTPUT@'],
 )

@@ -3,7 +3,7 @@
 #include "vast/ir/arranging-private.h"
 #include "vast/ir/formula-private.h"
 #include "vast/ir/procedures-private.h"
-#include "vast/routines/routines-private.h"
+#include "vast/routines/groups-private.h"
 
 #include <math.h>
 
@@ -15,6 +15,9 @@
 static const VastValue *
 count_in_rows (VastTrace *trace, const VastValue *x, const VastValue *edges, gint64 n_bins)
 {
+  if (vast_trace_has_groups (trace))
+    return vast_groups_count (trace, x, edges, n_bins);
+
   VastDType dtype = vast_value_promote (x, edges);
   gint64 length = vast_layout_get_size (x->layout), pitch = n_bins + ROW_PADDING;
   gint64 span = MAX (vast_trace_choose_span (trace, length, 1), 4 * n_bins),
@@ -45,12 +48,11 @@ count_in_rows (VastTrace *trace, const VastValue *x, const VastValue *edges, gin
   return vast_trace_drop_axes (trace, vast_trace_reduce (trace, VAST_REDUCER_ADD, rows, 1), 1);
 }
 
-/* Weights are added in their order, as NumPy adds them. A GPU has too many work-items for a row each. */
+/* Weights are added in their order, as NumPy adds them, or on a GPU by a scatter. */
 static gboolean
 suits_rows (const VastTrace *trace, const VastValue *x, const VastValue *weights, gint64 n_bins)
 {
-  return weights == NULL && n_bins > 0 && !vast_trace_only_infers (trace, x->layout)
-         && !trace->device->info.target.is_grid;
+  return weights == NULL && n_bins > 0 && !vast_trace_only_infers (trace, x->layout);
 }
 
 static void
@@ -72,7 +74,7 @@ count_inside (VastTrace *trace, const VastValue *bins, const VastValue *weights,
 {
   gboolean scatters = weights == NULL || trace->journal != NULL || vast_dtype_is_complex (dtype)
                       || vast_trace_only_infers (trace, bins->layout)
-                      || trace->device->info.target.is_grid;
+                      || vast_trace_has_groups (trace);
   const VastValue *sums =
       vast_trace_fill (trace, WHOLE (0), dtype, &(VastLayout){ 1, 0, { n_bins + 1 } });
 

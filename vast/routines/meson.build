@@ -11,6 +11,7 @@ routine_sources = files(
   'fourier/transforms.c',
   'generator.c',
   'gradients/nodes.c',
+  'groups.c',
   'histograms.c',
   'indexing.c',
   'joining.c',

@@ -4,16 +4,18 @@
 #include "vast/ir/complex-private.h"
 #include "vast/ir/formula-private.h"
 #include "vast/ir/procedures-private.h"
-#include "vast/routines/routines-private.h"
+#include "vast/routines/groups-private.h"
 
-#define GPU_SPAN 64
+/* On a GPU, a work-item takes this many terms at least, and a column is cut into this many spans at most. */
+#define MIN_GPU_SPAN 32
+#define MAX_GPU_SPANS 256
 /* A scan of whole rows needs enough columns to fill a vector, and few enough to stay in the cache. */
 #define MIN_ROW_SCAN_COLUMNS 16
 #define MAX_ROW_SCAN_COLUMNS 1024
 
 /* @terms has the shape (any, length, columns), and is dense. */
 static const VastValue *
-scan_columns (VastTrace *trace, gboolean multiplies, const VastValue *terms)
+scan_columns (VastTrace *trace, gboolean multiplies, const VastValue *terms, gboolean may_cut)
 {
   const VastTarget *target = &trace->device->info.target;
   gint64 n_blocks = terms->layout->shape[0], length = terms->layout->shape[1],
@@ -33,9 +35,10 @@ scan_columns (VastTrace *trace, gboolean multiplies, const VastValue *terms)
       return results;
     }
 
-  gint64 span = n_blocks * n_columns >= target->n_workers
-                    ? length
-                    : vast_trace_choose_span (trace, length, GPU_SPAN);
+  gint64 on_gpu = MAX (vast_divide_up (length, MAX_GPU_SPANS), MIN_GPU_SPAN);
+  gint64 span = may_cut && n_blocks * n_columns < target->n_workers
+                    ? vast_trace_choose_span (trace, length, on_gpu)
+                    : length;
   VastLayout spans = { 3, 0, { n_blocks, vast_divide_up (length, span), n_columns } };
   VastPrefixScan scan = { .terms = terms,
                           .totals = terms,
@@ -48,7 +51,7 @@ scan_columns (VastTrace *trace, gboolean multiplies, const VastValue *terms)
     {
       scan.results = vast_trace_allocate (trace, terms->dtype, &spans);
       vast_trace_prefix_scan (trace, terms->dtype, vast_layout_get_size (&spans), scan);
-      scan.totals = scan_columns (trace, multiplies, scan.results);
+      scan.totals = scan_columns (trace, multiplies, scan.results, FALSE);
     }
   scan.results = results;
   scan.stores_all = TRUE;
@@ -95,8 +98,14 @@ lower_running (VastTrace *trace, const VastCall *call, const VastValue *const *a
 
   const VastValue *terms =
       vast_trace_pack (trace, x, x->dtype == VAST_DTYPE_BOOL ? VAST_DTYPE_INT64 : x->dtype);
-  const VastValue *results = scan_columns (trace, primitive == VAST_PRIMITIVE_MULTIPLY,
-                                           vast_trace_reshape (trace, terms, shape, 3));
+  gboolean multiplies = primitive == VAST_PRIMITIVE_MULTIPLY;
+  gboolean suits_groups = vast_trace_has_groups (trace) && shape[2] <= VAST_MAX_GROUP_SCAN_COLUMNS
+                          && shape[1] > MIN_GPU_SPAN;
+
+  terms = vast_trace_reshape (trace, terms, shape, 3);
+
+  const VastValue *results = suits_groups ? vast_groups_scan (trace, multiplies, terms)
+                                          : scan_columns (trace, multiplies, terms, TRUE);
 
   return CAST (vast_trace_reshape (trace, results, layout->shape, layout->rank), x->dtype);
 }

@@ -3,6 +3,7 @@
 #include "vast/ir/complex-private.h"
 #include "vast/ir/formula-private.h"
 #include "vast/ir/procedures-private.h"
+#include "vast/routines/groups-private.h"
 #include "vast/routines/selection-private.h"
 
 /* A GPU's work-item stores this many values, or all of those that have one offset. */
@@ -26,6 +27,12 @@ check_bounds (VastTrace *trace, const VastValue *index, gint64 extent, gint axis
     extremes[count++] = vast_trace_reduce (trace, VAST_REDUCER_MINIMUM, index, G_MAXUINT64);
   if (vast_scalar_check_fits (VAST_INTEGER (extent), index->dtype, NULL))
     extremes[count++] = vast_trace_reduce (trace, VAST_REDUCER_MAXIMUM, index, G_MAXUINT64);
+  /* Each status is a download from a device with its own memory. */
+  if (count > 1 && trace->device != NULL && !trace->device->info.shares_host_memory)
+    {
+      extremes[0] = WHERE (BELOW (extremes[0], WHOLE (-extent)), extremes[0], extremes[1]);
+      count = 1;
+    }
   if (count > 0)
     vast_trace_check (
         trace, (VastCheck){ -extent, extent - 1, VAST_ERROR_INDEX, .shows_status = TRUE }, extremes,
@@ -218,16 +225,26 @@ vast_take_along_axis (VastArray *x, VastArray *indices, gint64 axis, GError **er
   return vast_dispatch (&call, NULL, VAST_ARRAYS (x, indices), error);
 }
 
-/* One work-item keeps the order of equal offsets by itself. The many of a GPU need them sorted. */
+/* One work-item keeps the order of equal offsets by itself. Sums that lose their fractions must keep it too, so a
+ * GPU sorts the offsets, and gives each to one work-item. */
 static void
 scatter_reals (VastTrace *trace, VastScatter kind, const VastValue *target,
                const VastValue *offsets, const VastValue *values)
 {
   gint64 count = offsets->layout->shape[0];
-  gboolean is_distinct = kind == VAST_SCATTER_ASSIGN_DISTINCT,
-           has_one_value = values->layout->shape[0] == 1;
-  gboolean sorts = !is_distinct && trace->device->info.target.is_grid;
-  gint64 span = is_distinct || sorts ? vast_trace_choose_span (trace, count, SCATTER_SPAN) : count;
+  gboolean has_one_value = values->layout->shape[0] == 1, has_groups = vast_trace_has_groups (trace);
+  gboolean is_unordered = kind == VAST_SCATTER_ASSIGN_DISTINCT
+                          || (kind == VAST_SCATTER_ASSIGN && has_one_value && has_groups);
+  gboolean assigns = kind == VAST_SCATTER_ASSIGN && count <= VAST_MAX_GROUP_ASSIGNMENT;
+
+  if (has_groups && !is_unordered && (assigns || kind == VAST_SCATTER_ADD))
+    {
+      (assigns ? vast_groups_assign : vast_groups_add) (trace, target, offsets, values);
+      return;
+    }
+
+  gboolean sorts = has_groups && !is_unordered;
+  gint64 span = is_unordered || sorts ? vast_trace_choose_span (trace, count, SCATTER_SPAN) : count;
   VastPick order = { NULL };
 
   if (sorts)

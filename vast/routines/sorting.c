@@ -4,13 +4,12 @@
 #include "vast/ir/complex-private.h"
 #include "vast/ir/formula-private.h"
 #include "vast/ir/procedures-private.h"
-#include "vast/routines/routines-private.h"
+#include "vast/routines/groups-private.h"
 
-/* The results of a work-item, as powers of two. On a CPU they stay in the cache for their first passes. */
-#define GPU_SPAN_BITS 3
-#define CPU_SPAN_BITS 13
+/* The results of a work-item, as a power of two. They stay in the cache for their first passes. */
+#define SPAN_BITS 13
 
-/* On a CPU, rows of this length repay the counts of a radix sort. */
+/* Rows of this length repay the counts of a radix sort. */
 #define MIN_RADIX_LENGTH 2048
 #define N_DIGITS 256
 
@@ -25,13 +24,13 @@ static SortBuffer
 sort_by_merging (VastTrace *trace, const SortBuffer *buffers, gboolean descends)
 {
   const VastLayout *layout = buffers->keys->layout;
-  gint span_bits = trace->device->info.target.is_grid ? GPU_SPAN_BITS : CPU_SPAN_BITS, from = 0;
-  gint64 length = layout->shape[layout->rank - 1], span = 1 << span_bits;
+  gint from = 0;
+  gint64 length = layout->shape[layout->rank - 1], span = 1 << SPAN_BITS;
   gint64 n_items = vast_layout_get_size (layout) / length * vast_divide_up (length, span);
 
   for (gint64 width = 1; width < length;)
     {
-      gint64 n_passes = width > 1 ? 1 : MIN (span_bits, (gint) g_bit_storage (length - 1));
+      gint64 n_passes = width > 1 ? 1 : MIN (SPAN_BITS, (gint) g_bit_storage (length - 1));
 
       vast_trace_merge_pass (trace, buffers->keys->dtype, n_items,
                              (VastMergePass){ .keys = buffers[from].keys,
@@ -91,6 +90,9 @@ sort_by_digits (VastTrace *trace, const SortBuffer *buffers, gboolean descends)
 static const VastValue *
 sort_reals (VastTrace *trace, const VastValue *x, gboolean descends, const VastValue **places)
 {
+  if (vast_trace_has_groups (trace))
+    return vast_groups_sort (trace, x, 8 * (gint) vast_dtype_get_size (x->dtype), descends, places);
+
   const VastLayout *layout = x->layout,
                    *place_layout = places != NULL ? layout : &(VastLayout){ .rank = 0 };
   const SortBuffer buffers[] = {
@@ -102,7 +104,7 @@ sort_reals (VastTrace *trace, const VastValue *x, gboolean descends, const VastV
       vast_trace_allocate (trace, VAST_DTYPE_INT64, place_layout) },
   };
   SortBuffer sorted =
-      trace->device->info.target.is_grid || layout->shape[layout->rank - 1] < MIN_RADIX_LENGTH
+      layout->shape[layout->rank - 1] < MIN_RADIX_LENGTH
           ? sort_by_merging (trace, buffers, descends)
           : sort_by_digits (trace, buffers, descends);
 

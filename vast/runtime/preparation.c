@@ -59,7 +59,7 @@ link_step (VastLaunch *self, guint index)
 static void
 start_compiles (const VastPlan *plan)
 {
-  for (guint i = 1; plan->device->info.target.is_grid && i < plan->steps->len; i++)
+  for (guint i = 1; plan->device->info.is_gpu && i < plan->steps->len; i++)
     if (vast_plan_get_step (plan, i)->program != NULL)
       vast_program_build_ahead (vast_plan_get_step (plan, i)->program);
 }

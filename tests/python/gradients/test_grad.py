@@ -5,7 +5,7 @@ import dataclasses
 
 import numpy as np
 import pytest
-from support import assert_same, counting
+from support import assert_same
 
 import vast
 import vast.numpy as xp
@@ -229,9 +229,9 @@ def test_a_graph_can_be_differentiated_twice_and_keeps_its_outputs():
 def test_value_and_gradient_of_a_formula_are_one_pass():
     x = vast.linspace(0, 1, 100_000)
     float(x[0])
-    with counting() as counts:
+    with vast.Profile() as profile:
         value, gradient = vast.value_and_grad(lambda x: xp.sum(xp.sin(x) * xp.exp(-x * x)))(x)
-    assert counts.launches <= 3
+    assert str(profile).count("over 100000") == str(profile).count(" sin") == 1
     assert gradient[0] == 1
     assert value > 0
 

@@ -73,6 +73,7 @@ transfer (const Transfer *self, gint axis, guint8 *array, guint8 *row)
   const Runs *runs = self->runs;
   gint last = runs->rank - 1;
 
+  g_assert (axis >= 0);
   if (axis < last - 1)
     {
       for (gint64 i = 0; i < runs->shape[axis]; i++)

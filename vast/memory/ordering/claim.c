@@ -169,7 +169,7 @@ matches (const VastClaim *claim, const Interest *interest)
     if (vast_claim_conflicts (claim, interest->uses[i]))
       return TRUE;
   if (interest->pointer != NULL)
-    return claim == g_atomic_pointer_get (interest->pointer);
+    return claim == g_atomic_pointer_get ((VastClaim **) interest->pointer);
   if (interest->owner != NULL)
     return claim->owner == interest->owner && !vast_device_is_forked (claim->queue->device);
   return interest->queue != NULL ? claim->queue == interest->queue

@@ -171,16 +171,21 @@ const VastValue *
 vast_trace_chain (VastTrace *trace, const VastValue *cotangent, gboolean has_gaps,
                   VastDerivative derivative)
 {
-  const VastValue *factor = derivative.factor;
+  const VastValue *factor = derivative.factor, *product;
 
-  /* A finite factor stays, since the next derivative of the product may not be 0. */
-  if (factor != NULL && has_gaps && (*factor->variable)->kind != VAST_STORAGE_SCALAR)
-    factor = WHERE (OF2 (LOGICAL_OR, OF2 (NOT_EQUAL, cotangent, WHOLE (0)), OF (ISFINITE, factor)),
-                    factor, WHOLE (0));
+  if (factor == NULL)
+    product = derivative.is_negative ? OF (NEGATIVE, cotangent) : cotangent;
+  else if (!has_gaps || (*factor->variable)->kind == VAST_STORAGE_SCALAR)
+    product = TIMES (cotangent, factor);
+  else if (!vast_dtype_is_complex (vast_value_promote (cotangent, factor)))
+    product = OF2 (CHAIN, cotangent, factor);
+  else
+    {
+      /* A finite factor stays, since the next derivative of the product may not be 0. */
+      const VastValue *counts =
+          OF2 (LOGICAL_OR, OF2 (NOT_EQUAL, cotangent, WHOLE (0)), OF (ISFINITE, factor));
 
-  const VastValue *product = factor != NULL           ? TIMES (cotangent, factor)
-                             : derivative.is_negative ? OF (NEGATIVE, cotangent)
-                                                      : cotangent;
-
+      product = TIMES (cotangent, WHERE (counts, factor, WHOLE (0)));
+    }
   return derivative.condition != NULL ? WHERE (derivative.condition, product, WHOLE (0)) : product;
 }

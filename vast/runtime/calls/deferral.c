@@ -111,7 +111,7 @@ judge_arrays (const Thread *self, const VastPrototype *prototype, VastArray *con
       if (prototype->arrays[i].kind != VAST_ARRAY_CONCRETE)
         continue;
 
-      const VastMemRef *memory = arrays[i]->mem_ref;
+      VastMemRef *memory = arrays[i]->mem_ref;
       VastUse use = { g_atomic_pointer_get (&memory->block), (gint) i == prototype->written };
 
       if (use.block == NULL ? own == NULL || g_atomic_pointer_get (&memory->promised_by) != own
