@@ -38,6 +38,7 @@ faults = executable(
   build_by_default: false,
 )
 test('faults', faults, args: ['-p', '/faults'], env: test_environment, protocol: 'tap', timeout: 300)
+test('small-groups', faults, args: ['-p', '/small-groups'], env: test_environment, protocol: 'tap')
 test('soak', faults, args: ['-p', '/soak'], env: test_environment, protocol: 'tap', timeout: 300)
 
 if is_variable('vast_vapi') and add_languages('vala', native: false, required: false)
@@ -67,7 +68,7 @@ if get_option('introspection')
   )
 endif
 
-foreach name : ['allocation', 'bandwidth', 'launches']
+foreach name : ['allocation', 'launches']
   executable(
     'bench-' + name,
     'bench' / name + '.c',

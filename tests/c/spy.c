@@ -14,6 +14,7 @@
 #define INTERPOSED __attribute__ ((visibility ("default")))
 
 static VastBackend real, watched;
+static VastKernelInfo limited = { .max_group_size = G_MAXSIZE };
 
 /* All are atomic. */
 static gint n_handles, planted = -1, n_to_spare, keeps_failing, has_failed;
@@ -110,7 +111,11 @@ static gboolean
 enqueue (gpointer device, gpointer queue, const VastCommand *command, const gpointer *after,
          guint n_after, gpointer *event, GError **error)
 {
+  g_assert_cmpuint (command->grid.local[0], <=, limited.max_group_size);
+
   gboolean succeeded = passes (SPY_ENQUEUE, VAST_ERROR_DEVICE, error)
+                       && (command->kind != VAST_COMMAND_LAUNCH
+                           || passes (SPY_LATE_ALLOCATION, VAST_ERROR_NO_MEMORY, error))
                        && real.enqueue (device, queue, command, after, n_after, event, error);
 
   count (succeeded && event != NULL && *event != NULL);
@@ -198,6 +203,19 @@ spy_plant (SpyCall kind, gint n_spared, gboolean persists)
   g_atomic_int_set (&keeps_failing, persists);
   g_atomic_int_set (&has_failed, FALSE);
   g_atomic_int_set (&planted, kind);
+}
+
+static const VastKernelInfo *
+describe_limited (gpointer program)
+{
+  return &limited;
+}
+
+void
+spy_limit_groups (gsize size)
+{
+  limited.max_group_size = size;
+  watched.describe = describe_limited;
 }
 
 gboolean

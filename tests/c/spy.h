@@ -10,6 +10,7 @@ typedef enum
   SPY_COMPILE,
   SPY_ENQUEUE,
   SPY_WRITE,
+  SPY_LATE_ALLOCATION, /* a launch lacks memory */
 } SpyCall;
 
 /* For one device, before its first use. */
@@ -20,6 +21,9 @@ void spy_plant (SpyCall kind, gint n_spared, gboolean persists);
 
 /* Ends that, and tells whether a call has failed. */
 gboolean spy_relent (void);
+
+/* From now on, each kernel allows at most this many work-items in a group. */
+void spy_limit_groups (gsize size);
 
 /* The buffers, queues, events and files that are open. */
 gint spy_count_handles (void);

@@ -260,6 +260,61 @@ test_failures (gconstpointer data)
     }
 }
 
+/* Each launch is refused once, and no launch runs twice. */
+static void
+test_late_refusal (void)
+{
+  g_autoptr (VastAllocator) cache = vast_device_get_allocator (device);
+  gboolean has_failed = TRUE;
+  gint n_tries = 0;
+
+  if (vast_caching_allocator_get_limit (VAST_CACHING_ALLOCATOR (cache)) == 0)
+    {
+      g_test_skip ("caching is turned off");
+      return;
+    }
+  while (has_failed)
+    {
+      GError *error = NULL;
+      VastArray *x = upload_ones (&error), *top = keep (vast_array_index (x, ":100", &error));
+
+      g_object_unref (vast_array_new (device, VAST_DTYPE_UINT8, (gint64[]){ 3 << 20 }, 1, &error));
+      spy_plant (SPY_LATE_ALLOCATION, n_tries++, FALSE);
+      vast_array_update (top, "add", top, &error);
+      vast_array_update (x, "add", keep (vast_max (x, &error)), &error);
+      expect (keep (vast_sum (x, &error)), 3.5 * SIDE * SIDE, &error);
+      has_failed = spy_relent ();
+      g_assert_no_error (error);
+      g_assert_true (!has_failed
+                     || vast_caching_allocator_get_cached (VAST_CACHING_ALLOCATOR (cache)) < 3 << 20);
+      g_ptr_array_set_size (kept, 0);
+    }
+  g_assert_cmpint (n_tries, >, device->backend->is_host || device->first_tier != NULL ? 0 : 3);
+}
+
+/* It comes last, since the spy describes no user's kernel afterwards. */
+static void
+test_small_groups (void)
+{
+  GError *error = NULL;
+
+  if (!device->info.target.is_grid)
+    {
+      g_test_skip ("it needs the grid schedule");
+      return;
+    }
+  device->info.limits_groups = TRUE;
+  spy_limit_groups (100);
+
+  VastArray *x = keep (vast_array_index (upload_ones (&error), "1:", &error));
+  VastArray *rows = keep (vast_sum_over (x, (gint64[]){ 1 }, 1, TRUE, &error));
+
+  expect (keep (vast_sum (keep (vast_add (x, rows, &error)), &error)),
+          (SIDE - 1) * SIDE * (SIDE + 1), &error);
+  g_assert_no_error (error);
+  g_ptr_array_set_size (kept, 0);
+}
+
 /* A kernel is only compiled until that succeeds. So each try lets the one that failed last pass. */
 static void
 test_compiles (void)
@@ -342,7 +397,9 @@ main (int argc, char **argv)
   g_test_add_data_func ("/faults/allocations", GINT_TO_POINTER (SPY_ALLOCATION), test_failures);
   g_test_add_data_func ("/faults/enqueues", GINT_TO_POINTER (SPY_ENQUEUE), test_failures);
   g_test_add_data_func ("/faults/writes", GINT_TO_POINTER (SPY_WRITE), test_failures);
+  g_test_add_func ("/faults/late-refusal", test_late_refusal);
   g_test_add_func ("/soak", test_soak);
+  g_test_add_func ("/small-groups", test_small_groups);
 
   gint status = g_test_run ();
   g_autoptr (GDir) listing = g_dir_open (folder, 0, NULL);

@@ -37,8 +37,18 @@ cublasCreate (cublasHandle_t *handle)
 }
 
 cublasStatus_t
+cublasDestroy (cublasHandle_t handle)
+{
+  g_free (handle);
+  return CUBLAS_STATUS_SUCCESS;
+}
+
+cublasStatus_t
 cublasSetStream (cublasHandle_t handle, cudaStream_t stream)
 {
+  /* The real one allows that, but the streams then share a workspace. */
+  if (handle->stream != NULL && handle->stream != stream)
+    return CUBLAS_STATUS_INVALID_VALUE;
   handle->stream = stream;
   return CUBLAS_STATUS_SUCCESS;
 }

@@ -10,7 +10,6 @@ import types
 from pathlib import Path
 
 import numpy as np
-import PIL.Image
 import pytest
 import workloads
 
@@ -18,7 +17,8 @@ import vast
 
 ROOT = Path(__file__).parents[2]
 HILLSHADE = ROOT / "examples/graphs/hillshade.json"
-TERRAIN = Path("/usr/share/matplotlib/mpl-data/sample_data/jacksboro_fault_dem.npz")
+SAMPLES = os.environ.get("VAST_TEST_SAMPLES", "/usr/share/matplotlib/mpl-data/sample_data")
+TERRAIN = Path(SAMPLES, "jacksboro_fault_dem.npz")
 
 INTEGERS = [f"{sign}int{bits}" for sign in ("", "u") for bits in (8, 16, 32, 64)]
 FLOATS = ["float32", "float64"]
@@ -35,6 +35,7 @@ COUNTERS = [
 
 DEBUG_KEYS = os.environ.get("VAST_DEBUG", "").split(",")
 IS_EMULATED = "emulated" in vast.Device.get_default().get_name()
+IS_GRID = os.environ.get("VAST_SCHEDULE") == "grid" or "cuda" in str(vast.Device.get_default())
 SHARES_MEMORY = "discrete" not in DEBUG_KEYS and "cuda" not in str(vast.Device.get_default())
 HAS_TIERS = {"compile-first", "discrete"}.isdisjoint(DEBUG_KEYS) and os.environ.get(
     "VAST_SCHEDULE"
@@ -164,6 +165,8 @@ def run_compiled(source, **environment):
 
 def read_png(path):
     """Gives a row of bytes for each row of pixels."""
+    import PIL.Image  # noqa: PLC0415
+
     with PIL.Image.open(path) as image:
         return np.asarray(image).reshape(image.height, -1)
 

@@ -90,6 +90,9 @@ vast_host_view_get_address (const VastHostView *self, gint64 offset)
 
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (VastHostView, vast_host_view_clear)
 
+/* Copies the elements that @layout names, in the memory of a weak or concrete array, in row-major order. */
+gboolean vast_array_read (VastArray *self, const VastLayout *layout, gpointer data, GError **error);
+
 /* Elements in another library's memory. */
 typedef struct
 {

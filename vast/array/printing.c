@@ -8,6 +8,7 @@
 /* Of an array with more elements than this, only the edges are shown. */
 #define MAX_SHOWN 1000
 #define EDGE_ITEMS 3
+#define MAX_PRINTED (1 << 24)
 
 typedef struct
 {
@@ -34,20 +35,45 @@ advance (const Page *page, gint axis, gint64 position)
   return is_gap (page, axis, position) ? page->layout->shape[axis] - EDGE_ITEMS : position + 1;
 }
 
-static void
-collect (const Page *page, const VastHostView *view, VastDType dtype, gint axis, gint64 offset,
-         GArray *scalars)
+/* An axis with a gap becomes two: which edge, and the position in that. */
+static gboolean
+find_shown (const Page *page, VastLayout *shown)
 {
-  if (axis == page->layout->rank)
+  *shown = (VastLayout){ .offset = page->layout->offset };
+  for (gint axis = 0; axis < page->layout->rank; axis++)
     {
-      VastScalar scalar = vast_scalar_read (dtype, vast_host_view_get_address (view, offset));
+      gint64 extent = page->layout->shape[axis], stride = page->layout->strides[axis];
+      gboolean has_gap = is_gap (page, axis, EDGE_ITEMS);
 
-      g_array_append_val (scalars, scalar);
-      return;
+      if (shown->rank + has_gap + (extent > 1) > VAST_MAX_RANK)
+        return FALSE;
+      if (has_gap)
+        vast_layout_append (shown, 2, (extent - EDGE_ITEMS) * stride);
+      if (extent > 1)
+        vast_layout_append (shown, has_gap ? EDGE_ITEMS : extent, stride);
     }
-  for (gint64 i = 0; i < page->layout->shape[axis]; i = advance (page, axis, i))
-    if (!is_gap (page, axis, i))
-      collect (page, view, dtype, axis + 1, offset + i * page->layout->strides[axis], scalars);
+  return vast_layout_get_size (shown) <= MAX_PRINTED;
+}
+
+static gboolean
+collect (const Page *page, VastArray *array, GArray *scalars, GError **error)
+{
+  gsize item_size = vast_dtype_get_size (array->dtype);
+  VastLayout shown;
+
+  if (!find_shown (page, &shown))
+    return vast_fail (error, VAST_ERROR_VALUE, "an array of shape %s has too many edges to print",
+                      VAST_SHAPE_TEXT (page->layout));
+
+  g_autofree guint8 *items = g_malloc_n (vast_layout_get_size (&shown), item_size);
+
+  if ((array->kind != VAST_ARRAY_WEAK && !vast_array_check_concrete (array, error))
+      || !vast_array_read (array, &shown, items, error))
+    return FALSE;
+  g_array_set_size (scalars, vast_layout_get_size (&shown));
+  for (guint i = 0; i < scalars->len; i++)
+    g_array_index (scalars, VastScalar, i) = vast_scalar_read (array->dtype, items + i * item_size);
+  return TRUE;
 }
 
 static gsize
@@ -105,7 +131,6 @@ print_axis (Page *page, gint axis)
 static gboolean
 print_elements (VastArray *self, GString *text, const gchar *comma, gsize width, GError **error)
 {
-  g_auto (VastHostView) view = { NULL };
   g_autoptr (GArray) scalars = g_array_new (FALSE, FALSE, sizeof (VastScalar));
   gint64 size = vast_array_get_size (self);
   Page page = { .layout = &self->layout,
@@ -120,9 +145,8 @@ print_elements (VastArray *self, GString *text, const gchar *comma, gsize width,
       g_string_append (text, "[]");
       return TRUE;
     }
-  if (!vast_host_view_init (&view, self, VAST_MAP_READ, error))
+  if (!collect (&page, self, scalars, error))
     return FALSE;
-  collect (&page, &view, self->dtype, 0, self->layout.offset, scalars);
 
   g_autoptr (GPtrArray) words = page.words = vast_format_words (scalars);
 

@@ -2,6 +2,11 @@
 
 #include "vast/array/observer-private.h"
 #include "vast/core/error-private.h"
+#include "vast/memory/mem-ref-private.h"
+
+/* Skipping a gap takes one more download, which costs about as much as moving this many bytes. */
+#define MAX_GAP_BYTES (128 << 10)
+#define MAX_SPAN_BYTES (64 << 20)
 
 /**
  * vast_array_map:
@@ -57,16 +62,76 @@ vast_host_view_clear (VastHostView *self)
   g_clear_pointer (&self->bytes, g_bytes_unref);
 }
 
-/* A dense array is downloaded, which spares a device with its own memory the rest of the block. */
 static gboolean
-read_elements (VastArray *self, gpointer data, gsize size, GError **error)
+download_span (VastMemRef *memory, VastRegion from, VastRegion to, GError **error)
 {
-  g_auto (VastHostView) view = { NULL };
+  gint64 lowest, highest;
 
-  if (self->kind == VAST_ARRAY_CONCRETE && vast_layout_is_contiguous (&self->layout))
-    return vast_mem_ref_download (self->mem_ref, vast_array_get_offset (self), data, size, error);
+  vast_layout_get_bounds (from.layout, &lowest, &highest);
+
+  gsize size = (highest + 1 - lowest) * from.item_size;
+  g_autofree guint8 *span = g_malloc (size);
+  g_autofree guint8 *dense = g_malloc_n (vast_layout_get_size (from.layout), from.item_size);
+
+  if (!vast_mem_ref_download (memory, lowest * from.item_size, span, size, error))
+    return FALSE;
+  from.origin = (gintptr) span - lowest * from.item_size;
+  vast_region_pack (from, dense);
+  vast_region_unpack (to, dense);
+  return TRUE;
+}
+
+/* Halves the axis with the longest stride, until each part is small and has no wide gap. */
+static gboolean
+download_parts (VastMemRef *memory, VastRegion from, VastRegion to, GError **error)
+{
+  VastLayout source = *from.layout, target = *to.layout;
+  gint64 reach = 0, stride = -1;
+  gint axis = -1;
+
+  for (gint other = 0; other < source.rank; other++)
+    {
+      reach += (source.shape[other] - 1) * ABS (source.strides[other]);
+      if (source.shape[other] > 1 && ABS (source.strides[other]) > stride)
+        axis = other, stride = ABS (source.strides[other]);
+    }
+
+  gint64 extent = axis >= 0 ? source.shape[axis] : 1, gap = extent * stride - reach;
+
+  if (MAX (reach, vast_layout_get_size (&source)) * from.item_size < MAX_SPAN_BYTES
+      && gap * from.item_size < MAX_GAP_BYTES)
+    return download_span (memory, from, to, error);
+  from.layout = &source;
+  to.layout = &target;
+  source.shape[axis] = target.shape[axis] = extent / 2;
+  if (!download_parts (memory, from, to, error))
+    return FALSE;
+  source.offset += extent / 2 * source.strides[axis];
+  target.offset += extent / 2 * target.strides[axis];
+  source.shape[axis] = target.shape[axis] = extent - extent / 2;
+  return download_parts (memory, from, to, error);
+}
+
+/* A mapping would download the whole block from a device that has its own memory. */
+gboolean
+vast_array_read (VastArray *self, const VastLayout *layout, gpointer data, GError **error)
+{
+  gint64 item_size = (gint64) vast_dtype_get_size (self->dtype), size = vast_layout_get_size (layout);
+  g_auto (VastHostView) view = { NULL };
+  VastLayout dense;
+
+  if (self->kind == VAST_ARRAY_CONCRETE && (size == 0 || vast_layout_is_contiguous (layout)))
+    return vast_mem_ref_download (self->mem_ref, layout->offset * item_size, data, size * item_size,
+                                  error);
+  if (self->kind == VAST_ARRAY_CONCRETE && !self->mem_ref->block->device->info.shares_host_memory)
+    {
+      vast_layout_init (&dense, layout->shape, layout->rank);
+      return download_parts (self->mem_ref, (VastRegion){ layout, 0, item_size },
+                             (VastRegion){ &dense, (gintptr) data, item_size }, error);
+    }
   if (!vast_host_view_init (&view, self, VAST_MAP_READ, error))
     return FALSE;
+  view.region.layout = layout;
   vast_region_pack (view.region, data);
   return TRUE;
 }
@@ -99,7 +164,7 @@ vast_array_to_bytes (VastArray *self, GError **error)
 
   if (data == NULL)
     return vast_fail_null (error, VAST_ERROR_NO_MEMORY, "the host cannot allocate %zu bytes", size);
-  return read_elements (self, data, size, error) ? g_bytes_new_take (g_steal_pointer (&data), size)
+  return vast_array_read (self, &self->layout, data, error) ? g_bytes_new_take (g_steal_pointer (&data), size)
                                                  : NULL;
 }
 
@@ -118,7 +183,7 @@ read_item (VastArray *self, VastScalar *item, GError **error)
   if (vast_array_get_size (self) != 1)
     return vast_fail (error, VAST_ERROR_VALUE, "an array of shape %s is not one number",
                       VAST_SHAPE_TEXT (&self->layout));
-  if (!read_elements (self, element, vast_dtype_get_size (self->dtype), error))
+  if (!vast_array_read (self, &self->layout, element, error))
     return FALSE;
   *item = vast_scalar_read (self->dtype, element);
   return TRUE;

@@ -53,6 +53,7 @@ typedef struct
   GBytes *parameters;
   GArray *patches; /* of VastScalarPatch, or NULL */
   gint64 n_items;
+  gint group_size;
   VastProgram *program;
   gpointer translation; /* in place of the program, on `cpu` and on a device with two tiers */
   VastTiers *tiers; /* on a device with two tiers; the only part that changes, under its own lock */
@@ -85,6 +86,7 @@ typedef struct
 typedef struct
 {
   VastDevice *device;
+  VastTarget target; /* the device's, perhaps with smaller work-groups */
   guint n_inputs;
   gboolean takes_any_scalars; /* it serves every value of its run-time scalars */
   gboolean has_check; /* so a launch waits for the device, and can fail because of a value */
@@ -94,10 +96,14 @@ typedef struct
   GArray *outputs;
 } VastPlan;
 
-/* Gives the error of the trace, if it has one. Rewrites its statements, and compiles no fused kernel. */
+/* Gives the error of the trace, if it has one. Rewrites its statements. It compiles only for a device that
+ * limits groups. */
 VastPlan *vast_plan_new (VastTrace *trace, VastDevice *device, GError **error);
 VastPlan *vast_plan_ref (VastPlan *self);
 void vast_plan_unref (VastPlan *self);
+
+/* A GPU has no first tier to wait on, so the kernels of a plan compile side by side. */
+void vast_plan_start_compiles (const VastPlan *self);
 
 /* Fills in what each step follows, and its stream. */
 void vast_plan_order_steps (VastPlan *self);

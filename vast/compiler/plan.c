@@ -66,6 +66,7 @@ static VastStep *
 add_step (VastPlan *self, VastStepKind kind)
 {
   VastStep step = { .kind = kind,
+                    .group_size = self->target.group_size,
                     .uses = g_array_sized_new (FALSE, FALSE, sizeof (VastBufferUse), 8),
                     .follows = g_array_new (FALSE, FALSE, sizeof (gint)) };
 
@@ -144,8 +145,10 @@ add_invocation (VastPlan *self, const VastStatement *statement)
     {
       const VastProcedureCall *call = &step->invocation.procedure;
 
-      step->n_items =
-          call->n_items * (call->local_arrays != NULL ? self->device->info.target.group_size : 1);
+      /* The routine has counted on the size of such groups. */
+      if (call->local_arrays != NULL)
+        step->group_size = self->device->info.target.group_size;
+      step->n_items = call->n_items * (call->local_arrays != NULL ? step->group_size : 1);
       generate_code (step, self->device, NULL);
     }
 }
@@ -191,7 +194,7 @@ schedule_kernel (VastPlan *self, VastKernel *kernel)
     {
       VastSchedule schedule;
 
-      vast_schedule_init (&schedule, kernel, &self->device->info.target);
+      vast_schedule_init (&schedule, kernel, &self->target);
 
       VastKernel *combiner = schedule.n_parts > 1 ? split (self, kernel, schedule.n_parts) : NULL;
 
@@ -204,7 +207,7 @@ schedule_kernel (VastPlan *self, VastKernel *kernel)
 static void
 add_fused_kernel (VastPlan *self, VastKernel *kernel)
 {
-  g_autoptr (GPtrArray) pieces = vast_kernel_peel (kernel, &self->device->info.target);
+  g_autoptr (GPtrArray) pieces = vast_kernel_peel (kernel, &self->target);
 
   while (pieces->len > 0)
     schedule_kernel (self, g_ptr_array_steal_index (pieces, 0));
@@ -260,7 +263,7 @@ plan_steps (VastPlan *self, VastTrace *trace, GError **error)
   if (trace->statements->len == 0)
     return TRUE;
 
-  g_autoptr (GPtrArray) drafts = vast_fuse (trace, &self->device->info.target);
+  g_autoptr (GPtrArray) drafts = vast_fuse (trace, &self->target);
 
   for (guint i = drafts->len; i-- > 0;)
     {
@@ -280,18 +283,14 @@ plan_steps (VastPlan *self, VastTrace *trace, GError **error)
   return TRUE;
 }
 
-VastPlan *
-vast_plan_new (VastTrace *trace, VastDevice *device, GError **error)
+static VastPlan *
+make_plan (VastTrace *trace, VastDevice *device, gint group_size, GError **error)
 {
-  if (trace->error != NULL)
-    {
-      g_propagate_error (error, g_error_copy (trace->error));
-      return NULL;
-    }
-
   g_autoptr (VastPlan) self = g_atomic_rc_box_new0 (VastPlan);
 
   self->device = device;
+  self->target = device->info.target;
+  self->target.group_size = group_size;
   self->n_inputs = trace->n_inputs;
   self->has_check = trace->has_check;
   self->takes_any_scalars = !trace->looks_at_scalars;
@@ -322,4 +321,48 @@ vast_plan_new (VastTrace *trace, VastDevice *device, GError **error)
     return NULL;
   vast_plan_assign_slots (self);
   return g_steal_pointer (&self);
+}
+
+void
+vast_plan_start_compiles (const VastPlan *self)
+{
+  for (guint i = 1; self->device->info.is_gpu && i < self->steps->len; i++)
+    if (vast_plan_get_step (self, i)->program != NULL)
+      vast_program_build_ahead (vast_plan_get_step (self, i)->program);
+}
+
+/* The largest power of two that each kernel allows. A compile that fails is left for the launch to report. */
+static gint
+find_group_size (const VastPlan *self)
+{
+  gsize size = self->target.group_size;
+
+  vast_plan_start_compiles (self);
+  for (guint i = 0; i < self->steps->len; i++)
+    {
+      VastProgram *program = vast_plan_get_step (self, i)->program;
+      gpointer native = program != NULL ? vast_program_build (program, NULL) : NULL;
+
+      while (native != NULL && size > MAX (self->device->backend->describe (native)->max_group_size, 1))
+        size /= 2;
+    }
+  return (gint) size;
+}
+
+VastPlan *
+vast_plan_new (VastTrace *trace, VastDevice *device, GError **error)
+{
+  if (trace->error != NULL)
+    {
+      g_propagate_error (error, g_error_copy (trace->error));
+      return NULL;
+    }
+  for (gint size = device->info.target.group_size;;)
+    {
+      g_autoptr (VastPlan) self = make_plan (trace, device, size, error);
+
+      if (self == NULL || !device->info.limits_groups
+          || (size = find_group_size (self)) == self->target.group_size)
+        return g_steal_pointer (&self);
+    }
 }

@@ -78,11 +78,13 @@ VastProgram *
 vast_step_print (const VastStep *self, const VastSchedule *schedule, VastDevice *device,
                  VastSource *source)
 {
+  VastTarget target = device->info.target;
+
+  target.group_size = self->group_size;
   if (self->kernel != NULL)
-    vast_source_init (source, self->kernel, schedule, &device->info.target);
+    vast_source_init (source, self->kernel, schedule, &target);
   else
-    vast_source_init_procedure (source, &self->invocation.procedure, self->accesses,
-                                &device->info.target);
+    vast_source_init_procedure (source, &self->invocation.procedure, self->accesses, &target);
 
   g_autofree gchar *text = g_steal_pointer (&source->text);
 

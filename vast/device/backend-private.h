@@ -9,6 +9,7 @@ typedef struct
 {
   gchar *name;
   gchar *driver; /* changes whenever compiled kernels may differ */
+  gchar *problem; /* why it cannot compute, or NULL */
   gboolean is_gpu;
   gboolean shares_host_memory;
   gboolean is_blocking; /* whoever enqueues work also waits for it */
@@ -16,6 +17,7 @@ typedef struct
       has_two_tiers; /* it computes on the host's cores, so the loops of `cpu` can stand in for it */
   gboolean
       rounds_as_host; /* it keeps subnormal numbers, and rounds quotients and roots correctly */
+  gboolean limits_groups; /* a kernel may allow smaller work-groups than it was compiled for */
   guint64 memory_size;
   guint64 max_allocation;
   guint64 local_memory_size;
@@ -107,7 +109,7 @@ typedef struct
 typedef struct
 {
   const gchar *text;        /* OpenCL C */
-  const gchar *options;     /* NULL for a generated kernel, which is never described */
+  const gchar *options;     /* NULL for a generated kernel, whose parameters are not described */
   const gchar *kernel_name; /* NULL for the only one */
   const gchar *cuda_text;   /* CUDA C++ that follows the text, or NULL */
 } VastProgramSource;

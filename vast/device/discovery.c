@@ -81,15 +81,23 @@ vast_device_list (void)
 /**
  * vast_device_list_problems:
  *
- * Says, for each back end that has no device, why that is.
+ * Says why a back end has no device, and why a device cannot compute.
  *
- * Returns: (transfer full): lines that each start with the name of a back end
+ * Returns: (transfer full): lines that each start with the name of a back end or of a device
  */
 gchar **
 vast_device_list_problems (void)
 {
+  g_autoptr (GPtrArray) devices = vast_device_list ();
   GPtrArray *lines = g_ptr_array_new ();
 
+  for (guint i = 0; i < devices->len; i++)
+    {
+      const VastDevice *device = devices->pdata[i];
+
+      if (device->info.problem != NULL)
+        g_ptr_array_add (lines, g_strdup_printf ("%s: %s", device->spec, device->info.problem));
+    }
   for (guint backend = 0; vast_backends[backend] != NULL; backend++)
     if (discover (backend)->problem != NULL)
       g_ptr_array_add (lines, g_strdup_printf ("%s: %s", vast_backends[backend]->name,
@@ -167,8 +175,8 @@ vast_device_set_default (VastDevice *self, GError **error)
  * vast_device_get_default:
  * @error: return location for an error
  *
- * Gets the device that was set or that `VAST_DEVICE` names, else a GPU, else another OpenCL device, else `cpu`.
- * In a forked child, `cpu` replaces a default whose driver started in the parent.
+ * Gets the device that was set or that `VAST_DEVICE` names, else a GPU that can compute, else another OpenCL device,
+ * else `cpu`. In a forked child, `cpu` replaces a default whose driver started in the parent.
  *
  * Returns: (transfer none): the device
  */
@@ -191,10 +199,14 @@ vast_device_get_default (GError **error)
     {
       g_autoptr (GPtrArray) devices = vast_device_list ();
 
-      device = devices->pdata[0];
       for (guint i = devices->len; i-- > 0;)
-        if (VAST_DEVICE (devices->pdata[i])->info.is_gpu)
-          device = devices->pdata[i];
+        {
+          VastDevice *earlier = devices->pdata[i];
+
+          if (earlier->info.problem == NULL
+              && (device == NULL || earlier->info.is_gpu || !device->info.is_gpu))
+            device = earlier;
+        }
     }
   g_atomic_pointer_compare_and_exchange (&chosen, NULL, device);
   return device != NULL ? vast_device_get_default (error) : NULL;

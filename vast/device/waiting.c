@@ -43,6 +43,24 @@ vast_set_wait_func (VastWaitFunc func, gpointer user_data, GDestroyNotify destro
                      func != NULL ? g_rc_box_dup (sizeof watcher, &watcher) : NULL);
 }
 
+/* A sleep takes about 100 µs at least, which is then at most 5% of the wait. */
+gboolean
+vast_poll (gboolean (*has_ended) (gpointer data), gpointer data, GTimeSpan patience)
+{
+  for (gint64 start = g_get_monotonic_time (); !has_ended (data);)
+    {
+      GTimeSpan waited = g_get_monotonic_time () - start;
+
+      if (waited >= patience)
+        return FALSE;
+      if (waited < VAST_SPIN_TIME)
+        g_thread_yield ();
+      else
+        g_usleep (waited / 64);
+    }
+  return TRUE;
+}
+
 gboolean
 vast_wait_is_interruptible (void)
 {

@@ -127,3 +127,18 @@ vast_array_get_cuda_address (VastArray *self, guint64 stream, GError **error)
     return 0;
   return vast_cuda_locate (&memory->block->buffer, memory->offset + vast_array_get_offset (self));
 }
+
+/**
+ * vast_add_cuda_library_folder:
+ * @folder: (type filename): a folder that may hold NVRTC or cuBLAS
+ *
+ * Adds to the places where the CUDA toolkit's libraries are looked for, as for those that an application ships. Call
+ * it before the first use of a device. In Python, the folders of pip's `nvidia` packages are added already.
+ */
+void
+vast_add_cuda_library_folder (const gchar *folder)
+{
+  g_return_if_fail (folder != NULL);
+
+  vast_cuda_add_folder (folder);
+}

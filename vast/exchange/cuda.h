@@ -12,4 +12,6 @@ VAST_API VastArray *vast_array_new_for_cuda_address (guint64 address, VastDType 
                                                      GObject *owner, GError **error);
 VAST_API guint64 vast_array_get_cuda_address (VastArray *self, guint64 stream, GError **error);
 
+VAST_API void vast_add_cuda_library_folder (const gchar *folder);
+
 G_END_DECLS

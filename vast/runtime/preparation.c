@@ -55,15 +55,6 @@ link_step (VastLaunch *self, guint index)
     }
 }
 
-/* A GPU has no first tier to wait on, so the kernels of a plan compile side by side. */
-static void
-start_compiles (const VastPlan *plan)
-{
-  for (guint i = 1; plan->device->info.is_gpu && i < plan->steps->len; i++)
-    if (vast_plan_get_step (plan, i)->program != NULL)
-      vast_program_build_ahead (vast_plan_get_step (plan, i)->program);
-}
-
 gboolean
 vast_launch_encode (VastLaunch *self, GError **error)
 {
@@ -96,7 +87,7 @@ vast_launch_prepare (VastLaunch *self, GError **error)
   if (plan->steps->len == 0)
     return TRUE;
 
-  start_compiles (plan);
+  vast_plan_start_compiles (plan);
   self->marks = g_new0 (VastBatchMark, plan->steps->len + 1);
   return vast_launch_encode (self, error);
 }

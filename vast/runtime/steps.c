@@ -135,7 +135,7 @@ choose_program (const VastLaunch *self, const VastStep *step, VastCommand *comma
 static gboolean
 encode_generated_kernel (VastLaunch *self, const VastStep *step, GError **error)
 {
-  gsize group_size = self->plan->device->info.target.group_size;
+  gsize group_size = step->group_size;
   VastCommand command = {
     .kind = VAST_COMMAND_LAUNCH,
     .grid = { 1, { (step->n_items + group_size - 1) / group_size * group_size }, { group_size } },

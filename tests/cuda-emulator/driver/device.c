@@ -155,6 +155,8 @@ cuDeviceGetAttribute (int *value, CUdevice_attribute attribute, CUdevice device)
   for (guint i = 0; i < G_N_ELEMENTS (attributes); i++)
     if (attributes[i].attribute == attribute)
       *value = attributes[i].values[models[device]];
+  if (attribute == CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR && g_getenv ("CUDA_EMULATOR_VOLTA"))
+    *value = 0;
   return CUDA_SUCCESS;
 }
 

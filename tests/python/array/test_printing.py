@@ -1,5 +1,6 @@
 import numpy as np
 import pytest
+from support import SHARES_MEMORY, counting
 from support import DTYPES
 
 import vast
@@ -50,3 +51,18 @@ def test_repr_adds_the_dtype_and_the_device():
 def test_a_symbolic_array_prints_its_shape():
     x = vast.Graph().add_input("x", vast.int8, (None, 3))
     assert str(x) == repr(x) == "Array(symbolic, shape=(?, 3), dtype=int8)"
+
+
+@pytest.mark.skipif(SHARES_MEMORY, reason="nothing is downloaded from the host's own memory")
+def test_only_what_is_looked_at_is_downloaded():
+    host = np.arange(7 * 40_000).reshape(7, 40_000)
+    x, indices = vast.asarray(host), vast.asarray([1, -2])
+    with counting() as growth:
+        assert str(x) == x.to_string() == str(host)
+        assert x[::-1, 5:9:2].tolist() == host[::-1, 5:9:2].tolist()
+        assert "279999" in repr(x.T)
+    assert growth.bytes_downloaded < 2000
+    with counting() as growth:
+        x[0, indices]
+    assert growth.bytes_downloaded <= 8
+    assert x.T[::-3].tobytes() == host.T[::-3].tobytes()

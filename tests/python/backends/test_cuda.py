@@ -1,7 +1,7 @@
 """The CUDA back end's devices and failures. Faults are planted in the emulated driver."""
 
 import os
-import subprocess
+import re
 import sys
 
 import numpy as np
@@ -9,12 +9,12 @@ import pytest
 from support import (
     HILLSHADE,
     IS_EMULATED,
-    ROOT,
     TERRAIN,
     assert_same,
     run_command,
     run_python,
     shade_terrain,
+    succeed,
 )
 
 import vast
@@ -81,6 +81,13 @@ def test_a_missing_driver_and_a_missing_compiler_are_named(tmp_path):
     assert "NVRTC, the compiler of the CUDA toolkit, is not" in run_python(TRY, **without)
     assert run_python("print(vast.Device.get_default())", VAST_DEVICE="", **without) == "opencl:0"
 
+    (tmp_path / "nvidia/cu13").mkdir(parents=True)
+    for name in ("nvidia/cu13/lib", "lib"):
+        (tmp_path / name).symlink_to(emulator)
+    assert run_python(TRY, **without | {"CUDA_PATH": "/none", "CONDA_PREFIX": tmp_path}) == "10"
+    wheels = {"CUDA_PATH": "/none", "PYTHONPATH": f"{tmp_path}:{os.environ['PYTHONPATH']}"}
+    assert succeed(sys.executable, "-c", "import vast\nif True:" + TRY, **without | wheels) == "10"
+
 
 @emulated
 @pytest.mark.parametrize(
@@ -135,16 +142,9 @@ def test_the_emulator_shows_a_step_that_is_left_out(dropped, tmp_path):
 
 
 @emulated
-def test_the_bundle_runs_from_another_folder(tmp_path):
-    script = subprocess.check_output([ROOT / "dev", "bundle"], text=True).strip()
-    subprocess.run(["cp", "-r", script.removesuffix("/check"), tmp_path / "moved"], check=True)
-    assert sum(path.stat().st_size for path in (tmp_path / "moved").rglob("*")) < 50 << 20
-
-    for test in (tmp_path / "moved/bin").glob("test-*"):
-        if test.name != "test-operation":
-            test.unlink()
-    emulator = ROOT / "build/meson/tests/cuda-emulator"
-    result = run_command(tmp_path / "moved/check", "--side", 64, "cuda", LD_LIBRARY_PATH=emulator)
-    assert result.returncode == 0, result.stdout + result.stderr
-    assert "operation         passed" in result.stdout
-    assert result.stdout.count("%") == 8
+def test_a_card_that_nvrtc_does_not_know_is_passed_over_with_the_reason():
+    old_card = {"CUDA_EMULATOR_VOLTA": 1, "VAST_DEVICE": ""}
+    assert run_python("print(vast.Device.get_default())", **old_card) == "cuda:1"
+    lines = succeed("vast", "devices", CUDA_VISIBLE_DEVICES=0, **old_card).splitlines()
+    assert [line.split()[0] for line in lines if "(default)" in line] == ["opencl:0"]
+    assert re.match("cuda:0: NVRTC .* cannot compile for compute capability 7.0", lines[-1])

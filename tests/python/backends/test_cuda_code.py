@@ -30,15 +30,39 @@ pytestmark = [
 ]
 
 
+OWN_KERNELS = """
+    x = vast.empty((4, 5, 6), dtype=vast.float32)
+    vast.ClOperation(source='''
+    #include <cl/vast.h>
+    __kernel void twice (VAST_IN (float, x), VAST_OUT (float, z)) {
+      VAST_AT (z, get_global_id (0)) = 2 * VAST_AT (x, get_global_id (0));
+    }''')(x[:, ::2, 1:], vast.empty_like(x)[:, ::2, 1:])
+    y = vast.empty(100_000, dtype=vast.float32)
+    results = vast.argsort(y), vast.cumulative_sum(y), vast.bincount(y.astype(int), y, length=9)
+    vast.Device.get_default().synchronize()
+    """
+
+
+def assemble(path, folder):
+    """Gives the PTX in a file of the kernel cache. It must keep its variables in registers."""
+    ptx = re.search(rb"\.version [^\0]*\n}", path.read_bytes())[0].decode()
+    path.write_text(ptx)
+    report = run_command(PTXAS, "-v", "-arch=sm_90", path, "-o", folder / "cubin").stderr
+    assert " 0 bytes stack frame, 0 bytes spill stores" in report, ptx
+    assert int(re.search(r"Used (\d+) registers", report)[1]) <= 64, path
+    return ptx
+
+
 def test_the_workloads_load_16_bytes_spill_nothing_and_index_in_32_bits(tmp_path):
     run_python(BUILD, FOLDER=tmp_path, CUDA_EMULATOR_DROP="cuLaunchKernel")
     read_vectors = set()
     for path in list(tmp_path.glob("*/*")):
-        ptx = re.search(rb"\.version [^\0]*\n}", path.read_bytes())[0].decode()
-        path.write_text(ptx)
-        report = run_command(PTXAS, "-v", "-arch=sm_90", path, "-o", tmp_path / "cubin").stderr
-        assert " 0 bytes stack frame, 0 bytes spill stores" in report, path
-        assert int(re.search(r"Used (\d+) registers", report)[1]) <= 64, path
+        ptx = assemble(path, tmp_path)
         assert not re.search(r"\b(div|rem)\.[su]64", ptx), path
         read_vectors |= {path.parent.name} if re.search(r"ld\.global\S*\.v4\.f32", ptx) else set()
     assert read_vectors >= READ_VECTORS
+
+
+def test_neither_a_users_kernel_on_views_nor_a_sort_or_a_scan_needs_a_stack(tmp_path):
+    run_python(OWN_KERNELS, VAST_CACHE_DIR=tmp_path / "cache", CUDA_EMULATOR_DROP="cuLaunchKernel")
+    assert len([assemble(path, tmp_path) for path in list(tmp_path.glob("cache/*"))]) >= 6

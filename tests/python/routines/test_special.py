@@ -1,12 +1,11 @@
 """The special functions keep the errors that docs/special.md states."""
 
 import math
-import os
 
 import numpy as np
 import pytest
 import scipy.special
-from support import FLOATS, MODES, assert_same, count_kernels, record
+from support import FLOATS, IS_GRID, MODES, assert_same, count_kernels, record
 
 import vast
 from vast import special
@@ -17,7 +16,7 @@ ERRORS = {
     **{"gamma": 12, "gammaln": 12, "expit": 3, "logit": 4},
 }
 # What the functions of a GPU's driver may add.
-ALLOWANCE = 4 if os.environ.get("VAST_SCHEDULE") == "grid" or "cuda" in str(vast.Device.get_default()) else 1
+ALLOWANCE = 4 if IS_GRID else 1
 EDGES = [0.0, -0.0, 1, -1, 2, -2, 0.5, 1e-42, -1e-42, 180, -250.5, 1e30, -1e30, np.inf, -np.inf, np.nan]
 
 

@@ -50,8 +50,10 @@ queue_free (gpointer queue)
   g_autofree VastCudaObject *stream = queue;
   g_autoptr (VastCudaScope) scope = vast_cuda_enter (stream->device, NULL);
 
-  if (scope != NULL)
-    vast_cuda.cuStreamDestroy (stream->handle);
+  if (scope == NULL)
+    return;
+  vast_cuda_release_libraries (stream);
+  vast_cuda.cuStreamDestroy (stream->handle);
 }
 
 /* The least size of a block that keeps a dimension within CUDA's number of blocks, or 1 if none does. */
@@ -127,8 +129,9 @@ launch (gpointer stream, const VastCommand *command, GError **error)
 
 /* The device shares no memory with the host, so nothing is ever mapped. */
 static gboolean
-start (const VastCudaDevice *device, gpointer stream, const VastCommand *command, GError **error)
+start (VastCudaObject *queue, const VastCommand *command, GError **error)
 {
+  gpointer stream = queue->handle;
   VastCudaAddress address =
       command->buffer != NULL ? vast_cuda_locate (command->buffer, command->offset) : 0;
   gsize size = command->size;
@@ -138,7 +141,7 @@ start (const VastCudaDevice *device, gpointer stream, const VastCommand *command
     case VAST_COMMAND_LAUNCH:
       return launch (stream, command, error);
     case VAST_COMMAND_LIBRARY:
-      return vast_cuda_call_library (device, stream, command, error);
+      return vast_cuda_call_library (queue, command, error);
     case VAST_COMMAND_COPY:
       return vast_cuda_check (
           vast_cuda.cuMemcpyDtoDAsync (
@@ -172,7 +175,7 @@ enqueue (gpointer device, gpointer queue, const VastCommand *command, const gpoi
             vast_cuda.cuStreamWaitEvent (stream, ((const VastCudaObject *) after[i])->handle, 0),
             "order two streams", error))
       return FALSE;
-  return start (device, stream, command, error)
+  return start (queue, command, error)
          && (event == NULL || (*event = vast_cuda_record_event (device, stream, error)) != NULL);
 }
 

@@ -9,9 +9,9 @@ typedef struct
   gint id;
   gint architecture;  /* that kernels are compiled for, such as 90 */
   gboolean takes_ptx; /* it is newer than NVRTC, so the driver compiles the rest of the way */
+  const gchar *problem; /* why nothing can be compiled for it, or NULL */
   GMutex context_lock;
   gpointer context; /* the primary one, which other libraries use too; atomic */
-  gpointer blas;    /* the handle of cuBLAS, once it is needed */
 } VastCudaDevice;
 
 gboolean vast_cuda_discover (VastFoundDeviceFunc found, gpointer data, GError **error);
@@ -40,6 +40,7 @@ typedef struct
 {
   VastCudaDevice *device;
   gpointer handle;
+  gpointer blas; /* a handle of cuBLAS, with its workspace, once the stream needs one */
 } VastCudaObject;
 
 /* The default stream, as a queue of the back end. */
@@ -71,5 +72,7 @@ void vast_cuda_unload (gpointer device, gpointer program);
 
 const gchar *vast_cuda_find_library (gpointer device, VastLibraryFunction function,
                                      VastDType dtype);
-gboolean vast_cuda_call_library (const VastCudaDevice *device, gpointer stream,
-                                 const VastCommand *command, GError **error);
+
+/* The context is current. */
+gboolean vast_cuda_call_library (VastCudaObject *stream, const VastCommand *command, GError **error);
+void vast_cuda_release_libraries (VastCudaObject *stream);

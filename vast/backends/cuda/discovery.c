@@ -14,21 +14,28 @@ query (gint id, gint attribute)
   return value;
 }
 
-/* The latest that NVRTC knows and that is no later than @own, or 0. */
 static gint
-choose_architecture (gint own)
+query_architecture (gint ordinal)
 {
-  gint count = 0, best = 0;
+  gint id = 0;
 
-  vast_cuda.nvrtcGetNumSupportedArchs (&count);
+  vast_cuda.cuDeviceGet (&id, ordinal);
+  return 10 * query (id, VAST_CUDA_DEVICE_MAJOR) + query (id, VAST_CUDA_DEVICE_MINOR);
+}
 
-  g_autofree gint *known = g_new0 (gint, count + 1);
+static gchar *
+explain_problem (const VastCudaDevice *device, gint own)
+{
+  gint major = 0, minor = 0;
 
-  vast_cuda.nvrtcGetSupportedArchs (known);
-  for (gint i = 0; i < count; i++)
-    if (known[i] <= own)
-      best = MAX (best, known[i]);
-  return best;
+  vast_cuda.nvrtcVersion (&major, &minor);
+  if (CHAR_MIN == 0)
+    return g_strdup ("NVRTC gives char no sign on this kind of host, and Vast's kernels need one");
+  if (device->architecture > 0)
+    return NULL;
+  return g_strdup_printf ("NVRTC %d.%d cannot compile for compute capability %d.%d; install an "
+                          "earlier NVRTC",
+                          major, minor, own / 10, own % 10);
 }
 
 static VastDeviceInfo
@@ -75,29 +82,30 @@ count_devices (gint *count, GError **error)
   return vast_cuda_check (status, "start the driver", error);
 }
 
-/* A card that is too old for NVRTC keeps its number, and says so when it is given a kernel. */
+/* A card that cannot compile keeps its number, and says why when it is given a kernel. */
 gboolean
 vast_cuda_discover (VastFoundDeviceFunc found, gpointer data, GError **error)
 {
-  gint count = 0;
+  gint count = 0, oldest = G_MAXINT;
 
-  if (!count_devices (&count, error) || !vast_cuda_load_compiler (error))
+  if (!count_devices (&count, error))
+    return FALSE;
+  for (gint ordinal = 0; ordinal < count; ordinal++)
+    oldest = MIN (oldest, query_architecture (ordinal));
+  if (!vast_cuda_load_compiler (oldest, error))
     return FALSE;
   for (gint ordinal = 0; ordinal < count; ordinal++)
     {
       VastCudaDevice *device = g_new0 (VastCudaDevice, 1);
+      gint own = query_architecture (ordinal);
 
       vast_cuda.cuDeviceGet (&device->id, ordinal);
-
-      gint own = 10 * query (device->id, VAST_CUDA_DEVICE_MAJOR)
-                 + query (device->id, VAST_CUDA_DEVICE_MINOR);
-
-      device->architecture = choose_architecture (own);
+      device->architecture = vast_cuda_choose_architecture (own);
       device->takes_ptx = device->architecture != own;
 
       VastDeviceInfo info = describe (device);
 
-      info.is_gpu = device->architecture > 0;
+      device->problem = info.problem = explain_problem (device, own);
       found (device, &info, data);
     }
   return TRUE;

@@ -101,10 +101,18 @@ typedef struct
 extern VastCudaApi vast_cuda;
 
 gboolean vast_cuda_load_driver (GError **error);
-gboolean vast_cuda_load_compiler (GError **error);
+/* It prefers the latest NVRTC that compiles for the architecture @oldest. */
+gboolean vast_cuda_load_compiler (gint oldest, GError **error);
 
-/* A library of the toolkit that suits the driver, or NULL. */
-gpointer vast_cuda_open_library (const gchar *stem, const gchar *suffix_of_11);
+/* The latest architecture that NVRTC knows and that is no later than @own, or 0. */
+gint vast_cuda_choose_architecture (gint own);
+
+typedef gboolean (*VastCudaSuitsFunc) (gpointer library, gconstpointer data);
+
+/* The latest library of the toolkit that the driver serves, and that @suits unless that is NULL. */
+gpointer vast_cuda_open_library (const gchar *stem, const gchar *suffix_of_11,
+                                 VastCudaSuitsFunc suits, gconstpointer data);
+void vast_cuda_add_folder (const gchar *folder);
 
 /* Turns a status of the driver's other than success into an error that says what failed. */
 gboolean vast_cuda_check (gint status, const gchar *action, GError **error);

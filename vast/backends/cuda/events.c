@@ -1,10 +1,7 @@
 /* The driver calls nothing back once a context has failed, so a wait that has a deadline polls. */
 
 #include "vast/backends/cuda/cuda-private.h"
-
-/* A pause is this part of the time waited so far, and none is shorter than a sleep can be. */
-#define PAUSE_DIVISOR 8
-#define SHORTEST_PAUSE 20
+#include "vast/device/waiting-private.h"
 
 VastCudaObject *
 vast_cuda_record_event (VastCudaDevice *device, gpointer stream, GError **error)
@@ -19,12 +16,21 @@ vast_cuda_record_event (VastCudaDevice *device, gpointer stream, GError **error)
                                                             : NULL;
 }
 
+static gboolean
+has_ended (gpointer handle)
+{
+  return vast_cuda.cuEventQuery (handle) != VAST_CUDA_NOT_READY;
+}
+
+/* The driver's own wait sleeps at once, and wakes late for a short kernel. */
 gboolean
 vast_cuda_event_wait (gpointer event, GError **error)
 {
   const VastCudaObject *self = event;
   g_autoptr (VastCudaScope) scope = vast_cuda_enter (self->device, error);
 
+  if (scope != NULL)
+    vast_poll (has_ended, self->handle, VAST_SPIN_TIME);
   return scope != NULL
          && vast_cuda_check (vast_cuda.cuEventSynchronize (self->handle), "run enqueued work",
                              error);
@@ -44,18 +50,8 @@ vast_cuda_event_has_ended (gpointer event, GTimeSpan patience)
 {
   const VastCudaObject *self = event;
   g_autoptr (VastCudaScope) scope = vast_cuda_enter (self->device, NULL);
-  gint64 start = g_get_monotonic_time ();
 
-  while (scope != NULL && vast_cuda.cuEventQuery (self->handle) == VAST_CUDA_NOT_READY)
-    {
-      GTimeSpan waited = g_get_monotonic_time () - start;
-
-      if (waited >= patience)
-        return FALSE;
-      if (waited / PAUSE_DIVISOR >= SHORTEST_PAUSE)
-        g_usleep (waited / PAUSE_DIVISOR);
-    }
-  return TRUE;
+  return scope == NULL || vast_poll (has_ended, self->handle, patience);
 }
 
 void

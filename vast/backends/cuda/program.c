@@ -196,9 +196,8 @@ vast_cuda_build (gpointer native, const VastProgramSource *source, GBytes **bina
   VastCudaDevice *device = native;
   gpointer program = NULL;
 
-  if (device->architecture == 0)
-    return vast_fail_null (error, VAST_ERROR_NOT_SUPPORTED,
-                           "this GPU is too old for the installed NVRTC");
+  if (device->problem != NULL)
+    return vast_fail_null (error, VAST_ERROR_NOT_SUPPORTED, "%s", device->problem);
 
   g_autoptr (GString) defines = g_string_new (NULL);
   g_auto (GStrv) options = list_options (device, source, defines);

@@ -76,6 +76,7 @@ vast_cl_device_new (cl_device_id id)
     .name = query_text (id, CL_DEVICE_NAME),
     .driver = g_strjoin (" ", version, driver, device->build_options, NULL),
     .is_gpu = is_gpu,
+    .limits_groups = is_gpu,
     .shares_host_memory =
         query_number (id, CL_DEVICE_HOST_UNIFIED_MEMORY) && !vast_debug_is_on (VAST_DEBUG_DISCRETE),
     .memory_size = query_number (id, CL_DEVICE_GLOBAL_MEM_SIZE),

@@ -1,4 +1,5 @@
 #include "vast/backends/opencl/opencl-private.h"
+#include "vast/device/waiting-private.h"
 
 static GMutex lock;
 static GCond ended; /* any event that a thread waits for */
@@ -37,7 +38,30 @@ announce_end (cl_event event, cl_int state, gpointer data)
   g_mutex_unlock (&lock);
 }
 
-/* A driver may call back at once or never, and under its own locks. So the callback only cuts a sleep
+static gboolean
+has_ended (gpointer event)
+{
+  return get_state (event) <= CL_COMPLETE;
+}
+
+static gboolean
+is_on_gpu (cl_event event)
+{
+  cl_command_queue queue = NULL;
+  cl_device_id id = NULL;
+  cl_device_type type = CL_DEVICE_TYPE_CPU;
+
+  vast_cl.clGetEventInfo (event, CL_EVENT_COMMAND_QUEUE, sizeof (cl_command_queue), &queue, NULL);
+  if (queue != NULL)
+    vast_cl.clGetCommandQueueInfo (queue, CL_QUEUE_DEVICE, sizeof (cl_device_id), &id, NULL);
+  if (id != NULL)
+    vast_cl.clGetDeviceInfo (id, CL_DEVICE_TYPE, sizeof type, &type, NULL);
+  return (type & CL_DEVICE_TYPE_CPU) == 0;
+}
+
+/* A GPU's driver may call back many milliseconds late, so it is polled. Polling a CPU's would take one of its cores.
+ *
+ * A driver may call back at once or never, and under its own locks. So the callback only cuts a sleep
  * short, and the driver is never called with the lock held. */
 gboolean
 vast_cl_event_has_ended (gpointer event, GTimeSpan patience)
@@ -46,8 +70,11 @@ vast_cl_event_has_ended (gpointer event, GTimeSpan patience)
   gboolean has_time = TRUE;
 
   vast_cl_resume ();
-  if (get_state (event) <= CL_COMPLETE
-      || vast_cl.clSetEventCallback (event, CL_COMPLETE, announce_end, NULL) != CL_SUCCESS)
+  if (has_ended (event))
+    return TRUE;
+  if (is_on_gpu (event))
+    return vast_poll (has_ended, event, patience);
+  if (vast_cl.clSetEventCallback (event, CL_COMPLETE, announce_end, NULL) != CL_SUCCESS)
     return TRUE;
   for (;;)
     {
@@ -55,10 +82,10 @@ vast_cl_event_has_ended (gpointer event, GTimeSpan patience)
       guint64 seen = n_ended;
       g_mutex_unlock (&lock);
 
-      gboolean has_ended = get_state (event) <= CL_COMPLETE;
+      gboolean is_over = has_ended (event);
 
-      if (has_ended || !has_time)
-        return has_ended;
+      if (is_over || !has_time)
+        return is_over;
 
       g_mutex_lock (&lock);
       while (has_time && n_ended == seen)

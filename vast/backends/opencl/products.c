@@ -6,13 +6,16 @@
 
 #include <dlfcn.h>
 
-#define GEMM(type)                                                                              \
-  (gint order, gint transposes_a, gint transposes_b, gsize m, gsize n, gsize k, type alpha,     \
-   cl_mem a, gsize a_offset, gsize a_pitch, cl_mem b, gsize b_offset, gsize b_pitch, type beta, \
-   cl_mem c, gsize c_offset, gsize c_pitch, cl_command_queue * queue, cl_event * event)
+#define STACK(name) cl_mem name, gsize name##_offset, gsize name##_pitch, gsize name##_stride
+#define MATRIX(name) cl_mem name, gsize name##_offset, gsize name##_pitch
+#define GEMM(type, OPERAND, ...)                                                            \
+  (gint order, gint transposes_a, gint transposes_b, gsize m, gsize n, gsize k, type alpha, \
+   OPERAND (a), OPERAND (b), type beta, OPERAND (c), __VA_ARGS__, cl_event * event)
 
-static cl_int (*sgemm) GEMM (gfloat);
-static cl_int (*dgemm) GEMM (gdouble);
+static cl_int (*sgemm) GEMM (gfloat, MATRIX, cl_command_queue *queue);
+static cl_int (*dgemm) GEMM (gdouble, MATRIX, cl_command_queue *queue);
+static cl_int (*sgemm_stack) GEMM (gfloat, STACK, gsize n_matrices, cl_command_queue *queue);
+static cl_int (*dgemm_stack) GEMM (gdouble, STACK, gsize n_matrices, cl_command_queue *queue);
 
 /* Linking it can hide a platform, so it is loaded after discovery. */
 static gboolean
@@ -23,12 +26,14 @@ load_clblast (void)
   if (g_once_init_enter (&has_tried))
     {
       gpointer library =
-          vast_library_open ((const gchar *[]){ "libclblast.so.1", NULL }, "CLBlastDgemm");
+          vast_library_open ((const gchar *[]){ "libclblast.so.1", NULL }, "CLBlastDgemmStridedBatched");
 
       if (library != NULL)
         {
           sgemm = dlsym (library, "CLBlastSgemm");
           dgemm = dlsym (library, "CLBlastDgemm");
+          sgemm_stack = dlsym (library, "CLBlastSgemmStridedBatched");
+          dgemm_stack = dlsym (library, "CLBlastDgemmStridedBatched");
         }
       g_once_init_leave (&has_tried, TRUE);
     }
@@ -97,29 +102,30 @@ enqueue_native (cl_command_queue queue, const VastCommand *command, cl_uint n_af
   return status;
 }
 
+#define ONE(i) at[i], offsets[i], p->pitches[i]
+#define EACH(i) ONE (i), p->matrix_strides[i]
+#define MULTIPLY(function, OPERAND, ...)                                                     \
+  function (VAST_BLAS_ROW_MAJOR, VAST_BLAS_TRANSPOSITION (p->is_transposed[1]),              \
+            VAST_BLAS_TRANSPOSITION (p->is_transposed[2]), p->n_rows, p->n_columns, p->n_terms, 1, \
+            OPERAND (1), OPERAND (2), 0, OPERAND (0), __VA_ARGS__, NULL)
+
 static cl_int
-enqueue_matrix (cl_command_queue queue, const VastCommand *command, gint64 matrix)
+enqueue_product (cl_command_queue queue, const VastCommand *command)
 {
   const VastMatmul *p = &command->library->matmul;
   VastDType dtype = command->library->dtype;
-  gint first = VAST_BLAS_TRANSPOSITION (p->is_transposed[1]),
-       second = VAST_BLAS_TRANSPOSITION (p->is_transposed[2]);
   cl_mem at[3];
   gsize offsets[3];
 
   for (gint i = 0; i < 3; i++)
     {
       at[i] = command->arguments[i].buffer->handle;
-      offsets[i] = command->arguments[i].offset / vast_dtype_get_size (dtype)
-                   + matrix * p->matrix_strides[i];
+      offsets[i] = command->arguments[i].offset / vast_dtype_get_size (dtype);
     }
-  if (dtype == VAST_DTYPE_FLOAT32)
-    return sgemm (VAST_BLAS_ROW_MAJOR, first, second, p->n_rows, p->n_columns, p->n_terms, 1, at[1],
-                  offsets[1], p->pitches[1], at[2], offsets[2], p->pitches[2], 0, at[0], offsets[0],
-                  p->pitches[0], &queue, NULL);
-  return dgemm (VAST_BLAS_ROW_MAJOR, first, second, p->n_rows, p->n_columns, p->n_terms, 1, at[1],
-                offsets[1], p->pitches[1], at[2], offsets[2], p->pitches[2], 0, at[0], offsets[0],
-                p->pitches[0], &queue, NULL);
+  if (p->n_matrices == 1)
+    return dtype == VAST_DTYPE_FLOAT32 ? MULTIPLY (sgemm, ONE, &queue) : MULTIPLY (dgemm, ONE, &queue);
+  return dtype == VAST_DTYPE_FLOAT32 ? MULTIPLY (sgemm_stack, EACH, p->n_matrices, &queue)
+                                     : MULTIPLY (dgemm_stack, EACH, p->n_matrices, &queue);
 }
 
 cl_int
@@ -135,9 +141,8 @@ vast_cl_call_library (const VastClDevice *device, cl_command_queue queue,
   VastSignalHandlers handlers;
 
   vast_signal_handlers_save (&handlers);
-  for (gint64 matrix = 0; status == CL_SUCCESS && matrix < command->library->matmul.n_matrices;
-       matrix++)
-    status = enqueue_matrix (queue, command, matrix);
+  if (status == CL_SUCCESS)
+    status = enqueue_product (queue, command);
   vast_signal_handlers_restore (&handlers);
   return status == CL_SUCCESS && event != NULL
              ? vast_cl.clEnqueueMarkerWithWaitList (queue, 0, NULL, event)

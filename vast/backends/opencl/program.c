@@ -73,8 +73,6 @@ describe_kernel (VastClDevice *device, cl_kernel kernel, VastKernelInfo *info, G
 
   vast_cl.clGetKernelInfo (kernel, CL_KERNEL_FUNCTION_NAME, sizeof name - 1, name, NULL);
   vast_cl.clGetKernelInfo (kernel, CL_KERNEL_NUM_ARGS, sizeof count, &count, NULL);
-  vast_cl.clGetKernelWorkGroupInfo (kernel, device->id, CL_KERNEL_WORK_GROUP_SIZE,
-                                    sizeof info->max_group_size, &info->max_group_size, NULL);
   vast_cl.clGetKernelWorkGroupInfo (kernel, device->id, CL_KERNEL_COMPILE_WORK_GROUP_SIZE,
                                     sizeof info->required_group, info->required_group, NULL);
   vast_cl.clGetKernelWorkGroupInfo (kernel, device->id, CL_KERNEL_LOCAL_MEM_SIZE,
@@ -150,6 +148,9 @@ make_kernel (VastClDevice *device, cl_program program, const VastProgramSource *
   vast_signal_handlers_save (&handlers);
   if (compile (device, program, source->options, error))
     result.kernel = find_kernel (program, source->kernel_name, error);
+  if (result.kernel != NULL)
+    vast_cl.clGetKernelWorkGroupInfo (result.kernel, device->id, CL_KERNEL_WORK_GROUP_SIZE,
+                                      sizeof (gsize), &result.info.max_group_size, NULL);
   if (result.kernel != NULL && source->options != NULL
       && !describe_kernel (device, result.kernel, &result.info, error))
     g_clear_pointer (&result.kernel, vast_cl.clReleaseKernel);

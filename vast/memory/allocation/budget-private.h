@@ -19,6 +19,9 @@ typedef struct
 /* The block counts as live. Caches make way for it, and it may wait for pending frees. */
 VastBlock *vast_budget_take (VastDemand demand, GError **error);
 
+/* Gives all cached blocks back to the driver, waits for that, and tells whether there were any. */
+gboolean vast_budget_empty_caches (VastDevice *device);
+
 /* Retires a live block. */
 void vast_budget_give_back (VastBlock *block);
 

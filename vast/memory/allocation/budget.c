@@ -107,6 +107,17 @@ make_room (VastDevice *device, gsize size, GError **error)
   return FALSE;
 }
 
+gboolean
+vast_budget_empty_caches (VastDevice *device)
+{
+  g_mutex_lock (&device->stats_lock);
+  guint64 unused = device->stats.cached_bytes + device->retiring_bytes;
+  g_mutex_unlock (&device->stats_lock);
+
+  release_cached (device, G_MAXUINT64);
+  return unused > 0 && vast_device_wait_for_frees (device, NULL);
+}
+
 /* Sets no error for a lack of memory. */
 static VastBlock *
 try_to_take (const VastDemand *demand, gsize size, GError **error)

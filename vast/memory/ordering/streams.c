@@ -42,7 +42,7 @@ enqueue_on_stream (Streams *streams, guint index, gboolean is_last, GError **err
 
 static gboolean
 enqueue_on_streams (VastQueue *queue, const VastWork *work, GPtrArray *given, VastEvent **event,
-                    GError **error)
+                    guint *n_enqueued, GError **error)
 {
   g_autoptr (GPtrArray) before = given != NULL ? g_ptr_array_ref (given) : vast_events_new ();
   g_autofree VastEvent **events = g_new0 (VastEvent *, work->n_commands);
@@ -50,7 +50,7 @@ enqueue_on_streams (VastQueue *queue, const VastWork *work, GPtrArray *given, Va
   gboolean succeeded = TRUE, needs_join = FALSE;
 
   for (guint i = 0; succeeded && i < work->n_commands; i++)
-    succeeded = enqueue_on_stream (&streams, i, i + 1 == work->n_commands, error);
+    *n_enqueued += succeeded = enqueue_on_stream (&streams, i, i + 1 == work->n_commands, error);
   for (guint stream = 1; stream < VAST_STREAMS; stream++)
     if (streams.ends[stream] != NULL)
       {
@@ -70,7 +70,7 @@ enqueue_on_streams (VastQueue *queue, const VastWork *work, GPtrArray *given, Va
 
 static gboolean
 enqueue_in_order (VastQueue *queue, const VastWork *work, GPtrArray *before, VastEvent **event,
-                  GError **error)
+                  guint *n_enqueued, GError **error)
 {
   gboolean succeeded = TRUE;
 
@@ -81,6 +81,7 @@ enqueue_in_order (VastQueue *queue, const VastWork *work, GPtrArray *before, Vas
       g_clear_object (event);
       succeeded = vast_queue_enqueue (queue, &work->commands[i], i == 0 ? before : NULL,
                                       signals || i + 1 == work->n_commands ? event : NULL, error);
+      *n_enqueued += succeeded;
       if (succeeded && signals)
         g_ptr_array_add (work->signals, g_object_ref (*event));
     }
@@ -93,10 +94,10 @@ enqueue_in_order (VastQueue *queue, const VastWork *work, GPtrArray *before, Vas
 /* Commands that the waiting thread runs cannot overlap, so they take one stream. */
 gboolean
 vast_enqueue_work (VastQueue *queue, const VastWork *work, GPtrArray *before, VastEvent **event,
-                   GError **error)
+                   guint *n_enqueued, GError **error)
 {
   gboolean overlaps =
       work->n_commands > 0 && !queue->is_first_tier && !vast_queue_is_blocking (queue);
 
-  return (overlaps ? enqueue_on_streams : enqueue_in_order) (queue, work, before, event, error);
+  return (overlaps ? enqueue_on_streams : enqueue_in_order) (queue, work, before, event, n_enqueued, error);
 }

@@ -1,3 +1,5 @@
+#include "vast/core/error-private.h"
+#include "vast/memory/allocation/budget-private.h"
 #include "vast/memory/handover-private.h"
 #include "vast/memory/ordering/claim-private.h"
 #include "vast/memory/ordering/streams-private.h"
@@ -177,8 +179,9 @@ hand_back (Submission *self, VastQueue *queue, GError **error)
   return succeeded;
 }
 
-gboolean
-vast_submit (VastQueue *queue, const VastWork *work, VastEvent **event, GError **error)
+static gboolean
+submit (VastQueue *queue, const VastWork *work, VastEvent **event, guint *n_enqueued,
+        GError **error)
 {
   Submission self = { work, queue };
   g_autoptr (VastEvent) last = NULL;
@@ -194,7 +197,7 @@ vast_submit (VastQueue *queue, const VastWork *work, VastEvent **event, GError *
 
   g_autoptr (GPtrArray) before = g_steal_pointer (&self.events);
 
-  succeeded = succeeded && vast_enqueue_work (self.queue, work, before, &last, error);
+  succeeded = succeeded && vast_enqueue_work (self.queue, work, before, &last, n_enqueued, error);
   if (last != NULL)
     for (const VastUse *use = work->uses; use < end_of_uses (work); use++)
       vast_block_record (use->block, use->writes, last);
@@ -210,6 +213,30 @@ vast_submit (VastQueue *queue, const VastWork *work, VastEvent **event, GError *
   if (last != NULL && vast_queue_is_blocking (self.queue))
     succeeded &= vast_event_wait (last, succeeded ? error : NULL);
   return succeeded && (handed_back == NULL || vast_events_wait (handed_back, error));
+}
+
+/* Some drivers take the memory of a buffer only when a command first uses it. */
+gboolean
+vast_submit (VastQueue *queue, const VastWork *work, VastEvent **event, GError **error)
+{
+  GError *failure = NULL;
+  guint n_enqueued = 0;
+
+  if (submit (queue, work, event, &n_enqueued, &failure))
+    return TRUE;
+  if (!g_error_matches (failure, VAST_ERROR, VAST_ERROR_NO_MEMORY) || n_enqueued == work->n_commands
+      || !vast_budget_empty_caches (queue->device))
+    {
+      g_propagate_error (error, failure);
+      return FALSE;
+    }
+
+  VastWork rest = *work;
+
+  g_error_free (failure);
+  rest.commands += n_enqueued;
+  rest.n_commands -= n_enqueued;
+  return submit (queue, &rest, event, &n_enqueued, error);
 }
 
 gboolean

@@ -78,7 +78,7 @@ class Array(_ArrayBase, _IntrospectedArray):
 
     def tolist(self) -> Any:
         """Waits for the elements, and gives them as nested lists."""
-        return _exchange.view_on_host(self, writable=False).tolist()
+        return _exchange.copy_to_host(self).tolist()
 
     def __format__(self, spec: str) -> str:
         return format(self.item(), spec) if spec else str(self)
@@ -197,5 +197,6 @@ _vast_native.bind(
     )
 )
 _vast_native.speed_up(Vast)
+_exchange.announce_cuda_libraries()
 _operations.install()
 _methods.install(Array)

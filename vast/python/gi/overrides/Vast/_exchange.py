@@ -1,6 +1,7 @@
 """Memory shared through NumPy's and CUDA's array interfaces, DLPack and PyOpenCL."""
 
 import sys
+from pathlib import Path
 from types import SimpleNamespace
 from typing import Any
 
@@ -59,6 +60,12 @@ def view_on_host(self: Any, *, writable: bool) -> Any:
     """Waits, then gives a NumPy array that follows later writes to this one."""
     interface = describe_for_host(self, writable=writable)
     return import_numpy().asarray(SimpleNamespace(__array_interface__=interface))
+
+
+def copy_to_host(self: Any) -> Any:
+    """Downloads only the array's own elements, where a view takes all of its memory."""
+    data = self.to_bytes().get_data() or b""
+    return import_numpy().frombuffer(data, self.dtype.dtype).reshape(self.shape)
 
 
 def dlpack_device(self: Any) -> tuple[int, int]:
@@ -256,3 +263,10 @@ def array_to_pyopencl(self: Any, queue: Any = None) -> Any:
         offset=start + self.get_offset(),
         strides=tuple(self.get_strides()),
     )
+
+
+def announce_cuda_libraries() -> None:
+    """pip's `nvidia` packages have a folder each, and conda's lie beside Python's own library."""
+    wheels = [folder for entry in sys.path for folder in Path(entry, "nvidia").glob("*/lib")]
+    for folder in [*wheels, Path(sys.prefix, "lib")]:
+        Vast.add_cuda_library_folder(str(folder))

@@ -78,10 +78,28 @@ def _round(self: Any, ndigits: int | None = None) -> Any:
     return round(self.item()) if ndigits is None else self.round(ndigits)
 
 
+def _copy_edges(x: Any, length: int) -> Any:
+    """Gives a NumPy array with only the first and the last `length` positions along each axis."""
+    shape = [min(extent, 2 * length) for extent in x.shape]
+    for axis, extent in reversed(list(enumerate(x.shape))):
+        if extent > 2 * length:
+            windows = Vast.moveaxis(Vast.sliding_windows(x, length, axis), [-1], [axis + 1])
+            x = windows[(*[slice(None)] * axis, slice(None, None, extent - length))]
+    return _exchange.copy_to_host(x).reshape(shape)
+
+
 def _to_text(self: Any) -> str:
     """NumPy's print options apply, in a program that has NumPy."""
-    has_values = "numpy" in sys.modules and self.get_device() is not None
-    return str(self.__array__()) if has_values else self.to_string()
+    if "numpy" not in sys.modules or self.get_device() is None:
+        return str(self.to_string())
+    numpy = sys.modules["numpy"]
+    options = numpy.get_printoptions()
+    if self.size <= options["threshold"] or self.ndim == 0:
+        return str(_exchange.copy_to_host(self))
+    # A graph would record the views, and each adds an axis.
+    if Vast.Graph.get_recording() is not None or self.ndim > 16:
+        return str(self.to_string())
+    return str(numpy.array2string(_copy_edges(self, options["edgeitems"] + 1), threshold=0))
 
 
 def _name_for_dask(self: Any) -> Any:
