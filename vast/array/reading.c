@@ -81,6 +81,24 @@ download_span (VastMemRef *memory, VastRegion from, VastRegion to, GError **erro
   return TRUE;
 }
 
+/* The widest gap between two elements that follow each other in memory. */
+static gint64
+measure_gap (const VastLayout *layout)
+{
+  gint64 widest = 0;
+
+  for (gint axis = 0; axis < layout->rank; axis++)
+    {
+      gint64 stride = layout->shape[axis] > 1 ? ABS (layout->strides[axis]) : 0, gap = stride;
+
+      for (gint inner = 0; inner < layout->rank; inner++)
+        if (ABS (layout->strides[inner]) < stride)
+          gap -= (layout->shape[inner] - 1) * ABS (layout->strides[inner]);
+      widest = MAX (widest, gap);
+    }
+  return widest;
+}
+
 /* Halves the axis with the longest stride, until each part is small and has no wide gap. */
 static gboolean
 download_parts (VastMemRef *memory, VastRegion from, VastRegion to, GError **error)
@@ -96,11 +114,13 @@ download_parts (VastMemRef *memory, VastRegion from, VastRegion to, GError **err
         axis = other, stride = ABS (source.strides[other]);
     }
 
-  gint64 extent = axis >= 0 ? source.shape[axis] : 1, gap = extent * stride - reach;
-
-  if (MAX (reach, vast_layout_get_size (&source)) * from.item_size < MAX_SPAN_BYTES
-      && gap * from.item_size < MAX_GAP_BYTES)
+  if (axis < 0
+      || (MAX (reach, vast_layout_get_size (&source)) * from.item_size < MAX_SPAN_BYTES
+          && measure_gap (&source) * from.item_size < MAX_GAP_BYTES))
     return download_span (memory, from, to, error);
+
+  gint64 extent = source.shape[axis];
+
   from.layout = &source;
   to.layout = &target;
   source.shape[axis] = target.shape[axis] = extent / 2;

@@ -3,6 +3,7 @@
 #include "driver/driver.h"
 
 #define PATIENCE_MICROSECONDS 1000
+#define PATIENCE_QUERIES 50
 
 typedef enum
 {
@@ -24,6 +25,7 @@ struct Work
   GDestroyNotify destroy;
 
   gint64 first_query_time;
+  guint n_queries;
   gboolean has_runner;
   gint64 end_time;
 };
@@ -221,7 +223,7 @@ work_query (Work *self)
 
   if (self->first_query_time == 0)
     self->first_query_time = now;
-  if (!self->has_runner && now - self->first_query_time >= PATIENCE_MICROSECONDS)
+  if (!self->has_runner && (now - self->first_query_time >= PATIENCE_MICROSECONDS || ++self->n_queries > PATIENCE_QUERIES))
     {
       self->has_runner = TRUE;
       g_thread_unref (g_thread_new ("cuda-emulator", finish_in_background, work_ref (self)));

@@ -227,7 +227,9 @@ vast_submit (VastQueue *queue, const VastWork *work, VastEvent **event, GError *
   if (!g_error_matches (failure, VAST_ERROR, VAST_ERROR_NO_MEMORY) || n_enqueued == work->n_commands
       || !vast_budget_empty_caches (queue->device))
     {
-      g_propagate_error (error, failure);
+      /* Optional work is left out with no error. */
+      if (failure != NULL)
+        g_propagate_error (error, failure);
       return FALSE;
     }
 
