@@ -34,6 +34,7 @@ struct _VastBuffer
   gsize size;
   gboolean is_borrowed; /* its handle is neither retained nor released */
   gboolean owns_host; /* the host memory is from vast_host_allocate (), and goes with the buffer */
+  gboolean is_used_in_place; /* the driver is known to keep no copy of the host memory */
 
   /* Of a part of another buffer. */
   const VastBuffer *whole;

@@ -109,9 +109,9 @@ def test_a_failed_call_is_an_error_that_says_so(function, cause, tmp_path):
 
 @emulated
 def test_the_device_works_after_a_failure_that_passes():
-    for function in ["cuDevicePrimaryCtxRetain", "cuLaunchKernel"]:
-        assert run_python(TRY + TRY, CUDA_EMULATOR_FAIL=f"{function}:1").endswith(")\n10")
-    assert run_python(TRY, CUDA_EMULATOR_FAIL="cuMemAlloc:1") == "10"
+    assert run_python(TRY + TRY, CUDA_EMULATOR_FAIL="cuLaunchKernel:1").endswith(")\n10")
+    for function in ["cuDevicePrimaryCtxRetain", "cuMemAlloc"]:
+        assert run_python(TRY, CUDA_EMULATOR_FAIL=f"{function}:1") == "10"
     assert "sees no GPU" in run_python(TRY, CUDA_VISIBLE_DEVICES="")
 
 

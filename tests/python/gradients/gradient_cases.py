@@ -124,6 +124,7 @@ CASES = {
     "assign_at one value": (assigning(REPEATS), V, ()),
     "assign_at complex": (assigning(REPEATS), [V], [V]),
     "assign_where": (written(assign_where), M, ()),
+    "add_at many": (written(lambda x, y: xp.add.at(x, REPEATS * 60, y / 60)), V, (300,)),
     "add_at": (written(lambda x, y: xp.add.at(x[::-1], REPEATS, y)), M, (5, 1)),
     **{f"update {name}": (updating(name), M, (4,)) for name in ("add", "multiply", "pow")},
     # Joins and rearrangements

@@ -27,6 +27,7 @@ vast_cl_allocate (gpointer native, VastBuffer *buffer, GError **error)
         return FALSE;
     }
 
+  buffer->is_used_in_place = buffer->host != NULL && device->is_pocl;
   buffer->handle = vast_cl.clCreateBuffer (
       context, CL_MEM_READ_WRITE | (buffer->host != NULL ? CL_MEM_USE_HOST_PTR : 0), buffer->size,
       buffer->host, &status);
@@ -47,14 +48,49 @@ vast_cl_release (gpointer device, VastBuffer *buffer)
   vast_cl.clReleaseMemObject (buffer->handle);
 }
 
-/* Sub-buffers cannot nest, so one of a part is made from the whole. */
+/* PoCL 7 crashes if a sub-buffer is released and its parent is then copied within itself, as a pool does. On a CPU it
+ * works in the host's memory in place, so a part can be a buffer of its own. */
+static gboolean
+stands_alone (const VastBuffer *buffer)
+{
+  return buffer->whole == NULL || buffer->whole->is_used_in_place;
+}
+
+/* Sub-buffers cannot nest, so one of a sub-buffer is made from the whole. */
 cl_mem
 vast_cl_make_sub_buffer (const VastBuffer *buffer, gsize offset, gsize size, cl_int *status)
 {
-  const VastBuffer *whole = buffer->whole != NULL ? buffer->whole : buffer;
+  gboolean nests = !stands_alone (buffer);
 
-  return vast_cl.clCreateSubBuffer (whole->handle, 0, CL_BUFFER_CREATE_TYPE_REGION,
-                                    &(cl_buffer_region){ buffer->origin + offset, size }, status);
+  return vast_cl.clCreateSubBuffer (
+      (nests ? buffer->whole : buffer)->handle, 0, CL_BUFFER_CREATE_TYPE_REGION,
+      &(cl_buffer_region){ (nests ? buffer->origin : 0) + offset, size }, status);
+}
+
+static void CL_CALLBACK
+release_whole (cl_mem part, gpointer whole)
+{
+  vast_cl.clReleaseMemObject (whole);
+}
+
+static cl_mem
+wrap_part (const VastBuffer *part, cl_int *status)
+{
+  cl_mem whole = part->whole->handle;
+  cl_context context = NULL;
+
+  vast_cl.clGetMemObjectInfo (whole, CL_MEM_CONTEXT, sizeof (cl_context), &context, NULL);
+
+  cl_mem handle = vast_cl.clCreateBuffer (context, CL_MEM_READ_WRITE | CL_MEM_USE_HOST_PTR,
+                                          part->size, part->whole->host + part->origin, status);
+
+  if (*status == CL_SUCCESS)
+    *status = vast_cl.clSetMemObjectDestructorCallback (handle, release_whole, whole);
+  if (*status == CL_SUCCESS)
+    vast_cl.clRetainMemObject (whole);
+  else
+    g_clear_pointer (&handle, vast_cl.clReleaseMemObject);
+  return handle;
 }
 
 gboolean
@@ -62,7 +98,8 @@ vast_cl_divide (VastBuffer *part, GError **error)
 {
   cl_int status;
 
-  part->handle = vast_cl_make_sub_buffer (part, 0, part->size, &status);
+  part->handle = stands_alone (part) ? wrap_part (part, &status)
+                                     : vast_cl_make_sub_buffer (part, 0, part->size, &status);
   return vast_cl_check (status, "divide a buffer", error);
 }
 

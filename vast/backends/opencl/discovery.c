@@ -66,6 +66,7 @@ vast_cl_device_new (cl_device_id id)
   g_autofree gchar *driver = query_text (id, CL_DRIVER_VERSION);
 
   device->id = id;
+  device->is_pocl = !is_gpu && strstr (version, "PoCL") != NULL;
   device->runs_native_kernels =
       (query_number (id, CL_DEVICE_EXECUTION_CAPABILITIES) & CL_EXEC_NATIVE_KERNEL) != 0;
   device->build_options =

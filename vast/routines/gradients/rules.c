@@ -116,28 +116,58 @@ mark_last (VastTrace *trace, const VastLayout *whole, const VastLayout *shape,
   return IS (vast_trace_pick (trace, writers, shape, address), numbers);
 }
 
-/* The arguments and the numbers are those of scatter_values in cl/procedures.cl. */
+/* A procedure that scatters into its first argument. */
+typedef struct
+{
+  gint offsets; /* the position of that argument; the values follow it */
+  gint64 lowest;
+  gboolean adds;
+} Scatter;
+
+/* The positions are those of cl/procedures.cl and cl/groups.cl. The sums that a group leaves for another launch need no
+ * gradient, since all values are taken to reach the target at once. */
+static gboolean
+read_scatter (const VastInvocation *invocation, Scatter *scatter)
+{
+  const VastProcedureCall *call = &invocation->procedure;
+
+  if (invocation->kind != VAST_STEP_PROCEDURE)
+    return FALSE;
+  if (g_str_equal (call->name, "scatter_values"))
+    *scatter = (Scatter){ 1, 0, call->numbers[3] != 0 };
+  else if (g_str_equal (call->name, "group_add_segments"))
+    *scatter = (Scatter){ 3, call->numbers[1], TRUE };
+  else if (g_str_equal (call->name, "group_store_claimed"))
+    *scatter = (Scatter){ 2, 0, FALSE };
+  else
+    return FALSE;
+  return TRUE;
+}
+
 static void
-reverse_scatter (const Step *self)
+reverse_scatter (const Step *self, Scatter scatter)
 {
   VastTrace *trace = self->sweep->trace;
   const VastTraceArgument *arguments = self->statement.arguments;
-  const gint64 *numbers = self->statement.invocation->procedure.numbers;
-  gint64 count = numbers[0], step = numbers[2], adds = numbers[3];
+  const VastOperand *offsets = &arguments[scatter.offsets].operand;
+  const VastOperand *given = &arguments[scatter.offsets + 1].operand;
   VastAdjoint *adjoint = vast_sweep_get_adjoint (self->sweep, &arguments[0].operand);
-  VastLayout values = { 1, arguments[2].operand.layout->offset, { count }, { step } };
-  VastPick address = { PLUS (vast_sweep_recall (self->sweep, &arguments[1].operand, self->position),
-                             WHOLE (arguments[0].operand.layout->offset - adjoint->lowest)) };
+  VastLayout values = {
+    1, given->layout->offset, { offsets->layout->shape[0] }, { given->layout->shape[0] > 1 }
+  };
+  VastPick address = { PLUS (
+      vast_sweep_recall (self->sweep, offsets, self->position),
+      WHOLE (scatter.lowest + arguments[0].operand.layout->offset - adjoint->lowest)) };
   const VastValue *whole = vast_adjoint_open (trace, adjoint);
   const VastValue *term = vast_trace_pick (trace, whole, &values, &address);
 
-  if (!adds)
+  if (!scatter.adds)
     {
       term = WHERE (mark_last (trace, whole->layout, &values, &address), term, WHOLE (0));
       vast_lower_scatter (trace, VAST_SCATTER_ASSIGN, whole, &values, &address, WHOLE (0));
       adjoint->sum.has_gaps = TRUE;
     }
-  add_to (self, &(VastOperand){ arguments[2].operand.storage, &values },
+  add_to (self, &(VastOperand){ given->storage, &values },
           (VastCotangent){ term, adjoint->sum.has_gaps });
 }
 
@@ -147,6 +177,7 @@ reverse_invocation (const Step *self)
   const VastInvocation *invocation = self->statement.invocation;
   VastTrace *trace = self->sweep->trace;
   gboolean matters = FALSE;
+  Scatter scatter;
 
   for (guint i = 0; i < self->statement.n_arguments; i++)
     matters |=
@@ -160,9 +191,8 @@ reverse_invocation (const Step *self)
 
   const gchar *caller = g_hash_table_lookup (vast_trace_get_records (trace)->callers, invocation);
 
-  if (invocation->kind == VAST_STEP_PROCEDURE
-      && g_str_equal (invocation->procedure.name, "scatter_values"))
-    reverse_scatter (self);
+  if (read_scatter (invocation, &scatter))
+    reverse_scatter (self, scatter);
   else
     vast_trace_fail (trace, VAST_ERROR_NOT_SUPPORTED, "%s has no gradient",
                      caller != NULL ? caller : "a step of another gradient");
