@@ -41,7 +41,9 @@ def main(photograph_path: str, picture_path: str) -> None:
     blurred = photograph(scene, spread)
     restored = richardson_lucy(blurred, spread)
     vast.save_png(picture_path, vast.concat([blurred, restored], axis=1), range=(0, 1))
-    print(f"{measure_psnr(blurred, scene):.1f} dB before, {measure_psnr(restored, scene):.1f} after")
+    print(
+        f"{measure_psnr(blurred, scene):.1f} dB before, {measure_psnr(restored, scene):.1f} after"
+    )
 
 
 if __name__ == "__main__":

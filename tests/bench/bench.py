@@ -7,10 +7,10 @@ import sys
 import time
 
 import call_checks
-import file_checks
-import fourier_checks
-import filter_checks
 import editor_checks
+import file_checks
+import filter_checks
+import fourier_checks
 import gradient_checks
 import kernel_checks
 import linalg_checks

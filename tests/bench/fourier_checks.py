@@ -70,7 +70,9 @@ def check_transforms(options):
 
 def check_special(options):
     x = np.random.default_rng(0).uniform(0, 1, 2**20)
-    report.start_table("Function of 2^20 float64", "SciPy, ms", *[f"`{x}`" for x in options.devices])
+    report.start_table(
+        "Function of 2^20 float64", "SciPy, ms", *[f"`{x}`" for x in options.devices]
+    )
     for name, scale in options.choose({"erf": 3, "erfinv": 1, "gamma": 30, "gammaln": 30}).items():
         functions = (getattr(module, name) for module in (scipy.special, vast.special))
         theirs, own = race(*functions, scale * x, options.devices, options.rounds)

@@ -76,9 +76,10 @@ def with_vast(spec, function, inputs):
 
 def check_gradients(options):
     report.say(
-        "Each gradient is that of the sum of a workload's squares, for all its inputs. The wave takes "
-        f"{N_STEPS} steps in place on {WAVE_SIDE}² cells. Speeds are multiples of that of "
-        "`jax.jit(jax.grad(…))`. A cost is the time for value and gradient, over that for the value.\n"
+        "Each gradient is that of the sum of a workload's squares, for all its inputs. "
+        f"The wave takes {N_STEPS} steps in place on {WAVE_SIDE}² cells.\n"
+        "Speeds are multiples of that of `jax.jit(jax.grad(…))`. "
+        "A cost is the time for value and gradient, over that for the value.\n"
     )
     kinds = [f"`{spec}`, {kind}" for spec in options.devices for kind in ("speed", "cost")]
     speeds = {f"`{spec}` against JAX": {} for spec in options.devices}
@@ -89,12 +90,16 @@ def check_gradients(options):
         for spec in options.devices:
             runs += with_vast(spec, function, inputs)
             pairs = zip(runs[-3](), peer(), strict=True)
-            report.require(all(is_close(*pair, TOLERANCE) for pair in pairs), f"the gradient of {name}")
+            report.require(
+                all(is_close(*pair, TOLERANCE) for pair in pairs), f"the gradient of {name}"
+            )
             for run in runs[-3:]:
                 heat([run])
         theirs, *times = time_in_turns([peer, *runs], options.rounds, rest)
         cells = []
-        for own, (gradient, value, both) in zip(speeds.values(), np.reshape(times, (-1, 3)), strict=True):
+        for own, (gradient, value, both) in zip(
+            speeds.values(), np.reshape(times, (-1, 3)), strict=True
+        ):
             own[name] = theirs / gradient
             cells += [f"{own[name]:.2f}", f"{both / value:.1f}"]
         report.add_row(name, report.format_ms(theirs), *cells)

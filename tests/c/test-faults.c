@@ -286,7 +286,8 @@ test_late_refusal (void)
       has_failed = spy_relent ();
       g_assert_no_error (error);
       g_assert_true (!has_failed
-                     || vast_caching_allocator_get_cached (VAST_CACHING_ALLOCATOR (cache)) < 3 << 20);
+                     || vast_caching_allocator_get_cached (VAST_CACHING_ALLOCATOR (cache))
+                            < 3 << 20);
       g_ptr_array_set_size (kept, 0);
     }
   g_assert_cmpint (n_tries, >, device->backend->is_host || device->first_tier != NULL ? 0 : 3);

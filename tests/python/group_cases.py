@@ -8,9 +8,14 @@ import vast
 
 def check_scans(small=False):
     rng = np.random.default_rng(0)
-    for shape in [(2000,), (130, 31), (2, 700, 3)] + ([] if small else [(33,), (1792,), (40_001,), (300, 40)]):
+    for shape in [(2000,), (130, 31), (2, 700, 3)] + (
+        [] if small else [(33,), (1792,), (40_001,), (300, 40)]
+    ):
         host = rng.integers(-9, 9, shape)
-        assert_same(vast.cumulative_sum(vast.asarray(host), axis=-2 % host.ndim), host.cumsum(-2 % host.ndim))
+        assert_same(
+            vast.cumulative_sum(vast.asarray(host), axis=-2 % host.ndim),
+            host.cumsum(-2 % host.ndim),
+        )
     terms = (rng.random(4000 if small else 40_000) ** 40).astype(np.float32)
     sums = np.asarray(vast.cumulative_sum(vast.asarray(terms)))
     assert np.all(sums[1:] >= sums[:-1])
@@ -30,9 +35,13 @@ def check_counts(small=False):
     host = np.random.default_rng(0).integers(-5, 6000, 2500 if small else 20_000)
     for n_bins in (10, 5000):
         inside = host[(host >= 0) & (host < n_bins)]
-        assert_same(vast.bincount(vast.asarray(host), length=n_bins), np.bincount(inside, minlength=n_bins))
+        assert_same(
+            vast.bincount(vast.asarray(host), length=n_bins), np.bincount(inside, minlength=n_bins)
+        )
     edges = np.array([0, 1, 700, 700, 5000])
-    assert_same(vast.histogram(vast.asarray(host), vast.asarray(edges))[0], np.histogram(host, edges)[0])
+    assert_same(
+        vast.histogram(vast.asarray(host), vast.asarray(edges))[0], np.histogram(host, edges)[0]
+    )
 
 
 def check_scatters(small=False):

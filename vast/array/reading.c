@@ -136,7 +136,8 @@ download_parts (VastMemRef *memory, VastRegion from, VastRegion to, GError **err
 gboolean
 vast_array_read (VastArray *self, const VastLayout *layout, gpointer data, GError **error)
 {
-  gint64 item_size = (gint64) vast_dtype_get_size (self->dtype), size = vast_layout_get_size (layout);
+  gint64 item_size = (gint64) vast_dtype_get_size (self->dtype),
+         size = vast_layout_get_size (layout);
   g_auto (VastHostView) view = { NULL };
   VastLayout dense;
 
@@ -184,8 +185,9 @@ vast_array_to_bytes (VastArray *self, GError **error)
 
   if (data == NULL)
     return vast_fail_null (error, VAST_ERROR_NO_MEMORY, "the host cannot allocate %zu bytes", size);
-  return vast_array_read (self, &self->layout, data, error) ? g_bytes_new_take (g_steal_pointer (&data), size)
-                                                 : NULL;
+  return vast_array_read (self, &self->layout, data, error)
+             ? g_bytes_new_take (g_steal_pointer (&data), size)
+             : NULL;
 }
 
 static gboolean

@@ -115,7 +115,8 @@ is_in_window (VastLoad load)
   VAST_FOR_EACH_AXIS (axis, reduced)
     for (gint root = 0; root < kernel->n_root_axes; root++)
       sliding |= access->strides[root] == access->strides[axis] ? VAST_AXIS (axis) : 0;
-  return reduced != 0 && sliding == reduced && vast_kernel_count (kernel, reduced) <= MAX_PEELED_WINDOW
+  return reduced != 0 && sliding == reduced
+         && vast_kernel_count (kernel, reduced) <= MAX_PEELED_WINDOW
          && vast_kernel_get_parallel_axes (kernel) == vast_kernel_get_root_axes (kernel);
 }
 
@@ -124,7 +125,7 @@ vast_fusion_prefers_inlining (const VastFusion *self, const VastStatement *state
                               const GArray *loads)
 {
   Cone cone = { .size = (gdouble) statement->result.storage->size,
- .is_peeled = statement->result.storage->size >= VAST_SMALL_WORK };
+                .is_peeled = statement->result.storage->size >= VAST_SMALL_WORK };
   gdouble evaluations = 0, n_passes = 0;
 
   for (guint i = 0; i < loads->len; i++)

@@ -321,13 +321,38 @@ place (VastFusion *self, const VastStatement *statement)
     start_definition (self, statement);
 }
 
-GPtrArray *
-vast_fuse (VastTrace *trace, const VastTarget *target)
+static GPtrArray *
+sweep (const VastTrace *trace, const VastTarget *target)
 {
   g_autofree VastUsage *usages = g_new0 (VastUsage, trace->storages->len);
   GPtrArray *drafts = g_ptr_array_new_with_free_func ((GDestroyNotify) vast_draft_free);
   g_autoptr (GArray) created = g_array_new (FALSE, FALSE, sizeof (VastLoad));
   VastFusion fusion = { trace, target, usages, drafts, created };
+
+  for (gint i = (gint) trace->statements->len - 1; i >= 0; i--)
+    place (&fusion, vast_trace_get_statement (trace, i));
+
+  for (guint i = 0; i < trace->storages->len; i++)
+    {
+      g_clear_pointer (&usages[i].loads, g_array_unref);
+      g_clear_pointer (&usages[i].writers, g_array_unref);
+    }
+  return drafts;
+}
+
+static gboolean
+have_few_parameters (const GPtrArray *drafts, const VastTarget *target)
+{
+  for (guint i = 0; i < drafts->len; i++)
+    if (((VastDraft *) drafts->pdata[i])->size.parameter_bytes > (gint64) target->max_parameters)
+      return FALSE;
+  return TRUE;
+}
+
+GPtrArray *
+vast_fuse (VastTrace *trace, const VastTarget *target)
+{
+  VastTarget roomy = *target;
 
   if (!vast_debug_is_on (VAST_DEBUG_NO_FUSE) && trace->statements->len > 1)
     {
@@ -335,16 +360,19 @@ vast_fuse (VastTrace *trace, const VastTarget *target)
       vast_trace_number_values (trace);
       vast_trace_sink_reductions (trace);
     }
-  for (gint i = (gint) trace->statements->len - 1; i >= 0; i--)
-    place (&fusion, vast_trace_get_statement (trace, i));
 
+  /* Halfway through the sweep, a kernel may load many values that it will compute in the end. */
+  roomy.max_parameters *= 2;
+
+  GPtrArray *drafts = sweep (trace, &roomy);
+
+  if (!have_few_parameters (drafts, target))
+    {
+      g_ptr_array_unref (drafts);
+      drafts = sweep (trace, target);
+    }
   for (guint i = 0; i < drafts->len; i++)
     if (((VastDraft *) drafts->pdata[i])->kernel != NULL)
       vast_kernel_simplify (((VastDraft *) drafts->pdata[i])->kernel);
-  for (guint i = 0; i < trace->storages->len; i++)
-    {
-      g_clear_pointer (&usages[i].loads, g_array_unref);
-      g_clear_pointer (&usages[i].writers, g_array_unref);
-    }
   return drafts;
 }

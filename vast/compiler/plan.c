@@ -343,7 +343,8 @@ find_group_size (const VastPlan *self)
       VastProgram *program = vast_plan_get_step (self, i)->program;
       gpointer native = program != NULL ? vast_program_build (program, NULL) : NULL;
 
-      while (native != NULL && size > MAX (self->device->backend->describe (native)->max_group_size, 1))
+      while (native != NULL
+             && size > MAX (self->device->backend->describe (native)->max_group_size, 1))
         size /= 2;
     }
   return (gint) size;

@@ -8,7 +8,7 @@
 typedef struct
 {
   gchar *name;
-  gchar *driver; /* changes whenever compiled kernels may differ */
+  gchar *driver;  /* changes whenever compiled kernels may differ */
   gchar *problem; /* why it cannot compute, or NULL */
   gboolean is_gpu;
   gboolean shares_host_memory;
@@ -16,7 +16,7 @@ typedef struct
   gboolean
       has_two_tiers; /* it computes on the host's cores, so the loops of `cpu` can stand in for it */
   gboolean
-      rounds_as_host; /* it keeps subnormal numbers, and rounds quotients and roots correctly */
+      rounds_as_host;     /* it keeps subnormal numbers, and rounds quotients and roots correctly */
   gboolean limits_groups; /* a kernel may allow smaller work-groups than it was compiled for */
   guint64 memory_size;
   guint64 max_allocation;

@@ -1,6 +1,6 @@
 #include "vast/core/error-private.h"
-#include "vast/device/backend-private.h"
 #include "vast/core/system-private.h"
+#include "vast/device/backend-private.h"
 
 #include <stdlib.h>
 

@@ -2,8 +2,8 @@
  * new, is a link, or lies in a folder that cannot be written. */
 
 #include "vast/core/error-private.h"
-#include "vast/formats/files-private.h"
 #include "vast/core/system-private.h"
+#include "vast/formats/files-private.h"
 
 #include <fcntl.h>
 #include <gio/gunixoutputstream.h>
@@ -36,7 +36,8 @@ open_temporary (const gchar *folder, const gchar *temporary, gboolean *is_named)
 static gboolean
 name_temporary (gint descriptor, const gchar *temporary, gboolean *is_named, GError **error)
 {
-  return *is_named = *is_named || check_system_call (vast_system_name_file (descriptor, temporary), error);
+  return *is_named =
+             *is_named || check_system_call (vast_system_name_file (descriptor, temporary), error);
 }
 
 /* @old describes the file at @path, if there is one. */

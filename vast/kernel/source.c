@@ -131,9 +131,10 @@ vast_source_init_procedure (VastSource *self, const VastProcedureCall *call,
       " (%sconst Parameters p)\n{\n",
       target->group_size, signature->str);
   if (call->local_arrays != NULL)
-    g_string_append_printf (text, "%s  %s (get_group_id (0)%s%s);\n}\n",
-                            vast_templates_expand (templates, call->local_arrays, call->dtype, NULL),
-                            name, call->local_names, arguments->str);
+    g_string_append_printf (
+        text, "%s  %s (get_group_id (0)%s%s);\n}\n",
+        vast_templates_expand (templates, call->local_arrays, call->dtype, NULL), name,
+        call->local_names, arguments->str);
   else
     g_string_append_printf (
         text, "  if ((long) get_global_id (0) < %s)\n    %s (get_global_id (0)%s);\n}\n", n_items,

@@ -26,7 +26,8 @@ static const gchar *const vector_files[] = {
 
 /* Procedures are printed as grid kernels are. */
 static const gchar *const grid_files[] = {
-  "arithmetic.cl", "grid.cl", "procedures.cl", "matrices.cl", "fourier.cl", "special.cl", "filters.cl", "selection.cl", "groups.cl", NULL,
+  "arithmetic.cl", "grid.cl",    "procedures.cl", "matrices.cl", "fourier.cl",
+  "special.cl",    "filters.cl", "selection.cl",  "groups.cl",   NULL,
 };
 
 static gchar *

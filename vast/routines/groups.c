@@ -117,7 +117,8 @@ sort_by_digit (VastTrace *trace, Sorted from, gint shift, gboolean descends, gbo
                                .to_places = to.places,
                                .keys = from.keys,
                                .places = from.places,
-                               .totals = n_spans > 1 ? vast_groups_scan (trace, FALSE, counts) : counts,
+                               .totals =
+                                   n_spans > 1 ? vast_groups_scan (trace, FALSE, counts) : counts,
                                .length = length,
                                .span = span,
                                .shift = shift,
@@ -184,8 +185,9 @@ vast_groups_add (VastTrace *trace, const VastValue *target, const VastValue *off
   add.offsets = vast_groups_sort (trace, MINUS (offsets, WHOLE (add.lowest)),
                                   (gint) g_bit_storage (highest - lowest), FALSE,
                                   values->layout->shape[0] > 1 ? &order.index : NULL);
-  add.values = order.index != NULL ? vast_trace_pick (trace, values, values->layout, &order)
-                                   : vast_trace_fill (trace, values, values->dtype, offsets->layout);
+  add.values = order.index != NULL
+                   ? vast_trace_pick (trace, values, values->layout, &order)
+                   : vast_trace_fill (trace, values, values->dtype, offsets->layout);
   do
     {
       count = vast_divide_up (add.count, get_group_size (trace));

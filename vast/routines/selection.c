@@ -232,7 +232,8 @@ scatter_reals (VastTrace *trace, VastScatter kind, const VastValue *target,
                const VastValue *offsets, const VastValue *values)
 {
   gint64 count = offsets->layout->shape[0];
-  gboolean has_one_value = values->layout->shape[0] == 1, has_groups = vast_trace_has_groups (trace);
+  gboolean has_one_value = values->layout->shape[0] == 1,
+           has_groups = vast_trace_has_groups (trace);
   gboolean is_unordered = kind == VAST_SCATTER_ASSIGN_DISTINCT
                           || (kind == VAST_SCATTER_ASSIGN && has_one_value && has_groups);
   gboolean assigns = kind == VAST_SCATTER_ASSIGN && count <= VAST_MAX_GROUP_ASSIGNMENT;

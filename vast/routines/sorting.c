@@ -103,10 +103,9 @@ sort_reals (VastTrace *trace, const VastValue *x, gboolean descends, const VastV
     { vast_trace_allocate (trace, x->dtype, layout),
       vast_trace_allocate (trace, VAST_DTYPE_INT64, place_layout) },
   };
-  SortBuffer sorted =
-      layout->shape[layout->rank - 1] < MIN_RADIX_LENGTH
-          ? sort_by_merging (trace, buffers, descends)
-          : sort_by_digits (trace, buffers, descends);
+  SortBuffer sorted = layout->shape[layout->rank - 1] < MIN_RADIX_LENGTH
+                          ? sort_by_merging (trace, buffers, descends)
+                          : sort_by_digits (trace, buffers, descends);
 
   if (places != NULL)
     *places = sorted.places;

@@ -223,7 +223,9 @@ work_query (Work *self)
 
   if (self->first_query_time == 0)
     self->first_query_time = now;
-  if (!self->has_runner && (now - self->first_query_time >= PATIENCE_MICROSECONDS || ++self->n_queries > PATIENCE_QUERIES))
+  if (!self->has_runner
+      && (now - self->first_query_time >= PATIENCE_MICROSECONDS
+          || ++self->n_queries > PATIENCE_QUERIES))
     {
       self->has_runner = TRUE;
       g_thread_unref (g_thread_new ("cuda-emulator", finish_in_background, work_ref (self)));

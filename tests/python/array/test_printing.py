@@ -1,7 +1,6 @@
 import numpy as np
 import pytest
-from support import SHARES_MEMORY, counting
-from support import DTYPES
+from support import DTYPES, SHARES_MEMORY, counting
 
 import vast
 

@@ -5,12 +5,12 @@ makes a complex input. Its name is that of a routine, and perhaps a space and wh
 """
 
 import numpy as np
+from gi.repository import Vast
 from linalg_gradient_cases import LINALG_CASES
 from signal_gradient_cases import SIGNAL_CASES
 
 import vast
 import vast.numpy as xp
-from gi.repository import Vast
 from vast import special
 
 V, M, T = (5,), (3, 4), (2, 3, 4)
@@ -45,19 +45,58 @@ def with_nan(x):
     return x + [0, np.nan, 0, 0]  # noqa: RUF005
 
 
-SPECIAL = "erf erfc erfinv expit gamma gammaln logit ndtr softmax".split()
-SKIPPING_NAN = "nanmax nanmean nanmedian nanmin nanprod nanstd nansum nanvar".split()
-UNARY = """abs acos asin asinh atan atanh conj cos cosh exp expm1 imag log log10 log1p log2 negative
-    positive real reciprocal sign sin sinh sqrt square tan tanh""".split()
-REAL_BINARY = "atan2 copysign hypot logaddexp maximum minimum nextafter remainder".split()
-BINARY = "add divide multiply pow subtract".split()
+SPECIAL = ["erf", "erfc", "erfinv", "expit", "gamma", "gammaln", "logit", "ndtr", "softmax"]
+SKIPPING_NAN = ["nanmax", "nanmean", "nanmedian", "nanmin", "nanprod", "nanstd", "nansum", "nanvar"]
+UNARY = [
+    "abs",
+    "acos",
+    "asin",
+    "asinh",
+    "atan",
+    "atanh",
+    "conj",
+    "cos",
+    "cosh",
+    "exp",
+    "expm1",
+    "imag",
+    "log",
+    "log10",
+    "log1p",
+    "log2",
+    "negative",
+    "positive",
+    "real",
+    "reciprocal",
+    "sign",
+    "sin",
+    "sinh",
+    "sqrt",
+    "square",
+    "tan",
+    "tanh",
+]
+REAL_BINARY = [
+    "atan2",
+    "copysign",
+    "hypot",
+    "logaddexp",
+    "maximum",
+    "minimum",
+    "nextafter",
+    "remainder",
+]
+BINARY = ["add", "divide", "multiply", "pow", "subtract"]
 
 CASES = {
     **{name: (getattr(vast, name), V) for name in UNARY},
     **{f"{name} complex": (getattr(vast, name), [V]) for name in UNARY},
     **{name: (getattr(vast, name), (3, 1), (4,)) for name in REAL_BINARY + BINARY},
     **{f"{name} complex": (getattr(vast, name), [(3, 1)], [(4,)]) for name in BINARY},
-    **{name: (lambda x, f=name: x * getattr(vast, f)(4 * x), V) for name in "ceil floor round trunc".split()},
+    **{
+        name: (lambda x, f=name: x * getattr(vast, f)(4 * x), V)
+        for name in ["ceil", "floor", "round", "trunc"]
+    },
     **{f"pow {n}": (lambda x, n=n: x**n, V) for n in (0, 0.5, 1, -1, 2, 3, 4, 2.5)},
     "abs negative": (lambda x: abs(x - 0.5), V),
     "acosh": (lambda x: vast.acosh(x + 1), V),
@@ -86,12 +125,21 @@ CASES = {
     "percentile": (lambda x: xp.percentile(x, 30), M),
     "nanquantile": (lambda x: xp.nanquantile(with_nan(x), 0.4, axis=1), M),
     "nanpercentile": (lambda x: xp.nanpercentile(with_nan(x), [10, 75]), M),
-    **{name: (lambda x, f=name: getattr(vast, f)(x, axis=(0, 2)), T) for name in "max mean min prod std sum var".split()},
-    **{f"{name} of all": (getattr(vast, name), M) for name in "max mean prod sum".split()},
-    **{f"{name} complex": (lambda z, f=name: getattr(xp, f)(z, axis=0), [M]) for name in "mean prod sum var".split()},
+    **{
+        name: (lambda x, f=name: getattr(vast, f)(x, axis=(0, 2)), T)
+        for name in ["max", "mean", "min", "prod", "std", "sum", "var"]
+    },
+    **{f"{name} of all": (getattr(vast, name), M) for name in ["max", "mean", "prod", "sum"]},
+    **{
+        f"{name} complex": (lambda z, f=name: getattr(xp, f)(z, axis=0), [M])
+        for name in ["mean", "prod", "sum", "var"]
+    },
     "norm": (lambda x: vast.linalg.vector_norm(x, axis=1), M),
     "norm complex": (vast.linalg.vector_norm, [V]),
-    "prod with zeros": (lambda x: vast.prod(x * [1, 0, 1, 1] + [0, 0, 0, 1], axis=1) + vast.prod(x[0] - x[0, 1]), M),
+    "prod with zeros": (
+        lambda x: vast.prod(x * [1, 0, 1, 1] + [0, 0, 0, 1], axis=1) + vast.prod(x[0] - x[0, 1]),
+        M,
+    ),
     "cumulative_sum": (lambda x: vast.cumulative_sum(x, axis=1, include_initial=True), T),
     "cumulative_sum complex": (vast.cumulative_sum, [V]),
     "cumulative_prod": (lambda x: vast.cumulative_prod(x, axis=1), M),
@@ -100,7 +148,10 @@ CASES = {
     # Views
     "index": (lambda x: (x[1:, ::-1], x[0, ::2, 1:], x[..., None, 2], x[:, ::2, ::3]), T),
     "index complex": (lambda z: z[1:] * z[:-1].real + z.imag[::-1][1:], [V]),
-    "reshape": (lambda x: (x.reshape(4, 3)[1:], x.T.reshape(-1), x.reshape(-1)[1:9].reshape(2, 4)), M),
+    "reshape": (
+        lambda x: (x.reshape(4, 3)[1:], x.T.reshape(-1), x.reshape(-1)[1:9].reshape(2, 4)),
+        M,
+    ),
     "permute_dims": (lambda x: vast.permute_dims(x, (2, 0, 1)), T),
     "matrix_transpose": (lambda x: x.mT, T),
     "moveaxis": (lambda x: vast.moveaxis(x, 0, -1), T),
@@ -128,12 +179,19 @@ CASES = {
     "add_at": (written(lambda x, y: xp.add.at(x[::-1], REPEATS, y)), M, (5, 1)),
     **{f"update {name}": (updating(name), M, (4,)) for name in ("add", "multiply", "pow")},
     # Joins and rearrangements
-    "concat": (lambda x, y: (vast.concat([x, y, x], axis=1), vast.concat([x, y], axis=None)), M, (3, 2)),
+    "concat": (
+        lambda x, y: (vast.concat([x, y, x], axis=1), vast.concat([x, y], axis=None)),
+        M,
+        (3, 2),
+    ),
     "stack": (lambda x, y: vast.stack([x, y, x * y], axis=1), M, [M]),
     "roll": (lambda x: (vast.roll(x, (1, -2), axis=(0, 1)), vast.roll(x, 5)), M),
     "tile": (lambda x: vast.tile(x, (2, 1, 2)), M),
     "repeat": (lambda x: vast.repeat(x, 2, axis=1), M),
-    **{f"pad {mode}": (lambda x, m=mode: xp.pad(x, (1, 5), m), M) for mode in "constant edge reflect symmetric wrap".split()},
+    **{
+        f"pad {mode}": (lambda x, m=mode: xp.pad(x, (1, 5), m), M)
+        for mode in ["constant", "edge", "reflect", "symmetric", "wrap"]
+    },
     "tril": (vast.tril, M),
     "triu": (lambda x: vast.triu(x, k=1), M),
     "sort": (lambda x: (vast.sort(x, axis=0), vast.sort(x, descending=True)), M),
@@ -141,7 +199,10 @@ CASES = {
     "sort_with_indices": (lambda x: Vast.sort_with_indices(x, 0, False)[0], M),
     "bincount": (lambda w: Vast.bincount_within(vast.asarray([1, 0, 1, 3, 3]), w, 4), V),
     "histogram": (lambda w: Vast.histogram(vast.arange(5.0), vast.asarray([0, 1.5, 3.5]), w), V),
-    "histogram2d": (lambda w: Vast.histogram2d(*[vast.arange(5.0)] * 2, *[vast.asarray([0, 1.5, 3.5])] * 2, w), V),
+    "histogram2d": (
+        lambda w: Vast.histogram2d(*[vast.arange(5.0)] * 2, *[vast.asarray([0, 1.5, 3.5])] * 2, w),
+        V,
+    ),
     "random_choice": (lambda x: vast.random.choice(3, x, (7,)), V),
     "random_permutation": (lambda x: vast.random.permutation(3, x), M),
     # Products
@@ -165,8 +226,8 @@ _REASONS = {
         greater_equal isfinite isinf isnan less less_equal logical_and logical_not logical_or
         logical_xor matrix_rank not_equal require searchsorted signbit digitize isin nanargmax
         nanargmin""",
-    "Its result depends on the values of no array of floats.": """arange empty empty_like eye linspace
-        ones ones_like random_bits random_integers random_normal random_split random_uniform
+    "Its result depends on the values of no array of floats.": """arange empty empty_like eye
+        linspace ones ones_like random_bits random_integers random_normal random_split random_uniform
         zeros zeros_like fftfreq rfftfreq random_exponential""",
     "It is a part of taking gradients.": """backward checkpoint gradient_of stop_gradient variable
         write_back""",

@@ -20,14 +20,24 @@ def rank_both_ways(function):
 
 
 SIGNAL_CASES = {
-    **{name: (getattr(fft, name), [M]) for name in "fft ifft irfft hfft fftn ifftn irfftn".split()},
-    **{name: (getattr(fft, name), M) for name in "rfft ihfft rfftn fftshift ifftshift".split()},
+    **{
+        name: (getattr(fft, name), [M])
+        for name in ["fft", "ifft", "irfft", "hfft", "fftn", "ifftn", "irfftn"]
+    },
+    **{
+        name: (getattr(fft, name), M)
+        for name in ["rfft", "ihfft", "rfftn", "fftshift", "ifftshift"]
+    },
     "fft of reals, cut and filled": (lambda x: fft.fftn(x, s=(2, 7), axes=(0, 1), norm="ortho"), M),
     "fft of a prime length": (lambda z: fft.fft(z, norm="forward"), [(131,)]),
     "rfft of an odd length": (lambda x: fft.rfft(x, axis=0), M),
     "irfft of an odd length": (lambda z: fft.irfft(z, n=7), [M]),
     "convolve": (slide_in_each_mode(xp.convolve), (9,), (4,)),
-    "convolve long": (slide_in_each_mode(lambda a, v, mode: xp.convolve(a / 8, v, mode)), (150,), (70,)),
+    "convolve long": (
+        slide_in_each_mode(lambda a, v, mode: xp.convolve(a / 8, v, mode)),
+        (150,),
+        (70,),
+    ),
     "correlate": (slide_in_each_mode(xp.correlate), [(3,)], [(8,)]),
     "interp": (lambda x, xs, ys: xp.interp(4 * x - 0.6, vast.cumulative_sum(xs), ys), M, V, V),
     "gradient": (lambda y, steps: xp.gradient(y, vast.cumulative_sum(steps)), V, V),

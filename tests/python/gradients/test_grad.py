@@ -2,10 +2,12 @@
 
 import collections
 import dataclasses
+import re
 
 import numpy as np
 import pytest
 from support import assert_same
+from workloads import black_scholes
 
 import vast
 import vast.numpy as xp
@@ -73,7 +75,9 @@ def test_the_same_array_counts_only_where_it_is_the_argument(mode):
 
 def test_gradients_compose(mode):
     third = vast.grad(vast.grad(vast.grad(lambda x: xp.sin(x) * x)))
-    assert_same(mode(third)(vast.asarray(0.7)), np.array(-3 * np.sin(0.7) - 0.7 * np.cos(0.7)), rtol=1e-14)
+    assert_same(
+        mode(third)(vast.asarray(0.7)), np.array(-3 * np.sin(0.7) - 0.7 * np.cos(0.7)), rtol=1e-14
+    )
 
 
 def test_a_hessian_is_right_where_the_residuals_are_zero(mode):
@@ -141,13 +145,20 @@ def test_a_constant_that_the_host_changes_keeps_its_value_for_the_gradient():
 
 def test_a_branch_that_is_not_taken_gives_no_nan(mode):
     x = np.array([-1.0, 0, 4])
-    assert_same(gradient_of(mode, lambda x: xp.where(x > 0, xp.sqrt(x) + 1 / x, x), x), np.array([1, 1, 0.1875]))
-    assert_same(gradient_of(mode, lambda x: xp.sqrt(xp.maximum(x - 3, 0)), x), np.array([0, 0, 0.5]))
+    assert_same(
+        gradient_of(mode, lambda x: xp.where(x > 0, xp.sqrt(x) + 1 / x, x), x),
+        np.array([1, 1, 0.1875]),
+    )
+    assert_same(
+        gradient_of(mode, lambda x: xp.sqrt(xp.maximum(x - 3, 0)), x), np.array([0, 0, 0.5])
+    )
     assert_same(gradient_of(mode, lambda x: xp.log(x)[2:], x), np.array([0, 0, 0.25]))
 
     rows = vast.asarray([[1, 2, 3], [np.nan, 1, np.inf]])
     keep = vast.asarray([True, False])
-    assert_same(gradient_of(mode, lambda w: xp.where(keep, (rows @ w) ** 2, 0), x), np.array([22.0, 44, 66]))
+    assert_same(
+        gradient_of(mode, lambda w: xp.where(keep, (rows @ w) ** 2, 0), x), np.array([22.0, 44, 66])
+    )
 
 
 def test_a_nan_that_counts_reaches_the_gradient():
@@ -218,22 +229,30 @@ def test_a_graph_that_is_called_has_a_gradient():
 
 
 def test_a_graph_can_be_differentiated_twice_and_keeps_its_outputs():
-    graph = vast.record(lambda x, n: {"y": x**3 * n, "n": n + 1}, x=(vast.float64, ()), n=(vast.int64, ()))
-    outputs = graph.differentiate("y", ["x"]).differentiate("grad_x", ["x"])(x=vast.asarray(2.0), n=vast.asarray(5))
+    graph = vast.record(
+        lambda x, n: {"y": x**3 * n, "n": n + 1}, x=(vast.float64, ()), n=(vast.int64, ())
+    )
+    outputs = graph.differentiate("y", ["x"]).differentiate("grad_x", ["x"])(
+        x=vast.asarray(2.0), n=vast.asarray(5)
+    )
     assert outputs == {"y": 40, "n": 6, "grad_x": 60, "grad_x_of_grad_x": 60}
-    for output, inputs, message in [("z", ["x"], "no output 'z'"), ("y", ["n"], "holds int64"), ("n", ["x"], "not one float"), ("y", [], "at least one")]:
+    for output, inputs, message in [
+        ("z", ["x"], "no output 'z'"),
+        ("y", ["n"], "holds int64"),
+        ("n", ["x"], "not one float"),
+        ("y", [], "at least one"),
+    ]:
         with pytest.raises((TypeError, ValueError), match=message):
             graph.differentiate(output, inputs)
 
 
-def test_value_and_gradient_of_a_formula_are_one_pass():
-    x = vast.linspace(0, 1, 100_000)
-    float(x[0])
-    with vast.Profile() as profile:
-        value, gradient = vast.value_and_grad(lambda x: xp.sum(xp.sin(x) * xp.exp(-x * x)))(x)
-    assert str(profile).count("over 100000") == str(profile).count(" sin") == 1
-    assert gradient[0] == 1
-    assert value > 0
+def test_value_and_gradient_of_a_long_formula_store_few_arrays_between_them():
+    def price(**inputs):
+        return {"total": xp.sum(black_scholes(xp, **inputs))}
+
+    inputs = dict.fromkeys(["spot", "strike", "years"], ("float32", [2**20]))
+    plan = vast.record(price, **inputs).differentiate("total", inputs).explain()
+    assert len(set(re.findall(r"temporary\d+ \(4.0 MiB", plan))) <= 2
 
 
 def test_a_checkpoint_trades_memory_for_the_same_gradient(device):
@@ -295,7 +314,8 @@ __kernel void cube (__global const float *x, __global float *y) {
   size_t i = get_global_id (0);
   y[i] = x[i] * x[i] * x[i];
 }
-__kernel void back (__global const float *x, __global const float *y, __global float *dx, __global float *dy) {
+__kernel void back (__global const float *x, __global const float *y,
+                    __global float *dx, __global float *dy) {
   size_t i = get_global_id (0);
   dx[i] = 3 * x[i] * x[i] * dy[i];
   dy[i] = 0;

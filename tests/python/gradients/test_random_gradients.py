@@ -7,10 +7,10 @@ import random
 import numpy as np
 import pytest
 from differences import assert_close, assert_differentiates, assert_graph_agrees
+from gi.repository import Vast
 
 import vast
 import vast.numpy
-from gi.repository import Vast
 
 SEEDS = range(*map(int, os.environ.get("VAST_TEST_SEEDS", "0:40").split(":")))
 SIDE = 6
@@ -21,7 +21,9 @@ def choose_view(chance, arrays, shape):
     x = x.T if chance.random() < 0.3 else x
     x = x[::-1] if chance.random() < 0.2 else x
     if len(shape) == 1:
-        x = chance.choice([x[chance.randrange(SIDE)], x[:, 1], x.reshape(-1), x.diagonal()[::-1] + 0])
+        x = chance.choice(
+            [x[chance.randrange(SIDE)], x[:, 1], x.reshape(-1), x.diagonal()[::-1] + 0]
+        )
     for axis, length in enumerate(shape):
         step = chance.choice([1, 1, 2]) if 2 * length <= x.shape[axis] else 1
         start = chance.randrange(x.shape[axis] - (length - 1) * step)

@@ -61,6 +61,12 @@ def test_counts_and_assignments_sort_nothing_and_sums_sort_only_the_bits_of_thei
     assert "group_count" in list_steps(lambda x: vast.histogram(x, 10, (0, 1))[0], (LENGTH,))
     steps = list_steps(lambda x: vast.bincount(x, length=10), (LENGTH,), dtype="int32")
     steps += list_steps(assign, (1000,), (LENGTH,), dtype="int32")
-    assert set(steps) == {"fused", "check", "group_count", "group_claim_offsets", "group_store_claimed"}
+    assert set(steps) == {
+        "fused",
+        "check",
+        "group_count",
+        "group_claim_offsets",
+        "group_store_claimed",
+    }
     steps = list_steps(lambda x: vast.bincount(x, x * 0.5, length=10), (LENGTH,), dtype="int32")
     assert (steps.count("group_radix_scatter"), steps.count("group_add_segments")) == (1, 4)

@@ -63,7 +63,9 @@ def print_digests(function, dtype):
 
 
 @pytest.mark.parametrize("dtype", FLOATS)
-@pytest.mark.parametrize("function", [apply_functions, apply_special_functions, reduce_in_many_orders])
+@pytest.mark.parametrize(
+    "function", [apply_functions, apply_special_functions, reduce_in_many_orders]
+)
 def test_both_tiers_store_the_same_bits(function, dtype):
     program = f"""
         from kernel.test_same_bits import *

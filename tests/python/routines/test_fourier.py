@@ -13,7 +13,24 @@ from vast import fft
 OF_AXIS = ["fft", "ifft", "rfft", "irfft", "hfft", "ihfft"]
 OF_AXES = ["fftn", "ifftn", "rfftn", "irfftn"]
 # Each butterfly, several stages, the largest tile, primes, and lines too long for the library.
-LENGTHS = [*range(1, 19), 26, 49, 64, 97, 121, 131, 262, 323, 360, 1001, 2048, 4096, 30030, 40009, 2**17]
+LENGTHS = [
+    *range(1, 19),
+    26,
+    49,
+    64,
+    97,
+    121,
+    131,
+    262,
+    323,
+    360,
+    1001,
+    2048,
+    4096,
+    30030,
+    40009,
+    2**17,
+]
 
 
 def draw(name, shape, dtype="float64"):
@@ -124,7 +141,9 @@ def test_a_transform_lies_between_other_calls(mode):
 
 
 def test_a_saved_graph_takes_any_length(tmp_path):
-    graph = vast.record(lambda x: fft.ifftshift(fft.irfft(fft.rfft(x), norm="ortho")), x=(float, (None,)))
+    graph = vast.record(
+        lambda x: fft.ifftshift(fft.irfft(fft.rfft(x), norm="ortho")), x=(float, (None,))
+    )
     graph.save(tmp_path / "graph.json")
     graph = vast.Graph.load(tmp_path / "graph.json")
     for n in (6, 35):

@@ -1,10 +1,10 @@
 import numpy as np
 import pytest
+from gi.repository import Vast
 from support import DTYPES, assert_same, count_kernels, record
 
 import vast
 import vast.numpy
-from gi.repository import Vast
 
 LENGTH = 5000
 PATTERNS = {
@@ -64,4 +64,5 @@ def test_c_reduces_all_elements_by_default():
     half = Vast.Array.new_double(0.5)
     results = Vast.nanmedian(x), Vast.nanquantile(x, half), Vast.nanargmax(x), Vast.nansum(x)
     assert list(map(float, results)) == [2, 2, 0, 7]
-    assert vast.isnan(Vast.median(x)) and vast.isnan(Vast.median(x[:0]))
+    assert vast.isnan(Vast.median(x))
+    assert vast.isnan(Vast.median(x[:0]))

@@ -17,7 +17,24 @@ ERRORS = {
 }
 # What the functions of a GPU's driver may add.
 ALLOWANCE = 4 if IS_GRID else 1
-EDGES = [0.0, -0.0, 1, -1, 2, -2, 0.5, 1e-42, -1e-42, 180, -250.5, 1e30, -1e30, np.inf, -np.inf, np.nan]
+EDGES = [
+    0.0,
+    -0.0,
+    1,
+    -1,
+    2,
+    -2,
+    0.5,
+    1e-42,
+    -1e-42,
+    180,
+    -250.5,
+    1e30,
+    -1e30,
+    np.inf,
+    -np.inf,
+    np.nan,
+]
 
 
 def draw_operands(name, dtype):
@@ -53,7 +70,11 @@ def test_a_function_is_accurate_over_its_whole_range(name, dtype):
     rounded = exact.astype(dtype)
     # SciPy gives up early, on results that are subnormal and on such arguments of `gammaln`.
     counts = (np.abs(exact) > 1e-305) & (np.abs(x) > 1e-305) & np.isfinite(rounded)
-    size = np.maximum(np.abs(rounded), (x < 0).astype(dtype) * 8) if name == "gammaln" else np.abs(rounded)
+    size = (
+        np.maximum(np.abs(rounded), (x < 0).astype(dtype) * 8)
+        if name == "gammaln"
+        else np.abs(rounded)
+    )
     errors = np.abs(actual - exact) / np.spacing(size) - own_error * (dtype == "float64")
     assert actual.dtype == dtype
     assert errors[counts].max() <= ERRORS[name] * ALLOWANCE
@@ -64,7 +85,9 @@ def test_a_function_is_accurate_over_its_whole_range(name, dtype):
 @np.errstate(all="ignore")
 def test_the_edges_are_scipys(dtype):
     x = np.array(EDGES, dtype)
-    results = vast.fuse(lambda x: {name: getattr(special, name)(x) for name in ERRORS})(vast.asarray(x))
+    results = vast.fuse(lambda x: {name: getattr(special, name)(x) for name in ERRORS})(
+        vast.asarray(x)
+    )
     for name, result in results.items():
         expected = getattr(scipy.special, name)(x.astype(np.float64)).astype(dtype)
         assert_same(result, expected, name, rtol=1e-5, atol=1e-44)
@@ -79,7 +102,10 @@ def test_small_factorials_are_exact():
 def test_gammaln_keeps_its_digits_near_its_zeros():
     step = 2.0**-40
     x = vast.asarray([1 - step, 2 + step])
-    expected = [np.euler_gamma + np.pi**2 / 12 * step, 1 - np.euler_gamma + (np.pi**2 - 6) / 12 * step]
+    expected = [
+        np.euler_gamma + np.pi**2 / 12 * step,
+        1 - np.euler_gamma + (np.pi**2 - 6) / 12 * step,
+    ]
     assert_same(special.gammaln(x) / step, expected, rtol=2e-15)
 
 

@@ -20,7 +20,9 @@ def draw(rng, shape, dtype):
     steps = rng.choice([1, 1, 2, -1], len(shape))
     values = rng.normal(0, 50, [n * abs(step) for n, step in zip(shape, steps, strict=True)])
     if np.dtype(dtype).kind == "f":
-        values = np.where(rng.random(values.shape) < 0.2, rng.choice(SPECIALS, values.shape), values)
+        values = np.where(
+            rng.random(values.shape) < 0.2, rng.choice(SPECIALS, values.shape), values
+        )
     else:
         values = np.asarray(values, "i8")
     whole = vast.asarray(np.asarray(values, dtype))
@@ -126,7 +128,9 @@ def test_a_result_of_rank_0_gets_memory_when_it_needs_some():
     assert_same(vast.ones(5000) * double, np.full(5000, 4.0))
 
 
-@pytest.mark.parametrize("scalar", [np.float64(0.1), np.float32(0.1), np.int8(-3), np.uint64(2**63), np.True_])
+@pytest.mark.parametrize(
+    "scalar", [np.float64(0.1), np.float32(0.1), np.int8(-3), np.uint64(2**63), np.True_]
+)
 @pytest.mark.parametrize("dtype", ["uint8", "int64", "float32", "float64", "complex64"])
 def test_numpys_scalars_keep_their_dtypes(scalar, dtype):
     host = np.arange(1, 4).astype(dtype)

@@ -97,7 +97,7 @@ relax (void)
 #ifdef __x86_64__
   __builtin_ia32_pause ();
 #elif defined __aarch64__
-  __asm__ volatile ("yield");
+  __asm__ volatile("yield");
 #endif
 }
 

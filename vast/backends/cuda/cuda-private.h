@@ -7,8 +7,8 @@
 typedef struct
 {
   gint id;
-  gint architecture;  /* that kernels are compiled for, such as 90 */
-  gboolean takes_ptx; /* it is newer than NVRTC, so the driver compiles the rest of the way */
+  gint architecture;    /* that kernels are compiled for, such as 90 */
+  gboolean takes_ptx;   /* it is newer than NVRTC, so the driver compiles the rest of the way */
   const gchar *problem; /* why nothing can be compiled for it, or NULL */
   GMutex context_lock;
   gpointer context; /* the primary one, which other libraries use too; atomic */
@@ -74,5 +74,6 @@ const gchar *vast_cuda_find_library (gpointer device, VastLibraryFunction functi
                                      VastDType dtype);
 
 /* The context is current. */
-gboolean vast_cuda_call_library (VastCudaObject *stream, const VastCommand *command, GError **error);
+gboolean vast_cuda_call_library (VastCudaObject *stream, const VastCommand *command,
+                                 GError **error);
 void vast_cuda_release_libraries (VastCudaObject *stream);

@@ -58,8 +58,10 @@ static GPtrArray *
 list_folders (void)
 {
   g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&folders_lock);
-  const gchar *toolkit = g_getenv ("CUDA_PATH") != NULL ? g_getenv ("CUDA_PATH") : g_getenv ("CUDA_HOME");
-  const gchar *prefixes[] = { g_getenv ("CONDA_PREFIX"), toolkit != NULL ? toolkit : "/usr/local/cuda" };
+  const gchar *toolkit =
+      g_getenv ("CUDA_PATH") != NULL ? g_getenv ("CUDA_PATH") : g_getenv ("CUDA_HOME");
+  const gchar *prefixes[] = { g_getenv ("CONDA_PREFIX"),
+                              toolkit != NULL ? toolkit : "/usr/local/cuda" };
   GPtrArray *folders = g_ptr_array_new_with_free_func (g_free);
 
   g_ptr_array_add (folders, g_strdup (""));
@@ -146,7 +148,8 @@ compiles_for (gpointer library, gconstpointer architecture)
                                         SYMBOL (nvrtcGetErrorString, "") };
 
   return resolve (library, "NVRTC", symbols, G_N_ELEMENTS (symbols), NULL)
-         && (architecture == NULL || vast_cuda_choose_architecture (*(const gint *) architecture) > 0);
+         && (architecture == NULL
+             || vast_cuda_choose_architecture (*(const gint *) architecture) > 0);
 }
 
 gboolean
@@ -154,10 +157,11 @@ vast_cuda_load_compiler (gint oldest, GError **error)
 {
   return vast_cuda_open_library ("libnvrtc", ".2", compiles_for, &oldest) != NULL
          || vast_cuda_open_library ("libnvrtc", ".2", compiles_for, NULL) != NULL
-         || vast_fail (error, VAST_ERROR_NO_DEVICE,
-                       "NVRTC, the compiler of the CUDA toolkit, is not installed: this driver takes "
-                       "libnvrtc.so.%d or an earlier one, from the toolkit, pip or conda",
-                       get_major_version ());
+         || vast_fail (
+             error, VAST_ERROR_NO_DEVICE,
+             "NVRTC, the compiler of the CUDA toolkit, is not installed: this driver takes "
+             "libnvrtc.so.%d or an earlier one, from the toolkit, pip or conda",
+             get_major_version ());
 }
 
 gboolean

@@ -24,8 +24,9 @@ load (void)
 
   if (g_once_init_enter (&has_tried))
     {
-      gpointer library =
-          vast_debug_is_on (VAST_DEBUG_NO_BLAS) ? NULL : vast_cuda_open_library ("libcublas", "", NULL, NULL);
+      gpointer library = vast_debug_is_on (VAST_DEBUG_NO_BLAS)
+                             ? NULL
+                             : vast_cuda_open_library ("libcublas", "", NULL, NULL);
 
       if (library != NULL)
         {
@@ -43,7 +44,8 @@ load (void)
 const gchar *
 vast_cuda_find_library (gpointer native, VastLibraryFunction function, VastDType dtype)
 {
-  return function == VAST_LIBRARY_MATMUL && vast_dtype_is_float (dtype) && load () ? "cuBLAS" : NULL;
+  return function == VAST_LIBRARY_MATMUL && vast_dtype_is_float (dtype) && load () ? "cuBLAS"
+                                                                                   : NULL;
 }
 
 void
@@ -88,6 +90,6 @@ vast_cuda_call_library (VastCudaObject *stream, const VastCommand *command, GErr
         p->matrix_strides[1], is_single ? (gconstpointer) (singles + 1) : doubles + 1, at[0],
         (gint) p->pitches[0], p->matrix_strides[0], (gint) p->n_matrices);
   return status == 0
-         || vast_fail (error, status == OUT_OF_MEMORY ? VAST_ERROR_NO_MEMORY : VAST_ERROR_DEVICE, "cuBLAS failed to multiply matrices: status %d",
-                       status);
+         || vast_fail (error, status == OUT_OF_MEMORY ? VAST_ERROR_NO_MEMORY : VAST_ERROR_DEVICE,
+                       "cuBLAS failed to multiply matrices: status %d", status);
 }

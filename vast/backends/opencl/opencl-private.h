@@ -12,7 +12,7 @@ typedef struct
   VastDeviceInfo info;
   const gchar *build_options;
   gboolean runs_native_kernels;
-  gboolean is_pocl; /* on a CPU */
+  gboolean is_pocl;   /* on a CPU */
   gint64 last_launch; /* its time */
   GMutex context_lock;
   cl_context context;

@@ -25,8 +25,8 @@ load_clblast (void)
 
   if (g_once_init_enter (&has_tried))
     {
-      gpointer library =
-          vast_library_open ((const gchar *[]){ "libclblast.so.1", NULL }, "CLBlastDgemmStridedBatched");
+      gpointer library = vast_library_open ((const gchar *[]){ "libclblast.so.1", NULL },
+                                            "CLBlastDgemmStridedBatched");
 
       if (library != NULL)
         {
@@ -104,8 +104,8 @@ enqueue_native (cl_command_queue queue, const VastCommand *command, cl_uint n_af
 
 #define ONE(i) at[i], offsets[i], p->pitches[i]
 #define EACH(i) ONE (i), p->matrix_strides[i]
-#define MULTIPLY(function, OPERAND, ...)                                                     \
-  function (VAST_BLAS_ROW_MAJOR, VAST_BLAS_TRANSPOSITION (p->is_transposed[1]),              \
+#define MULTIPLY(function, OPERAND, ...)                                                           \
+  function (VAST_BLAS_ROW_MAJOR, VAST_BLAS_TRANSPOSITION (p->is_transposed[1]),                    \
             VAST_BLAS_TRANSPOSITION (p->is_transposed[2]), p->n_rows, p->n_columns, p->n_terms, 1, \
             OPERAND (1), OPERAND (2), 0, OPERAND (0), __VA_ARGS__, NULL)
 
@@ -123,7 +123,8 @@ enqueue_product (cl_command_queue queue, const VastCommand *command)
       offsets[i] = command->arguments[i].offset / vast_dtype_get_size (dtype);
     }
   if (p->n_matrices == 1)
-    return dtype == VAST_DTYPE_FLOAT32 ? MULTIPLY (sgemm, ONE, &queue) : MULTIPLY (dgemm, ONE, &queue);
+    return dtype == VAST_DTYPE_FLOAT32 ? MULTIPLY (sgemm, ONE, &queue)
+                                       : MULTIPLY (dgemm, ONE, &queue);
   return dtype == VAST_DTYPE_FLOAT32 ? MULTIPLY (sgemm_stack, EACH, p->n_matrices, &queue)
                                      : MULTIPLY (dgemm_stack, EACH, p->n_matrices, &queue);
 }

@@ -99,5 +99,6 @@ vast_enqueue_work (VastQueue *queue, const VastWork *work, GPtrArray *before, Va
   gboolean overlaps =
       work->n_commands > 0 && !queue->is_first_tier && !vast_queue_is_blocking (queue);
 
-  return (overlaps ? enqueue_on_streams : enqueue_in_order) (queue, work, before, event, n_enqueued, error);
+  return (overlaps ? enqueue_on_streams : enqueue_in_order) (queue, work, before, event, n_enqueued,
+                                                             error);
 }

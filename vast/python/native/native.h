@@ -18,13 +18,22 @@ typedef struct
 
 /* What the override passes to `bind`, under these names. Each function handles a rare case. `scalar_dtypes` maps
  * the types of NumPy's real scalars to dtypes, and `ufunc_routines` its ufuncs to functions of `speed_up`. */
-#define HOOKS(HOOK)                                                                       \
-  HOOK (array_type)                                                                       \
-  HOOK (scalar_dtypes)                                                                    \
-  HOOK (ufunc_routines)                                                                   \
-  HOOK (apply_ufunc) HOOK (dtypes) HOOK (make_exception) HOOK (to_operand) HOOK (to_item) \
-      HOOK (to_value) HOOK (refuse_number) HOOK (unknown_extent) HOOK (unknown_size)      \
-          HOOK (unknown_length)
+/* clang-format off */
+#define HOOKS(HOOK) \
+  HOOK (array_type) \
+  HOOK (scalar_dtypes) \
+  HOOK (ufunc_routines) \
+  HOOK (apply_ufunc) \
+  HOOK (dtypes) \
+  HOOK (make_exception) \
+  HOOK (to_operand) \
+  HOOK (to_item) \
+  HOOK (to_value) \
+  HOOK (refuse_number) \
+  HOOK (unknown_extent) \
+  HOOK (unknown_size) \
+  HOOK (unknown_length)
+/* clang-format on */
 
 typedef struct
 {

@@ -17,7 +17,9 @@ def _to_array(leaf: Any, device: Any) -> Array:
     if isinstance(leaf, Array):
         return leaf
     if not (isinstance(leaf, int | float | complex) or conversions.is_host_data(leaf)):
-        raise TypeError(f"a gradient is taken for arrays and numbers, not for {type(leaf).__name__}")
+        raise TypeError(
+            f"a gradient is taken for arrays and numbers, not for {type(leaf).__name__}"
+        )
     return from_host(leaf, None, device, copy=True)
 
 
@@ -28,7 +30,9 @@ class _Call:
         self.is_single = not isinstance(argnums, Sequence)
         numbers = [*map(operator.index, argnums if isinstance(argnums, Sequence) else [argnums])]
         if not all(-len(args) <= number < len(args) for number in numbers):
-            raise TypeError(f"argnums is {argnums}, but {len(args)} arguments are given by position")
+            raise TypeError(
+                f"argnums is {argnums}, but {len(args)} arguments are given by position"
+            )
         self.numbers = [number % len(args) for number in numbers]
         if len(set(self.numbers)) < len(numbers):
             raise ValueError(f"argnums names an argument twice: {argnums}")

@@ -41,14 +41,20 @@ def list_leaves_like(model: Any, tree: Any) -> list[Any]:
     """Gives what `tree` has where `model` has its leaves, in the order of those."""
     if model is None:
         return []
-    if isinstance(model, tuple | list) and isinstance(tree, tuple | list) and len(model) == len(tree):
+    if (
+        isinstance(model, tuple | list)
+        and isinstance(tree, tuple | list)
+        and len(model) == len(tree)
+    ):
         pairs = list(zip(model, tree, strict=True))
     elif isinstance(model, dict) and isinstance(tree, dict) and model.keys() == tree.keys():
         pairs = [(model[key], tree[key]) for key in model]
     elif dataclasses.is_dataclass(model) and type(tree) is type(model):
         pairs = [(getattr(model, x.name), getattr(tree, x.name)) for x in dataclasses.fields(model)]
     elif isinstance(model, tuple | list | dict) or dataclasses.is_dataclass(model):
-        raise TypeError(f"the cotangent is not nested as the output is, which is a {type(model).__name__} here")
+        raise TypeError(
+            f"the cotangent is not nested as the output is, which is a {type(model).__name__} here"
+        )
     else:
         return [tree]
     return [leaf for pair in pairs for leaf in list_leaves_like(*pair)]

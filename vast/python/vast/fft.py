@@ -106,7 +106,9 @@ fft = _of_axis("fft", "Transforms an axis, which is first cut or filled with zer
 ifft = _of_axis("ifft", "Inverts `fft`.")
 rfft = _of_axis("rfft", "Gives the first `n // 2 + 1` frequencies of real numbers.")
 irfft = _of_axis("irfft", "Inverts `rfft`. The result has the length `n`, or else an even one.")
-hfft = _of_axis("hfft", "Gives the `n` real frequencies of a Hermitian signal, from its first half.")
+hfft = _of_axis(
+    "hfft", "Gives the `n` real frequencies of a Hermitian signal, from its first half."
+)
 ihfft = _of_axis("ihfft", "Inverts `hfft`.")
 fftn = _of_axes("fftn", "Transforms some axes or all, with the lengths `s`.")
 ifftn = _of_axes("ifftn", "Inverts `fftn`.")

@@ -68,9 +68,15 @@ class _Axes:
 
     def spread(self, value: Any, neutral: Any) -> list[Any]:
         is_list = isinstance(value, Iterable) and not isinstance(value, str)
-        items = list(value) if is_list and getattr(value, "ndim", 1) > 0 else [value] * len(self.numbers)
+        items = (
+            list(value)
+            if is_list and getattr(value, "ndim", 1) > 0
+            else [value] * len(self.numbers)
+        )
         if len(items) != len(self.numbers):
-            raise ValueError(f"{value!r} does not have an item for each of {len(self.numbers)} axes")
+            raise ValueError(
+                f"{value!r} does not have an item for each of {len(self.numbers)} axes"
+            )
         by_axis = dict(zip(self.numbers, items, strict=True))
         return [by_axis.get(axis, neutral) for axis in range(self.rank)]
 
@@ -81,10 +87,12 @@ class _Axes:
         return mode if isinstance(mode, str) else ",".join(self.spread(mode, "nearest"))
 
     def expand(self, window: Array) -> Array:
-        """Gives a window an extent of 1 along the other axes. As in SciPy, its own keep their order."""
+        """Gives a window an extent of 1 along the other axes. Its own keep their order."""
         if window.ndim != len(self.numbers):
             raise ValueError(f"a window for {len(self.numbers)} axes has the shape {window.shape}")
-        return window[(*[slice(None) if i in self.numbers else None for i in range(self.rank)], ...)]
+        return window[
+            (*[slice(None) if i in self.numbers else None for i in range(self.rank)], ...)
+        ]
 
 
 def _run(

@@ -47,7 +47,8 @@ lower_qr (VastTrace *trace, const VastCall *call, const VastValue *const *arrays
 }
 
 VAST_ROUTINE (qr, .lower_several = lower_qr, .n_results = 2, .n_arrays = 1, .array_names = "x",
-              .options = { { "complete", VAST_OPTION_BOOLEAN } }, .gradient = vast_differentiate_qr);
+              .options = { { "complete", VAST_OPTION_BOOLEAN } },
+              .gradient = vast_differentiate_qr);
 
 /**
  * vast_qr:
@@ -103,7 +104,8 @@ lower_svdvals (VastTrace *trace, const VastCall *call, const VastValue *const *a
   return results[1];
 }
 
-VAST_ROUTINE (svdvals, lower_svdvals, 1, .array_names = "x", .gradient = vast_differentiate_svdvals);
+VAST_ROUTINE (svdvals, lower_svdvals, 1, .array_names = "x",
+              .gradient = vast_differentiate_svdvals);
 
 /**
  * vast_svdvals:
@@ -135,7 +137,8 @@ lower_svd (VastTrace *trace, const VastCall *call, const VastValue *const *array
 }
 
 VAST_ROUTINE (svd, .lower_several = lower_svd, .n_results = 3, .n_arrays = 1, .array_names = "x",
-              .options = { { "full_matrices", VAST_OPTION_BOOLEAN } }, .gradient = vast_differentiate_svd);
+              .options = { { "full_matrices", VAST_OPTION_BOOLEAN } },
+              .gradient = vast_differentiate_svd);
 
 /**
  * vast_svd:
@@ -235,7 +238,8 @@ lower_pinv (VastTrace *trace, const VastCall *call, const VastValue *const *arra
   return vast_lower_matmul (trace, vast_trace_adjoin (trace, factors[2]), scaled);
 }
 
-VAST_ROUTINE (pinv, lower_pinv, 2, .n_optional = 1, .array_names = "x, rtol", .gradient = vast_differentiate_pinv);
+VAST_ROUTINE (pinv, lower_pinv, 2, .n_optional = 1, .array_names = "x, rtol",
+              .gradient = vast_differentiate_pinv);
 
 /**
  * vast_pinv:

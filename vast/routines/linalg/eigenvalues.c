@@ -89,7 +89,8 @@ lower_eigvalsh (VastTrace *trace, const VastCall *call, const VastValue *const *
 }
 
 VAST_ROUTINE (eigvalsh, lower_eigvalsh, 1, .array_names = "x",
-              .options = { { "upper", VAST_OPTION_BOOLEAN } }, .gradient = vast_differentiate_eigvalsh);
+              .options = { { "upper", VAST_OPTION_BOOLEAN } },
+              .gradient = vast_differentiate_eigvalsh);
 
 /**
  * vast_eigvalsh:
@@ -171,7 +172,8 @@ lower_eigvals (VastTrace *trace, const VastCall *call, const VastValue *const *a
   return diagonalise (trace, arrays[0], NULL);
 }
 
-VAST_ROUTINE (eigvals, lower_eigvals, 1, .array_names = "x", .gradient = vast_differentiate_eigvals);
+VAST_ROUTINE (eigvals, lower_eigvals, 1, .array_names = "x",
+              .gradient = vast_differentiate_eigvals);
 
 /**
  * vast_eigvals:
@@ -196,7 +198,8 @@ lower_eig (VastTrace *trace, const VastCall *call, const VastValue *const *array
   results[0] = diagonalise (trace, arrays[0], &results[1]);
 }
 
-VAST_ROUTINE (eig, .lower_several = lower_eig, .n_results = 2, .n_arrays = 1, .array_names = "x", .gradient = vast_differentiate_eig);
+VAST_ROUTINE (eig, .lower_several = lower_eig, .n_results = 2, .n_arrays = 1, .array_names = "x",
+              .gradient = vast_differentiate_eig);
 
 /**
  * vast_eig:

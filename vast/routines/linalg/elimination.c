@@ -326,7 +326,8 @@ lower_cholesky (VastTrace *trace, const VastCall *call, const VastValue *const *
 }
 
 VAST_ROUTINE (cholesky, lower_cholesky, 1, .array_names = "x",
-              .options = { { "upper", VAST_OPTION_BOOLEAN } }, .gradient = vast_differentiate_cholesky);
+              .options = { { "upper", VAST_OPTION_BOOLEAN } },
+              .gradient = vast_differentiate_cholesky);
 
 /**
  * vast_cholesky:

@@ -7,7 +7,8 @@
 
 #define DOT(a, b) vast_lower_matmul (trace, a, b)
 #define ADJOINT(a) vast_trace_adjoin (trace, a)
-#define CALL(name, a, b) vast_call_apply (&(VastCall){ .routine = vast_##name##_routine }, trace, a, b)
+#define CALL(name, a, b) \
+  vast_call_apply (&(VastCall){ .routine = vast_##name##_routine }, trace, a, b)
 
 /* Each array of a sum may be NULL, which stands for zeros. */
 static const VastValue *
@@ -66,7 +67,8 @@ mark_diagonal (VastTrace *trace, const VastValue *x)
 static const VastValue *
 take_half (VastTrace *trace, const VastValue *x)
 {
-  return vast_trace_keep_lower (trace, WHERE (mark_diagonal (trace, x), TIMES (x, NUMBER (0.5)), x));
+  return vast_trace_keep_lower (trace,
+                                WHERE (mark_diagonal (trace, x), TIMES (x, NUMBER (0.5)), x));
 }
 
 static const VastValue *
@@ -100,7 +102,8 @@ vast_differentiate_solve (VastTrace *trace, const VastBackward *backward)
   const VastValue *right = CALL (solve, ADJOINT (backward->arrays[0]),
                                  is_vector ? as_column (trace, cotangent) : cotangent);
 
-  backward->gradients[0] = OF (NEGATIVE, DOT (right, ADJOINT (is_vector ? as_column (trace, x) : x)));
+  backward->gradients[0] =
+      OF (NEGATIVE, DOT (right, ADJOINT (is_vector ? as_column (trace, x) : x)));
   backward->gradients[1] = is_vector ? drop_last_axis (trace, right) : right;
 }
 
@@ -196,8 +199,9 @@ vast_differentiate_eigh (VastTrace *trace, const VastBackward *backward)
   const VastValue *x = TIMES (vectors, as_row (trace, or_zeros (trace, backward, 0)));
 
   if (backward->cotangents[1] != NULL)
-    x = PLUS (x, DOT (vectors, divide_by_gaps (trace, DOT (ADJOINT (vectors), backward->cotangents[1]),
-                                               backward->results[0])));
+    x = PLUS (x,
+              DOT (vectors, divide_by_gaps (trace, DOT (ADJOINT (vectors), backward->cotangents[1]),
+                                            backward->results[0])));
   x = take_half (trace, add_adjoint (trace, DOT (x, ADJOINT (vectors))));
   backward->gradients[0] = backward->call->options[0].integer ? ADJOINT (x) : x;
 }
@@ -223,9 +227,9 @@ vast_differentiate_eig (VastTrace *trace, const VastBackward *backward)
   if (cotangent != NULL)
     {
       /* The vectors keep their length, so the part of the cotangent along each does not count. */
-      const VastValue *along =
-          vast_trace_reduce (trace, VAST_REDUCER_ADD, OF (REAL, TIMES (OF (CONJ, vectors), cotangent)),
-                             VAST_AXIS (vectors->layout->rank - 2));
+      const VastValue *along = vast_trace_reduce (trace, VAST_REDUCER_ADD,
+                                                  OF (REAL, TIMES (OF (CONJ, vectors), cotangent)),
+                                                  VAST_AXIS (vectors->layout->rank - 2));
       const VastValue *mixing = DOT (adjoint, MINUS (cotangent, TIMES (vectors, along)));
 
       x = PLUS (x, DOT (divide_by_gaps (trace, mixing, OF (CONJ, backward->results[0])), adjoint));
@@ -292,7 +296,8 @@ vast_differentiate_svd (VastTrace *trace, const VastBackward *backward)
     }
 
   const VastValue *for_u = drop_spare_columns (trace, or_zeros (trace, backward, 0), count);
-  const VastValue *for_v = drop_spare_columns (trace, ADJOINT (or_zeros (trace, backward, 2)), count);
+  const VastValue *for_v =
+      drop_spare_columns (trace, ADJOINT (or_zeros (trace, backward, 2)), count);
   const VastValue *left = DOT (ADJOINT (u), for_u), *right = DOT (ADJOINT (v), for_v);
   const VastValue *together = add_adjoint (trace, divide_by_gaps (trace, PLUS (left, right), s));
   const VastValue *difference = MINUS (left, right);
@@ -371,14 +376,14 @@ vast_differentiate_lstsq (VastTrace *trace, const VastBackward *backward)
   const VastValue *for_b = PLUS (
       pulled, TIMES (misses, as_row (trace, TIMES (or_zeros (trace, backward, 1), WHOLE (2)))));
   const VastValue *idle = MINUS (for_x, DOT (p, DOT (a, for_x)));
-  const VastValue *for_a = PLUS (DOT (misses, ADJOINT (DOT (p, pulled))),
-                                 DOT (DOT (ADJOINT (p), x), ADJOINT (idle)));
+  const VastValue *for_a =
+      PLUS (DOT (misses, ADJOINT (DOT (p, pulled))), DOT (DOT (ADJOINT (p), x), ADJOINT (idle)));
 
   if (backward->cotangents[3] != NULL && trace->error == NULL)
-    vast_differentiate_svdvals (trace, &(VastBackward){ &(VastCall){ .routine = vast_svdvals_routine },
-                                                        (const VastValue *[VAST_MAX_ARRAYS]){ a },
-                                                        .cotangents = backward->cotangents + 3,
-                                                        .gradients = &by_values });
+    vast_differentiate_svdvals (
+        trace, &(VastBackward){ &(VastCall){ .routine = vast_svdvals_routine },
+                                (const VastValue *[VAST_MAX_ARRAYS]){ a },
+                                .cotangents = backward->cotangents + 3, .gradients = &by_values });
   backward->gradients[0] = add (trace, MINUS (for_a, DOT (for_b, ADJOINT (x))), by_values);
   backward->gradients[1] = is_vector ? drop_last_axis (trace, for_b) : for_b;
 }

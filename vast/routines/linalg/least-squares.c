@@ -99,7 +99,8 @@ lower_lstsq (VastTrace *trace, const VastCall *call, const VastValue *const *arr
 }
 
 VAST_ROUTINE (lstsq, .lower_several = lower_lstsq, .n_results = N_RESULTS, .n_arrays = 2,
-              .array_names = "x1, x2", .options = { { "rcond", VAST_OPTION_REAL } }, .gradient = vast_differentiate_lstsq);
+              .array_names = "x1, x2", .options = { { "rcond", VAST_OPTION_REAL } },
+              .gradient = vast_differentiate_lstsq);
 
 /**
  * vast_lstsq:

@@ -145,7 +145,8 @@ vast_matrices_make_identities (const VastMatrices *self, VastDType dtype, gint64
   VastTrace *trace = self->trace;
   VastLayout shape = extend_stack (self, 2, n_rows, n_columns);
 
-  return vast_trace_copy (trace, IS (vast_trace_number_diagonals (trace, &shape), WHOLE (0)), dtype);
+  return vast_trace_copy (trace, IS (vast_trace_number_diagonals (trace, &shape), WHOLE (0)),
+                          dtype);
 }
 
 gboolean

@@ -44,8 +44,7 @@ make_pass (const Filter *self, const VastValue *x, const VastValue *weights, con
       (VastFilterSums){ VAST_PASS_ARGUMENTS (pass),
                         .weights = vast_trace_pack (trace, weights, weights->dtype),
                         .fill = vast_trace_pack (trace, fill, fill->dtype),
-                        .divisor = self->divisor,
-                        .is_along_axis = self->is_along_axis });
+                        .divisor = self->divisor, .is_along_axis = self->is_along_axis });
   return pass.results;
 }
 
@@ -123,9 +122,9 @@ sum_with_gradient (const Filter *self, const VastValue *x, const VastValue *weig
                                        .gradient = correlate_back };
   const VastWindow *window = &self->window;
   VastTrace *trace = self->trace;
-  const VastValue *sums =
-      sum_among_zeros (&routine, self, vast_window_pad (window, trace, x, fill),
-                       vast_trace_reshape (trace, weights, window->shape.shape, window->shape.rank));
+  const VastValue *sums = sum_among_zeros (
+      &routine, self, vast_window_pad (window, trace, x, fill),
+      vast_trace_reshape (trace, weights, window->shape.shape, window->shape.rank));
 
   for (gint axis = 0; trace->error == NULL && axis < window->shape.rank; axis++)
     sums = vast_trace_slice (trace, sums, axis, window->before[axis], x->layout->shape[axis]);

@@ -34,7 +34,8 @@ computes_on_host (VastDevice *device)
 static inline gboolean
 is_allowed (void)
 {
-  return vast_observer == NULL && !vast_deferral_is_forced () && vast_profile_get_current () == NULL;
+  return vast_observer == NULL && !vast_deferral_is_forced ()
+         && vast_profile_get_current () == NULL;
 }
 
 /* Arguments */

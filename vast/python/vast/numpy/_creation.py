@@ -231,8 +231,6 @@ def fromfunction(function: Any, shape: Any, *, dtype: Any = FLOAT64, **keywords:
     return function(*indices(shape, dtype), **keywords)
 
 
-
-
 def _add_frequencies(name: str) -> None:
     own = getattr(vast.fft, name)
 

@@ -16,7 +16,9 @@ def _add_of_axis(name: str) -> None:
     own = getattr(vast.fft, name)
 
     @FUNCTIONS(f"fft.{name}")
-    def transform(a: Any, n: Any = None, axis: Any = -1, norm: Any = None, out: Any = None) -> Array:
+    def transform(
+        a: Any, n: Any = None, axis: Any = -1, norm: Any = None, out: Any = None
+    ) -> Array:
         return to_out(own(to_array(a), n=n, axis=axis, norm=norm), out)
 
 

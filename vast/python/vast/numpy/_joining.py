@@ -107,8 +107,6 @@ def roll(a: Any, shift: Integers, axis: Integers | None = None) -> Array:
     return vast.roll(to_array(a), shift, axis=axis)
 
 
-
-
 @FUNCTIONS()
 def repeat(a: Any, repeats: Any, axis: int | None = None) -> Array:
     a = add_axes(to_array(a, repeats), 1)

@@ -9,13 +9,11 @@ import numpy as np
 from numpy.lib.array_utils import normalize_axis_index
 
 import vast
-from vast._bindings import Array, Vast, may_match
+from vast._bindings import Array, Vast
 from vast.numpy._registry import (
-    FLOAT64,
     Registry,
     convert,
     copy_array,
-    prefer_host,
     require,
     to_array,
     to_arrays,

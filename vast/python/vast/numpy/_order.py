@@ -1,6 +1,5 @@
 """NumPy's functions that sort, or search what is sorted."""
 
-import math
 import operator
 from collections.abc import Callable
 from typing import Any
@@ -8,24 +7,18 @@ from typing import Any
 import numpy as np
 
 import vast
-from vast._bindings import Array, Vast, conversions, is_known, to_integers
-from vast.numpy._host import run_on_host
+from vast._bindings import Array, Vast, is_known
 from vast.numpy._joining import concatenate
 from vast.numpy._registry import (
-    FLOAT64,
-    INT64,
     Registry,
     check,
     convert,
-    copy_array,
-    is_large_on_host,
     prefer_host,
     require,
     to_array,
     to_arrays,
     to_axes,
     to_index,
-    to_inexact,
     to_operand,
     to_out,
     to_scalar,
