@@ -227,8 +227,8 @@ _REASONS = {
         logical_xor matrix_rank not_equal require searchsorted signbit digitize isin nanargmax
         nanargmin""",
     "Its result depends on the values of no array of floats.": """arange empty empty_like eye
-        linspace ones ones_like random_bits random_integers random_normal random_split random_uniform
-        zeros zeros_like fftfreq rfftfreq random_exponential""",
+        linspace ones ones_like random_bits random_integers random_normal random_split
+        random_uniform zeros zeros_like fftfreq rfftfreq random_exponential""",
     "It is a part of taking gradients.": """backward checkpoint gradient_of stop_gradient variable
         write_back""",
 }
