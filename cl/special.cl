@@ -1,6 +1,6 @@
 /* The special functions; vast/kernel/template-private.h explains the letters. Every schedule and the loops of cpu
  * compile this text. It has no branch and builds on cl/functions.cl, so both tiers give the same bits. The
- * polynomials are interpolated at Chebyshev points. docs/special.md states the errors. */
+ * polynomials are interpolated at Chebyshev points. docs/fourier.md states the errors. */
 
 /* c0 + c1 x + c2 x^2 + c3 x^3 */
 static inline T

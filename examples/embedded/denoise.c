@@ -20,10 +20,11 @@ denoise (VastArray *measured, GError **error)
       if (outputs == NULL)
         return NULL;
 
-      g_autoptr (VastArray) energy = outputs[0], gradient = outputs[1];
+      g_autoptr (VastArray) gradient = outputs[1];
       g_autoptr (VastArray) change =
           vast_evaluate ("-0.004 * gradient", VAST_NAMED_ARRAYS (gradient), VAST_NO_NUMBERS, error);
 
+      g_object_unref (outputs[0]);
       vast_array_update (x, "add", change, error);
     }
   return g_steal_pointer (&x);

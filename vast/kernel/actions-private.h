@@ -72,6 +72,7 @@ vast_accumulator_get_period (VastAccumulator self)
 static inline VastAxisSet
 vast_reduction_get_accumulator_axes (const VastInstruction *self, gint axis)
 {
+  g_assert (axis >= 0);
   return self->depends | (self->over & (VAST_AXIS (axis) - 1));
 }
 

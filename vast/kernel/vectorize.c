@@ -154,6 +154,7 @@ vast_choose_vector_axes (const VastKernel *kernel)
   VastAxisSet inside[VAST_MAX_AXES + 1] = { 0 };
   gdouble inside_cost[VAST_MAX_AXES + 1] = { 0 };
 
+  g_assert (kernel->n_axes >= 0 && kernel->n_axes <= VAST_MAX_AXES);
   for (gint axis = kernel->n_axes - 1; axis >= 0; axis--)
     {
       gdouble here = estimate_vectorised (plain, axis);

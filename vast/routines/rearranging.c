@@ -302,6 +302,8 @@ lower_pad (VastTrace *trace, const VastCall *call, const VastValue *const *array
   for (gint axis = 0; axis < shape.rank; axis++)
     if (shape.shape[axis] > x->layout->shape[axis])
       {
+        g_assert (call->options[0].items != NULL);
+
         const VastValue *positions =
             vast_trace_positions (trace, &shape, axis, -call->options[0].items[axis]);
 

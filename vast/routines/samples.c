@@ -43,7 +43,7 @@ lower_interp (VastTrace *trace, const VastCall *call, const VastValue *const *ar
   VastDType dtype = vast_trace_get_widest_float (trace);
 
   for (guint i = 0; i < call->routine->n_arrays; i++)
-    if (arrays[i] != NULL && vast_dtype_is_complex (arrays[i]->dtype))
+    if ((i < 3 || arrays[i] != NULL) && vast_dtype_is_complex (arrays[i]->dtype))
       return vast_fail_null (&trace->error, VAST_ERROR_TYPE, "it takes real numbers");
   if (places->rank != 1 || values->rank != 1 || places->shape[0] == 0
       || !vast_extents_agree (places->shape[0], values->shape[0]))

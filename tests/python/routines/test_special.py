@@ -1,4 +1,4 @@
-"""The special functions keep the errors that docs/special.md states."""
+"""The special functions keep the errors that docs/fourier.md states."""
 
 import math
 

@@ -231,7 +231,7 @@ can_share (const VastCpuProgram *self, const Life *lives, gint index, gint other
 static gint *
 choose_owners (const VastCpuProgram *self, Life *lives)
 {
-  gint *owners = g_new (gint, self->slots->len);
+  gint *owners = g_new0 (gint, self->slots->len);
 
   for (gint slot = 0; slot < (gint) self->slots->len; slot++)
     {

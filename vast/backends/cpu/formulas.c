@@ -138,7 +138,7 @@ write_start (Floats *to, Floats a, gint64 n_bytes)
 
 #define CONDITION                                                                      \
   read_mask (size, blocks[link->condition].start + row * blocks[link->condition].pitch \
-                       + (offset + k * VECTOR_SIZE) / size)
+                       + (offset + (gsize) k * VECTOR_SIZE) / size)
 
 #define BINARY(kind, result)                    \
   case kind:                                    \

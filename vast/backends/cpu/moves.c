@@ -231,6 +231,7 @@ finish_streams (void)
 
 /* Counters */
 
+/* NOLINTBEGIN(bugprone-macro-parentheses): the argument is a type */
 #define COUNT(type)                                                                                \
   for (gint64 row = 0; row < (gint64) n_rows; row++)                                               \
     {                                                                                              \
@@ -240,6 +241,7 @@ finish_streams (void)
         _Pragma ("omp simd") for (gint lane = 0; lane < VAST_CHUNK; lane++) (items + done)[lane] = \
             first + lane * stride;                                                                 \
     }
+/* NOLINTEND(bugprone-macro-parentheses) */
 
 static void
 count (const VastStrided *to, const VastStrided *from, gsize item_size, gsize n_rows, gsize n_lanes)

@@ -84,7 +84,7 @@ vast_cuda_call_library (VastCudaObject *stream, const VastCommand *command, GErr
     at[i] = vast_cuda_locate (command->arguments[i].buffer, command->arguments[i].offset);
   if (status == 0)
     status = (is_single ? sgemm : dgemm) (
-        stream->blas, p->is_transposed[2], p->is_transposed[1], (gint) p->n_columns,
+        stream->blas, (gint) p->is_transposed[2], (gint) p->is_transposed[1], (gint) p->n_columns,
         (gint) p->n_rows, (gint) p->n_terms, is_single ? (gconstpointer) singles : doubles, at[2],
         (gint) p->pitches[2], p->matrix_strides[2], at[1], (gint) p->pitches[1],
         p->matrix_strides[1], is_single ? (gconstpointer) (singles + 1) : doubles + 1, at[0],

@@ -28,6 +28,8 @@ vast_sweep_can_recompute (VastSweep *self, const VastSpan *checkpoint)
 static void
 add_twin (VastSweep *self, GHashTable *twins, VastStorage *storage, gint first)
 {
+  g_assert (storage != NULL);
+
   VastTrace *trace = self->trace;
   const VastFacts *facts = vast_sweep_get_facts (self, storage);
   gboolean is_temporary = storage->kind == VAST_STORAGE_TEMPORARY;
@@ -73,7 +75,10 @@ repeat_statement (VastTrace *trace, GHashTable *twins, gint position)
   for (guint i = 0; i < statement.n_arguments; i++)
     redirect (twins, &statement.arguments[i].operand);
   if (statement.kind == VAST_STATEMENT_APPLY || statement.kind == VAST_STATEMENT_REDUCE)
-    statement.result.storage->definition = vast_trace_get_position (trace);
+    {
+      g_assert (statement.result.storage != NULL);
+      statement.result.storage->definition = vast_trace_get_position (trace);
+    }
   g_array_append_val (trace->statements, statement);
 }
 

@@ -20,8 +20,8 @@ typedef enum
 typedef struct
 {
   const gchar *name;
-  VastBorder border;
   const gchar *padding; /* the same mode of vast_pad () */
+  VastBorder border;
   gboolean is_grid;     /* only resampling tells these apart */
 } VastBorderMode;
 

@@ -2,14 +2,14 @@
 #include "vast/routines/ndimage/ndimage-private.h"
 
 static const VastBorderMode border_modes[] = {
-  { "reflect", VAST_BORDER_REFLECT, "symmetric" },
-  { "constant", VAST_BORDER_CONSTANT, "constant" },
-  { "nearest", VAST_BORDER_NEAREST, "edge" },
-  { "mirror", VAST_BORDER_MIRROR, "reflect" },
-  { "wrap", VAST_BORDER_WRAP, "wrap" },
-  { "grid-mirror", VAST_BORDER_REFLECT, "symmetric", TRUE },
-  { "grid-constant", VAST_BORDER_CONSTANT, "constant", TRUE },
-  { "grid-wrap", VAST_BORDER_WRAP, "wrap", TRUE },
+  { "reflect", "symmetric", VAST_BORDER_REFLECT },
+  { "constant", "constant", VAST_BORDER_CONSTANT },
+  { "nearest", "edge", VAST_BORDER_NEAREST },
+  { "mirror", "reflect", VAST_BORDER_MIRROR },
+  { "wrap", "wrap", VAST_BORDER_WRAP },
+  { "grid-mirror", "symmetric", VAST_BORDER_REFLECT, TRUE },
+  { "grid-constant", "constant", VAST_BORDER_CONSTANT, TRUE },
+  { "grid-wrap", "wrap", VAST_BORDER_WRAP, TRUE },
 };
 
 gboolean

@@ -117,12 +117,11 @@ passes_check (const Run *run, const VastStep *step)
 
 /* A check comes before any write, so after one that fails a launch can begin again and report it. */
 static gboolean
-run_steps (Run *run)
+run_steps (Run *run, guint8 *scratch)
 {
   VastDevice *device = run->plan->device;
   const VastBackend *host = vast_device_get_host ()->backend;
   guint n_launches = 0;
-  guint8 scratch[SCRATCH_BYTES] __attribute__ ((aligned (VAST_HOST_ALIGNMENT)));
 
   if (!place_temporaries (run, scratch))
     return FALSE;
@@ -173,6 +172,7 @@ VastDirectOutcome
 vast_run_directly (const VastPlan *plan, VastArray *const *inputs, const VastScalar *scalars,
                    VastMemRef **outputs, GError **error)
 {
+  guint8 scratch[SCRATCH_BYTES] __attribute__ ((aligned (VAST_HOST_ALIGNMENT)));
   Run run;
 
   if (!suits (plan))
@@ -186,7 +186,7 @@ vast_run_directly (const VastPlan *plan, VastArray *const *inputs, const VastSca
     }
 
   VastDirectOutcome outcome = !find_memory (&run, inputs, error) ? VAST_DIRECT_FAILED
-                              : run_steps (&run)                 ? VAST_DIRECT_DONE
+                              : run_steps (&run, scratch)                 ? VAST_DIRECT_DONE
                                                                  : VAST_DIRECT_DECLINED;
 
   for (guint i = 0; i < plan->outputs->len; i++)

@@ -237,6 +237,7 @@ find_entry (const Key *key, const VastCall *call, VastDevice *device, VastArray 
   guint place = hash_key (key);
 
   for (; table->entries[place] != NULL; place = (place + 1) % TABLE_SIZE)
+    /* NOLINTNEXTLINE(bugprone-suspicious-memory-comparison,cert-*): a key is cleared before it is filled */
     if (memcmp (&table->entries[place]->key, key, sizeof *key) == 0)
       return table->entries[place];
 

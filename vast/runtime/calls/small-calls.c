@@ -149,6 +149,7 @@ read_call (SmallCall *self)
   self->writes = self->call->routine->effect == VAST_EFFECT_WRITE;
   self->device = NULL;
   self->n_memories = 0;
+  self->memories[0] = self->memories[1] = NULL;
   self->operands[0].layout = NULL;
   for (guint i = 0; i < self->call->routine->n_arrays; i++)
     if (!add_array (self, i))
