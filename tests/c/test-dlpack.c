@@ -67,6 +67,13 @@ static void
 test_an_opencl_tensor_holds_the_buffer_and_an_offset (void)
 {
   VastDevice *device = vast_device_open ("opencl", NULL);
+
+  if (device == NULL)
+    {
+      g_test_skip ("there is no OpenCL device");
+      return;
+    }
+
   g_autoptr (VastArray) whole = vast_array_new_from_data (device, VAST_DTYPE_INT32, (gint64[]){ 4 },
                                                           1, (gint32[]){ 5, 6, 7, 8 }, 16, NULL);
   g_autoptr (VastArray) backwards = vast_array_index (whole, "::-2", NULL);

@@ -72,6 +72,7 @@ static void
 test_copies_cross_devices_and_are_counted (void)
 {
   VastDevice *device = vast_device_get_default (NULL);
+  guint n_moved = device != vast_device_open ("cpu", NULL) ? 5 : 0;
   g_autoptr (VastMemRef) from = make_memory (vast_device_open ("cpu", NULL), "there");
   g_autoptr (VastMemRef) back = make_memory (vast_device_open ("cpu", NULL), ".....");
   g_autoptr (VastMemRef) via = vast_mem_ref_new (device, 5, NULL);
@@ -83,8 +84,8 @@ test_copies_cross_devices_and_are_counted (void)
   g_autoptr (GBytes) view = vast_mem_ref_map (back, VAST_MAP_READ, NULL);
 
   assert_shows (view, "there");
-  g_assert_cmpuint (after->bytes_uploaded - before->bytes_uploaded, ==, 5);
-  g_assert_cmpuint (after->bytes_downloaded - before->bytes_downloaded, ==, 5);
+  g_assert_cmpuint (after->bytes_uploaded - before->bytes_uploaded, ==, n_moved);
+  g_assert_cmpuint (after->bytes_downloaded - before->bytes_downloaded, ==, n_moved);
 }
 
 static void

@@ -8,6 +8,9 @@
 /* How many processors this process may run on. */
 gint vast_system_count_processors (void);
 
+/* It may say FALSE where it cannot tell. */
+gboolean vast_system_is_main_thread (void);
+
 /* A hint, for memory that starts at a huge page. */
 void vast_system_use_huge_pages (gpointer memory, gsize size);
 

@@ -24,6 +24,16 @@ vast_system_count_processors (void)
   return (gint) g_get_num_processors ();
 }
 
+gboolean
+vast_system_is_main_thread (void)
+{
+#ifdef __linux__
+  return syscall (SYS_gettid) == getpid ();
+#else
+  return FALSE;
+#endif
+}
+
 void
 vast_system_use_huge_pages (gpointer memory, gsize size)
 {

@@ -1,6 +1,7 @@
 /* Forks and the end of the process. A driver hangs in a forked child, which lacks its threads, and
  * can crash if the process exits while it runs or compiles a kernel. */
 
+#include "vast/core/system-private.h"
 #include "vast/device/event-private.h"
 #include "vast/device/waiting.h"
 
@@ -83,7 +84,7 @@ drain_first (gpointer unused)
 static void __attribute__ ((constructor)) watch_process (void)
 {
   pthread_atfork (NULL, NULL, note_fork);
-  if (__cxa_thread_atexit_impl != NULL && gettid () == getpid ())
+  if (__cxa_thread_atexit_impl != NULL && vast_system_is_main_thread ())
     __cxa_thread_atexit_impl (drain_first, NULL, &lock);
 }
 

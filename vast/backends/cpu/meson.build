@@ -58,10 +58,11 @@ foreach name, arguments : instruction_sets
     procedures_source,
     'formulas.c',
     'moves.c',
-    c_args: [loop_arguments, arguments, '-DVAST_SET=' + name],
+    # A distribution's own flags may end in -O2, and these come after them.
+    c_args: ['-O3', loop_arguments, arguments, '-DVAST_SET=' + name],
     include_directories: root_include,
     dependencies: gio_dep,
     gnu_symbol_visibility: 'hidden',
-    override_options: ['optimization=3', 'debug=false', 'b_sanitize=none'],
+    override_options: ['debug=false', 'b_sanitize=none'],
   )
 endforeach
