@@ -29,7 +29,7 @@ build_debian() {
 
 # Installs them in a new root, with no compiler, no OpenCL and no NumPy, and shades a picture there both ways.
 try_debian() {
-  local script='import vast; picture = vast.load_image("hillshade.png")
+  local script='import vast; picture = vast.astype(vast.load_image("hillshade.png"), vast.float32)
 shade = vast.Graph.load("hillshade.json")(elevation=picture)["shade"]
 assert vast.max(shade) == 1 and vast.all(shade == vast.load("shade.npy"))'
   local chosen=("$work"/{libvast-1.0-0,gir1.2-vast-1.0,python3-vast,vast}_*.deb)

@@ -390,7 +390,7 @@ start_invocation (GTask *task, VastOperation *self, VastArray **arrays, VastDevi
  * @arrays: (array zero-terminated=1): its arguments
  * @cancellable: (nullable): makes @callback come at once; an override finds it as the current one
  * @callback: (scope async) (nullable): called on this thread's main context when the work is done
- * @user_data: (closure): passed to @callback
+ * @user_data: passed to @callback
  *
  * Applies the operation without blocking: a worker thread compiles, calls the overrides and waits.
  *

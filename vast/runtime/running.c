@@ -261,7 +261,7 @@ end_task (gpointer data)
  * @self: an executor whose inputs are bound
  * @cancellable: (nullable): makes @callback come at once, and stops the run within a few steps
  * @callback: (scope async) (nullable): called on this thread's main context when the run is over
- * @user_data: (closure): passed to @callback
+ * @user_data: passed to @callback
  *
  * Runs the graph without blocking: a worker thread plans, compiles, calls overrides and waits.
  *
