@@ -256,6 +256,8 @@ METHODS = {
 
 # Where Vast differs on purpose. Each matches the start of a call, its dtype and the difference.
 KNOWN_DIFFERENCES = [
+    # The call has two faults, and Vast names the other one.
+    r"fft\.rfft[2n]\(e\) complex.*: ValueError.* is not TypeError",
     # Vast has no float16, and promotes two operands together before it makes them floats.
     r"(round|around)\(.*\) bool \w+: bool.* is not float16",
     r"nextafter\(.*out=.*\) (bool|u?int8) ",
