@@ -120,6 +120,7 @@ test_queries_start_work_and_do_not_block (void)
   assert_result (cuEventElapsedTime (&milliseconds, before, after), CUDA_ERROR_NOT_READY);
   g_assert_cmpint (read_int (fill_later (NULL), NULL), ==, FILLED);
 
+  g_usleep (1000);
   g_atomic_int_set (stop, TRUE);
   assert_succeeds (cuEventSynchronize (after));
   assert_succeeds (cuStreamQuery (stream));
