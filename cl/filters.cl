@@ -11,9 +11,9 @@
 static inline long
 fold_position_T (long position, long length, long border)
 {
-  const long constant = 0, nearest = 1, wrap = 2, reflect = 3;
+  const long filled = 0, nearest = 1, wrap = 2, reflect = 3;
   const long period = border == wrap ? length : border == reflect ? 2 * length : 2 * length - 2;
-  if (border == constant)
+  if (border == filled)
     return -1;
   if (border == nearest || length == 1)
     return position < 0 ? 0 : length - 1;

@@ -2,7 +2,9 @@
  * arrays that its kernel declares in local memory, and then what a procedure of procedures.cl takes. A group has 64 to
  * 256 work-items. Neighbouring work-items load and store neighbouring elements.
  *
- * Within a tile in local memory, a work-item takes 7 elements, since an odd distance spreads over all banks. */
+ * Within a tile in local memory, a work-item takes 7 elements, since an odd distance spreads over all banks.
+ *
+ * A function that takes local memory is always inlined. PoCL 3 otherwise lets all groups share that memory. */
 
 /* Scans */
 
@@ -14,7 +16,7 @@ combine_T (T a, T b, long multiplies)
 
 /* Scans a tile of `count` elements down its columns, and gives the total of the work-item's column. Each total is
  * rounded as the last of its results is, so sums of positive numbers never fall. */
-static inline T
+static inline __attribute__ ((always_inline)) T
 scan_tile_T (__local T *tile, __local T *totals, __local T *runs, int count, int width, long multiplies)
 {
   const int id = get_local_id (0), n_slots = get_local_size (0) / width, slot = id / width, column = id % width;
@@ -41,7 +43,7 @@ scan_tile_T (__local T *tile, __local T *totals, __local T *runs, int count, int
 
 /* Scans `span` rows of an array of the shape (any, length, n_columns), with fewer than 32 columns. It stores only their
  * totals, or else each result, joined with the totals of the spans before. */
-static inline void
+static inline __attribute__ ((always_inline)) void
 group_scan_T (long group, __local T tile[7 * 256], __local T slot_totals[256], __local T runs[256], __global T *results,
               __global const T *terms, __global const T *totals, long length, long n_columns, long span,
               long multiplies, long stores_all)
@@ -72,7 +74,7 @@ group_scan_T (long group, __local T tile[7 * 256], __local T slot_totals[256], _
 /* Sorts */
 
 /* Sorts rows that are no longer than a group. Each key finds its place by counting those that go before it. */
-static inline void
+static inline __attribute__ ((always_inline)) void
 group_rank_sort_T (long group, __local T tile[256], __global T *to, __global long *to_places, __global const T *keys,
                    long n_keys, long length, long descends, long has_places)
 {
@@ -95,7 +97,7 @@ group_rank_sort_T (long group, __local T tile[256], __global T *to, __global lon
 }
 
 /* Counts the digits in a span of a row. The counts have the shape (rows, 256, spans). */
-static inline void
+static inline __attribute__ ((always_inline)) void
 group_radix_histogram_T (long group, __local int own[256], __global long *counts, __global const T *keys, long length,
                          long span, long shift, long descends)
 {
@@ -112,7 +114,7 @@ group_radix_histogram_T (long group, __local int own[256], __global long *counts
 }
 
 /* The sum of the values that the work-items before this one give. */
-static inline int
+static inline __attribute__ ((always_inline)) int
 sum_before_T (__local int *sums, int value)
 {
   const int id = get_local_id (0);
@@ -130,7 +132,7 @@ sum_before_T (__local int *sums, int value)
 }
 
 /* Sorts a tile stably by four bits of its entries. Each work-item has a counter for each value of those. */
-static inline void
+static inline __attribute__ ((always_inline)) void
 split_tile_T (__local uint *to, __local const uint *from, __local ushort *counters, __local int *sums, int shift)
 {
   const int id = get_local_id (0), size = get_local_size (0);
@@ -155,7 +157,7 @@ split_tile_T (__local uint *to, __local const uint *from, __local ushort *counte
 }
 
 /* Finds where the first key with each digit goes, from the counts as they add up over the spans of a row. */
-static inline void
+static inline __attribute__ ((always_inline)) void
 find_digit_starts_T (__local long *next, __global const long *totals, long n_spans, long part, long start)
 {
   const int id = get_local_id (0), size = get_local_size (0);
@@ -176,7 +178,7 @@ find_digit_starts_T (__local long *next, __global const long *totals, long n_spa
 
 /* Moves the keys of a span to their places for one digit. A tile is sorted in local memory first, so that keys with the
  * same digit are stored together. An entry has the digit of a key, above its position in the tile. */
-static inline void
+static inline __attribute__ ((always_inline)) void
 group_radix_scatter_T (long group, __local uint entries[7 * 256], __local uint spare[7 * 256],
                        __local ushort counters[16 * 256], __local int sums[256 + 16], __local long next[256],
                        __global T *to, __global long *to_places, __global const T *keys, __global const long *places,
@@ -217,7 +219,7 @@ group_radix_scatter_T (long group, __local uint entries[7 * 256], __local uint s
 
 /* Adds the counts of a span to a row of zeros, which `n_sharing` groups share. The values are the numbers of their
  * bins, unless there are edges. Bins that fit are counted in local memory first. */
-static inline void
+static inline __attribute__ ((always_inline)) void
 group_count_T (long group, __local uint own[4096], __global uint *counts, __global const T *values,
                __global const T *edges, long length, long span, long n_bins, long n_sharing, long has_edges)
 {
@@ -247,7 +249,7 @@ group_count_T (long group, __local uint own[4096], __global uint *counts, __glob
 
 /* Adds up the values that have the same offset, by a tree, and adds each sum to the target. The offsets are sorted, and
  * count from `lowest`. If there are several groups, the last sum of each is left for another launch. */
-static inline void
+static inline __attribute__ ((always_inline)) void
 group_add_segments_T (long group, __local T sums[256], __global T *target, __global long *last_offsets,
                       __global T *last_sums, __global const long *offsets, __global const T *values, long count,
                       long lowest)

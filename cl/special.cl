@@ -191,8 +191,8 @@ gammaln_T (T a)
   const T x = fabs (a), n = rint (x), small = x < (T) 7.5f ? x - n : (T) 0, inverse = inverse_gamma_excess_T (small);
   const T excess = ((rising_product_T (small, n - 1, 6) - 1) - inverse) / (1 + inverse);
   const T logarithm = log1p (x < (T) 7.5f ? excess : x - 1);
-  const T constant = either_S (.41893855f, .4189385332046727) + stirling_correction_T (x < (T) 7.5f ? (T) 7.5f : x);
-  const T plain = x < (T) 7.5f ? logarithm : fma (x - .5f, logarithm - 1, constant);
+  const T shift = either_S (.41893855f, .4189385332046727) + stirling_correction_T (x < (T) 7.5f ? (T) 7.5f : x);
+  const T plain = x < (T) 7.5f ? logarithm : fma (x - .5f, logarithm - 1, shift);
   const T divisor = a < (T) 0 ? fabs (reflection_T (x)) * (n == (T) 0 ? (T) 1 : x) : n == (T) 0 ? x : (T) 1;
   const T result = (a < (T) 0 ? -plain : plain) - log (divisor);
   return x == (T) INFINITY ? a : divisor == (T) 0 ? (T) INFINITY : result;

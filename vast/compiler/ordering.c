@@ -14,6 +14,7 @@ typedef struct
   gint step;
   gboolean writes;
   gboolean is_input;
+  gboolean is_fused;
   gboolean is_whole; /* else it touches only its layout */
   VastLayout layout;
   gint64 origin;
@@ -68,6 +69,7 @@ describe_touch (const VastPlan *self, gint index, guint number)
   touch->step = index;
   touch->writes = use->writes;
   touch->is_input = use->buffer < (gint) self->n_inputs;
+  touch->is_fused = step->kind == VAST_STEP_KERNEL;
   touch->is_whole = buffer->holds_parts;
   touch->origin = buffer->origin;
   touch->item_size = buffer->item_size;
@@ -92,11 +94,13 @@ follow (VastStep *step, gint earlier)
 }
 
 /* The steps that fill parts of one temporary stay in order, so that it can take the memory of an earlier one. So
- * do neighbouring steps that write to one input, such as the pieces of a peeled kernel. */
+ * do neighbouring fused kernels that write to one input, such as the pieces of a peeled kernel. */
 static gboolean
 must_follow (const Touch *earlier, const Touch *touch)
 {
-  if (earlier->writes && touch->writes && (!touch->is_input || earlier->step == touch->step - 1))
+  gboolean are_neighbours = earlier->is_fused && touch->is_fused && earlier->step == touch->step - 1;
+
+  if (earlier->writes && touch->writes && (!touch->is_input || are_neighbours))
     return TRUE;
   return (earlier->writes || touch->writes) && may_meet (earlier, touch);
 }

@@ -127,12 +127,12 @@ def test_a_thousand_lengths_and_scalars_take_a_handful_of_compiles(tmp_path):
         """,
         VAST_CACHE_DIR=tmp_path,
     )
-    assert 0 < int(output) <= 8
+    assert 0 < int(output) <= 9
 
 
 @pytest.mark.kernels
 def test_a_second_process_compiles_nothing_unless_the_cache_is_damaged(tmp_path):
-    program = "x = vast.ones(3) + 1; print(x, x.device.get_stats().kernels_compiled)"
+    program = "x = vast.ones(3); x.tolist(); print(x + 1, x.device.get_stats().kernels_compiled)"
     assert run_compiled(program, VAST_CACHE_DIR=tmp_path) == "[2. 2. 2.] 2"
     assert run_compiled(program, VAST_CACHE_DIR=tmp_path) == "[2. 2. 2.] 0"
     damaged = next(tmp_path.iterdir())

@@ -13,7 +13,9 @@ from support import assert_same, run_compiled, run_python
 import vast
 
 COUNT_COMPILES = """
-    print(vast.arange(3) * 7, vast.Device.get_default().get_stats().kernels_compiled)
+    x = vast.arange(3)
+    x.tolist()
+    print(x * 7, vast.Device.get_default().get_stats().kernels_compiled)
     """
 
 

@@ -189,7 +189,7 @@ def test_a_missing_file_and_the_cpu_device_are_named(tmp_path):
         ("op(x, y)", TypeError, r"kernel 'axpy': it takes 3 arguments \(x, y, a\), not 2"),
         ("op(vast.empty(4), y, 1)", TypeError, "argument 'x': it takes float32, not float64"),
         ("op(1, y, 1)", TypeError, "argument 'x': it takes an array, not a number"),
-        ("op(x, y, x[0])", TypeError, "argument 'a': it takes a number, not an array"),
+        ("op(x, y, x[0, ...])", TypeError, "argument 'a': it takes a number, not an array"),
         ("op(x[::-1], y, 1)", ValueError, "plain pointer takes a contiguous array"),
         ("op(x, vast.broadcast_to(y, 4), 1)", ValueError, "argument 'y': the array is read-only"),
         ("op.set_global_size(4); op.set_local_size(3); op(x, y, 1)", ValueError, "does not divide"),
@@ -218,6 +218,7 @@ def test_a_kernel_keeps_to_its_device_except_in_a_graph():
     program = """
         import pytest
         from kernels import AXPY, kernel, ramp
+        from support import recorded
         bound = kernel(AXPY, device=vast.Device.open("opencl:0"))
         x = vast.asarray(ramp(2), device="opencl:1")
         with pytest.raises(ValueError, match="on the device opencl:1, and the kernel on opencl:0"):
