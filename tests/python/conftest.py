@@ -28,20 +28,26 @@ def pytest_addoption(parser):
     parser.addoption("--always", action="append", default=[], metavar="MARK_OR_FILE")
 
 
-def is_sampled(item):
-    """Each N takes another part of the suite."""
+def is_sampled(item, compiles):
+    """Each N takes another part of the suite. A sample has fewer of the tests that are slow."""
     n, always = item.config.getoption("sample"), item.config.getoption("always")
     names = {item.path.stem, *(mark.name for mark in item.iter_markers())}
+    # Oclgrind runs the same in each mode.
+    if n > 1 and "oclgrind" in item.fixturenames and "opencl" not in always:
+        return False
+    for mark in item.iter_markers("compiles") if compiles and n > 1 else []:
+        n *= mark.kwargs["rarity"]
     return zlib.crc32(f"{n}{item.nodeid}".encode()) % n == 0 or not names.isdisjoint(always)
 
 
 def pytest_collection_modifyitems(config, items):
     """Leaves out the tests whose marks the default device does not suit."""
-    from support import SHARES_MEMORY  # noqa: PLC0415
+    from support import HAS_TIERS, SHARES_MEMORY  # noqa: PLC0415
 
     import vast  # noqa: PLC0415
 
     backend = str(vast.Device.get_default()).split(":")[0]
+    compiles = backend == "cuda" or (backend == "opencl" and not HAS_TIERS)
     suited = {
         "opencl": backend == "opencl",
         "cuda": backend == "cuda",
@@ -55,7 +61,7 @@ def pytest_collection_modifyitems(config, items):
 
     def suits(item):
         marks = [mark.name for mark in item.iter_markers()]
-        return all(suited.get(mark, True) for mark in marks) and is_sampled(item)
+        return all(suited.get(mark, True) for mark in marks) and is_sampled(item, compiles)
 
     config.hook.pytest_deselected(items=[item for item in items if not suits(item)])
     items[:] = filter(suits, items)

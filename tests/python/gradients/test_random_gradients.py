@@ -89,6 +89,7 @@ def make_program(xp, seed):
     return program
 
 
+@pytest.mark.compiles(rarity=100)
 @pytest.mark.parametrize("seed", SEEDS)
 def test_a_random_program_agrees_with_differences(seed, tmp_path):
     inputs = list(np.random.default_rng(seed).uniform(-1, 1, (2, SIDE, SIDE)))

@@ -20,6 +20,7 @@ def test_each_routine_has_a_case_or_a_reason():
     assert set(vast.Operation.list_names()) - checked == WITHOUT_GRADIENT.keys()
 
 
+@pytest.mark.compiles(rarity=8)
 @pytest.mark.parametrize("name", CASES)
 def test_a_gradient_agrees_with_central_differences(name, tmp_path):
     function, *shapes = CASES[name]
