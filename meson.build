@@ -19,6 +19,7 @@ add_project_arguments(
   '-DG_LOG_DOMAIN="Vast"',
   '-DGLIB_VERSION_MIN_REQUIRED=GLIB_VERSION_2_74',
   '-DGLIB_VERSION_MAX_ALLOWED=GLIB_VERSION_2_74',
+  '-DVAST_AVX=@0@'.format(get_option('avx').to_int()),
   '-DVAST_CACHING=@0@'.format(get_option('caching').to_int()),
   cc.get_supported_arguments(
     '-fno-plt',

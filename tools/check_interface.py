@@ -86,7 +86,7 @@ def list_binary(library: Path, gir: str) -> Iterator[str]:
 
 
 def list_python() -> Iterator[str]:
-    for module in (vast, vast.dask, vast.linalg, vast.random):
+    for module in (vast, vast.dask, vast.fft, vast.linalg, vast.ndimage, vast.random, vast.special):
         for name in module.__all__:
             member, text = getattr(module, name), ""
             if inspect.isfunction(member):

@@ -119,6 +119,8 @@ g_object_unref (gpointer object)
 
   gboolean is_last = g_atomic_int_get (count) == 1;
 
+  /* Vast itself reads the count, to see whether it holds the last reference. */
+  __tsan_release (count);
   if (!is_last)
     REAL (g_object_unref) (object);
   REAL (g_mutex_unlock) (&lock);

@@ -17,6 +17,8 @@ EXAMPLES = ROOT / "examples"
 TERRAIN = "/usr/share/matplotlib/mpl-data/sample_data/jacksboro_fault_dem.npz"
 PYTHON = Path(sys.executable).resolve()
 SET_BY_DEV = re.compile(r"PYTHON|GI_|LD_|PKG_CONFIG|XDG_DATA|VAST_|VIRTUAL_ENV")
+# Only the wheel is built whole.
+QUICKLY = "-Davx=false"
 IMPORTS = [
     "import vast, numpy; print(numpy.from_dlpack(vast.arange(3, device='cpu') * 2))",
     "import gi; gi.require_version('Vast', '1.0'); from gi.repository import Vast; "
@@ -96,7 +98,7 @@ def test_the_source_archive_gives_a_wheel_that_installs(source, tmp_path):
 
 def test_a_git_url_installs_beside_the_systems_pygobject(source, tmp_path):
     scripts = make_environment(tmp_path, "--system-site-packages")
-    run(scripts / "pip", "install", f"git+{source.as_uri()}", cwd=tmp_path)
+    run(scripts / "pip", "install", f"-Csetup-args={QUICKLY}", f"git+{source.as_uri()}", cwd=tmp_path)
     check_command_and_imports(scripts / "vast", scripts / "python", tmp_path)
 
 
@@ -108,6 +110,7 @@ def test_a_prefix_serves_c_vala_and_python(source, tmp_path):
         "--libdir=lib",
         f"-Dpython.platlibdir={packages}",
         "-Doptimization=0",
+        QUICKLY,
     ]
     run("meson", "setup", "build", source, *options, "-Dtests=false", cwd=tmp_path)
     run("meson", "install", "-C", "build", cwd=tmp_path)
@@ -133,7 +136,7 @@ def test_it_is_a_subproject(source, tmp_path):
     (tmp_path / "meson.build").write_text(PARENT_PROJECT)
     for name in ("c/hillshade.c", "vala/hillshade.vala"):
         shutil.copy(EXAMPLES / name, tmp_path)
-    run("meson", "setup", "build", cwd=tmp_path)
+    run("meson", "setup", "build", QUICKLY.replace("-D", "-Dvast:"), cwd=tmp_path)
     run("ninja", "-C", "build", cwd=tmp_path)
     for program in ("build/from-c", "build/from-vala"):
         run(program, TERRAIN, "shade.npy", cwd=tmp_path)

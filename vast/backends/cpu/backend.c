@@ -26,7 +26,7 @@ choose_instruction_set (void)
 #else
   static const InstructionSet baseline = { "baseline", &vast_baseline_loops };
 #endif
-#ifdef __x86_64__
+#if defined __x86_64__ && VAST_AVX
   static const InstructionSet avx2 = { "AVX2", &vast_avx2_loops };
   static const InstructionSet avx512 = { "AVX-512", &vast_avx512_loops };
 

@@ -37,7 +37,7 @@ loop_arguments = cc.get_supported_arguments(
 
 instruction_sets = {'baseline': []}
 vector_math_dep = []
-if host_machine.cpu_family() == 'x86_64'
+if host_machine.cpu_family() == 'x86_64' and get_option('avx')
   instruction_sets += {
     'avx2': ['-mavx2', '-mfma'],
     'avx512': ['-mavx512f', '-mavx512bw', '-mavx512dq', '-mavx512vl', '-mprefer-vector-width=512'],
