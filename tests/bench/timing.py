@@ -43,8 +43,12 @@ def time_in_turns(contestants, rounds, warm_up=None):
 
 
 def rest(_run):
-    """Some libraries' threads spin for a while after their work."""
-    time.sleep(0.01)
+    """Some libraries' threads spin for a while after their work, and would slow the next one."""
+    for _ in range(30):
+        before = time.process_time()
+        time.sleep(0.01)
+        if time.process_time() - before < 0.002:
+            break
 
 
 def repeat(count, function, *arguments):

@@ -187,6 +187,14 @@ extern const VastProcedureFunc VAST_OF_SET (procedures)[][VAST_N_REAL_DTYPES];
 #define TERM(chunk) (terms + (chunk) *STEP (0))[lane]
 #define PLACE(chunk) (places + (chunk) *STEP (1))[lane]
 
+/* The chains of comparisons leave the processor no room to run ahead to its next loads. */
+static inline void
+prefetch_ahead (gconstpointer terms, gsize size)
+{
+  for (gsize offset = 0; offset < size; offset += 64)
+    __builtin_prefetch ((const gchar *) terms + 4096 + offset);
+}
+
 /* Copies of the accumulators stay in registers. If the rule REGROUPS with no effect on the result, four terms are
  * first combined with each other, so that the accumulators wait for fewer turns. */
 #define CONDENSE(name, T, M, LOCATES, rule, REGROUPS)                                              \
@@ -203,7 +211,7 @@ extern const VastProcedureFunc VAST_OF_SET (procedures)[][VAST_N_REAL_DTYPES];
         FOR_EACH_LANE (lane)                                                                       \
         values[lane] = ROW (T, to[0])[lane], positions[lane] = LOCATES ? ROW (M, to[1])[lane] : 0; \
         for (; regroups && rest >= 4 * VAST_CHUNK;                                                 \
-             rest -= 4 * VAST_CHUNK, terms += 4 * STEP (0), places += 4 * STEP (1))                \
+             prefetch_ahead (terms, sizeof (T) * 4 * VAST_CHUNK), rest -= 4 * VAST_CHUNK, terms += 4 * STEP (0), places += 4 * STEP (1))                \
           FOR_EACH_LANE (lane)                                                                     \
           {                                                                                        \
             T early = TERM (0), late = TERM (2);                                                   \
