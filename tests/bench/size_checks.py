@@ -10,7 +10,7 @@ import workloads
 from contestants import is_close, with_numpy, with_vast
 
 # A sample repeats a small call until it has passed over this many elements.
-ELEMENTS_A_SAMPLE = 10**6
+ELEMENTS_A_SAMPLE = 10**7
 
 
 def _square(size):

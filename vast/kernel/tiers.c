@@ -61,7 +61,8 @@ has_one_definition (VastPrimitive primitive)
       || (info->rule == VAST_RULE_FLOAT && strstr (info->on_floats, "_T (") != NULL))
     return vast_processor_has_fma ();
   return info->rule != VAST_RULE_FLOAT || primitive == VAST_PRIMITIVE_SQRT
-         || primitive == VAST_PRIMITIVE_COPYSIGN || primitive == VAST_PRIMITIVE_NEXTAFTER;
+         || primitive == VAST_PRIMITIVE_COPYSIGN || primitive == VAST_PRIMITIVE_NEXTAFTER
+         || primitive == VAST_PRIMITIVE_CHAIN;
 }
 
 gboolean
