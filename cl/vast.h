@@ -134,7 +134,8 @@ vast_locate_index (const vast_layout *layout, const long *index)
  * function is inlined, PoCL 3 lets all groups share that memory. */
 #define VAST_DEFINE_REDUCTION(name, type, combination)                                      \
   static inline type vast_combine_##name##_##type (type a, type b) { return combination; }  \
-  static inline __attribute__ ((always_inline)) type vast_group_##name##_##type (type value, __local type *scratch)         \
+  static inline __attribute__ ((always_inline))                                             \
+  type vast_group_##name##_##type (type value, __local type *scratch)                       \
   {                                                                                         \
     const uint n = get_local_size (0) * get_local_size (1) * get_local_size (2);            \
     const uint id =                                                                         \

@@ -56,11 +56,15 @@ class Torch:
         import torch  # noqa: PLC0415
 
         self.torch, self.on_cpu = torch, on_cpu
-        torch.set_default_device("cpu" if on_cpu else "cuda")
-        self.upload, self.download = torch.tensor, lambda x: x.cpu().numpy()
+        self.upload = functools.partial(torch.tensor, device="cpu" if on_cpu else "cuda")
+        self.download = lambda x: x.cpu().numpy()
 
     def compile(self, function):
-        return self.torch.compile(self.torch.compiler.wrap_numpy(lambda *xs: function(np, *xs)))
+        def on_tensors(*tensors):
+            return self.torch.from_numpy(function(np, *[x.numpy() for x in tensors]))
+
+        self.torch.compiler.reset()
+        return self.torch.compile(on_tensors, dynamic=False)
 
     def wait(self, _result):
         if not self.on_cpu:

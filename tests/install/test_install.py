@@ -98,7 +98,13 @@ def test_the_source_archive_gives_a_wheel_that_installs(source, tmp_path):
 
 def test_a_git_url_installs_beside_the_systems_pygobject(source, tmp_path):
     scripts = make_environment(tmp_path, "--system-site-packages")
-    run(scripts / "pip", "install", f"-Csetup-args={QUICKLY}", f"git+{source.as_uri()}", cwd=tmp_path)
+    run(
+        scripts / "pip",
+        "install",
+        f"-Csetup-args={QUICKLY}",
+        f"git+{source.as_uri()}",
+        cwd=tmp_path,
+    )
     check_command_and_imports(scripts / "vast", scripts / "python", tmp_path)
 
 

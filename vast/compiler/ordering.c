@@ -98,7 +98,8 @@ follow (VastStep *step, gint earlier)
 static gboolean
 must_follow (const Touch *earlier, const Touch *touch)
 {
-  gboolean are_neighbours = earlier->is_fused && touch->is_fused && earlier->step == touch->step - 1;
+  gboolean are_neighbours =
+      earlier->is_fused && touch->is_fused && earlier->step == touch->step - 1;
 
   if (earlier->writes && touch->writes && (!touch->is_input || are_neighbours))
     return TRUE;

@@ -211,7 +211,8 @@ prefetch_ahead (gconstpointer terms, gsize size)
         FOR_EACH_LANE (lane)                                                                       \
         values[lane] = ROW (T, to[0])[lane], positions[lane] = LOCATES ? ROW (M, to[1])[lane] : 0; \
         for (; regroups && rest >= 4 * VAST_CHUNK;                                                 \
-             prefetch_ahead (terms, sizeof (T) * 4 * VAST_CHUNK), rest -= 4 * VAST_CHUNK, terms += 4 * STEP (0), places += 4 * STEP (1))                \
+             prefetch_ahead (terms, sizeof (T) * 4 * VAST_CHUNK), rest -= 4 * VAST_CHUNK,          \
+             terms += 4 * STEP (0), places += 4 * STEP (1))                                        \
           FOR_EACH_LANE (lane)                                                                     \
           {                                                                                        \
             T early = TERM (0), late = TERM (2);                                                   \

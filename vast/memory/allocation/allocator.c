@@ -40,8 +40,8 @@ vast_allocator_allocate (VastAllocator *self, gsize size, GError **error)
 
   if (memory == NULL && vast_error_is_set (error))
     return NULL;
-  if (memory == NULL || !vast_mem_ref_check (memory, NULL) || memory->size < size || memory->read_only
-      || memory->offset % ALIGNMENT != 0)
+  if (memory == NULL || !vast_mem_ref_check (memory, NULL) || memory->size < size
+      || memory->read_only || memory->offset % ALIGNMENT != 0)
     return vast_fail_null (error, VAST_ERROR_NO_MEMORY,
                            "the allocator %s did not give %zu writable bytes aligned to %d",
                            G_OBJECT_TYPE_NAME (self), size, ALIGNMENT);

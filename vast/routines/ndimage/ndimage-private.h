@@ -22,7 +22,7 @@ typedef struct
   const gchar *name;
   const gchar *padding; /* the same mode of vast_pad () */
   VastBorder border;
-  gboolean is_grid;     /* only resampling tells these apart */
+  gboolean is_grid; /* only resampling tells these apart */
 } VastBorderMode;
 
 /* Reads one mode for all axes, or one for each with commas between. */

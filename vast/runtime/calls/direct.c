@@ -186,7 +186,7 @@ vast_run_directly (const VastPlan *plan, VastArray *const *inputs, const VastSca
     }
 
   VastDirectOutcome outcome = !find_memory (&run, inputs, error) ? VAST_DIRECT_FAILED
-                              : run_steps (&run, scratch)                 ? VAST_DIRECT_DONE
+                              : run_steps (&run, scratch)        ? VAST_DIRECT_DONE
                                                                  : VAST_DIRECT_DECLINED;
 
   for (guint i = 0; i < plan->outputs->len; i++)

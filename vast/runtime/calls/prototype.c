@@ -85,7 +85,8 @@ is_whole_temporary (const VastValue *value, const VastValue *const *arrays, guin
 static gboolean
 is_view_of_first (const VastCall *call, const VastValue *result, const VastValue *const *arrays)
 {
-  return call->routine->effect == VAST_EFFECT_VIEW && arrays[0] != NULL && result->variable == arrays[0]->variable
+  return call->routine->effect == VAST_EFFECT_VIEW && arrays[0] != NULL
+         && result->variable == arrays[0]->variable
          && (*result->variable)->kind == VAST_STORAGE_INPUT;
 }
 
