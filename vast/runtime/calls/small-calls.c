@@ -45,7 +45,6 @@ add_array (SmallCall *self, guint index)
 {
   VastArray *array = self->arrays[index];
 
-  self->memories[index] = NULL;
   if (array == NULL)
     return TRUE;
   if (!VAST_IS_ARRAY (array))
@@ -149,7 +148,7 @@ read_call (SmallCall *self)
   self->writes = self->call->routine->effect == VAST_EFFECT_WRITE;
   self->device = NULL;
   self->n_memories = 0;
-  self->memories[0] = self->memories[1] = NULL;
+  memset (self->memories, 0, sizeof self->memories);
   self->operands[0].layout = NULL;
   for (guint i = 0; i < self->call->routine->n_arrays; i++)
     if (!add_array (self, i))
