@@ -133,7 +133,7 @@ find_shape (SmallCall *self)
   self->shape.offset = 0;
   if (routine->form == VAST_FORM_ELEMENTWISE)
     return self->size > 0;
-  if (self->size < 2 || self->memories[0] == NULL)
+  if (self->size < 2 || first == NULL)
     return FALSE;
   if (routine->form == VAST_FORM_REDUCTION)
     return reduces_all_axes (self->call, first->rank)
