@@ -134,6 +134,7 @@ def disturb_helper(way):
             raise SystemExit(int(vast.sum(vast.ones(7, device="cpu"))))
         assert os.waitstatus_to_exitcode(os.waitpid(child, 0)[1]) == 7
     elif way == "interrupt":
+        signal.signal(signal.SIGINT, signal.default_int_handler)  # a background job ignores it
         with pytest.raises(KeyboardInterrupt):
             heat(until=lambda: signal.raise_signal(signal.SIGINT))
     elif way == "crash":

@@ -219,6 +219,7 @@ def test_ctrl_c_interrupts_a_table_that_never_ends(tmp_path):
     os.mkfifo(tmp_path / "pipe")
     program = f"""
 import contextlib, os, signal, threading, vast
+signal.signal(signal.SIGINT, signal.default_int_handler)
 def feed():
     with contextlib.suppress(BrokenPipeError), open("{tmp_path}/pipe", "wb") as pipe:
         for count in range(10_000):
