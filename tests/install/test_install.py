@@ -101,7 +101,7 @@ def test_a_git_url_installs_beside_the_systems_pygobject(source, tmp_path):
     run(
         scripts / "pip",
         "install",
-        f"-Csetup-args={QUICKLY}",
+        f"--config-settings=setup-args={QUICKLY}",
         f"git+{source.as_uri()}",
         cwd=tmp_path,
     )
