@@ -106,6 +106,29 @@ add_term_T (R *sums, R weight, int symmetry, long count, __global const T *sourc
     }
 }
 
+/* The same terms in the same order, for lanes whose windows all lie inside one line. With no branch in the loops, the
+ * sums stay in registers. Two narrow integers are added before their conversion, which is exact either way. */
+static inline void
+add_inner_line_T (R *sums, __global const R *weights, int symmetry, __global const T *first, long step, long width)
+{
+  const long last = symmetry ? width / 2 : width - 1;
+  const R sign = (R) symmetry;
+  R own[W];
+  for (int lane = 0; lane < W; lane++)
+    own[lane] = sums[lane] + weights[last] * (R) first[last * step + lane];
+  for (long tap = 0; !symmetry && tap < last; tap++)
+    for (int lane = 0; lane < W; lane++)
+      own[lane] += weights[tap] * (R) first[tap * step + lane];
+  for (long tap = 0; symmetry && tap < last; tap++)
+    for (int lane = 0; lane < W; lane++)
+      {
+        const T a = first[tap * step + lane], b = first[(width - 1 - tap) * step + lane];
+        own[lane] += weights[tap] * (sizeof (T) < 4 ? (R) ((int) a + symmetry * (int) b) : (R) a + sign * (R) b);
+      }
+  for (int lane = 0; lane < W; lane++)
+    sums[lane] = own[lane];
+}
+
 /* An integer loses its fraction, and wraps. */
 static inline T
 convert_sum_T (R sum)
@@ -131,7 +154,10 @@ filter_sums_T (long item, __global T *results, __global const T *source, __globa
       R sums[W] = { 0 };
       count = end - i < length * step - at ? end - i : length * step - at;
       count = count < W ? count : W;
-      for (long row = 0; row < n_rows; row++)
+      const int is_inner = is_along_axis && n_rows == 1 && first >= 0 && first + (width - 1) * step + W <= length * step;
+      if (is_inner)
+        add_inner_line_T (sums, weights, symmetry, source + i - at + first, step, width);
+      for (long row = 0; !is_inner && row < n_rows; row++)
         for (long k = 0, line = n_rows > 1 ? rows[own * n_rows + row] : i - at; k <= last; k++)
           {
             const long tap = !is_along_axis ? k : k > 0 ? k - 1 : last;
@@ -142,7 +168,10 @@ filter_sums_T (long item, __global T *results, __global const T *source, __globa
       if (divisor > 1)
         for (int lane = 0; lane < W; lane++)
           sums[lane] /= (R) divisor;
-      for (long lane = 0; lane < count; lane++)
+      /* A copy of a known length becomes a few vector stores. */
+      for (int lane = 0; count == W && lane < W; lane++)
+        results[i + lane] = convert_sum_T (sums[lane]);
+      for (long lane = 0; count < W && lane < count; lane++)
         results[i + lane] = convert_sum_T (sums[lane]);
     }
 }
@@ -174,7 +203,9 @@ filter_extremes_T (long item, __global T *results, __global const T *source, __g
               for (int lane = 0; lane < W; lane++)
                 best[lane] = (values[lane] < best[lane]) | (values[lane] != values[lane]) ? values[lane] : best[lane];
           }
-      for (long lane = 0; lane < count; lane++)
+      for (int lane = 0; count == W && lane < W; lane++)
+        results[i + lane] = best[lane];
+      for (long lane = 0; count < W && lane < count; lane++)
         results[i + lane] = best[lane];
     }
 }
