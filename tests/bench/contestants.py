@@ -51,6 +51,8 @@ def with_vast(spec, function, inputs, records=False, reuses=True):
         if not reuses:
             device.get_allocator().trim()
         result = compute()
+        # A selection by a mask is packed only when its length is needed.
+        _ = result.shape
         device.synchronize()
         return result
 
