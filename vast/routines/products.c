@@ -139,10 +139,11 @@ multiply_by_vector (VastTrace *trace, const VastValue *matrix, const VastValue *
   const VastValue *result =
       vast_trace_allocate (trace, matrix->dtype, &(VastLayout){ 1, 0, { layout->shape[0] } });
 
-  vast_trace_call_library (
-      trace, &call,
-      (const VastValue *[]){ result, matrix, vast_trace_pack (trace, vector, vector->dtype) }, 3,
-      1);
+  vector = vast_trace_flatten (trace, vast_trace_materialize (trace, vector));
+  if (vector->layout->strides[0] < 1 || vector->layout->strides[0] > G_MAXINT32 / layout->shape[1])
+    vector = vast_trace_copy (trace, vector, vector->dtype);
+  call.matvec.step = vector->layout->strides[0];
+  vast_trace_call_library (trace, &call, (const VastValue *[]){ result, matrix, vector }, 3, 1);
   return result;
 }
 

@@ -100,3 +100,18 @@ def test_a_library_multiplies_in_a_pool(device):
 def test_wrong_shapes_are_named(call, cause):
     with pytest.raises(ValueError, match=cause):
         call(vast.empty((2, 3)))
+
+
+@pytest.mark.parametrize("dtype", ["float32", "float64"])
+def test_a_matrix_times_its_transpose_or_one_of_its_columns(dtype):
+    host = np.random.default_rng(5).integers(-9, 9, (101, 90)).astype(dtype)
+    x = vast.asarray(host)
+    for product in (
+        lambda m: m.T @ m,
+        lambda m: m[:, 3:] @ m[:, 3:].T,
+        lambda m: m[:70] @ m[:80].T,
+        lambda m: m[:, 2] @ m[:, 2:],
+        lambda m: m[::-1, 2] @ m,
+        lambda m: m @ m[:90, 1],
+    ):
+        assert_same(product(x), product(host))
