@@ -63,8 +63,8 @@ libvast = shared_library(
   dependencies: library_deps,
   link_with: [loop_libraries, format_libraries],
   gnu_symbol_visibility: 'hidden',
-  # Its types and its exit handlers outlive any dlclose.
-  link_args: '-Wl,-z,nodelete',
+  # Its types and its exit handlers outlive any dlclose. Calls of its own public functions are direct.
+  link_args: ['-Wl,-z,nodelete', '-Wl,-Bsymbolic-functions'],
   soversion: 0,
   install: true,
   install_dir: library_folder,

@@ -49,6 +49,11 @@ VastArray *vast_array_new_view (VastMemRef *mem_ref, VastDType dtype, const Vast
 VastArray *vast_array_new_weak (VastScalar scalar);
 VastArray *vast_array_new_inline (VastDevice *device, VastDType dtype, guint64 element);
 
+/* Like g_object_unref (), but they keep the object for a later array. The second gives FALSE, and does nothing,
+ * if freeing the memory could wait or run an application's code. */
+void vast_array_unref (VastArray *self);
+gboolean vast_array_try_unref (VastArray *self);
+
 static inline gboolean
 vast_array_is_inline (VastArray *self)
 {

@@ -4,6 +4,7 @@
 #include "vast/array/failure-private.h"
 #include "vast/core/error-private.h"
 #include "vast/core/spares-private.h"
+#include "vast/memory/allocation/allocator-private.h"
 
 /**
  * VastArray:
@@ -42,8 +43,8 @@ reset (VastArray *self)
   memset (&self->kind, 0, offsetof (VastArray, layout.shape) - offsetof (VastArray, kind));
 }
 
-static void
-unref_quickly (VastArray *self)
+void
+vast_array_unref (VastArray *self)
 {
   if (!vast_object_can_be_spare (self))
     {
@@ -55,13 +56,13 @@ unref_quickly (VastArray *self)
   vast_spares_keep (&spares, self);
 }
 
-/* As that, but it gives FALSE and does nothing if memory would be freed, which can wait or run other code. */
-static gboolean
-unref_lightly (VastArray *self)
+gboolean
+vast_array_try_unref (VastArray *self)
 {
   if (!vast_object_can_be_spare (self) || self->graph != NULL
       || (self->lazy != NULL && !vast_array_is_inline (self))
-      || (self->mem_ref != NULL && !vast_object_unref_unless_last (self->mem_ref)))
+      || (self->mem_ref != NULL && !vast_object_unref_unless_last (self->mem_ref)
+          && !vast_mem_ref_free_at_once (self->mem_ref)))
     return FALSE;
   reset (self);
   vast_spares_keep (&spares, self);
@@ -72,11 +73,6 @@ static void
 vast_array_class_init (VastArrayClass *klass)
 {
   G_OBJECT_CLASS (klass)->finalize = vast_array_finalize;
-  /* For Python's extension, and no part of the public interface. */
-  g_type_set_qdata (G_TYPE_FROM_CLASS (klass), g_quark_from_static_string ("vast-unref"),
-                    unref_quickly);
-  g_type_set_qdata (G_TYPE_FROM_CLASS (klass), g_quark_from_static_string ("vast-unref-lightly"),
-                    unref_lightly);
 }
 
 static void

@@ -1,4 +1,5 @@
 sources += files(
+  'binding-calls.c',
   'cuda.c',
   'dlpack-export.c',
   'dlpack-import.c',

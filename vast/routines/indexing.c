@@ -1,8 +1,10 @@
 /* The public functions of indexing by arrays. A mask stands for the positions that it marks, along as many axes
  * as it has. */
 
+#include "vast/graph/graph.h"
 #include "vast/routines/masks-private.h"
 #include "vast/routines/selection-private.h"
+#include "vast/runtime/calls/small-calls-private.h"
 
 /* An index with an item for each axis of a mask, and the view that it gives with those axes whole. */
 typedef struct
@@ -189,7 +191,12 @@ apply_mask (VastSelection routine, VastArray *x, VastArray *mask, VastArray *val
 static VastArray *
 pack (VastArray *x, VastArray *mask, GError **error)
 {
-  return apply_mask (VAST_SELECTION_SELECT, x, mask, NULL, error);
+  if (!vast_array_check_concrete (mask, error) || !vast_array_check_concrete (x, error))
+    return NULL;
+
+  VastArray *packed = vast_select_small ((VastSmallIndex){ x, &mask, 1 });
+
+  return packed != NULL ? packed : apply_mask (VAST_SELECTION_SELECT, x, mask, NULL, error);
 }
 
 /* Whether @whole has the axes of the view, so that each marked element comes from its own place. */
@@ -219,12 +226,33 @@ apply_leading_mask (VastSelection routine, VastArray *x, const Index *index, Vas
     return assign_where (index, x, mask, value, error);
 
   g_autoptr (VastArray) view = make_view (index, x, error);
-  VastArray *selection = view != NULL && routine == VAST_SELECTION_SELECT
-                             ? vast_selection_new (view, mask, pack)
-                             : NULL;
+  VastArray *selection =
+      view != NULL && routine == VAST_SELECTION_SELECT && !vast_prefers_packing (x, mask)
+          ? vast_selection_new (view, mask, pack)
+          : NULL;
 
   return view == NULL || selection != NULL ? selection
                                            : apply_mask (routine, view, mask, value, error);
+}
+
+/* For an index that has only arrays, and then perhaps a colon for each other axis. */
+static VastArray *
+apply_small (VastSelection routine, VastIndex given, VastSmallIndex index, VastArray *value)
+{
+  gboolean has_mask = index.arrays[0]->dtype == VAST_DTYPE_BOOL;
+  gsize n_axes = given.n_items + count_stars (index.arrays[0]) - 1;
+
+  for (gsize i = index.n_arrays; i < given.n_items; i++)
+    if (memcmp (&given.items[i], &VAST_WHOLE_AXIS, sizeof (VastIndexItem)) != 0)
+      return NULL;
+  if (n_axes > (gsize) index.x->layout.rank || vast_graph_get_recording () != NULL)
+    return NULL;
+  if (routine == VAST_SELECTION_ASSIGN_AT)
+    return vast_assign_small (index, value) ? g_object_ref (index.x) : NULL;
+  return routine == VAST_SELECTION_SELECT
+                 && (!has_mask || vast_prefers_packing (index.x, index.arrays[0]))
+             ? vast_select_small (index)
+             : NULL;
 }
 
 VastArray *
@@ -240,7 +268,10 @@ vast_apply_index (VastSelection routine, VastArray *x, VastIndex given, VastArra
     return NULL;
 
   gboolean is_one_mask = n_arrays == 1 && arrays[0]->dtype == VAST_DTYPE_BOOL;
+  VastArray *small = apply_small (routine, given, (VastSmallIndex){ x, arrays, n_arrays }, value);
 
+  if (small != NULL)
+    return small;
   if (is_one_mask && given.n_items == 1 && arrays[0]->layout.rank == 0)
     return !has_value || vast_array_check (value, error)
                ? apply_mask (routine, x, arrays[0], value, error)

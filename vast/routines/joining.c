@@ -1,8 +1,10 @@
 /* Several arrays from one, and one from several. */
 
+#include "vast/graph/graph.h"
 #include "vast/ir/arranging-private.h"
 #include "vast/ir/formula-private.h"
 #include "vast/routines/routines-private.h"
+#include "vast/runtime/calls/small-calls-private.h"
 
 /* Each element of the result then costs as much as all of the pieces. */
 #define MAX_SELECTED_PIECES 4
@@ -115,6 +117,18 @@ lower_joining (VastTrace *trace, const VastCall *call, const VastValue *const *a
 VAST_ROUTINE (concat, lower_joining, 1, .array_names = "arrays",
               .options = { { "axis", VAST_OPTION_INTEGER } }, .takes_list = TRUE);
 
+static VastArray *
+join (const VastRoutine *routine, VastArray **arrays, gsize n_arrays, gint64 axis, GError **error)
+{
+  VastArray *small = axis == 0 && !vast_error_is_set (error) && vast_graph_get_recording () == NULL
+                         ? vast_join_small (arrays, n_arrays, routine == vast_stack_routine)
+                         : NULL;
+
+  return small != NULL ? small
+                       : vast_dispatch_list ((VastCall){ routine, { VAST_INTEGER_OPTION (axis) } },
+                                             NULL, arrays, n_arrays, error);
+}
+
 /**
  * vast_concat:
  * @arrays: (array length=n_arrays): the arrays
@@ -129,8 +143,7 @@ VAST_ROUTINE (concat, lower_joining, 1, .array_names = "arrays",
 VastArray *
 vast_concat (VastArray **arrays, gsize n_arrays, gint64 axis, GError **error)
 {
-  return vast_dispatch_list ((VastCall){ vast_concat_routine, { VAST_INTEGER_OPTION (axis) } },
-                             NULL, arrays, n_arrays, error);
+  return join (vast_concat_routine, arrays, n_arrays, axis, error);
 }
 
 /**
@@ -167,8 +180,7 @@ VAST_ROUTINE (stack, lower_joining, 1, .array_names = "arrays",
 VastArray *
 vast_stack (VastArray **arrays, gsize n_arrays, gint64 axis, GError **error)
 {
-  return vast_dispatch_list ((VastCall){ vast_stack_routine, { VAST_INTEGER_OPTION (axis) } }, NULL,
-                             arrays, n_arrays, error);
+  return join (vast_stack_routine, arrays, n_arrays, axis, error);
 }
 
 static const VastValue *

@@ -2,6 +2,7 @@
 
 #include "vast/ir/procedures-private.h"
 #include "vast/routines/routines-private.h"
+#include "vast/runtime/calls/small-calls-private.h"
 
 #define GPU_SPAN 64
 
@@ -40,8 +41,8 @@ vast_read_last (VastArray *vector, gint64 *value, GError **error)
   return last != NULL && vast_array_to_int (last, value, error);
 }
 
-VastArray *
-vast_find_positions (VastArray *x, GError **error)
+static VastArray *
+count_and_list (VastArray *x, GError **error)
 {
   g_autoptr (VastArray) totals =
       vast_dispatch (&(VastCall){ .routine = &compaction }, NULL, VAST_ARRAYS (x), error);
@@ -51,6 +52,17 @@ vast_find_positions (VastArray *x, GError **error)
     return NULL;
   return vast_dispatch (&(VastCall){ &compaction, { VAST_INTEGER_OPTION (count) } }, NULL,
                         VAST_ARRAYS (x, totals), error);
+}
+
+VastArray *
+vast_find_positions (VastArray *x, GError **error)
+{
+  if (x->kind == VAST_ARRAY_CONCRETE && !vast_array_check_concrete (x, error))
+    return NULL;
+
+  VastArray *positions = vast_find_small_positions (x);
+
+  return positions != NULL ? positions : count_and_list (x, error);
 }
 
 /**

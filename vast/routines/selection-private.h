@@ -19,3 +19,9 @@ VastArray *vast_apply_index (VastSelection routine, VastArray *x, VastIndex inde
 
 /* The same routines, for the positions of one mask: they are in range, and none comes twice. */
 extern const VastRoutine vast_masked_routines[];
+
+/* Like vast_array_get_item () and vast_array_set_item () for an index without arrays, if they take no wait of
+ * any kind. Otherwise they give NULL or FALSE, having done nothing. */
+VastArray *vast_get_item_at_once (VastArray *self, const gint64 *numbers, gsize length);
+gboolean vast_set_item_at_once (VastArray *self, const gint64 *numbers, gsize length,
+                                VastArray *value);

@@ -139,6 +139,36 @@ locate_element (const VastArray *x, VastIndex index, gint64 *offset)
 }
 
 static VastArray *
+read_element (VastArray *x, VastIndex index, gboolean may_wait)
+{
+  gint64 offset;
+  VastArray *number =
+      locate_element (x, index, &offset) ? vast_read_small_element (x, offset, may_wait) : NULL;
+
+  if (number != NULL)
+    number->is_scalar = TRUE;
+  return number;
+}
+
+static gboolean
+write_element (VastArray *x, VastIndex index, VastArray *value, gboolean may_wait)
+{
+  gint64 offset;
+
+  return VAST_IS_ARRAY (value) && locate_element (x, index, &offset)
+         && vast_write_small_element (x, offset, value, may_wait);
+}
+
+/* Python's `x[i] += y` ends by assigning a view to itself. */
+static gboolean
+changes_nothing (const VastArray *target, VastArray *value)
+{
+  return g_atomic_pointer_get (&value->lazy) == NULL && target->mem_ref != NULL
+         && target->mem_ref == value->mem_ref && !target->read_only && target->dtype == value->dtype
+         && vast_layout_equal (&target->layout, &value->layout);
+}
+
+static VastArray *
 select_by_arrays (VastArray *x, const Subscript *subscript, GError **error)
 {
   VastArray *arrays[VAST_MAX_INDEX_ITEMS];
@@ -191,16 +221,10 @@ vast_array_get_item (VastArray *self, const gint64 *index, gsize length, VastArr
   if (subscript.n_arrays > 0)
     return select_by_arrays (self, &subscript, error);
 
-  gint64 offset;
-  VastArray *number = locate_element (self, subscript.index, &offset)
-                          ? vast_read_small_element (self, offset)
-                          : NULL;
+  VastArray *number = read_element (self, subscript.index, TRUE);
 
   if (number != NULL)
-    {
-      number->is_scalar = TRUE;
-      return number;
-    }
+    return number;
   if (picks_one_element (self, subscript.index))
     {
       g_autoptr (VastArray) element = borrow_view (&room, self, subscript.index, error);
@@ -224,11 +248,8 @@ write_item (VastSelection routine, VastArray *self, const gint64 *index, gsize l
   if (!read_subscript (&subscript, self, index, length, arrays, n_arrays, error))
     return FALSE;
 
-  gint64 offset;
-
-  if (routine == VAST_SELECTION_ASSIGN_AT && subscript.n_arrays == 0 && VAST_IS_ARRAY (value)
-      && locate_element (self, subscript.index, &offset)
-      && vast_write_small_element (self, offset, value))
+  if (routine == VAST_SELECTION_ASSIGN_AT && subscript.n_arrays == 0
+      && write_element (self, subscript.index, value, TRUE))
     return TRUE;
 
   g_autoptr (VastArray) target =
@@ -240,14 +261,8 @@ write_item (VastSelection routine, VastArray *self, const gint64 *index, gsize l
     return target != NULL;
   if (routine == VAST_SELECTION_ADD_AT)
     return vast_array_update (target, "add", value, error);
-  if (!vast_array_check_dtype (value, error))
-    return FALSE;
-  /* Python's `x[i] += y` ends by assigning a view to itself. */
-  if (g_atomic_pointer_get (&value->lazy) == NULL && target->mem_ref != NULL
-      && target->mem_ref == value->mem_ref && !target->read_only && target->dtype == value->dtype
-      && vast_layout_equal (&target->layout, &value->layout))
-    return TRUE;
-  return vast_array_assign (target, value, error);
+  return vast_array_check_dtype (value, error)
+         && (changes_nothing (target, value) || vast_array_assign (target, value, error));
 }
 
 /**
@@ -290,4 +305,47 @@ vast_array_add_to_item (VastArray *self, const gint64 *index, gsize length, Vast
                         gsize n_arrays, VastArray *value, GError **error)
 {
   return write_item (VAST_SELECTION_ADD_AT, self, index, length, arrays, n_arrays, value, error);
+}
+
+static gboolean
+has_plain_views (VastArray *x)
+{
+  return x->kind == VAST_ARRAY_CONCRETE && g_atomic_pointer_get (&x->lazy) == NULL && !x->is_scalar;
+}
+
+VastArray *
+vast_get_item_at_once (VastArray *self, const gint64 *numbers, gsize length)
+{
+  VastIndex index = { (const VastIndexItem *) numbers, length / 4 };
+
+  if (!has_plain_views (self))
+    return NULL;
+  if (picks_one_element (self, index))
+    return read_element (self, index, FALSE);
+  return vast_index_check (index, NULL) && vast_graph_get_recording () == NULL
+             ? vast_array_view (self, index, NULL)
+             : NULL;
+}
+
+gboolean
+vast_set_item_at_once (VastArray *self, const gint64 *numbers, gsize length, VastArray *value)
+{
+  VastIndex index = { (const VastIndexItem *) numbers, length / 4 };
+  VastArray room;
+
+  if (!has_plain_views (self))
+    return FALSE;
+  if (write_element (self, index, value, FALSE))
+    return TRUE;
+  if (!vast_index_check (index, NULL) || vast_graph_get_recording () != NULL)
+    return FALSE;
+
+  /* A borrowed array is never finalized, so its references need not be dropped. */
+  VastArray *target = borrow_view (&room, self, index, NULL);
+
+  return target != NULL
+         && (changes_nothing (target, value)
+             || vast_dispatch_at_once (&(VastCall){ .routine = vast_assign_routine },
+                                       VAST_ARRAYS (target, value))
+                    != NULL);
 }

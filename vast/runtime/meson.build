@@ -9,6 +9,8 @@ sources += files(
   'calls/recipes.c',
   'calls/single-call.c',
   'calls/small-calls.c',
+  'calls/small-joins.c',
+  'calls/small-selections.c',
   'executor.c',
   'explain.c',
   'graph-call.c',

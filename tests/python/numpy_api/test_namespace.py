@@ -240,3 +240,20 @@ def test_scalars_work_as_numbers():
         (2, 1),
     )
     assert (np.isscalar(x[0]), np.isscalar(x[0, ...]), x.item(1)) == (True, False, 1.25)
+
+
+def test_setting_the_shape_reshapes_that_array_alone():
+    x = np.arange(6.0) * 2
+    alias, view = x, x.view()
+    x.shape = 2, -1
+    x[1, 0] = 7
+    assert (alias.shape, view.shape, view[3]) == ((2, 3), (6,), 7)
+    assert vast.asarray(x) is x
+    columns = x.T
+    with pytest.raises(AttributeError, match="needs a copy"):
+        columns.shape = 6
+    with pytest.raises(ValueError, match="cannot take the shape"):
+        x.shape = 5
+    with pytest.raises(AttributeError, match="scalar"):
+        x.sum().shape = 1
+    assert x.tolist() == [[0, 2, 4], [7, 8, 10]]

@@ -1,6 +1,7 @@
 """A small call runs at once by a recipe, and gives the bits that a kernel gives."""
 
 import operator
+import os
 
 import numpy as np
 import pytest
@@ -154,3 +155,98 @@ def test_each_small_call_counts_as_a_launch():
     with counting() as growth:
         y = x + x
     assert (growth.launches, y.tolist()) == (1, [2] * 8)
+
+
+SMALL_INDICES = [
+    "[rows]",
+    "[rows, :]",
+    "[rows.astype('i4'), columns]",
+    "[rows.reshape(2, 4), columns.reshape(2, 4).astype('u1')]",
+    "[rows[::-3]]",
+    "[rows[:0]]",
+    "[:, 2][rows]",
+    "[::-1, 1:][rows]",
+    "[mask]",
+    "[mask, :]",
+    "[mask[:, 0]]",
+    "[::2][mask[::2]]",
+    "[..., 1][mask]",
+    "[mask & ~mask]",
+]
+
+
+@pytest.mark.parametrize("index", SMALL_INDICES)
+@pytest.mark.parametrize("dtype", ["int16", "float32", "float64", "complex128"])
+def test_small_arrays_select_and_assign_as_in_numpy(index, dtype):
+    rng = np.random.default_rng(2)
+    hosts = {
+        "x": rng.integers(99, size=(11, 5, 3)).astype(dtype),
+        "rows": rng.integers(-11, 11, 8),
+        "columns": rng.integers(5, size=8),
+        "mask": rng.random((11, 5)) < 0.3,
+    }
+    arrays = {name: vast.asarray(host) for name, host in hosts.items()}
+    for names in (hosts, arrays):
+        exec(f"part = x{index}; x{index} = part[::-1].copy() + 1", names)
+    assert_same(arrays["part"], hosts["part"])
+    assert_same(arrays["x"], hosts["x"])
+
+
+def test_a_small_assignment_reads_its_value_and_checks_its_index_first():
+    x = vast.asarray([0, 1, 2, 3])
+    x[vast.asarray([1, 2, 3])] = x[:3]
+    assert x.tolist() == [0, 0, 1, 2]
+    x[x] = vast.asarray([3, 2, 1, 0])
+    assert x.tolist() == [2, 1, 0, 2]
+    with pytest.raises(IndexError, match="index 4 is out of range"):
+        x[vast.asarray([0, 4])] = vast.asarray([7, 7])
+    with pytest.raises(IndexError, match="too many"):
+        x[vast.asarray([0]), :]
+    assert x.tolist() == [2, 1, 0, 2]
+
+
+@pytest.mark.parametrize("length", [1, 7, 8, 9, 3001, 2**18 + 1])
+def test_marks_are_found_in_a_mask_of_any_length(length):
+    host = np.random.default_rng(length).random(length)
+    host[-1] = 1
+    x = vast.asarray(host)
+    assert_same(x[x > 0.9], host[host > 0.9])
+    assert_same(vast.nonzero(x > 0.9)[0], np.flatnonzero(host > 0.9))
+
+
+def test_small_arrays_and_scalars_are_joined():
+    host = np.arange(12.0).reshape(4, 3)
+    x = vast.asarray(host)
+    for _ in range(2):
+        assert_same(vast.asarray([x[1, 1], -x[3, 2], x[0, 1, ...]]), np.array([4.0, -11, 1]))
+        assert_same(vast.concat([x[2:], x[:0], x]), np.concatenate([host[2:], host]))
+        assert_same(vast.stack([x[3], x[:3, 1]]), np.stack([host[3], host[:3, 1]]))
+    with pytest.raises(ValueError, match="cannot be joined"):
+        vast.concat([x, x.reshape(3, 4)])
+
+
+@pytest.mark.parametrize("lengths", [range(2040, 2100), range(9000, 8000, -20)])
+def test_a_loop_whose_sizes_drift_computes_what_numpy_does(lengths):
+    host = np.random.default_rng(3).random(9000)
+    x = vast.asarray(host)
+    for own in (host, x):
+        for n in lengths:
+            own[:n] += own[n - 1] * own[n - 1 :: -1]
+            own[:n] /= 2
+    assert_same(x, host)
+
+
+def test_calls_fuse_again_once_the_sizes_stop_drifting():
+    x = vast.asarray(np.ones(5000))
+
+    def count_launches(n):
+        with counting() as growth:
+            result = x[:n] * 2 + 1
+        assert_same(result, np.full(n, 3.0))
+        return growth.launches
+
+    drifting = [count_launches(n) for n in range(4000, 4020)]
+    steady = [count_launches(4019) for _ in range(20)]
+    assert (drifting[0], steady[-1]) == (1, 1)
+    if str(x.device) == "cpu" and "async-cpu" not in os.environ.get("VAST_DEBUG", ""):
+        assert drifting[-1] == 2

@@ -54,5 +54,8 @@ const VastLoops *vast_cpu_get_loops (void);
 void vast_recipe_apply (const VastRecipe *self, const VastRecipeArray *arguments,
                         const VastLayout *shape, gint64 size, VastRecipeArray result);
 
+/* The same for arguments without layouts. Gives the bytes of the result. */
+guint64 vast_recipe_apply_to_scalars (const VastRecipe *self, const VastRecipeArray *arguments);
+
 /* Each argument has @size elements, and is a vector or contiguous. Gives the bytes of the result. */
 guint64 vast_recipe_reduce (const VastRecipe *self, const VastRecipeArray *arguments, gint64 size);

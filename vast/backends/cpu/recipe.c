@@ -6,6 +6,8 @@
 #include "vast/backends/cpu/thread-private.h"
 #include "vast/kernel/actions-private.h"
 
+#include <math.h>
+
 /* A kernel's sum of floats moves to its next level after so many terms. */
 #define TERMS_PER_LEVEL ((gint64) VAST_TURNS_PER_LEVEL * VAST_CHUNK)
 
@@ -202,6 +204,42 @@ vast_recipe_apply (const VastRecipe *self, const VastRecipeArray *arguments,
     }
   store (&run, result.address, &to);
   vast_float_flags_restore (flags);
+}
+
+guint64
+vast_recipe_apply_to_scalars (const VastRecipe *self, const VastRecipeArray *arguments)
+{
+  _Alignas(VAST_CACHE_LINE) guint64 chunks[VAST_MAX_RECIPE_VALUES][VAST_CHUNK];
+  const VastRecipeValue *last = &self->values[self->result];
+  VastFloatFlags flags = vast_float_flags_save ();
+  union
+  {
+    guint64 bytes;
+    gdouble wide;
+    gfloat narrow;
+  } result;
+  Run run;
+
+  run.recipe = self;
+  run.size = 1;
+  run.varying = 0;
+  for (guint i = 0; i < self->n_values; i++)
+    {
+      const VastRecipeValue *value = &self->values[i];
+
+      run.rows[i] = (guint8 *) chunks[i];
+      if (value->kind == VAST_RECIPE_ARRAY)
+        spread (self, run.rows[i], arguments[value->operands[0]].address, value->item_size);
+      else
+        compute (&run, i, arguments);
+    }
+  result.bytes = 0;
+  memcpy (&result, chunks[self->result], last->item_size);
+  if (self->may_compute_nan
+      && (last->dtype == VAST_DTYPE_FLOAT32 ? isnan (result.narrow) : isnan (result.wide)))
+    write_canonical (self, (guint8 *) &result, run.rows[self->result], 1);
+  vast_float_flags_restore (flags);
+  return result.bytes;
 }
 
 static inline void

@@ -1,5 +1,6 @@
 #include "vast/core/debug-private.h"
 #include "vast/core/error-private.h"
+#include "vast/core/spares-private.h"
 #include "vast/memory/allocation/allocator-private.h"
 #include "vast/memory/allocation/budget-private.h"
 #include "vast/memory/mem-ref-private.h"
@@ -181,14 +182,14 @@ vast_caching_allocator_new (VastDevice *device, VastDevice *pinned_for)
 
 /* A block that was cut to fit under the device's limit has no class. */
 static gboolean
-keep (VastCachingAllocator *self, VastBlock *block)
+keep (VastCachingAllocator *self, VastBlock *block, gboolean may_release)
 {
   gsize size = block->buffer.size;
   SizeClass class = classify (size);
   guint64 excess = 0;
 
   g_mutex_lock (self->lock);
-  gboolean is_kept = class.size == size && size <= self->limit;
+  gboolean is_kept = class.size == size && size + (may_release ? 0 : self->cached) <= self->limit;
 
   if (is_kept)
     {
@@ -200,7 +201,7 @@ keep (VastCachingAllocator *self, VastBlock *block)
     }
   g_mutex_unlock (self->lock);
 
-  if (excess > 0)
+  if (excess > 0 && may_release)
     release_oldest (self, excess);
   return is_kept;
 }
@@ -211,7 +212,7 @@ take_back (VastBlock *block, gpointer self)
   if (vast_block_is_forked (block))
     return;
   vast_block_poison (block);
-  if (!is_caching_on () || !keep (self, block))
+  if (!is_caching_on () || !keep (self, block, TRUE))
     vast_budget_give_back (block);
 }
 
@@ -258,6 +259,34 @@ vast_caching_allocator_allocate (VastCachingAllocator *self, gsize size, GError 
     return NULL;
   vast_block_poison (block);
   return vast_mem_ref_new_for_block (block, size, take_back, self);
+}
+
+/* Whether blocks come and go with no work but that on the lists. */
+static gboolean
+only_caches (const VastCachingAllocator *self)
+{
+  return is_caching_on () && !vast_debug_is_on (VAST_DEBUG_POISON) && self->pinned_for == NULL
+         && !vast_budget_has_limit (self->device) && !vast_device_is_forked (self->device);
+}
+
+VastMemRef *
+vast_caching_allocator_allocate_at_once (VastCachingAllocator *self, gsize size)
+{
+  VastBlock *block = only_caches (self) ? take_cached (self, classify (size)) : NULL;
+
+  return block != NULL ? vast_mem_ref_new_for_block (block, size, take_back, self) : NULL;
+}
+
+gboolean
+vast_mem_ref_free_at_once (VastMemRef *self)
+{
+  if (!vast_object_can_be_spare (self) || self->take_back != take_back || self->block == NULL
+      || self->block->outside_queue != NULL || !only_caches (self->allocator)
+      || !keep (self->allocator, self->block, FALSE))
+    return FALSE;
+  self->block = NULL;
+  vast_mem_ref_unref (self);
+  return TRUE;
 }
 
 static void

@@ -112,6 +112,16 @@ vast_device_allocate (VastDevice *device, VastAllocator *allocator, gsize size, 
 }
 
 VastMemRef *
+vast_device_allocate_at_once (VastDevice *device, gsize size)
+{
+  VastCachingAllocator *own = g_atomic_pointer_get (&device->own_allocator);
+
+  return own != NULL && g_atomic_pointer_get (&device->allocator) == NULL
+             ? vast_caching_allocator_allocate_at_once (own, size)
+             : NULL;
+}
+
+VastMemRef *
 vast_device_allocate_block (VastDevice *device, gsize size, GError **error)
 {
   return vast_caching_allocator_allocate (

@@ -3,12 +3,12 @@
 #include "native.h"
 
 #define MAX_AXES 32
+#define MAX_PIECES 64
 
 typedef struct
 {
   PyMethodDef definition;
-  gint n_arrays;
-  gpointer routine;
+  Routine routine;
 } Function;
 
 /* Both give FALSE, with no exception, for arguments that they do not take. */
@@ -39,7 +39,22 @@ read_integers (PyObject *list, gint64 *integers, gsize *count)
   return overflow == 0;
 }
 
-static const Function *
+static gboolean
+is_dtype (PyObject *object)
+{
+  return Py_TYPE (object) == Py_TYPE (PyTuple_GetItem (hooks.dtypes, 0));
+}
+
+static gboolean
+is_small_integer (PyObject *object)
+{
+  int overflow = 0;
+
+  return PyLong_CheckExact (object)
+         && (PyLong_AsLongAndOverflow (object, &overflow), overflow == 0);
+}
+
+static Function *
 get_function (PyObject *self)
 {
   return PyLong_AsVoidPtr (PyTuple_GetItem (self, 0));
@@ -63,27 +78,41 @@ unpack (PyObject *arguments, PyObject *keywords, gint count, PyObject **items)
 }
 
 static VastArray *
-call_routine (const Function *function, VastArray *const *x, GError **error)
+call_public (const Routine *self, VastArray *const *x, GError **error)
 {
-  if (function->n_arrays == 1)
-    return ((typeof (vast_sin) *) function->routine) (x[0], error);
-  if (function->n_arrays == 2)
-    return ((typeof (vast_add) *) function->routine) (x[0], x[1], error);
-  return ((typeof (vast_where) *) function->routine) (x[0], x[1], x[2], error);
+  if (self->n_arrays == 1)
+    return ((typeof (vast_sin) *) self->function) (x[0], error);
+  if (self->n_arrays == 2)
+    return ((typeof (vast_add) *) self->function) (x[0], x[1], error);
+  return ((typeof (vast_where) *) self->function) (x[0], x[1], x[2], error);
+}
+
+VastArray *
+call_routine (Routine *self, VastArray *const *arrays, GError **error)
+{
+  if (!self->is_looked_up)
+    self->small_form = at_once->find_routine (self->name);
+  self->is_looked_up = TRUE;
+
+  VastArray *result = at_once->call (self->small_form, arrays);
+
+  if (result == NULL)
+    WITHOUT_GIL (result = call_public (self, arrays, error));
+  return result;
 }
 
 static PyObject *
 call_on_arrays (PyObject *self, PyObject *arguments, PyObject *keywords)
 {
-  const Function *function = get_function (self);
+  Routine *routine = &get_function (self)->routine;
   PyObject *items[3];
   VastArray *x[3] = { NULL }, *result;
   GError *error = NULL;
 
-  if (!unpack (arguments, keywords, function->n_arrays, items)
-      || !read_arrays (items, function->n_arrays, x))
+  if (!unpack (arguments, keywords, routine->n_arrays, items)
+      || !read_arrays (items, routine->n_arrays, x))
     return call_original (self, arguments, keywords);
-  WITHOUT_GIL (result = call_routine (function, x, &error));
+  result = call_routine (routine, x, &error);
   return wrap (result, error);
 }
 
@@ -94,7 +123,7 @@ try_routine (PyObject *function, PyObject *arguments, Py_ssize_t first)
       || PyCFunction_GetFunction (function) != (PyCFunction) call_on_arrays)
     return NULL;
 
-  const Function *own = get_function (PyCFunction_GetSelf (function));
+  Routine *own = &get_function (PyCFunction_GetSelf (function))->routine;
   VastArray *x[3] = { NULL }, *partner = NULL, *result = NULL;
   GError *error = NULL;
   gint count = 0;
@@ -110,12 +139,10 @@ try_routine (PyObject *function, PyObject *arguments, Py_ssize_t first)
          && (x[count] = convert_operand (PyTuple_GetItem (arguments, first + count), partner))
                 != NULL)
     count++;
-  WITHOUT_GIL ({
-    if (count == own->n_arrays)
-      result = call_routine (own, x, &error);
-    while (count > 0)
-      g_object_unref (x[--count]);
-  });
+  if (count == own->n_arrays)
+    result = call_routine (own, x, &error);
+  while (count > 0)
+    release (x[--count]);
   if (g_error_matches (error, VAST_ERROR, VAST_ERROR_TYPE))
     g_clear_error (&error);
   return result != NULL || error != NULL ? wrap (result, error) : NULL;
@@ -124,7 +151,7 @@ try_routine (PyObject *function, PyObject *arguments, Py_ssize_t first)
 static PyObject *
 call_reduction (PyObject *self, PyObject *arguments, PyObject *keywords)
 {
-  typeof (vast_sum_over) *routine = get_function (self)->routine;
+  typeof (vast_sum_over) *routine = get_function (self)->routine.function;
   PyObject *items[3];
   gint64 axes[MAX_AXES];
   gsize n_axes;
@@ -146,7 +173,7 @@ call_astype (PyObject *self, PyObject *arguments, PyObject *keywords)
   GError *error = NULL;
 
   if (!unpack (arguments, keywords, 2, items) || !read_arrays (items, 1, &x)
-      || Py_TYPE (items[1]) != Py_TYPE (PyTuple_GetItem (hooks.dtypes, 0)))
+      || !is_dtype (items[1]))
     return call_original (self, arguments, keywords);
 
   VastDType dtype = PyLong_AsLong (items[1]);
@@ -155,10 +182,76 @@ call_astype (PyObject *self, PyObject *arguments, PyObject *keywords)
   return wrap (result, error);
 }
 
+static PyObject *
+call_join (PyObject *self, PyObject *arguments, PyObject *keywords)
+{
+  typeof (vast_stack) *routine = get_function (self)->routine.function;
+  PyObject *items[2];
+
+  if (!unpack (arguments, keywords, 2, items) || !PyList_CheckExact (items[0])
+      || PyList_Size (items[0]) > MAX_PIECES || !is_small_integer (items[1]))
+    return call_original (self, arguments, keywords);
+
+  /* Another thread may change the list while the GIL is released. */
+  PyObject *pieces = PyList_AsTuple (items[0]), *wrappers[MAX_PIECES], *wrapper;
+  gint count = pieces != NULL ? (gint) PyTuple_Size (pieces) : 0;
+  gint64 axis = PyLong_AsLong (items[1]);
+  VastArray *arrays[MAX_PIECES], *result;
+  GError *error = NULL;
+
+  if (pieces == NULL)
+    return NULL;
+  if (unpack (pieces, NULL, count, wrappers) && read_arrays (wrappers, count, arrays))
+    {
+      WITHOUT_GIL (result = routine (arrays, count, axis, &error));
+      wrapper = wrap (result, error);
+    }
+  else
+    wrapper = call_original (self, arguments, keywords);
+  Py_DECREF (pieces);
+  return wrapper;
+}
+
+static PyObject *
+call_reshape (PyObject *self, PyObject *arguments, PyObject *keywords)
+{
+  PyObject *items[3];
+  gint64 shape[MAX_AXES];
+  gsize rank;
+  VastArray *x, *result;
+  GError *error = NULL;
+
+  if (!unpack (arguments, keywords, 3, items) || !read_arrays (items, 1, &x)
+      || !read_integers (items[1], shape, &rank) || items[2] != hooks.copy_if_needed)
+    return call_original (self, arguments, keywords);
+  WITHOUT_GIL (result = vast_reshape (x, shape, rank, VAST_COPY_IF_NEEDED, &error));
+  return wrap (result, error);
+}
+
+/* For the default device. */
+static PyObject *
+call_creation (PyObject *self, PyObject *arguments, PyObject *keywords)
+{
+  typeof (vast_zeros) *routine = get_function (self)->routine.function;
+  PyObject *items[3];
+  gint64 shape[MAX_AXES];
+  gsize rank;
+  VastArray *result;
+  GError *error = NULL;
+
+  if (!unpack (arguments, keywords, 3, items) || items[0] != Py_None || !is_dtype (items[1])
+      || !read_integers (items[2], shape, &rank))
+    return call_original (self, arguments, keywords);
+
+  VastDType dtype = PyLong_AsLong (items[1]);
+
+  WITHOUT_GIL (result = routine (NULL, dtype, shape, rank, &error));
+  return wrap (result, error);
+}
+
 #define FUNCTION(name, caller, n_arrays)                                                      \
   { { #name, (PyCFunction) (caller), METH_VARARGS | METH_KEYWORDS, "Calls vast_" #name "." }, \
-    n_arrays,                                                                                 \
-    vast_##name },
+    ROUTINE (name, n_arrays) },
 #define REDUCTION(name) FUNCTION (name, call_on_arrays, 1) FUNCTION (name##_over, call_reduction, 1)
 
 static Function functions[] = {
@@ -168,6 +261,9 @@ static Function functions[] = {
   /* clang-format off */
   FUNCTION (matmul, call_on_arrays, 2)
   FUNCTION (astype, call_astype, 1)
+  FUNCTION (reshape, call_reshape, 1)
+  FUNCTION (concat, call_join, 0) FUNCTION (stack, call_join, 0)
+  FUNCTION (empty, call_creation, 0) FUNCTION (zeros, call_creation, 0) FUNCTION (ones, call_creation, 0)
   REDUCTION (sum) REDUCTION (prod) REDUCTION (mean)
   REDUCTION (min) REDUCTION (max) REDUCTION (argmin) REDUCTION (argmax)
   REDUCTION (any) REDUCTION (all) REDUCTION (count_nonzero)

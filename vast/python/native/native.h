@@ -6,7 +6,7 @@
 #define Py_LIMITED_API 0x030a0000
 #include <Python.h>
 
-#include <vast/vast.h>
+#include "vast/exchange/binding-calls.h"
 
 /* How each of PyGObject's wrappers begins. */
 typedef struct
@@ -25,6 +25,8 @@ typedef struct
   HOOK (ufunc_routines) \
   HOOK (apply_ufunc) \
   HOOK (dtypes) \
+  HOOK (copy_if_needed) \
+  HOOK (view_with_shape) \
   HOOK (make_exception) \
   HOOK (to_operand) \
   HOOK (to_item) \
@@ -44,7 +46,9 @@ typedef struct
 
 extern Hooks hooks;
 
-/* Any call of the library may wait, and may call Python on another thread. */
+extern const VastBindingCalls *at_once;
+
+/* Any other call of the library may wait, and may call Python on another thread. */
 #define WITHOUT_GIL(statement)                   \
   G_STMT_START                                   \
   {                                              \
@@ -81,6 +85,12 @@ PyObject *wrap (VastArray *array, GError *error);
 PyObject *wrap_object (gpointer object);
 void release_wrapper (PyObject *wrapper);
 
+/* Makes @wrapper stand for the array of @other, which is new, and @other for its former array. */
+gboolean exchange_arrays (PyObject *wrapper, PyObject *other);
+
+/* Drops a reference, with the GIL if it can. */
+void release (VastArray *array);
+
 /* Gives a reference for an array or a plain number, and else NULL, with no exception. */
 VastArray *convert_plain (PyObject *object);
 
@@ -92,6 +102,23 @@ VastArray *convert_operand (PyObject *object, VastArray *partner);
 
 /* Takes over what a hook has returned. Gives NULL for None, and after an exception. */
 VastArray *convert_answer (PyObject *answer);
+
+/* A public function of up to three arrays. */
+typedef struct
+{
+  const gchar *name;
+  gint n_arrays;
+  gpointer function;
+  gboolean is_looked_up;
+  gconstpointer small_form; /* for at_once, or NULL */
+} Routine;
+
+/* clang-format off */
+#define ROUTINE(name, n_arrays) { #name, n_arrays, vast_##name }
+/* clang-format on */
+
+/* @arrays has three items. It releases the GIL unless the call can run at once. */
+VastArray *call_routine (Routine *self, VastArray *const *arrays, GError **error);
 
 extern const PyType_Slot operator_slots[], subscript_slots[], reading_slots[];
 

@@ -2,6 +2,8 @@
 
 #include "native.h"
 
+#define FORMER_KEY "vast-former-array"
+
 /* The start of the table that PyGObject exports to extensions. */
 static const struct
 {
@@ -14,11 +16,7 @@ static const struct
 /* Where an object's data has its wrapper. */
 static GQuark wrapper_key;
 
-/* Like g_object_unref (), but it keeps the object for a later array. */
-static GDestroyNotify unref_array;
-
-/* The same if that is sure not to wait, and else it gives FALSE. */
-static gboolean (*unref_array_lightly) (gpointer array);
+const VastBindingCalls *at_once;
 
 gboolean
 import_pygobject (void)
@@ -28,10 +26,7 @@ import_pygobject (void)
 
   pygobject = capsule != NULL ? PyCapsule_GetPointer (capsule, "gobject._PyGObject_API") : NULL;
   wrapper_key = g_quark_from_static_string ("PyGObject::wrapper");
-  g_type_class_ref (VAST_TYPE_ARRAY);
-  unref_array = g_type_get_qdata (VAST_TYPE_ARRAY, g_quark_from_static_string ("vast-unref"));
-  unref_array_lightly =
-      g_type_get_qdata (VAST_TYPE_ARRAY, g_quark_from_static_string ("vast-unref-lightly"));
+  at_once = g_type_get_qdata (VAST_TYPE_ARRAY, VAST_BINDING_CALLS_KEY);
   Py_XDECREF (capsule);
   Py_XDECREF (module);
   return pygobject != NULL;
@@ -84,6 +79,23 @@ wrap (VastArray *array, GError *error)
   return wrapper;
 }
 
+/* An array that a wrapper or the table of scalars also holds does not end here. */
+void
+release (VastArray *array)
+{
+  PyObject *type, *value, *traceback;
+
+  if (!has_one_reference (array))
+    g_object_unref (array);
+  else if (!at_once->try_unref (array))
+    {
+      /* The owner of foreign memory may be a Python object. */
+      PyErr_Fetch (&type, &value, &traceback);
+      WITHOUT_GIL (at_once->unref (array));
+      PyErr_Restore (type, value, traceback);
+    }
+}
+
 /* PyGObject prepares each object for a later wrapper before it lets go. One that dies now needs none. The
  * collector of cycles also calls this, but on a wrapper that others can still reach. */
 void
@@ -95,16 +107,31 @@ release_wrapper (PyObject *self)
       || !has_one_reference (wrapper->object))
     return;
 
-  GObject *object = g_steal_pointer (&wrapper->object);
-  PyObject *type, *value, *traceback;
+  g_object_steal_qdata (wrapper->object, wrapper_key);
+  release ((VastArray *) g_steal_pointer (&wrapper->object));
+}
 
-  g_object_steal_qdata (object, wrapper_key);
-  if (unref_array_lightly (object))
-    return;
-  /* The owner of foreign memory may be a Python object. */
-  PyErr_Fetch (&type, &value, &traceback);
-  WITHOUT_GIL (unref_array (object));
-  PyErr_Restore (type, value, traceback);
+/* A call on another thread may still be using the former array, so the new one keeps it. */
+gboolean
+exchange_arrays (PyObject *wrapper, PyObject *other)
+{
+  Wrapper *first = (Wrapper *) wrapper, *second = (Wrapper *) other;
+  GObject *former = first->object;
+
+  /* With attributes, a wrapper and its object keep each other alive. */
+  if (first->attributes != NULL)
+    {
+      PyErr_SetString (PyExc_AttributeError,
+                       "an array with attributes cannot change its shape; use reshape");
+      return FALSE;
+    }
+  first->object = second->object;
+  second->object = former;
+  pygobject->register_wrapper (wrapper);
+  pygobject->register_wrapper (other);
+  g_object_set_data (former, FORMER_KEY, NULL);
+  g_object_set_data_full (first->object, FORMER_KEY, g_object_ref (former), g_object_unref);
+  return TRUE;
 }
 
 /* Most numbers in a loop are constants, so the latest weak scalars are kept. The GIL guards them. */
@@ -122,7 +149,7 @@ find_scalar (gboolean is_float, gint64 bits)
   if (entry->scalar == NULL || entry->bits != bits)
     {
       memcpy (&real, &bits, sizeof real);
-      g_clear_pointer (&entry->scalar, unref_array);
+      g_clear_pointer (&entry->scalar, at_once->unref);
       entry->scalar = is_float ? vast_array_new_double (real) : vast_array_new_int (bits);
       entry->bits = bits;
     }

@@ -2,9 +2,6 @@
 
 #include "native.h"
 
-typedef VastArray *(*Unary) (VastArray *x, GError **error);
-typedef VastArray *(*Binary) (VastArray *x1, VastArray *x2, GError **error);
-
 static VastArray *
 convert_other (PyObject *operand, PyObject *partner)
 {
@@ -21,12 +18,11 @@ decline (void)
 }
 
 static PyObject *
-apply_unary (Unary routine, PyObject *self)
+apply_unary (Routine *routine, PyObject *self)
 {
   GError *error = NULL;
-  VastArray *result;
+  VastArray *result = call_routine (routine, (VastArray *[3]){ get_array (self) }, &error);
 
-  WITHOUT_GIL (result = routine (get_array (self), &error));
   return wrap (result, error);
 }
 
@@ -39,12 +35,12 @@ is_repetition (VastArray *self, PyObject *other)
 }
 
 static PyObject *
-apply_binary (Binary routine, PyObject *left, PyObject *right)
+apply_binary (Routine *routine, PyObject *left, PyObject *right)
 {
   gboolean is_reflected = !is_array (left);
   VastArray *self = get_array (is_reflected ? right : left);
 
-  if (routine == vast_multiply && is_repetition (self, is_reflected ? left : right))
+  if (routine->function == vast_multiply && is_repetition (self, is_reflected ? left : right))
     return decline ();
 
   GError *error = NULL;
@@ -52,7 +48,7 @@ apply_binary (Binary routine, PyObject *left, PyObject *right)
 
   if (!is_reflected && is_array (right))
     {
-      WITHOUT_GIL (result = routine (self, get_array (right), &error));
+      result = call_routine (routine, (VastArray *[3]){ self, get_array (right) }, &error);
       return wrap (result, error);
     }
 
@@ -60,16 +56,16 @@ apply_binary (Binary routine, PyObject *left, PyObject *right)
 
   if (other == NULL)
     return decline ();
-  WITHOUT_GIL ({
-    result = is_reflected ? routine (other, self, &error) : routine (self, other, &error);
-    g_object_unref (other);
-  });
+  result = call_routine (
+      routine, (VastArray *[3]){ is_reflected ? other : self, is_reflected ? self : other },
+      &error);
+  release (other);
   return wrap (result, error);
 }
 
 /* Nothing changes a scalar, so its name is bound to a new one. */
 static PyObject *
-apply_in_place (Binary routine, const gchar *name, PyObject *self, PyObject *operand)
+apply_in_place (Routine *routine, PyObject *self, PyObject *operand)
 {
   if (get_array (self) == NULL || vast_array_is_scalar (get_array (self)))
     return apply_binary (routine, self, operand);
@@ -79,10 +75,9 @@ apply_in_place (Binary routine, const gchar *name, PyObject *self, PyObject *ope
 
   if (other == NULL)
     return decline ();
-  WITHOUT_GIL ({
-    vast_array_update (get_array (self), name, other, &error);
-    g_object_unref (other);
-  });
+  if (!at_once->update (get_array (self), routine->name, other))
+    WITHOUT_GIL (vast_array_update (get_array (self), routine->name, other, &error));
+  release (other);
   return error == NULL ? Py_NewRef (self) : raise_error (error);
 }
 
@@ -105,49 +100,54 @@ apply_in_place (Binary routine, const gchar *name, PyObject *self, PyObject *ope
   OPERATOR (lshift, bitwise_left_shift) \
   OPERATOR (rshift, bitwise_right_shift)
 
-#define DEFINE_UNARY(slot, name) \
-  static PyObject *apply_##name (PyObject *self) { return apply_unary (vast_##name, self); }
+#define DEFINE_UNARY(slot, name)                     \
+  static Routine name##_routine = ROUTINE (name, 1); \
+  static PyObject *apply_##name (PyObject *self) { return apply_unary (&name##_routine, self); }
 
 #define DEFINE_BINARY(slot, name)                                    \
+  static Routine name##_routine = ROUTINE (name, 2);                 \
   static PyObject *apply_##name (PyObject *left, PyObject *right)    \
   {                                                                  \
-    return apply_binary (vast_##name, left, right);                  \
+    return apply_binary (&name##_routine, left, right);              \
   }                                                                  \
   static PyObject *update_##name (PyObject *self, PyObject *operand) \
   {                                                                  \
-    return apply_in_place (vast_##name, #name, self, operand);       \
+    return apply_in_place (&name##_routine, self, operand);          \
   }
 
 UNARY_OPERATORS (DEFINE_UNARY)
 BINARY_OPERATORS (DEFINE_BINARY)
 
+static Routine matmul_routine = ROUTINE (matmul, 2), pow_routine = ROUTINE (pow, 2);
+
 static PyObject *
 apply_matmul (PyObject *left, PyObject *right)
 {
-  return apply_binary (vast_matmul, left, right);
+  return apply_binary (&matmul_routine, left, right);
 }
 
 static PyObject *
 apply_pow (PyObject *left, PyObject *right, PyObject *modulus)
 {
-  return modulus == Py_None ? apply_binary (vast_pow, left, right) : decline ();
+  return modulus == Py_None ? apply_binary (&pow_routine, left, right) : decline ();
 }
 
 static PyObject *
 update_pow (PyObject *self, PyObject *operand, PyObject *modulus)
 {
-  return apply_in_place (vast_pow, "pow", self, operand);
+  return apply_in_place (&pow_routine, self, operand);
 }
 
 static PyObject *
 compare (PyObject *self, PyObject *other, int comparison)
 {
-  static const Binary routines[] = {
-    [Py_LT] = vast_less,      [Py_LE] = vast_less_equal, [Py_EQ] = vast_equal,
-    [Py_NE] = vast_not_equal, [Py_GT] = vast_greater,    [Py_GE] = vast_greater_equal,
+  static Routine routines[] = {
+    [Py_LT] = ROUTINE (less, 2),    [Py_LE] = ROUTINE (less_equal, 2),
+    [Py_EQ] = ROUTINE (equal, 2),   [Py_NE] = ROUTINE (not_equal, 2),
+    [Py_GT] = ROUTINE (greater, 2), [Py_GE] = ROUTINE (greater_equal, 2),
   };
 
-  return apply_binary (routines[comparison], self, other);
+  return apply_binary (&routines[comparison], self, other);
 }
 
 #define LIST_UNARY(slot, name) { Py_nb_##slot, apply_##name },

@@ -23,6 +23,8 @@ read_shape (PyObject *self, gsize *rank)
 
   if (!check (self))
     return NULL;
+  if (at_once->knows_shape (array) && vast_array_get_size (array) >= 0)
+    return vast_array_get_shape (array, rank);
   WITHOUT_GIL ({
     shape = vast_array_get_shape (array, rank);
     if (*rank > 0 && shape[0] < 0 && !vast_array_is_symbolic (array))
@@ -48,6 +50,18 @@ get_shape (PyObject *self, void *closure)
         Py_CLEAR (tuple);
     }
   return tuple;
+}
+
+/* An array never changes its shape, so the wrapper gets a view in its place. */
+static int
+set_shape (PyObject *self, PyObject *shape, void *closure)
+{
+  PyObject *view = shape != NULL ? call_hook (hooks.view_with_shape, self, shape)
+                                 : PyErr_Format (PyExc_AttributeError, "a shape cannot be deleted");
+  gboolean is_set = view != NULL && exchange_arrays (self, view);
+
+  Py_XDECREF (view);
+  return is_set ? 0 : -1;
 }
 
 static PyObject *
@@ -120,7 +134,8 @@ read_integer (VastArray *array, VastDType dtype)
   GError *error = NULL;
   gint64 value = 0;
 
-  WITHOUT_GIL (vast_array_to_int (array, &value, &error));
+  if (!at_once->read_integer (array, &value))
+    WITHOUT_GIL (vast_array_to_int (array, &value, &error));
   if (dtype == VAST_DTYPE_UINT64 && g_error_matches (error, VAST_ERROR, VAST_ERROR_OVERFLOW))
     {
       g_autoptr (GBytes) bytes = NULL;
@@ -148,7 +163,8 @@ read_item (PyObject *self, PyObject *unused)
 
   if (!is_complex && dtype != VAST_DTYPE_FLOAT32 && dtype != VAST_DTYPE_FLOAT64)
     return read_integer (get_array (self), dtype);
-  WITHOUT_GIL (vast_array_to_complex (get_array (self), &real, &imaginary, &error));
+  if (!at_once->read_real (get_array (self), &real))
+    WITHOUT_GIL (vast_array_to_complex (get_array (self), &real, &imaginary, &error));
   if (error != NULL)
     return raise_error (error);
   return is_complex ? PyComplex_FromDoubles (real, imaginary) : PyFloat_FromDouble (real);
@@ -246,7 +262,7 @@ hash (PyObject *self)
 }
 
 static PyGetSetDef properties[] = {
-  { "shape", get_shape, .doc = "The extent of each axis." },
+  { "shape", get_shape, set_shape, .doc = "The extent of each axis." },
   { "size", get_size, .doc = "The number of elements." },
   { "ndim", get_rank, .doc = "The number of axes." },
   { "dtype", get_dtype, .doc = "The type of the elements." },

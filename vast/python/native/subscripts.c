@@ -56,6 +56,18 @@ is_numpy_integer (PyObject *object)
   return dtype >= VAST_DTYPE_INT8 && dtype <= VAST_DTYPE_UINT64;
 }
 
+/* Nothing changes a scalar, so its value can stand for it. */
+static gboolean
+read_scalar_position (VastArray *array, gint64 *position)
+{
+  if (array == NULL || !vast_array_is_scalar (array)
+      || vast_array_get_dtype (array) == VAST_DTYPE_BOOL
+      || !at_once->read_integer (array, position))
+    return FALSE;
+  *position = MAX (*position, -G_MAXINT64);
+  return TRUE;
+}
+
 static gboolean
 read_item (Index *index, PyObject *self, PyObject *object)
 {
@@ -68,6 +80,9 @@ read_item (Index *index, PyObject *self, PyObject *object)
       item->kind = object == Py_None ? VAST_INDEX_NEW_AXIS : VAST_INDEX_ELLIPSIS;
       return TRUE;
     }
+  item->kind = VAST_INDEX_INTEGER;
+  if (is_array (object) && read_scalar_position (get_array (object), &item->start))
+    return TRUE;
   object = PyLong_CheckExact (object) || is_array (object) ? Py_NewRef (object)
            : is_numpy_integer (object)                     ? PyNumber_Index (object)
                                        : call_hook (hooks.to_item, self, object);
@@ -112,6 +127,10 @@ get_item (PyObject *self, PyObject *key)
 
   if (!read_index (&index, self, key))
     return NULL;
+  if (index.n_arrays == 0 && get_array (self) != NULL
+      && (result = at_once->get_item (get_array (self), &index.items->kind, 4 * index.n_items))
+             != NULL)
+    return wrap (result, NULL);
   WITHOUT_GIL ({
     result = vast_array_get_item (get_array (self), &index.items->kind, 4 * index.n_items,
                                   index.arrays, index.n_arrays, &error);
@@ -148,6 +167,12 @@ write_item (typeof (vast_array_set_item) *routine, PyObject *self, PyObject *key
 
   gboolean is_read = read_index (&index, self, key);
 
+  if (is_read && routine == vast_array_set_item && index.n_arrays == 0 && get_array (self) != NULL
+      && at_once->set_item (get_array (self), &index.items->kind, 4 * index.n_items, array))
+    {
+      release (array);
+      return 0;
+    }
   WITHOUT_GIL ({
     if (is_read)
       routine (get_array (self), &index.items->kind, 4 * index.n_items, index.arrays,

@@ -42,6 +42,7 @@ Integers: TypeAlias = SupportsIndex | Iterable[SupportsIndex]
 Number: TypeAlias = bool | int | float | complex
 
 _INT = frozenset([int])
+_ARRAY = frozenset([Array])
 
 
 def to_integers(values: Any) -> list[int]:
@@ -61,6 +62,8 @@ def to_integers(values: Any) -> list[int]:
 
 def to_arrays(values: Iterable[object]) -> list[Array]:
     items = list(values)
+    if _ARRAY.issuperset(map(type, items)):
+        return items  # type: ignore[return-value]
     # One partner of each kind keeps the time linear in the number of items.
     partners = {(x.dtype, x.get_device()) if isinstance(x, Array) else type(x): x for x in items}
     return [require_operand(x, *partners.values()) for x in items]

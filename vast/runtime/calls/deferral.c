@@ -211,7 +211,7 @@ VastDeferralOutcome
 vast_defer (VastPrototype *prototype, VastArray *const *arrays, VastQueue *queue, gboolean insists,
             VastMemRef **results, GError **error)
 {
-  gboolean prefers_alone = prototype->is_tiny && !insists && fuse_depth == 0;
+  gboolean prefers_alone = prototype->prefers_alone && !insists && fuse_depth == 0;
 
   /* The error of a check must come from its call. */
   if ((prefers_alone && !may_be_claimed (prototype, arrays)) || prototype->has_check

@@ -11,6 +11,9 @@ VastArray *vast_dispatch (const VastCall *call, VastDevice *device, VastArray *c
 gboolean vast_dispatch_several (const VastCall *call, VastDevice *device, VastArray *const *arrays,
                                 VastArray **results, GError **error);
 
+/* Runs a small call if that takes no wait of any kind. Otherwise it gives NULL, having done nothing. */
+VastArray *vast_dispatch_at_once (const VastCall *call, VastArray *const *arrays);
+
 /* Records or defers a call, also a tiny one. Gives NULL, having done nothing, if the call is wrong or would
  * have to run by itself. */
 VastArray *vast_dispatch_deferred (const VastCall *call, VastArray *const *arrays);

@@ -137,6 +137,19 @@ mark_scalars (const VastCall *call, VastArray *const *arrays, VastArray **result
     results[i]->is_scalar = results[i]->layout.rank == 0;
 }
 
+static inline VastArray *
+run_small (const VastCall *call, VastArray *const *arrays, gboolean may_wait)
+{
+  VastArray *result =
+      call->routine->form != VAST_FORM_NONE && call->routine->effect != VAST_EFFECT_VIEW
+          ? vast_run_small_call (call, arrays, may_wait)
+          : NULL;
+
+  if (result != NULL)
+    mark_scalars (call, arrays, &result);
+  return result;
+}
+
 static gboolean
 dispatch (const VastCall *call, VastDevice *device, VastArray *const *arrays, Manner manner,
           VastArray **results, GError **error)
@@ -145,13 +158,8 @@ dispatch (const VastCall *call, VastDevice *device, VastArray *const *arrays, Ma
 
   if (vast_error_is_set (error))
     return FALSE;
-  if (graph == NULL && manner == PLAIN && call->routine->form != VAST_FORM_NONE
-      && call->routine->effect != VAST_EFFECT_VIEW
-      && (results[0] = vast_run_small_call (call, arrays)) != NULL)
-    {
-      mark_scalars (call, arrays, results);
-      return TRUE;
-    }
+  if (graph == NULL && manner == PLAIN && (results[0] = run_small (call, arrays, TRUE)) != NULL)
+    return TRUE;
   if (!vast_call_check (call, arrays, error)
       || !(graph != NULL ? record (graph, call, arrays, results, error)
                          : call_now (call, device, arrays, manner, results, error)))
@@ -178,6 +186,12 @@ vast_dispatch (const VastCall *call, VastDevice *device, VastArray *const *array
 
   dispatch (call, device, arrays, PLAIN, &result, error);
   return result;
+}
+
+VastArray *
+vast_dispatch_at_once (const VastCall *call, VastArray *const *arrays)
+{
+  return vast_graph_get_recording () == NULL ? run_small (call, arrays, FALSE) : NULL;
 }
 
 VastArray *

@@ -33,6 +33,7 @@ typedef struct _VastPrototype
 
   gboolean is_view;
   gboolean is_tiny;
+  gboolean prefers_alone; /* it is deferred only behind calls that it depends on */
   gboolean has_check;
   gboolean takes_any_scalars;
   VastPlan *plan; /* atomic; for the call by itself, on arrays that do not overlap */

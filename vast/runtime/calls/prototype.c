@@ -174,6 +174,19 @@ has_only_tiny_statements (const VastTrace *trace)
   return TRUE;
 }
 
+/* Nothing fuses with a library's call, and the calls on a short result then run at once. */
+static gboolean
+is_matvec_with_tiny_result (const VastTrace *trace)
+{
+  const VastStatement *statement =
+      trace->statements->len == 1 ? vast_trace_get_statement (trace, 0) : NULL;
+
+  return statement != NULL && statement->invocation != NULL
+         && statement->invocation->kind == VAST_STEP_LIBRARY
+         && statement->invocation->library.function == VAST_LIBRARY_MATVEC
+         && is_tiny (&statement->arguments[0].operand);
+}
+
 static void
 describe (VastArrayType *type, VastArrayKind kind, VastDType dtype, gboolean read_only,
           const VastLayout *layout)
@@ -190,6 +203,7 @@ learn_from (VastPrototype *self, const VastTrace *trace)
   self->has_check = trace->has_check;
   self->takes_any_scalars = !trace->looks_at_scalars;
   self->is_tiny = self->device->info.shares_host_memory && has_only_tiny_statements (trace);
+  self->prefers_alone = self->is_tiny || is_matvec_with_tiny_result (trace);
   for (guint i = 0; i < self->n_results; i++)
     {
       const VastValue *value = trace->outputs->pdata[i];

@@ -7,6 +7,11 @@
 #define TABLE_SIZE (1 << TABLE_BITS)
 #define NO_VALUE G_MAXUINT
 
+/* A size drifts once it has made this many steps in one direction, each of at most an eighth. It has stopped if
+ * more calls have the same size than one turn of a loop is likely to make. */
+#define DRIFTING_STEPS 8
+#define MAX_REPEATS 16
+
 /* It has no padding. */
 typedef struct
 {
@@ -22,10 +27,18 @@ typedef struct
 
 typedef struct
 {
+  gint64 size;
+  gint n_steps; /* negative while it shrinks */
+  gint n_repeats;
+} Drift;
+
+typedef struct
+{
+  VastRecipe recipe;
   Key key;
   gboolean is_usable;
   gboolean needs_numbers;
-  VastRecipe recipe;
+  Drift drift;
 } Entry;
 
 /* With open addressing. It is emptied when it is half full. */
@@ -231,7 +244,8 @@ hash_key (const Key *key)
 }
 
 static const Entry *
-find_entry (const Key *key, const VastCall *call, VastDevice *device, VastArray *const *arrays)
+find_entry (const Key *key, const VastCall *call, VastDevice *device, VastArray *const *arrays,
+            gboolean may_derive)
 {
   Table *table = get_table ();
   guint place = hash_key (key);
@@ -240,6 +254,8 @@ find_entry (const Key *key, const VastCall *call, VastDevice *device, VastArray 
     /* NOLINTNEXTLINE(bugprone-suspicious-memory-comparison,cert-*): a key is cleared before it is filled */
     if (memcmp (&table->entries[place]->key, key, sizeof *key) == 0)
       return table->entries[place];
+  if (!may_derive)
+    return NULL;
 
   /* Deriving may reach an application's allocator, whose own calls may change the table. */
   Entry *entry = g_new0 (Entry, 1);
@@ -274,7 +290,8 @@ add_option (Key *key, const VastCall *call)
 }
 
 const VastRecipe *
-vast_recipe_find (const VastCall *call, VastDevice *device, VastArray *const *arrays)
+vast_recipe_find (const VastCall *call, VastDevice *device, VastArray *const *arrays,
+                  gboolean may_derive)
 {
   Key key = { call->routine };
 
@@ -294,15 +311,31 @@ vast_recipe_find (const VastCall *call, VastDevice *device, VastArray *const *ar
   if (!add_option (&key, call))
     return NULL;
 
-  const Entry *entry = find_entry (&key, call, device, arrays);
+  const Entry *entry = find_entry (&key, call, device, arrays, may_derive);
 
-  if (entry->needs_numbers)
+  if (entry != NULL && entry->needs_numbers)
     {
       key.types |= G_GUINT64_CONSTANT (1) << 63;
       for (guint i = 0; i < call->routine->n_arrays; i++)
         if (arrays[i] != NULL && arrays[i]->kind == VAST_ARRAY_WEAK)
           key.numbers[i] = arrays[i]->scalar.natural;
-      entry = find_entry (&key, call, device, arrays);
+      entry = find_entry (&key, call, device, arrays, may_derive);
     }
-  return entry->is_usable ? &entry->recipe : NULL;
+  return entry != NULL && entry->is_usable ? &entry->recipe : NULL;
+}
+
+gboolean
+vast_recipe_note_drift (const VastRecipe *recipe, gint64 size)
+{
+  Drift *drift = &((Entry *) recipe)->drift;
+  gint64 step = size - drift->size;
+
+  if (step == 0 && ++drift->n_repeats <= MAX_REPEATS)
+    return ABS (drift->n_steps) >= DRIFTING_STEPS;
+
+  gboolean goes_on = step != 0 && ABS (step) <= size / 8 && step * drift->n_steps >= 0;
+  gint n_steps = goes_on ? drift->n_steps + (step > 0 ? 1 : -1) : 0;
+
+  *drift = (Drift){ size, n_steps };
+  return ABS (n_steps) >= DRIFTING_STEPS;
 }

@@ -1,10 +1,11 @@
-#include "vast/array/observer-private.h"
 #include "vast/runtime/calls/small-calls-private.h"
 
-#include "vast/memory/allocation/allocator-private.h"
-#include "vast/runtime/calls/deferral-private.h"
+#include "vast/runtime/calls/host-access-private.h"
+#include "vast/runtime/calls/prototype-private.h"
 #include "vast/runtime/calls/recipes-private.h"
-#include "vast/runtime/profile-private.h"
+
+/* Up to this size, a call whose size drifts costs less to run by itself than to plan. */
+#define MAX_DRIFTING_WORK 32768
 
 /* A longer inner product is worth sharing between threads. Its operands are in memory, so it has little to fuse
  * with. */
@@ -14,6 +15,7 @@ typedef struct
 {
   const VastCall *call;
   VastArray *const *arrays;
+  gboolean may_wait;
   gboolean writes;
   VastDevice *device;
   VastLayout shape;
@@ -23,20 +25,6 @@ typedef struct
   VastMemRef *memories[VAST_MAX_ARRAYS + 1]; /* NULL for a number; then that of a new result */
   VastRecipeArray operands[VAST_MAX_ARRAYS + 1];
 } SmallCall;
-
-static inline gboolean
-computes_on_host (VastDevice *device)
-{
-  return vast_device_get_translator (device) != NULL && device->info.target.has_float64
-         && !vast_device_is_forked (device);
-}
-
-static inline gboolean
-is_allowed (void)
-{
-  return vast_observer == NULL && !vast_deferral_is_forced ()
-         && vast_profile_get_current () == NULL;
-}
 
 /* Arguments */
 
@@ -63,7 +51,7 @@ add_array (SmallCall *self, guint index)
   self->memories[index] = array->mem_ref;
   self->operands[index].layout = &array->layout;
   self->n_memories++;
-  return g_atomic_pointer_get (&array->mem_ref->block) != NULL;
+  return TRUE;
 }
 
 /* Only a shape that is not yet fixed may widen. */
@@ -116,7 +104,9 @@ find_shape (SmallCall *self)
 {
   const VastRoutine *routine = self->call->routine;
   const VastLayout *first = self->operands[0].layout;
-  gint64 limit = routine->form == VAST_FORM_INNER_PRODUCT ? MAX_INNER_PRODUCT : VAST_TINY_WORK;
+  gint64 limit = routine->form == VAST_FORM_INNER_PRODUCT                   ? MAX_INNER_PRODUCT
+                 : routine->form == VAST_FORM_ELEMENTWISE && self->may_wait ? MAX_DRIFTING_WORK
+                                                                            : VAST_TINY_WORK;
 
   self->shape.rank = 0;
   self->size = 1;
@@ -153,32 +143,26 @@ read_call (SmallCall *self)
   for (guint i = 0; i < self->call->routine->n_arrays; i++)
     if (!add_array (self, i))
       return FALSE;
-  if (self->device == NULL || !computes_on_host (self->device))
-    return FALSE;
-  return (!self->writes || (self->memories[0] != NULL && !self->arrays[0]->read_only))
-         && find_shape (self);
+  return self->device != NULL
+         && (!self->writes || (self->memories[0] != NULL && !self->arrays[0]->read_only))
+         && find_shape (self) && vast_host_may_compute (self->device);
 }
 
 /* Memory */
 
 static inline gboolean
-is_contested (VastUse use)
-{
-  if (!vast_block_may_be_claimed (use.block))
-    return FALSE;
-
-  g_autoptr (GMutexLocker) locker = vast_claims_lock ();
-
-  return vast_claims_contest (NULL, use);
-}
-
-static inline gboolean
-is_claimed (const SmallCall *self)
+must_follow_others (const SmallCall *self)
 {
   for (guint i = 0; i < self->call->routine->n_arrays; i++)
-    if (self->memories[i] != NULL
-        && is_contested ((VastUse){ self->memories[i]->block, self->writes && i == 0 }))
-      return TRUE;
+    {
+      if (self->memories[i] == NULL)
+        continue;
+
+      VastUse use = { g_atomic_pointer_get (&self->memories[i]->block), self->writes && i == 0 };
+
+      if (use.block == NULL || vast_host_is_contested (use, self->may_wait))
+        return TRUE;
+    }
   return FALSE;
 }
 
@@ -194,9 +178,10 @@ find_addresses (SmallCall *self)
 
       if (memory == NULL)
         continue;
-      if (!vast_block_is_usable_by_host (memory->block, i == n_arrays || (self->writes && i == 0)))
+      self->operands[i].address =
+          vast_host_find_address (memory, i == n_arrays || (self->writes && i == 0));
+      if (self->operands[i].address == NULL)
         return FALSE;
-      self->operands[i].address = memory->block->buffer.host + memory->offset;
       if (i < n_arrays)
         self->operands[i].address +=
             self->arrays[i]->layout.offset * (gint64) vast_dtype_get_size (self->arrays[i]->dtype);
@@ -209,14 +194,17 @@ static inline gboolean
 run (SmallCall *self, const VastRecipe *recipe, guint64 *element)
 {
   guint n_arrays = self->call->routine->n_arrays;
+  gboolean uses_memory = self->n_memories > 0;
   g_autoptr (GMutexLocker) locker =
-      self->n_memories > 0 ? g_mutex_locker_new (&self->device->lock) : NULL;
+      uses_memory ? vast_host_lock (self->device, self->may_wait) : NULL;
 
   self->operands[n_arrays] = (VastRecipeArray){ (guint8 *) element, &self->shape };
-  if (!find_addresses (self))
+  if (uses_memory && (locker == NULL || !find_addresses (self)))
     return FALSE;
   if (recipe->reduces)
     *element = vast_recipe_reduce (recipe, self->operands, self->size);
+  else if (!uses_memory)
+    *element = vast_recipe_apply_to_scalars (recipe, self->operands);
   else
     vast_recipe_apply (recipe, self->operands, &self->shape, self->size,
                        self->operands[self->writes ? 0 : n_arrays]);
@@ -225,22 +213,47 @@ run (SmallCall *self, const VastRecipe *recipe, guint64 *element)
   return TRUE;
 }
 
+static inline const VastRecipe *
+find_recipe (const SmallCall *self)
+{
+  const VastCall *call = self->call;
+
+  return vast_recipe_find (call->routine->form == VAST_FORM_REDUCTION ? &(VastCall){ call->routine }
+                                                                      : call,
+                           self->device, self->arrays, self->may_wait);
+}
+
+/* The pending calls of a loop whose sizes drift would each time need a new plan, so they end here. */
+static gboolean
+leave_pending_calls (const SmallCall *self)
+{
+  const VastRecipe *recipe = find_recipe (self);
+
+  if (recipe == NULL || !vast_recipe_note_drift (recipe, self->size))
+    return FALSE;
+  if (must_follow_others (self) && !vast_claims_are_starting ())
+    vast_claims_flush_own (NULL);
+  return TRUE;
+}
+
 VastArray *
-vast_run_small_call (const VastCall *call, VastArray *const *arrays)
+vast_run_small_call (const VastCall *call, VastArray *const *arrays, gboolean may_wait)
 {
   SmallCall self;
   guint64 element = 0;
 
   self.call = call;
   self.arrays = arrays;
-  if (!read_call (&self) || !is_allowed ())
+  self.may_wait = may_wait;
+  if (!read_call (&self)
+      || (call->routine->form == VAST_FORM_ELEMENTWISE && self.size > VAST_TINY_WORK
+          && !leave_pending_calls (&self))
+      || must_follow_others (&self))
     return NULL;
 
-  const VastRecipe *recipe = vast_recipe_find (
-      call->routine->form == VAST_FORM_REDUCTION ? &(VastCall){ call->routine } : call, self.device,
-      arrays);
+  const VastRecipe *recipe = find_recipe (&self);
 
-  if (recipe == NULL || is_claimed (&self))
+  if (recipe == NULL)
     return NULL;
 
   VastDType dtype = recipe->values[recipe->result].dtype;
@@ -253,11 +266,14 @@ vast_run_small_call (const VastCall *call, VastArray *const *arrays)
     return run (&self, recipe, &element) ? vast_array_new_inline (self.device, dtype, element)
                                          : NULL;
 
-  *memory = vast_device_allocate (self.device, NULL, self.size * vast_dtype_get_size (dtype), NULL);
+  gsize size = self.size * vast_dtype_get_size (dtype);
+
+  *memory = may_wait ? vast_device_allocate (self.device, NULL, size, NULL)
+                     : vast_device_allocate_at_once (self.device, size);
   if (*memory == NULL)
     return NULL;
   /* Allocating may run an application's code, whose own calls may drop the recipe. */
-  recipe = vast_recipe_find (call, self.device, arrays);
+  recipe = may_wait ? find_recipe (&self) : recipe;
 
   VastArray *result = run (&self, recipe, &element)
                           ? vast_array_new_view (*memory, dtype, &self.shape, FALSE)
@@ -270,44 +286,44 @@ vast_run_small_call (const VastCall *call, VastArray *const *arrays)
 /* Single elements */
 
 static inline gboolean
-move_element (VastArray *array, gint64 offset, guint64 *element, gboolean writes)
+move_element (VastArray *array, gint64 offset, guint64 *element, gboolean writes, gboolean may_wait)
 {
   VastBlock *block = g_atomic_pointer_get (&array->mem_ref->block);
   gsize size = vast_dtype_get_size (array->dtype);
 
-  if (block == NULL || array->dtype >= VAST_DTYPE_COMPLEX64 || !computes_on_host (array->device)
-      || !is_allowed () || is_contested ((VastUse){ block, writes }))
+  if (block == NULL || array->dtype >= VAST_DTYPE_COMPLEX64
+      || !vast_host_may_compute (array->device)
+      || vast_host_is_contested ((VastUse){ block, writes }, may_wait))
     return FALSE;
 
-  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&array->device->lock);
+  g_autoptr (GMutexLocker) locker = vast_host_lock (array->device, may_wait);
+  guint8 *address = locker != NULL ? vast_host_find_address (array->mem_ref, writes) : NULL;
 
-  if (!vast_block_is_usable_by_host (block, writes))
+  if (address == NULL)
     return FALSE;
-
-  guint8 *address = block->buffer.host + array->mem_ref->offset + offset * (gint64) size;
-
+  address += offset * (gint64) size;
   memcpy (writes ? address : (guint8 *) element, writes ? (guint8 *) element : address, size);
   return TRUE;
 }
 
 VastArray *
-vast_read_small_element (VastArray *array, gint64 offset)
+vast_read_small_element (VastArray *array, gint64 offset, gboolean may_wait)
 {
   guint64 element = 0;
 
-  if (!move_element (array, offset, &element, FALSE))
+  if (!move_element (array, offset, &element, FALSE, may_wait))
     return NULL;
   return vast_array_new_inline (array->device, array->dtype,
                                 array->dtype == VAST_DTYPE_BOOL ? element != 0 : element);
 }
 
 gboolean
-vast_write_small_element (VastArray *array, gint64 offset, VastArray *value)
+vast_write_small_element (VastArray *array, gint64 offset, VastArray *value, gboolean may_wait)
 {
   gboolean is_weak = value->kind == VAST_ARRAY_WEAK;
   guint64 element = is_weak ? vast_scalar_get_bytes (&value->scalar, value->dtype) : value->element;
 
   return value->dtype == array->dtype && !array->read_only
          && (is_weak || (vast_array_is_inline (value) && value->device == array->device))
-         && move_element (array, offset, &element, TRUE);
+         && move_element (array, offset, &element, TRUE, may_wait);
 }

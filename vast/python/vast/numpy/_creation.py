@@ -116,6 +116,8 @@ def array(
 def asarray(
     a: Any, dtype: Any = None, order: Any = None, *, device: Any = None, copy: bool | None = None
 ) -> Array:
+    if type(a) is Array and dtype is order is device is copy is None and a.ndim:
+        return a
     x = array(a, dtype, copy=copy, order=order)
     return x if device is None else vast.asarray(x, device=device, copy=copy and None)
 

@@ -183,6 +183,8 @@ _vast_native.bind(
     SimpleNamespace(
         array_type=Array,
         dtypes=(Vast.DType.INVALID, *sorted(DTYPES.values(), key=int)),
+        copy_if_needed=Vast.CopyMode.IF_NEEDED,
+        view_with_shape=_methods.view_with_shape,
         scalar_dtypes=SCALAR_DTYPES,
         ufunc_routines=_methods.ROUTINES,
         apply_ufunc=_methods.apply_ufunc,

@@ -153,8 +153,18 @@ def _refuse_mask(data: object) -> None:
         )
 
 
+def _are_few_alike(items: Any) -> bool:
+    """Whether they are only a few arrays, on one device."""
+    if len(items) >= _MANY_SCALARS:
+        return False
+    devices = {x.device if isinstance(x, Vast.Array) else None for x in items}
+    return len(devices) == 1 and None not in devices
+
+
 def _stack(items: Any, dtype: object, device: Any) -> Any:
     """Joins the items of a list that holds Vast arrays, which stay on their device."""
+    if dtype is None and device is None and _are_few_alike(items):
+        return Vast.stack(list(items), 0)
     device = device or find_device(items)
     own, mode = to_dtype(dtype), Vast.CopyMode.IF_NEEDED
     if (

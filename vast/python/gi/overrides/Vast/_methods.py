@@ -62,6 +62,18 @@ def apply_ufunc(ufunc: Any, method: str, *inputs: object, **keywords: object) ->
     return _FUNCTIONS["apply_ufunc"](ufunc, method, inputs, keywords)
 
 
+def view_with_shape(self: Any, shape: object) -> Any:
+    """Gives what an array becomes when its `shape` is set."""
+    if self.is_scalar():
+        raise AttributeError("the shape of a scalar cannot be set")
+    # Only a size that does not fit is a ValueError.
+    shape = self.reshape(shape).shape
+    try:
+        return Vast.reshape(self, shape, Vast.CopyMode.NEVER)
+    except ValueError:
+        raise AttributeError("that shape needs a copy of the elements; use reshape") from None
+
+
 def _set_imag(self: Any, value: object) -> None:
     if self.dtype.kind != "c":
         raise TypeError(f"an array of {self.dtype} has no imaginary part to write to")
