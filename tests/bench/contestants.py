@@ -3,6 +3,7 @@
 import functools
 
 import numpy as np
+import torch_peer
 
 import vast
 import vast.numpy
@@ -73,3 +74,5 @@ PEERS = {
     "JAX": with_jax,
     "Numba": with_numba,
 }
+if torch_peer.PYTHON.exists():
+    PEERS["torch.compile"] = torch_peer.Peer

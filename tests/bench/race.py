@@ -12,6 +12,7 @@ import time
 from pathlib import Path
 
 import numpy as np
+import torch_peer
 from whole_programs import PROGRAMS
 from workloads import LENGTH, SIDE, WORKLOADS
 
@@ -58,13 +59,7 @@ class Torch:
         self.torch, self.on_cpu = torch, on_cpu
         self.upload = functools.partial(torch.tensor, device="cpu" if on_cpu else "cuda")
         self.download = lambda x: x.cpu().numpy()
-
-    def compile(self, function):
-        def on_tensors(*tensors):
-            return self.torch.from_numpy(function(np, *[x.numpy() for x in tensors]))
-
-        self.torch.compiler.reset()
-        return self.torch.compile(on_tensors, dynamic=False)
+        self.compile = torch_peer.compile_numpy
 
     def wait(self, _result):
         if not self.on_cpu:

@@ -94,7 +94,8 @@ def report_bandwidth(results, specs):
 
 
 def draw(results, specs, axes):
-    for key, marker in zip(["numexpr", "JAX", "Numba", *specs], "x+^sDov<>", strict=False):
+    rivals = [key for key in PEERS if key != "NumPy"]
+    for key, marker in zip([*rivals, *specs], "x+^*sDov<>", strict=False):
         speeds = compare(results, key, "NumPy")
         label = key if key in PEERS else f"Vast, {key}"
         axes.plot(list(speeds.values()), list(speeds), marker, label=label)
@@ -108,7 +109,7 @@ def check_ten(options):
     for spec in specs:
         makers[spec] = functools.partial(with_vast, spec)
         makers[f"{spec} recorded"] = functools.partial(with_vast, spec, records=True)
-        pairs += [(spec, rival) for rival in [*ARRAY_PEERS, FASTEST, "Numba", f"{spec} recorded"]]
+        pairs += [(spec, rival) for rival in [*PEERS, FASTEST, f"{spec} recorded"]]
     results = tabulate(WORKLOADS, makers, pairs, options)
     report_bandwidth(results, specs)
     report.charts["performance.svg"] = functools.partial(draw, results, specs)
