@@ -27,7 +27,7 @@ vast_pending_new (VastQueue *queue, VastStartFunc flush)
   self->arguments = g_array_sized_new (FALSE, FALSE, sizeof (VastPendingArgument), USUAL_CALLS / 2);
   self->scalars = g_array_new (FALSE, FALSE, sizeof (VastScalar));
   self->inputs = g_ptr_array_new_with_free_func (free_input);
-  self->results = g_ptr_array_new_full (USUAL_CALLS / 2, g_object_unref);
+  self->results = g_ptr_array_new_full (USUAL_CALLS / 2, (GDestroyNotify) vast_mem_ref_unref);
   self->held = g_ptr_array_new ();
   self->fewest_held = G_MAXUINT;
   return g_atomic_rc_box_acquire (self);

@@ -1,5 +1,5 @@
-/* Joining small arrays along their first axis, on the calling thread. A script does so to make a vector of some
- * numbers, or to append to an array, whose length then changes from call to call. */
+/* Joining small arrays along their first axis, on the calling thread. A script does so to make an array of a list of
+ * numbers or rows, or to append to one, whose length then changes from call to call. */
 
 #include "vast/runtime/calls/host-access-private.h"
 #include "vast/runtime/calls/prototype-private.h"
@@ -28,12 +28,12 @@ is_at_hand (VastArray *piece)
 static gboolean
 measure (VastArray *const *pieces, gsize n_pieces, gboolean stacks, VastLayout *shape)
 {
-  gint64 extents[VAST_MAX_RANK + 1] = { 0 }, size = 0;
+  gint64 extents[VAST_MAX_RANK + 1] = { 0 };
 
   for (gsize i = 0; i < n_pieces; i++)
     {
       if (!is_at_hand (pieces[i]) || !fits_first (pieces[i], pieces[0], !stacks)
-          || (size += MAX (vast_layout_get_size (&pieces[i]->layout), 1)) > VAST_TINY_WORK)
+          || vast_layout_get_size (&pieces[i]->layout) > VAST_TINY_WORK)
         return FALSE;
       if (__builtin_add_overflow (extents[0], stacks ? 1 : pieces[i]->layout.shape[0], extents))
         return FALSE;

@@ -5,7 +5,7 @@
 #include "vast/runtime/calls/prototype-private.h"
 #include "vast/runtime/calls/small-calls-private.h"
 
-/* Larger work is worth vectors and threads. */
+/* Larger work is worth vectors and threads. A mask may be longer, since its plan would serve only one count. */
 #define MAX_POSITIONS 16384
 #define MAX_MARKS (1 << 18)
 #define MAX_BYTES (4 << 20)
