@@ -27,7 +27,7 @@ class Peer:
         own = {k: v for k, v in os.environ.items() if k not in ("PYTHONPATH", "LD_LIBRARY_PATH")}
         # Spinning threads would slow the next contestant.
         own |= {"OMP_WAIT_POLICY": "PASSIVE", "KMP_BLOCKTIME": "0"}
-        # Without this library at hand, the compiler's test of vector code fails, and it writes none.
+        # Without this library, the compiler's test of vector code fails, and it writes none.
         own["LD_PRELOAD"] = str(PYTHON.parents[1] / "lib/libsleef.so")
         self.process = subprocess.Popen(
             [PYTHON, __file__], stdin=subprocess.PIPE, stdout=subprocess.PIPE, env=own

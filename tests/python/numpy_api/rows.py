@@ -209,7 +209,8 @@ linalg.svdvals linalg.pinv linalg.matrix_rank linalg.cond: m; m.T; square[None];
 linalg.pinv linalg.matrix_rank: m, 0.5; m, rtol=0.5; m, rtol=None; t, rtol=f4[::2] / 8
 linalg.cond: m, -2; square, 1; square * 0
 linalg.svd: square; m, False; m, compute_uv=False; v; e; square, hermitian=True
-linalg.qr: square; m[:2]; m.T[:, :2]; m.T[:, :2], "complete"; m[:2], "r"; m[:2], "raw"; v; e.T, "complete"
+linalg.qr: square; m[:2]; m.T[:, :2]; m.T[:, :2], "complete"; m[:2], "r"; m[:2], "raw"; v
+linalg.qr: e.T, "complete"
 linalg.lstsq: m.T, v; m, sq; m.T, m.T, 0.5; m, v; t, v; m, v[:3], -1; e, e1
 polyfit: up, v, 1; up, m.T, 2; up, v, 1, w=i + 1; up, v, 1, full=True; up, v, -1; m, v, 1;
     up, v[:3], 1; e1, e1, 1; up, v, 0
