@@ -107,14 +107,14 @@ VastArray *convert_answer (PyObject *answer);
 typedef struct
 {
   const gchar *name;
-  gint n_arrays;
   gpointer function;
+  gint n_arrays;
   gboolean is_looked_up;
   gconstpointer small_form; /* for at_once, or NULL */
 } Routine;
 
 /* clang-format off */
-#define ROUTINE(name, n_arrays) { #name, n_arrays, vast_##name }
+#define ROUTINE(name, n_arrays) { #name, vast_##name, n_arrays }
 /* clang-format on */
 
 /* @arrays has three items. It releases the GIL unless the call can run at once. */

@@ -33,6 +33,7 @@ add_array (SmallCall *self, guint index)
 {
   VastArray *array = self->arrays[index];
 
+  self->operands[index].layout = NULL;
   if (array == NULL)
     return TRUE;
   if (!VAST_IS_ARRAY (array))
@@ -111,7 +112,7 @@ find_shape (SmallCall *self)
   self->shape.rank = 0;
   self->size = 1;
   for (guint i = 0; i < routine->n_arrays; i++)
-    if (self->memories[i] != NULL
+    if (self->operands[i].layout != NULL
         && !broadcast (&self->shape, self->operands[i].layout, self->writes && i > 0))
       return FALSE;
   for (gint axis = self->shape.rank - 1; axis >= 0; axis--)
