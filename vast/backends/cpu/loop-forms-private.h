@@ -51,12 +51,17 @@ VECTORISED (tanh, 1);
 #define any(condition) (condition)
 #define either_float(narrow, wide) (narrow)
 #define either_double(narrow, wide) (wide)
-#define BITS_AS(type, value) \
-  (((union {                 \
-     typeof (value) from;    \
-     type to;                \
-   }){ value })              \
-       .to)
+
+/* The union names only the copy, since Clang wants a compound literal within a type's definition to be constant. */
+#define BITS_AS(type, value)    \
+  ({                            \
+    __auto_type copy = (value); \
+    ((union {                   \
+      typeof (copy) from;       \
+      type to;                  \
+    }){ copy })                 \
+        .to;                    \
+  })
 
 extern const VastFormulaLoops VAST_OF_SET (formulas);
 extern const VastMoves VAST_OF_SET (moves);

@@ -35,6 +35,17 @@ loop_arguments = cc.get_supported_arguments(
   '-Wno-tautological-compare',
 )
 
+# Clang also remarks on conditions joined without branches, on nested macros, and on hints that it cannot follow.
+if cc.get_id() == 'clang'
+  loop_arguments += cc.get_supported_arguments(
+    '-Wno-bitwise-conditional-parentheses',
+    '-Wno-bitwise-instead-of-logical',
+    '-Wno-pass-failed',
+    '-Wno-shadow',
+    '-Wno-unknown-pragmas',
+  )
+endif
+
 instruction_sets = {'baseline': []}
 vector_math_dep = []
 if host_machine.cpu_family() == 'x86_64' and get_option('avx')
