@@ -17,6 +17,7 @@ TEXTS = {
         "-k ** 2 * a[1:, ::-1] // (n << 0x1) + 1_0.e-3j / 2 ** 70.",
         "where((a > pi) & True, sum(a, axis=(0,), keepdims=False), clip(a, None, 1) @ n[:, None])",
         "uint8(pad(stack([n, ~n], 0), (1, 1), (0, 2), mode='edge')) % astype(n, int32)",
+        "pad()",
     ],
 }
 

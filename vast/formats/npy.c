@@ -64,8 +64,8 @@ read_header (Reader *reader, VastNpyHeader *header, GError **error)
 static void
 swap_bytes (guint8 *data, gsize size, gsize item_size)
 {
-  for (guint8 *item = data; item < data + size; item += item_size)
-    for (guint8 *low = item, *high = item + item_size - 1; low < high; low++, high--)
+  for (gsize offset = 0; offset < size; offset += item_size)
+    for (guint8 *low = data + offset, *high = low + item_size - 1; low < high; low++, high--)
       {
         guint8 kept = *low;
 

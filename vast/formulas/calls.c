@@ -177,8 +177,9 @@ bind_arguments (Binding *self, const VastTerm *terms, guint n_terms, GError **er
   g_auto (GStrv) names = list_parameters (routine);
 
   g_ptr_array_set_size (self->arrays, VAST_MAX_ARRAYS);
-  for (const VastTerm *term = terms; term < terms + n_terms; term++)
+  for (guint i = 0; i < n_terms; i++)
     {
+      const VastTerm *term = &terms[i];
       guint index =
           term->keyword != NULL ? find_parameter (names, term->keyword) : self->n_positional++;
       g_autofree gchar *all = index >= g_strv_length (names) ? g_strjoinv (", ", names) : NULL;

@@ -99,6 +99,7 @@ def test_a_formula_is_one_kernel(is_shared):
         ("sum(a, axis=1, 0)", ValueError, "a keyword is expected"),
         ("sum(a, axis=0.5)", TypeError, "must be an integer"),
         ("sin(a, b)", TypeError, "too many arguments"),
+        ("pad()", TypeError, "pad: the argument .* is missing"),
         ("hypot(a)", TypeError, "'x2' is missing"),
         ("stack(())", TypeError, "missing"),
         ("a + 'b'", TypeError, "must be an array or a number"),
