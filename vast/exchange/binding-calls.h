@@ -1,5 +1,5 @@
-/* What Python's extension calls while it holds the interpreter's lock, whose release costs as much as a small
- * call. This header is not installed, and the table may change in any release.
+/* What Python's extension calls while it holds the interpreter's lock, whose release takes a fifth of a small
+ * call's time. This header is not installed, and the table may change in any release.
  *
  * No function here waits, or takes a lock whose holder could be waiting for the interpreter. Each gives NULL or
  * FALSE, and has done nothing, where it would have to or where the call is wrong. The binding then releases its

@@ -175,17 +175,13 @@ find_addresses (SmallCall *self)
 
   for (guint i = 0; i <= n_arrays; i++)
     {
-      const VastMemRef *memory = self->memories[i];
-
-      if (memory == NULL)
+      if (self->memories[i] == NULL)
         continue;
       self->operands[i].address =
-          vast_host_find_address (memory, i == n_arrays || (self->writes && i == 0));
+          i < n_arrays ? vast_host_find_elements (self->arrays[i], self->writes && i == 0)
+                       : vast_host_find_address (self->memories[i], TRUE);
       if (self->operands[i].address == NULL)
         return FALSE;
-      if (i < n_arrays)
-        self->operands[i].address +=
-            self->arrays[i]->layout.offset * (gint64) vast_dtype_get_size (self->arrays[i]->dtype);
     }
   return TRUE;
 }

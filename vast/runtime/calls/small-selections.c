@@ -234,7 +234,7 @@ vast_assign_small (VastSmallIndex index, VastArray *value)
   g_auto (Rows) rows = { 0 };
 
   return !index.x->read_only && value->dtype == index.x->dtype
-         && is_at_hand (value, index.x->device, FALSE) && is_dense (&value->layout, 0)
+         && is_at_hand (value, index.x->device, FALSE) && vast_layout_is_contiguous (&value->layout)
          && find_rows (&rows, index, TRUE) && value->layout.rank == rows.shape.rank
          && starts_with_shape (&value->layout, &rows.shape)
          && !vast_arrays_may_overlap (index.x, value) && move_rows (&rows, index.x, value, TRUE);
